@@ -1,0 +1,1 @@
+"""A self-hosted grader for numerical and machine-learning exercises."""

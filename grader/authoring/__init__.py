@@ -1,0 +1,1 @@
+"""Turns an exercise folder into a checked, built exercise."""

@@ -1,0 +1,1 @@
+"""Runs a submission against a built exercise and writes its report."""

@@ -1,0 +1,1 @@
+"""Pure rules: values and their codec, comparison, source text and reports."""

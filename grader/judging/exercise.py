@@ -1,0 +1,76 @@
+"""A built exercise: all that grading needs, with every input and expected value worked out."""
+
+from typing import Literal, Self
+
+import msgpack
+from pydantic import BaseModel, ConfigDict, Field
+
+from grader.judging.report import CaseVerdict
+
+
+class Frozen(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class Tolerance(Frozen):
+    abs: float = Field(1e-6, ge=0, strict=True)
+    rel: float = Field(1e-6, ge=0, strict=True)
+    order: Literal["exact", "any"] = "exact"
+    types: Literal["loose", "exact"] = "loose"
+
+
+class Limits(Frozen):
+    cpu_seconds: float = Field(1, ge=0.05, le=60, strict=True)
+    memory_mib: int = Field(256, ge=16, le=8192, strict=True)
+
+
+class Draw(Frozen):
+    """One run of a case. Both fields hold encoded values."""
+
+    inputs: bytes
+    expected: bytes | None  # None where the case expects an exception
+
+
+class Case(Frozen):
+    name: str
+    call: str
+    draws: tuple[Draw, ...]
+    raises: str | None
+    visible: bool
+    points: float
+    hint: str | None
+    compare: Tolerance
+
+
+class Failure(Frozen):
+    """How some code failed a case: enough to tell whether other code fails it the same way."""
+
+    draw: int
+    verdict: CaseVerdict
+    value: bytes | None = None
+    exception: str | None = None
+
+
+class Mistake(Frozen):
+    name: str
+    advice: str
+    failures: tuple[Failure | None, ...]  # one for each case; None where it passes
+
+
+class Exercise(Frozen):
+    format: Literal[1] = 1
+    title: str
+    statement: str
+    starter: str
+    names: tuple[str, ...]  # what a submission must define
+    limits: Limits
+    cases: tuple[Case, ...]
+    checker: str | None
+    mistakes: tuple[Mistake, ...] = ()
+
+    def to_bytes(self) -> bytes:
+        return bytes(msgpack.packb(self.model_dump()))
+
+    @classmethod
+    def from_bytes(cls, stored: bytes) -> Self:
+        return cls.model_validate(msgpack.unpackb(stored))

@@ -1,0 +1,75 @@
+"""What grading found, and the part of it that a student may see."""
+
+from typing import Literal
+
+from pydantic import BaseModel
+
+Verdict = Literal["passed", "failed", "invalid", "grader_error"]
+CaseVerdict = Literal["passed", "wrong", "error", "timeout", "memory", "skipped"]
+
+
+class Frame(BaseModel):
+    """One step of a traceback, in the submitted code."""
+
+    line: int
+    function: str
+    code: str
+
+
+class CaseReport(BaseModel):
+    name: str
+    visible: bool
+    verdict: CaseVerdict
+    points: float
+    message: str = ""
+    hint: str | None = None
+    inputs: dict[str, str] | None = None
+    call: str | None = None
+    expected: str | None = None
+    returned: str | None = None
+    printed: str | None = None
+    line: int | None = None
+    traceback: list[Frame] | None = None
+    staff_note: str | None = None
+
+
+class Report(BaseModel):
+    verdict: Verdict
+    score: float | None = None
+    message: str
+    cases: list[CaseReport] = []
+    line: int | None = None
+    printed: str | None = None
+    mistake: str | None = None
+    staff_note: str | None = None
+
+    def as_json(self) -> dict[str, object]:
+        """Leave out the details that do not apply; `score` is always there, even when null."""
+        return {"verdict": self.verdict, "score": self.score} | self.model_dump(exclude_none=True)
+
+
+_SHOWN_OF_REPORT = ("verdict", "score", "message", "line", "printed")
+_SHOWN_OF_HIDDEN_CASE = ("name", "visible", "verdict", "points", "hint")
+_SHOWN_OF_VISIBLE_CASE = (
+    *_SHOWN_OF_HIDDEN_CASE,
+    *("message", "inputs", "call", "expected", "returned", "printed", "line", "traceback"),
+)
+
+
+def student_view(report: Report) -> Report:
+    """Copy only the listed fields, so that a new field stays with staff until it is listed."""
+    shown = {field: getattr(report, field) for field in _SHOWN_OF_REPORT}
+    return Report(**shown, cases=[_student_case(case) for case in report.cases])
+
+
+def _student_case(case: CaseReport) -> CaseReport:
+    fields = _SHOWN_OF_VISIBLE_CASE if case.visible else _SHOWN_OF_HIDDEN_CASE
+    return CaseReport(**{field: getattr(case, field) for field in fields})
+
+
+def grader_error(cause: str) -> Report:
+    return Report(
+        verdict="grader_error",
+        message="The grader failed, not your code. This did not use an attempt: please submit again.",
+        staff_note=cause,
+    )

@@ -1,0 +1,1 @@
+"""The warm interpreter, its confinement, and the code that runs inside."""
