@@ -73,3 +73,9 @@ def grader_error(cause: str) -> Report:
         message="The grader failed, not your code. This did not use an attempt: please submit again.",
         staff_note=cause,
     )
+
+
+def percent(score: float) -> str:
+    """Only a full score reads 100%, and only none reads 0%."""
+    whole = round(score * 100)
+    return f"{min(max(whole, 1), 99) if 0 < score < 1 else whole}%"

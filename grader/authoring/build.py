@@ -1,0 +1,121 @@
+"""Builds an exercise from its files, and proves it sound on the way."""
+
+from pathlib import PurePosixPath
+
+from grader.authoring.expecting import Expecting
+from grader.authoring.files import CHECKER, SOLUTION, STARTER, STATEMENT, Files
+from grader.authoring.folder import MANIFEST
+from grader.authoring.manifest import parse_manifest
+from grader.authoring.problems import BrokenExercise, Problem, refuse_if_any
+from grader.authoring.snippets import defined_names, docstring_of
+from grader.grading.cases import run_cases
+from grader.grading.checker import Checker, author_limits
+from grader.grading.explaining import explain
+from grader.grading.grade import grade
+from grader.grading.mistakes import failures_of, recognise
+from grader.grading.runner import Runner
+from grader.judging import codec
+from grader.judging.exercise import Exercise, Mistake
+from grader.judging.rendering import shorten
+from grader.judging.source import encode_text
+from grader.sandbox.warm import Sandbox
+
+
+def build(sandbox: Sandbox, contents: dict[str, bytes]) -> Exercise:
+    """Raises BrokenExercise, with every problem found at the first stage that has any."""
+    files = Files(contents)
+    manifest = parse_manifest(files.required_text(MANIFEST))
+    statement = files.required_text(STATEMENT)
+    refuse_if_any(files.misnamed())
+    solution, starter = files.code(SOLUTION), files.code(STARTER)
+    defined = defined_names(solution or "") | defined_names(starter or "")
+    cases, names = Expecting(sandbox, manifest, solution, defined).cases()
+    exercise = Exercise(
+        title=manifest.title,
+        statement=statement,
+        starter=starter or "",
+        names=names,
+        limits=manifest.limits,
+        cases=cases,
+        checker=files.code(CHECKER),
+    )
+    if exercise.checker is not None:
+        refuse_if_any(_checker_problems(sandbox, exercise, exercise.checker))
+    if solution is not None:
+        refuse_if_any(_reference_problems(sandbox, exercise, solution))
+    problems = []
+    if starter is not None and grade(sandbox, exercise, encode_text(starter)).verdict == "passed":
+        problems.append(Problem(STARTER, "The starter passes every case, so there is nothing left to do."))
+    for file in files.mistakes():
+        try:
+            mistake = _mistake(sandbox, exercise, file, files.code(file) or "")
+            exercise = exercise.model_copy(update={"mistakes": (*exercise.mistakes, mistake)})
+        except BrokenExercise as broken:
+            problems += broken.problems
+    refuse_if_any(problems)
+    return exercise
+
+
+def _load(runner: Runner, file: str) -> None:
+    loading = runner.load()
+    if loading.status != "loaded" or loading.missing:
+        raise BrokenExercise(Problem(file, explain(loading, runner.source, runner.limits, "It")))
+
+
+def _checker_problems(sandbox: Sandbox, exercise: Exercise, source: str) -> list[Problem]:
+    problems = []
+    with Runner(sandbox, source, ("check",), author_limits(exercise.limits)) as runner:
+        _load(runner, CHECKER)
+    with Checker(runner, source) as checker:
+        for case in exercise.cases:
+            for draw in case.draws:
+                if draw.expected is None:
+                    continue
+                expected = codec.decode(draw.expected)
+                if objection := checker.objection(codec.decode(draw.inputs), expected, expected):
+                    cause = objection.fault or objection.sentence
+                    problems.append(Problem(CHECKER, f"It refuses the expected value. {cause}", case.name))
+                    break
+    return problems
+
+
+def _reference_problems(sandbox: Sandbox, exercise: Exercise, solution: str) -> list[Problem]:
+    """Graded as a student would be, which also catches a reference that changes from run to run."""
+    report = grade(sandbox, exercise, encode_text(solution))
+    if report.verdict == "invalid":
+        return [Problem(SOLUTION, report.message)]
+    return [
+        Problem(SOLUTION, "The reference fails. " + case.message.replace("Your code", "It"), case.name)
+        for case in report.cases
+        if case.verdict != "passed"
+    ]
+
+
+def _mistake(sandbox: Sandbox, exercise: Exercise, file: str, source: str) -> Mistake:
+    with Runner(sandbox, source, exercise.names, exercise.limits) as runner:
+        _load(runner, file)
+        failures = failures_of(run_cases(runner, exercise))
+    if not any(failures):
+        raise BrokenExercise(Problem(file, "This mistake passes every case. Add a case that catches it."))
+    if not (advice := docstring_of(source)):
+        raise BrokenExercise(
+            Problem(file, "Start it with a docstring: what to tell a student who does this.")
+        )
+    if twin := recognise(exercise, failures):
+        message = f"The cases cannot tell this mistake from {twin.name}. Add a case, or remove one of them."
+        raise BrokenExercise(Problem(file, message))
+    return Mistake(
+        name=shorten(PurePosixPath(file).stem, 200), advice=shorten(advice, 2000), failures=failures
+    )
+
+
+def warnings_about(exercise: Exercise) -> list[Problem]:
+    """What is allowed, but seldom meant."""
+    warnings = []
+    if not any(case.visible for case in exercise.cases):
+        warnings.append(Problem(MANIFEST, "No case is visible, so students never see what went wrong."))
+    if all(case.visible for case in exercise.cases):
+        warnings.append(Problem(MANIFEST, "No case is hidden, so a table of the visible answers passes."))
+    if not exercise.statement.strip():
+        warnings.append(Problem(STATEMENT, "The statement is empty."))
+    return warnings

@@ -1,0 +1,62 @@
+"""An exercise's files as text, however they were saved."""
+
+from grader.authoring.folder import MANIFEST
+from grader.authoring.problems import BrokenExercise, Problem
+from grader.judging.source import MAX_SOURCE_BYTES, decode_text
+from grader.judging.tidying import tidy
+from grader.judging.wording import did_you_mean
+
+STATEMENT, SOLUTION, STARTER, CHECKER = "statement.md", "solution.py", "starter.py", "checker.py"
+_KNOWN = (MANIFEST, STATEMENT, SOLUTION, STARTER, CHECKER)
+_MISTAKES = "mistakes/"
+
+
+class Files:
+    """Names match in any letter case, as they do on the computers where many are written."""
+
+    def __init__(self, contents: dict[str, bytes]) -> None:
+        self._contents = {name.lower(): data for name, data in contents.items()}
+        if len(self._contents) < len(contents):
+            twin = next(name for name in contents if sum(n.lower() == name.lower() for n in contents) > 1)
+            raise BrokenExercise(Problem(twin, "Another file has this name in another letter case."))
+
+    def text(self, name: str) -> str | None:
+        if name not in self._contents:
+            return None
+        text = decode_text(self._contents[name]).replace("\r\n", "\n").replace("\r", "\n")
+        if "\0" in text:
+            raise BrokenExercise(Problem(name, "This is not plain text. Save it in UTF-8."))
+        return text
+
+    def required_text(self, name: str) -> str:
+        text = self.text(name)
+        if text is None:
+            near = did_you_mean(name, self._unused())
+            raise BrokenExercise(
+                Problem(name, "This file is missing." + (f" Rename {near}?" if near else ""))
+            )
+        return text
+
+    def code(self, name: str) -> str | None:
+        if len(self._contents.get(name, b"")) > MAX_SOURCE_BYTES:
+            raise BrokenExercise(Problem(name, f"Code may take at most {MAX_SOURCE_BYTES // 1024} KiB."))
+        text = self.text(name)
+        return None if text is None else tidy(text)
+
+    def mistakes(self) -> list[str]:
+        return sorted(name for name in self._contents if name.startswith(_MISTAKES) and name.endswith(".py"))
+
+    def misnamed(self) -> list[Problem]:
+        """A checker or mistake under a near name would be passed over without a word."""
+        absent = [name for name in _KNOWN if name not in self._contents]
+        problems = []
+        for name in self._unused():
+            folder, slash, _ = name.partition("/")
+            if near := did_you_mean(folder + slash, [_MISTAKES] if slash else absent):
+                if near != folder + slash:
+                    problems.append(Problem(name, f"Nothing reads this file: did you mean {near}?"))
+        return problems
+
+    def _unused(self) -> list[str]:
+        used = {*_KNOWN, *self.mistakes()}
+        return [name for name in self._contents if name not in used]

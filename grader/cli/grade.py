@@ -1,0 +1,97 @@
+"""`grader grade`: grade files, with no server or database."""
+
+import json
+import os
+import sys
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+
+import click
+
+from grader import bundled
+from grader.authoring.build import build
+from grader.authoring.folder import read_folder
+from grader.authoring.problems import BrokenExercise
+from grader.grading.grade import grade as grade_source
+from grader.judging.exercise import Exercise
+from grader.judging.report import Report, grader_error, student_view
+from grader.judging.source import MAX_SOURCE_BYTES
+from grader.judging.wording import did_you_mean
+from grader.sandbox.faults import SandboxFault
+from grader.sandbox.warm import Sandbox
+
+_EXIT_STATUS = {"passed": 0, "failed": 1, "invalid": 1, "grader_error": 2}
+_TRIES = 3
+
+
+class CannotGrade(click.ClickException):
+    exit_code = 2
+
+
+@click.command()
+@click.argument("exercise")
+@click.argument(
+    "files", metavar="FILE...", nargs=-1, required=True, type=click.Path(exists=True, dir_okay=False)
+)
+@click.option("--json", "as_json", is_flag=True, help="Print one report a line, in the files' order.")
+@click.option("--student", is_flag=True, help="Show only what a student may see.")
+def grade(exercise: str, files: tuple[str, ...], as_json: bool, student: bool) -> None:
+    """Grade each FILE against EXERCISE, which is a folder or a bundled slug.
+
+    Exits with 0 if all passed, 1 if some failed or were invalid, and 2 if it could not grade.
+    """
+    folder = _find(exercise)
+    with Sandbox() as sandbox:
+        try:
+            built = build(sandbox, read_folder(folder))
+        except BrokenExercise as broken:
+            raise CannotGrade(f"The exercise is broken.\n{broken}") from None
+        except SandboxFault as fault:
+            raise CannotGrade(str(fault)) from None
+        pool = ThreadPoolExecutor(len(os.sched_getaffinity(0)) + 1)
+        try:
+            reports = pool.map(partial(_grade_file, sandbox, built), files)
+            verdicts = _show(files, map(student_view, reports) if student else reports, as_json)
+        finally:
+            pool.shutdown(cancel_futures=True)
+    sys.exit(max(_EXIT_STATUS[verdict] for verdict in verdicts))
+
+
+def _find(exercise: str) -> Path:
+    slugs = sorted(path.name for path in bundled.EXERCISES.iterdir() if path.is_dir())
+    # A folder of submissions is often named after its exercise, and must not hide the bundled one.
+    if exercise in slugs and not Path(exercise, "exercise.toml").exists():
+        return bundled.EXERCISES / exercise
+    if Path(exercise).is_dir():
+        return Path(exercise)
+    near = did_you_mean(exercise, slugs)
+    advice = f": did you mean {near}?" if near else f". The bundled ones are {', '.join(slugs)}."
+    raise CannotGrade(f"{exercise} is neither a folder nor a bundled exercise{advice}")
+
+
+def _grade_file(sandbox: Sandbox, exercise: Exercise, path: str) -> Report:
+    try:
+        with open(path, "rb") as file:
+            source = file.read(MAX_SOURCE_BYTES + 1)
+    except OSError as error:
+        return grader_error(f"The file cannot be read: {error.strerror}.")
+    for _ in range(_TRIES):
+        try:
+            return grade_source(sandbox, exercise, source)
+        except SandboxFault as fault:
+            cause = str(fault)
+    return grader_error(cause)
+
+
+def _show(files: tuple[str, ...], reports: Iterator[Report], as_json: bool) -> list[str]:
+    if not as_json:
+        from grader.cli import tables  # rich takes a while to import
+
+        return tables.show(files, reports)
+    verdicts: list[str] = []
+    for file, report in zip(files, reports, strict=True):
+        click.echo(json.dumps({**report.as_json(), "file": file}))
+        verdicts.append(report.verdict)
+    return verdicts

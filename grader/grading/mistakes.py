@@ -1,0 +1,40 @@
+"""Recognises an author's known mistake by what the code did, not by how it is written."""
+
+from grader.grading.cases import CaseResult
+from grader.judging import codec
+from grader.judging.comparison import compare
+from grader.judging.exercise import Case, Exercise, Failure, Mistake
+
+
+def failures_of(results: list[CaseResult]) -> tuple[Failure | None, ...]:
+    return tuple(None if result.verdict == "passed" else _failure(result) for result in results)
+
+
+def _failure(result: CaseResult) -> Failure:
+    outcome = result.outcome
+    return Failure(
+        draw=result.draw,
+        verdict=result.verdict,
+        value=outcome.value if outcome else None,
+        exception=outcome.error.classes[0] if outcome and outcome.error else None,
+    )
+
+
+def recognise(exercise: Exercise, failures: tuple[Failure | None, ...]) -> Mistake | None:
+    for mistake in exercise.mistakes:
+        # The cheap test first: most mistakes fail other cases, and then no value needs decoding.
+        if list(map(_outline, failures)) == list(map(_outline, mistake.failures)) and all(
+            map(_same_value, exercise.cases, failures, mistake.failures)
+        ):
+            return mistake
+    return None
+
+
+def _outline(failure: Failure | None) -> object:
+    return failure and (failure.draw, failure.verdict, failure.exception, failure.value is None)
+
+
+def _same_value(case: Case, found: Failure | None, known: Failure | None) -> bool:
+    if not (found and known and found.value and known.value) or found.value == known.value:
+        return True
+    return compare(codec.decode(found.value), codec.decode(known.value), case.compare) is None

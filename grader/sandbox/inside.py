@@ -1,0 +1,209 @@
+"""The code that runs in a confined child: load a module, then evaluate calls beside it.
+
+The loaded code can change anything here, so nothing here is trusted or decides a verdict.
+"""
+
+import ast
+import builtins
+import contextlib
+import functools
+import io
+import linecache
+import mmap
+import os
+import random
+import sys
+import traceback
+import types
+import warnings
+from typing import Any
+
+import msgpack
+import numpy as np
+
+from grader.judging import codec
+from grader.judging.values import MAX_STORED_BYTES, Unacceptable, first_opaque
+from grader.sandbox.protocol import (
+    ALWAYS_DEFINED,
+    CHANNEL,
+    FILENAME,
+    HEADER,
+    MAX_FRAMES,
+    MAX_PRINTED_BYTES,
+    MODULE,
+    frame,
+)
+
+Message = dict[str, Any]
+_RESERVE_BYTES = 4 * 2**20
+_MAX_TEXT = 500
+
+
+class _CappedOutput(io.RawIOBase):
+    """Writes through at once, so that output survives a crash, and stops just past the cap."""
+
+    room = 0
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, data: Any) -> int:
+        if self.room > 0:
+            with contextlib.suppress(OSError):
+                self.room -= os.write(1, data[: self.room])
+        return len(data)
+
+    def fileno(self) -> int:
+        return 1
+
+    def close(self) -> None:
+        """Stay open for the next case."""
+
+
+_output = _CappedOutput()
+_stdout = io.TextIOWrapper(_output, "utf-8", "backslashreplace", write_through=True)  # type: ignore[type-var]
+_entropy = random.Random()
+_module = types.ModuleType(MODULE)
+_warned: list[Message] = []
+
+
+def prepare() -> None:
+    """Runs in the warm parent."""
+    # Every numpy generator that is given no seed draws one from here.
+    np.random.bit_generator.randbits = _entropy.getrandbits  # type: ignore[attr-defined]
+    warnings.showwarning = _record_warning
+    _module.__file__ = FILENAME
+    sys.modules[MODULE] = _module
+    sys.argv = [FILENAME]
+    sys.stdin = io.StringIO()
+    _reset(0)
+    _compile_call("f([1.0])")
+
+
+def serve() -> None:
+    # Given up on a MemoryError, since a full heap could not even report it.
+    reserve = mmap.mmap(-1, _RESERVE_BYTES, flags=mmap.MAP_PRIVATE)
+    incoming = open(CHANNEL, "rb", closefd=False)  # noqa: SIM115
+    _send({"pid": os.getpid()})
+    while header := incoming.read(HEADER.size):
+        try:
+            request = msgpack.unpackb(incoming.read(HEADER.unpack(header)[0]))
+            _reset(request.pop("seed", 0))
+            reply = _ACTIONS[request.pop("action")](**request)
+            _send({**reply, "warnings": _warned})
+        except MemoryError:
+            reserve.close()
+            _send({"status": "memory"})
+        except BaseException as error:
+            _send({"status": "raised", "error": _describe(error), "warnings": _warned})
+
+
+def _send(message: Message) -> None:
+    rest = memoryview(frame(message))
+    while rest:
+        rest = rest[os.write(CHANNEL, rest) :]
+
+
+def _reset(seed: int) -> None:
+    random.seed(seed)
+    _entropy.seed(seed)
+    np.random.seed(seed)
+    _output.room = MAX_PRINTED_BYTES + 1
+    sys.stdout = sys.stderr = _stdout
+    _warned.clear()
+    # Any change to the filters makes Python forget what it has already warned of.
+    warnings.simplefilter("default", RuntimeWarning, append=True)
+
+
+def _load(source: str, names: list[str]) -> Message:
+    linecache.cache[FILENAME] = (len(source), None, source.splitlines(keepends=True), FILENAME)
+    defined = vars(_module)
+    exec(compile(source, FILENAME, "exec", dont_inherit=True), defined)
+    missing = [name for name in names if name not in defined]
+    others = [name[:80] for name in defined if not name.startswith("_")][:200] if missing else []
+    return {"status": "loaded", "missing": missing, "defined": others}
+
+
+def _call(call: str, inputs: bytes, names: list[str], max_bytes: int) -> Message:
+    scope = ALWAYS_DEFINED | {name: getattr(_module, name) for name in names} | codec.decode(inputs)
+    statements, expression = _compile_call(call)
+    exec(statements, scope)
+    return _returning(eval(expression, scope), max_bytes)
+
+
+def _draw_inputs(given: str, entropy: list[int]) -> Message:
+    """Run an author's `given`, and hand back the plain-data variables that it leaves."""
+    provided = ALWAYS_DEFINED | {"rng": np.random.default_rng(entropy)}
+    scope = dict(provided)
+    exec(compile(given, "<given>", "exec", dont_inherit=True), scope)
+    left = {k: v for k, v in scope.items() if k != "__builtins__" and v is not provided.get(k, scope)}
+    try:
+        plain = {k: v for k, v in left.items() if not first_opaque(_round_trip(v))}
+    except Unacceptable as refusal:
+        return {"status": "unacceptable", "reason": str(refusal)}
+    return _returning(plain, MAX_STORED_BYTES)
+
+
+def _round_trip(value: object) -> object:
+    return codec.decode(codec.encode(value, MAX_STORED_BYTES))
+
+
+def _returning(value: object, max_bytes: int) -> Message:
+    try:
+        return {"status": "returned", "value": codec.encode(value, max_bytes)}
+    except Unacceptable as refusal:
+        return {"status": "unacceptable", "reason": str(refusal)}
+
+
+@functools.cache
+def _compile_call(call: str) -> tuple[types.CodeType, types.CodeType]:
+    tree = ast.parse(call)
+    last: Any = tree.body.pop()
+    return compile(tree, "<call>", "exec"), compile(ast.Expression(last.value), "<call>", "eval")
+
+
+def _describe(error: BaseException) -> Message:
+    frames = [
+        {"line": line or 0, "function": step.f_code.co_name[:80]}
+        for step, line in traceback.walk_tb(error.__traceback__)
+        if step.f_code.co_filename == FILENAME
+    ]
+    try:
+        text = str(error)
+    except Exception:
+        text = ""
+    if isinstance(error, SyntaxError) and error.filename == FILENAME:
+        frames, text = [{"line": error.lineno or 1, "function": "<module>"}], error.msg
+    name = (
+        getattr(error, "name", None) if isinstance(error, NameError | ImportError | AttributeError) else None
+    )
+    return {
+        "classes": [kind.__name__[:80] for kind in type(error).__mro__[:20]],
+        "text": text[:_MAX_TEXT],
+        "frames": frames[-MAX_FRAMES:],
+        "name": name[:80] if isinstance(name, str) else None,
+        "nearby": _nearby_names(error),
+    }
+
+
+def _nearby_names(error: BaseException) -> list[str]:
+    """The names that a misspelt one may have been meant for."""
+    names: list[object] = []
+    if isinstance(error, AttributeError):
+        with contextlib.suppress(Exception):
+            names = list(dir(error.obj))
+    elif isinstance(error, NameError):
+        step, _ = list(traceback.walk_tb(error.__traceback__))[-1]
+        names = [*step.f_locals, *step.f_globals, *vars(builtins)]
+    return [name[:30] for name in names if isinstance(name, str) and name.isascii() and name[:1] != "_"][:700]
+
+
+def _record_warning(message: object, category: type[Warning], *_: object, **__: object) -> None:
+    if len(_warned) >= 5 or not issubclass(category, RuntimeWarning):
+        return
+    stack = traceback.walk_stack(sys._getframe())
+    line = next((line for step, line in stack if step.f_code.co_filename == FILENAME), None)
+    _warned.append({"text": str(message)[:_MAX_TEXT], "line": line})
+
+
+_ACTIONS: dict[str, Any] = {"load": _load, "call": _call, "given": _draw_inputs}

@@ -1,0 +1,22 @@
+"""How the judge and a child talk: length-prefixed MessagePack over a socket of their own."""
+
+import math
+import struct
+
+import msgpack
+import numpy as np
+
+HEADER = struct.Struct("=Q")
+CHANNEL = 3  # the child's descriptor for the socket
+MAX_PRINTED_BYTES = 8 * 1024
+MAX_ENVELOPE_BYTES = 64 * 1024  # a reply, apart from the value in it
+MAX_FRAMES = 8
+MODULE = "solution"
+FILENAME = "solution.py"
+PACKAGES = ("numpy",)
+ALWAYS_DEFINED = {"np": np, "math": math, "nan": math.nan, "inf": math.inf}
+
+
+def frame(message: object) -> bytes:
+    body: bytes = msgpack.packb(message, unicode_errors="backslashreplace")
+    return HEADER.pack(len(body)) + body

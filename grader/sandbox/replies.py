@@ -1,0 +1,81 @@
+"""What came of a request to a child. Its bytes are untrusted until they have passed through here."""
+
+from dataclasses import dataclass, field
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from grader.judging import codec
+from grader.judging.values import Unacceptable
+from grader.sandbox.protocol import MAX_FRAMES
+
+_Name = Annotated[str, Field(max_length=80)]
+_Text = Annotated[str, Field(max_length=5000)]
+_Line = Annotated[int, Field(ge=0, le=2**20)]
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(strict=True, extra="forbid", frozen=True)
+
+
+class Step(_Strict):
+    line: _Line
+    function: _Name
+
+
+class Raised(_Strict):
+    classes: list[_Name] = Field(min_length=1, max_length=20)  # its own class, then the bases
+    text: _Text
+    frames: list[Step] = Field(max_length=MAX_FRAMES)
+    name: _Name | None
+    nearby: list[_Name] = Field(max_length=700)
+
+    @property
+    def line(self) -> int | None:
+        return self.frames[-1].line if self.frames else None
+
+
+class Warned(_Strict):
+    text: _Text
+    line: _Line | None
+
+
+class Reply(_Strict):
+    status: Literal["loaded", "returned", "raised", "unacceptable", "memory"]
+    value: bytes | None = None
+    error: Raised | None = None
+    reason: _Text = ""
+    missing: list[_Name] = Field([], max_length=200)
+    defined: list[_Name] = Field([], max_length=200)
+    warnings: list[Warned] = Field([], max_length=5)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A reply, or the judge's own finding where no sound reply came."""
+
+    status: Literal["loaded", "returned", "raised", "unacceptable", "memory", "timeout", "blocked", "crashed"]
+    value: bytes | None = None
+    error: Raised | None = None
+    reason: str = ""
+    missing: list[str] = field(default_factory=list)
+    defined: list[str] = field(default_factory=list)
+    warnings: list[Warned] = field(default_factory=list)
+    printed: str = ""
+    cpu_seconds: float = 0
+    wall_seconds: float = 0  # less the time spent waiting for a CPU
+
+
+GARBLED = Outcome("crashed", reason="interfered with the grader's connection to it")
+
+
+def parse_reply(body: bytes) -> Outcome:
+    try:
+        reply = Reply.model_validate(codec.decode_untrusted(body, expected_bytes=0))
+    except (codec.Malformed, Unacceptable, ValidationError):
+        return GARBLED
+    sound = (reply.value is not None, reply.error is not None) == (
+        reply.status == "returned",
+        reply.status == "raised",
+    )
+    return Outcome(**dict(reply)) if sound else GARBLED

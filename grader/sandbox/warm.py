@@ -1,0 +1,169 @@
+"""Starts the warm parent, restarts it if it dies, and hands out its children."""
+
+import contextlib
+import importlib.util
+import os
+import socket
+import subprocess
+import sys
+import threading
+from pathlib import Path
+from typing import Self
+
+from grader.judging import codec
+from grader.sandbox.child import Child
+from grader.sandbox.faults import SandboxFault, SandboxUnavailable
+
+_ENVIRONMENT = {
+    "PYTHONHASHSEED": "0",
+    "OPENBLAS_NUM_THREADS": "1",
+    "OMP_NUM_THREADS": "1",
+    "MKL_NUM_THREADS": "1",
+}
+# -I would ignore PYTHONHASHSEED. -S keeps .pth files from running.
+_FLAGS = ("-s", "-S", "-P", "-X", "utf8")
+_BOOT = "import sys; sys.path += sys.argv[2:]; from grader.sandbox.parent import main; main(int(sys.argv[1]))"
+_START_SECONDS = 120
+_NEWEST_LANDLOCK_ABI = 6
+_SELF_TEST = """
+import os, numpy.fft
+
+def refused(action, *arguments):
+    try:
+        action(*arguments)
+    except PermissionError:
+        return True
+    return False
+
+def confined(own_file):
+    return refused(open, own_file) and refused(os.kill, os.getpid(), 0)
+"""
+
+
+class Sandbox:
+    """Safe to share between threads. Create it after any fork."""
+
+    def __init__(self, highest_landlock_abi: int = _NEWEST_LANDLOCK_ABI) -> None:
+        self._highest_landlock_abi = highest_landlock_abi
+        self._lock = threading.Lock()
+        self._parent: subprocess.Popen[bytes] | None = None
+        self._control: socket.socket | None = None
+        self._spare: Child | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @property
+    def parent_pid(self) -> int | None:
+        return self._parent.pid if self._parent else None
+
+    def child(self, memory_mib: int, background: bool = False) -> Child:
+        """A confined child that has read nothing yet. The caller closes it."""
+        with contextlib.suppress(SandboxFault):  # the spare, or its parent, may have died while idle
+            return self._started_child(memory_mib, background)
+        return self._started_child(memory_mib, background)
+
+    def _started_child(self, memory_mib: int, background: bool) -> Child:
+        with self._lock:
+            control = self._live_control()
+            child = self._spare or Child(control)
+            self._spare = None
+            with contextlib.suppress(SandboxFault):
+                self._spare = Child(control)
+        try:
+            child.start(memory_mib, background)
+        except BaseException:
+            child.close()
+            raise
+        return child
+
+    def verify(self) -> None:
+        """Prove that code runs, and that Landlock and seccomp each refuse it something."""
+        inputs = codec.encode({"path": __file__}, 2**16)
+        call = {"call": "confined(path)", "inputs": inputs, "names": ["confined"], "max_bytes": 16}
+        with contextlib.closing(self.child(memory_mib=64)) as child:
+            outcome = child.ask({"action": "load", "source": _SELF_TEST, "names": []}, 10, 0)
+            if outcome.status == "loaded":
+                outcome = child.ask({"action": "call", **call}, 10, 16)
+        if outcome.value is None:
+            cause = outcome.error.text if outcome.error else outcome.status
+            raise SandboxUnavailable(
+                f"Code cannot run in the sandbox ({cause}). Python and numpy must be readable by this "
+                "user without special privileges."
+            )
+        if codec.decode(outcome.value) is not True:
+            raise SandboxUnavailable(
+                "The sandbox lets code read grader's own files. Install grader in a virtual environment."
+            )
+
+    def close(self) -> None:
+        with self._lock:
+            self._stop()
+
+    def _live_control(self) -> socket.socket:
+        if self._control and _is_open(self._control):
+            return self._control
+        self._stop()
+        try:
+            return self._start()
+        except BaseException:
+            self._stop()
+            raise
+
+    def _start(self) -> socket.socket:
+        if sys.platform != "linux":
+            raise SandboxUnavailable("Grading needs Linux. On another system, use WSL 2 or a container.")
+        self._control, far_end = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        with far_end, open(os.memfd_create("errors"), "rb") as errors:
+            self._parent = subprocess.Popen(
+                [sys.executable, *_FLAGS, "-c", _BOOT, str(self._highest_landlock_abi), *_import_roots()],
+                stdin=far_end,
+                stdout=subprocess.DEVNULL,
+                stderr=errors,
+                env=_ENVIRONMENT,
+                cwd="/",
+                process_group=0,
+            )
+            far_end.close()
+            self._control.settimeout(_START_SECONDS)
+            try:
+                answer = self._control.recv(4096).decode()
+            except TimeoutError:
+                raise SandboxFault("The warm interpreter did not start in time.") from None
+            self._control.settimeout(None)
+            if answer == "ready":
+                return self._control
+            if answer:
+                raise SandboxUnavailable(answer)
+            errors.seek(0)
+            last_line = errors.read().decode(errors="replace").strip().rpartition("\n")[2]
+        raise SandboxFault(f"The warm interpreter did not start. {last_line}")
+
+    def _stop(self) -> None:
+        if self._spare:
+            self._spare.close()
+        if self._control:
+            self._control.close()  # the parent takes this as its cue to end its children and exit
+        if self._parent:
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                self._parent.wait(timeout=2)
+            self._parent.kill()
+            self._parent.wait()
+        self._spare = self._control = self._parent = None
+
+
+def _is_open(control: socket.socket) -> bool:
+    """The parent says nothing once it is ready, so anything to read means that it is gone."""
+    try:
+        control.recv(1, socket.MSG_DONTWAIT)
+    except OSError as error:
+        return isinstance(error, BlockingIOError)
+    return False
+
+
+def _import_roots() -> list[str]:
+    specs = map(importlib.util.find_spec, ("grader", "numpy", "msgpack"))
+    return list(dict.fromkeys(str(Path(spec.origin).parents[1]) for spec in specs if spec and spec.origin))
