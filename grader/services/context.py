@@ -1,0 +1,84 @@
+"""What every service works with: the settings, the database and the wake-ups."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from typing import Self
+
+from sqlalchemy import exc, select
+from sqlalchemy.orm import Session
+
+from grader.judging.exercise import Exercise
+from grader.services.errors import CannotStart, DatabaseUnavailable
+from grader.services.wakeups import Wakeups
+from grader.settings import Settings
+from grader.store.database import open_database
+from grader.store.models import ExerciseVersion
+
+CACHED_VERSIONS = 64
+
+
+class Context:
+    """Shared by a process's threads. Create it after any fork."""
+
+    def __init__(self, settings: Settings, wakeups: Wakeups | None = None) -> None:
+        self.settings = settings
+        try:
+            self.database = open_database(settings)
+        except OSError as error:
+            raise CannotStart(
+                f"Cannot use the data folder {settings.data_dir}: {error.strerror}. "
+                "Set GRADER_DATA_DIR to a folder that this user can write."
+            ) from error
+        self.wakeups = wakeups or Wakeups()
+        # Versions never change, so a cached one is never stale.
+        self.built_exercise = lru_cache(CACHED_VERSIONS)(self._load_built_exercise)
+
+    @contextmanager
+    def reading(self) -> Iterator[Session]:
+        """Each statement sees what is committed as it starts."""
+        with _outage_as_error(), self.database.reading() as session:
+            yield session
+
+    @contextmanager
+    def writing(self) -> Iterator[Session]:
+        """One transaction, on disk when the block ends. Keep it short, and open no other inside it."""
+        with _outage_as_error(), self.database.writing() as session:
+            yield session
+
+    @contextmanager
+    def startup_lock(self) -> Iterator[None]:
+        """Held by one process at a time, among all that use this database."""
+        with _outage_as_error(), self.database.startup_lock():
+            yield
+
+    def check_database(self) -> None:
+        with self.reading() as session:
+            session.execute(select(1))
+
+    def close(self) -> None:
+        self.wakeups.close()
+        self.database.engine.dispose()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_exception: object) -> None:
+        self.close()
+
+    def _load_built_exercise(self, version_id: int) -> Exercise:
+        with self.reading() as session:
+            built = session.scalars(select(ExerciseVersion.built).filter_by(id=version_id)).one()
+        return Exercise.from_bytes(built)
+
+
+@contextmanager
+def _outage_as_error() -> Iterator[None]:
+    try:
+        yield
+    except exc.TimeoutError as error:
+        raise DatabaseUnavailable("every connection is busy") from error
+    except exc.DBAPIError as error:
+        if isinstance(error, exc.OperationalError) or error.connection_invalidated:
+            raise DatabaseUnavailable(str(error.orig).partition("\n")[0]) from error
+        raise

@@ -1,0 +1,71 @@
+"""Courses, and joining them."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+from sqlalchemy import and_, bindparam, select
+from sqlalchemy.exc import IntegrityError
+
+from grader.services.access import Actor, is_staff, may_enter
+from grader.services.context import Context
+from grader.services.errors import NotFound
+from grader.services.text import is_line
+from grader.store.models import Course, Enrolment, Role
+
+STARTER = "starter"
+
+# Outer-joined to a course, this gives the enrolment of the user bound as `user_id`, if any.
+OWN_ENROLMENT = and_(Enrolment.course_id == Course.id, Enrolment.user_id == bindparam("user_id"))
+_COURSES = select(Course, Enrolment.role).outerjoin(Enrolment, OWN_ENROLMENT).order_by(Course.id)
+
+
+@dataclass(frozen=True)
+class CourseView:
+    id: int
+    slug: str
+    title: str
+    time_zone: str
+    is_staff: bool
+    join_token: str | None  # for staff alone
+
+
+def list_courses(context: Context, actor: Actor) -> list[CourseView]:
+    with context.reading() as session:
+        rows = session.execute(_COURSES, {"user_id": actor.user_id}).all()
+    return [_view(course, is_staff(actor, role)) for course, role in rows if may_enter(actor, role)]
+
+
+def get_course(context: Context, actor: Actor, slug: str) -> CourseView:
+    query = _COURSES.where(Course.slug == slug)
+    with context.reading() as session:
+        row = session.execute(query, {"user_id": actor.user_id}).first() if is_line(slug) else None
+    role: Role | None = row.role if row else None
+    if not row or not may_enter(actor, role):
+        raise NotFound("There is no such course, or you are not in it.")
+    return _view(row.Course, is_staff(actor, role))
+
+
+def course_to_join(context: Context, join_token: str) -> CourseView:
+    query = select(Course).filter_by(join_token=join_token)
+    with context.reading() as session:
+        course = session.scalar(query) if is_line(join_token) else None
+    if not course:
+        raise NotFound("This link to join a course is not valid. Ask your instructor for a new one.")
+    return _view(course, staff=False)
+
+
+def join_course(context: Context, actor: Actor, join_token: str) -> CourseView:
+    """Someone who is in the course already keeps the role that they have."""
+    course = course_to_join(context, join_token)
+    with suppress(IntegrityError), context.writing() as session:
+        session.add(Enrolment(course_id=course.id, user_id=actor.user_id, role=role_on_joining(actor)))
+    return course
+
+
+def role_on_joining(actor: Actor) -> Role:
+    return "instructor" if actor.is_admin else "student"
+
+
+def _view(course: Course, staff: bool) -> CourseView:
+    join_token = course.join_token if staff else None
+    return CourseView(course.id, course.slug, course.title, course.time_zone, staff, join_token)

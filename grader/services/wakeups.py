@@ -1,0 +1,52 @@
+"""Wake-ups within one process. They only save time: whoever misses one finds the row on a timer."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from queue import Empty, Full, Queue
+
+MAX_WAITERS = 96
+_MAX_UNANSWERED_CALLS = 64
+
+
+class Wakeups:
+    def __init__(self) -> None:
+        self._calls: Queue[None] = Queue(_MAX_UNANSWERED_CALLS)
+        self._waiters: dict[threading.Event, str] = {}
+        self._lock = threading.Lock()
+        self.closed = False
+
+    def announce_job(self) -> None:
+        with suppress(Full):
+            self._calls.put_nowait(None)
+
+    def wait_for_job(self, seconds: float) -> None:
+        with suppress(Empty):
+            self._calls.get(timeout=seconds)
+
+    def announce_result(self, submission_id: str) -> None:
+        with self._lock:
+            for event, awaited in self._waiters.items():
+                if awaited == submission_id:
+                    event.set()
+
+    @contextmanager
+    def expecting_result(self, submission_id: str) -> Iterator[threading.Event | None]:
+        """Gives an event that the result will set, or None when too many are waiting already."""
+        event = threading.Event()
+        with self._lock:
+            admitted = len(self._waiters) < MAX_WAITERS and not self.closed
+            if admitted:
+                self._waiters[event] = submission_id
+        try:
+            yield event if admitted else None
+        finally:
+            with self._lock:
+                self._waiters.pop(event, None)
+
+    def close(self) -> None:
+        """Send every waiter away, so that none holds up a shutdown."""
+        with self._lock:
+            self.closed = True
+            for event in self._waiters:
+                event.set()

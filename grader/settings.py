@@ -1,0 +1,110 @@
+"""Settings, read from the environment. The embedded default needs none."""
+
+from pathlib import Path
+from typing import Self
+from urllib.parse import SplitResult, urlsplit
+
+from platformdirs import user_data_path
+from pydantic import Field, ValidationError, field_validator, model_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+MIN_SECRET_KEY_LENGTH = 16
+
+
+class BadSettings(Exception):
+    """Its text names the variable and the fix, and never holds a password."""
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="GRADER_", env_ignore_empty=True, str_strip_whitespace=True, frozen=True
+    )
+
+    data_dir: Path = Field(default_factory=lambda: user_data_path("grader"))
+    database_url: str | None = Field(default=None, repr=False)
+    redis_url: str | None = Field(default=None, repr=False)
+    base_url: str | None = None
+    secret_key: str | None = Field(default=None, repr=False)
+
+    @field_validator("data_dir")
+    @classmethod
+    def _absolute(cls, folder: Path) -> Path:
+        return folder.expanduser().absolute()
+
+    @field_validator("database_url")
+    @classmethod
+    def _postgresql(cls, url: str | None) -> str | None:
+        if url and not _split(url, "postgresql", "postgres", "postgresql+psycopg"):
+            raise ValueError(
+                "GRADER_DATABASE_URL must look like postgresql://user:password@host:5432/name, with any "
+                "@ / ? or # in the password percent-encoded. Leave it unset to use SQLite."
+            )
+        return url
+
+    @field_validator("redis_url")
+    @classmethod
+    def _redis(cls, url: str | None) -> str | None:
+        if not url:
+            return None
+        parts = _split(url, "redis", "rediss")
+        if not parts or not parts.hostname or not (parts.path.strip("/") or "0").isdecimal():
+            raise ValueError(
+                "GRADER_REDIS_URL must look like redis://:password@host:6379/0, with any "
+                "@ / ? or # in the password percent-encoded. Leave it unset to grade in `grader serve`."
+            )
+        return url
+
+    @field_validator("base_url")
+    @classmethod
+    def _site_root(cls, url: str | None) -> str | None:
+        if not url:
+            return None
+        parts = _split(url, "http", "https")
+        if not parts or not parts.hostname or parts.path.strip("/") or parts.query or parts.fragment:
+            raise ValueError("GRADER_BASE_URL must look like https://grader.example.edu, with no path.")
+        return f"{parts.scheme}://{parts.netloc}"
+
+    @field_validator("secret_key")
+    @classmethod
+    def _long_enough(cls, key: str | None) -> str | None:
+        if key and len(key) < MIN_SECRET_KEY_LENGTH:
+            raise ValueError(
+                f"GRADER_SECRET_KEY must have at least {MIN_SECRET_KEY_LENGTH} characters. "
+                "Leave it unset to have one generated."
+            )
+        return key
+
+    @model_validator(mode="after")
+    def _workers_can_reach_the_database(self) -> Self:
+        if self.redis_url and not self.database_url:
+            raise ValueError(
+                "GRADER_REDIS_URL needs PostgreSQL, since workers share no files: "
+                "set GRADER_DATABASE_URL too, or unset GRADER_REDIS_URL."
+            )
+        return self
+
+
+def load_settings() -> Settings:
+    try:
+        return Settings()
+    except ValidationError as error:
+        causes = (problem["msg"].removeprefix("Value error, ") for problem in error.errors())
+        raise BadSettings(" ".join(causes)) from None
+
+
+def without_credentials(url: str) -> str:
+    """A checked URL, fit to print. The query goes too, since it may hold a password."""
+    parts = urlsplit(url)
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+
+
+def _split(url: str, *schemes: str) -> SplitResult | None:
+    try:
+        parts = urlsplit(url)
+        _ = parts.port  # raises unless it is a port number
+    except ValueError:
+        return None
+    # A stray "@" means that part of a password was read as the host or path, which get printed.
+    stray_at = parts.netloc.count("@") > 1 or "@" in parts.path + parts.fragment
+    stray_at |= "@" in parts.query.partition("=")[0]
+    return parts if url.startswith(tuple(f"{s}://" for s in schemes)) and not stray_at else None

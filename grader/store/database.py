@@ -1,0 +1,123 @@
+"""Connections and transactions, on SQLite and on PostgreSQL."""
+
+import fcntl
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import Double, Engine, create_engine, event, func, make_url, select
+from sqlalchemy.engine import URL
+from sqlalchemy.ext.compiler import compiles
+from sqlalchemy.orm import Session
+from sqlalchemy.sql.compiler import SQLCompiler
+from sqlalchemy.sql.functions import FunctionElement
+
+from grader.settings import Settings, without_credentials
+
+# hide_parameters keeps students' code and password hashes out of logged errors.
+_ENGINE_OPTIONS = {
+    "pool_size": 10,
+    "max_overflow": 0,
+    "pool_timeout": 20,
+    "pool_use_lifo": True,
+    "hide_parameters": True,
+}
+# With these a server that has vanished is noticed in seconds. The URL's query overrides them.
+_POSTGRESQL_DEFAULTS = {
+    "connect_timeout": "5",
+    "keepalives_idle": "10",
+    "keepalives_interval": "5",
+    "tcp_user_timeout": "20000",
+    "client_encoding": "utf8",
+}
+_STARTUP_LOCK = int.from_bytes(b"grader")
+
+
+class Sqlite:
+    def __init__(self, folder: Path) -> None:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self._file = folder / "grader.sqlite3"
+        if not self._file.exists():
+            self._file.touch(mode=0o600)  # private even in a folder that was already there
+        self.location = str(self._file)
+        self.engine = create_engine(
+            URL.create("sqlite", database=self.location),
+            connect_args={"timeout": 20, "isolation_level": None},
+            **_ENGINE_OPTIONS,
+        )
+        event.listen(self.engine, "connect", _configure_sqlite)
+        # SQLite's own busy handler sleeps and polls; with this, only other processes meet it.
+        self._writer = threading.Lock()
+
+    def reading(self) -> Session:
+        return Session(self.engine)
+
+    @contextmanager
+    def writing(self) -> Iterator[Session]:
+        with self._writer, Session(self.engine, expire_on_commit=False) as session, session.begin():
+            # A transaction that reads first and writes later would fail, not wait, if it met a writer.
+            session.connection().exec_driver_sql("BEGIN IMMEDIATE")
+            yield session
+
+    @contextmanager
+    def startup_lock(self) -> Iterator[None]:
+        with self._file.with_name("startup.lock").open("a") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            with self.engine.connect() as connection:
+                # The file remembers this. It is set here because it does not wait for other processes.
+                connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+            yield
+
+
+class Postgresql:
+    def __init__(self, url: str) -> None:
+        self.location = without_credentials(url)
+        parsed = make_url(url)
+        parsed = parsed.set(drivername="postgresql+psycopg", query=_POSTGRESQL_DEFAULTS | dict(parsed.query))
+        self.engine = create_engine(
+            parsed, pool_pre_ping=True, isolation_level="AUTOCOMMIT", **_ENGINE_OPTIONS
+        )
+        self._transactional: Engine = self.engine.execution_options(isolation_level="READ COMMITTED")
+
+    def reading(self) -> Session:
+        return Session(self.engine)
+
+    @contextmanager
+    def writing(self) -> Iterator[Session]:
+        with Session(self._transactional, expire_on_commit=False) as session, session.begin():
+            yield session
+
+    @contextmanager
+    def startup_lock(self) -> Iterator[None]:
+        with self.writing() as session:
+            session.execute(select(func.pg_advisory_xact_lock(_STARTUP_LOCK)))
+            yield
+
+
+Database = Sqlite | Postgresql
+
+
+def open_database(settings: Settings) -> Database:
+    return Postgresql(settings.database_url) if settings.database_url else Sqlite(settings.data_dir)
+
+
+def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:
+    connection.execute("PRAGMA synchronous = FULL")
+    connection.execute("PRAGMA foreign_keys = ON")
+
+
+class DatabaseClock(FunctionElement[float]):
+    """Unix seconds on the database's clock, so that leases do not depend on workers' clocks agreeing."""
+
+    type = Double()
+    inherit_cache = True
+
+
+@compiles(DatabaseClock)
+def _clock(_element: DatabaseClock, compiler: SQLCompiler, **_options: Any) -> str:
+    if compiler.dialect.name == "sqlite":
+        return "((julianday('now') - 2440587.5) * 86400)"
+    return "date_part('epoch', statement_timestamp())"

@@ -1,0 +1,23 @@
+"""The tables. Change them together with a migration; a test checks that the two agree."""
+
+from grader.store.models.base import Base
+from grader.store.models.courses import Course, Enrolment, Exercise, ExerciseVersion, Role
+from grader.store.models.credentials import ApiToken, Secret, SetupLink, SignIn, User
+from grader.store.models.submissions import Job, Result, Submission
+
+__all__ = [
+    "ApiToken",
+    "Base",
+    "Course",
+    "Enrolment",
+    "Exercise",
+    "ExerciseVersion",
+    "Job",
+    "Result",
+    "Role",
+    "Secret",
+    "SetupLink",
+    "SignIn",
+    "Submission",
+    "User",
+]

@@ -1,0 +1,61 @@
+"""Courses, who is in them, and their exercises."""
+
+from datetime import datetime
+from typing import Literal
+
+from sqlalchemy import ForeignKey, Text, UniqueConstraint
+from sqlalchemy.orm import Mapped, mapped_column
+
+from grader.store.models.base import Base, now
+
+Role = Literal["instructor", "assistant", "student"]
+
+
+class Course(Base):
+    __tablename__ = "courses"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    slug: Mapped[str] = mapped_column(unique=True)
+    title: Mapped[str]
+    time_zone: Mapped[str] = mapped_column(default="UTC")
+    join_token: Mapped[str] = mapped_column(unique=True)  # not hashed: staff look it up to share it
+    created_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class Enrolment(Base):
+    __tablename__ = "enrolments"
+    __table_args__ = (UniqueConstraint("user_id", "course_id"), UniqueConstraint("course_id", "external_id"))
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    course_id: Mapped[int] = mapped_column(ForeignKey("courses.id"))
+    user_id: Mapped[int] = mapped_column(ForeignKey("users.id"))
+    role: Mapped[Role] = mapped_column(Text)
+    external_id: Mapped[str | None]  # an LMS's id for this person, in this course alone
+    created_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class Exercise(Base):
+    """A name in a course. Its newest version is the current one."""
+
+    __tablename__ = "exercises"
+    __table_args__ = (UniqueConstraint("course_id", "slug"),)
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    course_id: Mapped[int] = mapped_column(ForeignKey("courses.id"))
+    slug: Mapped[str]
+    bundled_digest: Mapped[str | None]  # of the bundled files last loaded into it
+
+
+class ExerciseVersion(Base):
+    """Never changed once written."""
+
+    __tablename__ = "exercise_versions"
+    # Processes cache versions by id, so SQLite must never give an id out twice.
+    __table_args__ = ({"sqlite_autoincrement": True},)
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    exercise_id: Mapped[int] = mapped_column(ForeignKey("exercises.id"), index=True)
+    title: Mapped[str]
+    created_at: Mapped[datetime] = mapped_column(default=now)
+    files: Mapped[bytes] = mapped_column(deferred=True)  # as authored: a msgpack map of path to bytes
+    built: Mapped[bytes] = mapped_column(deferred=True)

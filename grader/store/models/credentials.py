@@ -1,0 +1,59 @@
+"""People, and the ways in which they and other programs prove who they are."""
+
+from datetime import datetime
+
+from sqlalchemy import ForeignKey
+from sqlalchemy.orm import Mapped, mapped_column
+
+from grader.store.models.base import Base, now
+
+
+class User(Base):
+    """A student known only by an LMS's id has neither email nor password."""
+
+    __tablename__ = "users"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    name: Mapped[str]
+    email: Mapped[str | None] = mapped_column(unique=True)  # in lower case
+    password_hash: Mapped[str | None]
+    is_admin: Mapped[bool] = mapped_column(default=False)
+    created_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class SignIn(Base):
+    """One browser's session. Deleting the row ends it, whatever the cookie says."""
+
+    __tablename__ = "sign_ins"
+
+    token_hash: Mapped[str] = mapped_column(primary_key=True)
+    user_id: Mapped[int] = mapped_column(ForeignKey("users.id"), index=True)
+    expires_at: Mapped[datetime]
+
+
+class ApiToken(Base):
+    """Carries an administrator's rights, and belongs to no user."""
+
+    __tablename__ = "api_tokens"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    name: Mapped[str]
+    token_hash: Mapped[str] = mapped_column(unique=True)
+    created_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class SetupLink(Base):
+    """Each start prints a link of its own; using any one of them ends them all."""
+
+    __tablename__ = "setup_links"
+
+    token_hash: Mapped[str] = mapped_column(primary_key=True)
+
+
+class Secret(Base):
+    """A generated key, kept here so that replicas agree on it."""
+
+    __tablename__ = "secrets"
+
+    name: Mapped[str] = mapped_column(primary_key=True)
+    value: Mapped[str]

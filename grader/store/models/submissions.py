@@ -1,0 +1,51 @@
+"""What students sent, the grading still owed to them, and what it found."""
+
+from datetime import datetime
+
+from sqlalchemy import JSON, ForeignKey, Index, Text
+from sqlalchemy.orm import Mapped, mapped_column
+
+from grader.judging.report import Verdict
+from grader.store.models.base import Base, now
+
+
+class Submission(Base):
+    __tablename__ = "submissions"
+    __table_args__ = (Index(None, "enrolment_id", "exercise_id"),)
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    public_id: Mapped[str] = mapped_column(unique=True)
+    enrolment_id: Mapped[int] = mapped_column(ForeignKey("enrolments.id"))
+    exercise_id: Mapped[int] = mapped_column(ForeignKey("exercises.id"))
+    received_at: Mapped[datetime]
+    idempotency_key: Mapped[str | None] = mapped_column(unique=True)  # a hash of the caller and their key
+    request_hash: Mapped[str | None]
+    source: Mapped[bytes] = mapped_column(deferred=True)
+
+
+class Job(Base):
+    """Grading still owed. It is deleted as its result is stored, so the queue stays small."""
+
+    __tablename__ = "jobs"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    submission_id: Mapped[int] = mapped_column(ForeignKey("submissions.id"), index=True)
+    version_id: Mapped[int] = mapped_column(ForeignKey("exercise_versions.id"))
+    tries: Mapped[int] = mapped_column(default=0)
+    lease: Mapped[str | None]  # a random name for the claim that holds it
+    # When the lease or the pause after a fault ends, in Unix seconds on the database's clock.
+    claimable_at: Mapped[float] = mapped_column(default=0)
+
+
+class Result(Base):
+    """Only ever added. A submission's newest result is the one that counts."""
+
+    __tablename__ = "results"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    submission_id: Mapped[int] = mapped_column(ForeignKey("submissions.id"), index=True)
+    version_id: Mapped[int] = mapped_column(ForeignKey("exercise_versions.id"))
+    verdict: Mapped[Verdict] = mapped_column(Text)
+    score: Mapped[float | None]
+    graded_at: Mapped[datetime] = mapped_column(default=now)
+    report: Mapped[dict[str, object]] = mapped_column(JSON, deferred=True)
