@@ -11,8 +11,10 @@ fi
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 "$python" -m venv "$scratch/venv"
-"$scratch/venv/bin/pip" install --quiet --no-compile '.[dev]'
-"$scratch/venv/bin/pip" list --format freeze --exclude solve-grader --exclude pip --exclude setuptools >"$scratch/pins"
+# 3.11.0, because some releases ask for a later patch than Debian 12 has. Wheels only, so nobody needs a compiler.
+"$scratch/venv/bin/pip" install --quiet --no-compile --python-version 3.11.0 --only-binary :all: \
+    --target "$scratch/packages" '.[dev]'
+"$scratch/venv/bin/pip" list --format freeze --path "$scratch/packages" --exclude solve-grader >"$scratch/pins"
 {
     echo "# Written by \`make constraints\`."
     cat "$scratch/pins"
