@@ -1,0 +1,74 @@
+"""The WSGI application: the pages and the API, behind one set of limits and headers."""
+
+from importlib.metadata import version
+
+from apiflask import APIFlask
+from flask import Flask, Request, Response, request
+from flask.sessions import SecureCookieSession, SecureCookieSessionInterface
+from flask.typing import ResponseReturnValue
+from werkzeug.exceptions import HTTPException
+
+from grader import api, web
+from grader.api.problems import problem
+from grader.doors import MAX_REQUEST_BYTES, refusal
+from grader.services.context import Context
+from grader.services.errors import ServiceError
+from grader.services.tokens import secret_key
+from grader.web.refusals import refusal_page
+
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; style-src 'self'; img-src 'self'; "
+    "form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+    "Referrer-Policy": "no-referrer",  # Set-up and join links are secrets.
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-store",
+}
+
+
+def _is_for_programs(path: str) -> bool:
+    return path.startswith("/api/") or path == "/healthz"
+
+
+class _SessionsForPagesOnly(SecureCookieSessionInterface):
+    def open_session(self, app: Flask, request: Request) -> SecureCookieSession | None:
+        return None if _is_for_programs(request.path) else super().open_session(app, request)
+
+
+def create_app(context: Context) -> APIFlask:
+    app = APIFlask(
+        web.__name__,  # where the templates and static files are
+        title="Grader",
+        version=version("solve-grader"),
+        spec_path=f"{api.PREFIX}/openapi.json",
+        docs_path=None,  # It would load its script from a CDN.
+        json_errors=False,
+    )
+    app.extensions["grader"] = context
+    https = (context.settings.base_url or "").startswith("https:")
+    app.config.update(
+        SECRET_KEY=secret_key(context),
+        MAX_CONTENT_LENGTH=MAX_REQUEST_BYTES,
+        MAX_FORM_MEMORY_SIZE=MAX_REQUEST_BYTES,
+        SEND_FILE_MAX_AGE_DEFAULT=300,
+        # With this prefix, a sibling host on the campus's domain cannot plant the cookie.
+        SESSION_COOKIE_NAME="__Host-grader" if https else "grader",
+        SESSION_COOKIE_SECURE=https,
+        SESSION_COOKIE_SAMESITE="Lax",
+    )
+    app.session_interface = _SessionsForPagesOnly()
+    app.register_error_handler(ServiceError, _refuse)
+    app.register_error_handler(HTTPException, _refuse)
+    app.after_request(_add_headers)
+    web.install(app)
+    api.install(app)
+    return app
+
+
+def _refuse(error: ServiceError | HTTPException) -> ResponseReturnValue:
+    return (problem if _is_for_programs(request.path) else refusal_page)(refusal(error))
+
+
+def _add_headers(response: Response) -> Response:
+    for name, value in _HEADERS.items():
+        response.headers.setdefault(name, value)
+    return response

@@ -1,0 +1,29 @@
+"""The pages. All are rendered on the server and work without JavaScript."""
+
+from apiflask import APIBlueprint, APIFlask
+from flask_wtf.csrf import generate_csrf
+
+from grader.services.passwords import MIN_PASSWORD_LENGTH
+from grader.services.text import new_token
+from grader.web import accounts, courses, exercises, formats, markup, submissions, visitor
+
+_pages = APIBlueprint("pages", __name__, enable_openapi=False)
+_pages.before_request(visitor.admit)
+for _module in accounts, courses, exercises, submissions:
+    _pages.register_blueprint(_module.blueprint)
+
+
+def install(app: APIFlask) -> None:
+    # A token lasts as long as the sign-in does: an exercise can take more than the default hour.
+    app.config["WTF_CSRF_TIME_LIMIT"] = None
+    app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
+    app.jinja_env.globals.update(
+        csrf_token=generate_csrf, new_token=new_token, MIN_PASSWORD_LENGTH=MIN_PASSWORD_LENGTH
+    )
+    app.jinja_env.filters.update(
+        markdown=markup.markdown,
+        python_lines=markup.python_lines,
+        percent=formats.percent,
+        in_zone=formats.in_zone,
+    )
+    app.register_blueprint(_pages)

@@ -1,0 +1,69 @@
+"""Setting up, joining a course, and signing in and out."""
+
+import re
+
+from flask import Blueprint, g, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from grader.doors import context
+from grader.services import accounts, courses
+from grader.web import visitor
+from grader.web.refusals import shown_again
+
+blueprint = Blueprint("accounts", __name__)
+
+# Browsers read "//host" as another site, and also "/\host" and "/<tab>/host".
+_LOCAL_PATH = re.compile(r"(?!.*//)/[\w./~%?=&-]*", re.ASCII)
+
+
+@blueprint.get("/setup/<token>")
+def setup_page(token: str) -> str:
+    accounts.check_setup_token(context(), token)
+    return render_template("setup.html")
+
+
+@blueprint.post("/setup/<token>")
+@shown_again(setup_page)
+def set_up(token: str) -> ResponseReturnValue:
+    visitor.remember(accounts.create_administrator(context(), token, **_new_account()))
+    return _to_course(courses.STARTER)
+
+
+@blueprint.get("/join/<token>")
+def join_page(token: str) -> str:
+    return render_template("join.html", course=courses.course_to_join(context(), token))
+
+
+@blueprint.post("/join/<token>")
+@shown_again(join_page)
+def join(token: str) -> ResponseReturnValue:
+    if not g.user and "email" in request.form:
+        visitor.remember(accounts.register_student(context(), token, **_new_account()))
+    return _to_course(courses.join_course(context(), visitor.user(), token).slug)
+
+
+@blueprint.get("/sign-in")
+def sign_in_page() -> str:
+    return render_template("sign_in.html")
+
+
+@blueprint.post("/sign-in")
+@shown_again(sign_in_page)
+def sign_in() -> ResponseReturnValue:
+    visitor.sign_in_from_form()
+    wanted = request.args.get("next", "")
+    return redirect(wanted if _LOCAL_PATH.fullmatch(wanted) else url_for("pages.courses.index"), 303)
+
+
+@blueprint.post("/sign-out")
+def sign_out() -> ResponseReturnValue:
+    visitor.forget()
+    return redirect(url_for(".sign_in_page"), 303)
+
+
+def _new_account() -> dict[str, str]:
+    return {field: request.form.get(field, "") for field in ("name", "email", "password")}
+
+
+def _to_course(slug: str) -> ResponseReturnValue:
+    return redirect(url_for("pages.courses.course_page", course=slug), 303)

@@ -1,0 +1,31 @@
+"""A person's courses, and each course's exercises."""
+
+from flask import Blueprint, render_template, request, url_for
+
+from grader.doors import context
+from grader.services.courses import get_course, list_courses
+from grader.services.exercises import list_exercises
+from grader.web.visitor import user
+
+blueprint = Blueprint("courses", __name__)
+
+
+@blueprint.get("/")
+def index() -> str:
+    return render_template("courses.html", courses=list_courses(context(), user()))
+
+
+@blueprint.get("/courses/<course>")
+def course_page(course: str) -> str:
+    found = get_course(context(), user(), course)
+    return render_template(
+        "course.html",
+        course=found,
+        exercises=list_exercises(context(), user(), course),
+        join_link=found.join_token and _join_link(found.join_token),
+    )
+
+
+def _join_link(token: str) -> str:
+    site = context().settings.base_url or request.host_url.rstrip("/")
+    return site + url_for("pages.accounts.join_page", token=token)

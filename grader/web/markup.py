@@ -1,0 +1,84 @@
+"""Authors' Markdown and anyone's code, as HTML that is safe to put in a page."""
+
+import re
+from functools import lru_cache
+from typing import Any
+from xml.etree.ElementTree import tostring
+
+import nh3
+from latex2mathml.converter import convert_to_element
+from markdown_it import MarkdownIt
+from markupsafe import Markup, escape
+from mdit_py_plugins.dollarmath import dollarmath_plugin
+from pygments import highlight
+from pygments.formatters import HtmlFormatter
+from pygments.lexers import get_lexer_by_name
+from pygments.util import ClassNotFound
+
+# Colouring is slow pure Python, so longer code is shown plain.
+MAX_COLOURED_CHARACTERS = 20_000
+
+_MATHML_TAGS = {
+    *("math", "menclose", "mfrac", "mi", "mn", "mo", "mover", "mpadded", "mphantom", "mroot", "mrow"),
+    *("mspace", "msqrt", "mstyle", "msub", "msubsup", "msup", "mtable", "mtd", "mtext", "mtr", "munder"),
+    "munderover",
+}
+_MATHML_ATTRIBUTES = {
+    *("accent", "columnalign", "columnlines", "depth", "display", "displaystyle", "fence", "form", "height"),
+    *("largeop", "linethickness", "lspace", "mathcolor", "mathsize", "mathvariant", "maxsize", "minsize"),
+    *("movablelimits", "notation", "rowlines", "rspace", "scriptlevel", "stretchy", "voffset", "width"),
+}
+_CLEANER = nh3.Cleaner(
+    tags=nh3.ALLOWED_TAGS | _MATHML_TAGS,
+    attributes={
+        **nh3.ALLOWED_ATTRIBUTES,
+        **dict.fromkeys(_MATHML_TAGS, _MATHML_ATTRIBUTES),
+        **{tag: {"class"} for tag in ("code", "div", "span")},
+    },
+)
+_FORMATTER = HtmlFormatter(nowrap=True)
+_ESCAPED_REFERENCE = re.compile(r"&amp;(#x[0-9A-Fa-f]+;)")
+
+
+def _coloured(code: str, language: str) -> str:
+    try:
+        lexer = get_lexer_by_name(language, stripnl=False)
+    except ClassNotFound:
+        return escape(code)
+    return str(highlight(code, lexer, _FORMATTER))
+
+
+def _maths(latex: str, options: dict[str, Any]) -> str:
+    try:
+        tree = convert_to_element(latex, display="block" if options["display_mode"] else "inline")
+        serialised = tostring(tree, encoding="unicode")
+    except Exception:  # Its errors share no base class, and bad input also raises built-in ones.
+        return f'<code class="bad-maths">{escape(latex)}</code>'
+    # The tree spells symbols as character references. The library's own serialiser unescapes
+    # everything to restore them, which turns the `<` of \text{a < b} into markup.
+    return _ESCAPED_REFERENCE.sub(r"&\1", serialised)
+
+
+_MARKDOWN = (
+    MarkdownIt("js-default", {"highlight": lambda code, language, _: str(_coloured(code, language))})
+    # With digits allowed, "from $5 to $10" would be maths.
+    .use(dollarmath_plugin, renderer=_maths, allow_labels=False, allow_digits=False, double_inline=True)
+)
+
+
+@lru_cache(maxsize=256)
+def markdown(text: str) -> Markup:
+    """Cached by text, so each version of a statement is rendered once."""
+    tokens = _MARKDOWN.parse(text)
+    for token in tokens:
+        if token.tag == "h1":  # The page's title is its only first-level heading.
+            token.tag = "h2"
+        if style := token.attrs.pop("style", None):  # A table column's; the CSP forbids inline styles.
+            token.attrs["align"] = str(style).removeprefix("text-align:")
+    return Markup(_CLEANER.clean(_MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {})))
+
+
+def python_lines(code: str) -> list[Markup]:
+    """Coloured lines, numbered as Python numbers them."""
+    language = "python" if len(code) <= MAX_COLOURED_CHARACTERS else "text"
+    return [Markup(line) for line in _coloured(code, language).removesuffix("\n").split("\n")]

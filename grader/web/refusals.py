@@ -1,0 +1,46 @@
+"""What a person sees when a request is refused: their own form again, wherever that can be done."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TypeVar
+
+from flask import current_app, g, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+from werkzeug.exceptions import HTTPException
+
+from grader.doors import Refusal
+from grader.services.errors import ServiceError
+
+_View = TypeVar("_View")
+
+_TITLES = {
+    400: "That did not go through",
+    403: "Not allowed",
+    404: "Not found",
+    413: "Too large",
+    500: "Something went wrong",
+    503: "Back in a moment",
+}
+_FORM_PAGES: dict[object, Callable[..., str]] = {}
+
+
+def shown_again(page: Callable[..., str]) -> Callable[[_View], _View]:
+    """Name the page that answers when this view, or any check before it, refuses a form."""
+
+    def register(view: _View) -> _View:
+        _FORM_PAGES[view] = page
+        return view
+
+    return register
+
+
+def refusal_page(refusal: Refusal) -> ResponseReturnValue:
+    g.refusal = refusal
+    if page := _FORM_PAGES.get(current_app.view_functions.get(request.endpoint or "")):
+        # The page may be out of reach too, or the form too large to have been read.
+        with suppress(ServiceError, HTTPException):
+            return page(**request.view_args or {}), refusal.status, refusal.headers
+    if refusal.status == 401:
+        return redirect(url_for("pages.accounts.sign_in_page", next=request.full_path.rstrip("?")), 303)
+    title = _TITLES.get(refusal.status, _TITLES[400])
+    return render_template("error.html", title=title), refusal.status, refusal.headers
