@@ -8,7 +8,7 @@ from grader.authoring.files import SOLUTION
 from grader.authoring.folder import MANIFEST
 from grader.authoring.manifest import CaseEntry, Manifest
 from grader.authoring.problems import BrokenExercise, Problem, refuse_if_any
-from grader.authoring.snippets import BadSnippet, clean_snippet, students_names
+from grader.authoring.snippets import BadSnippet, clean_snippet, defined_names, students_names
 from grader.grading.checker import author_limits
 from grader.grading.explaining import explain
 from grader.grading.runner import Runner
@@ -40,7 +40,8 @@ class Expecting:
 
     def cases(self) -> tuple[tuple[Case, ...], tuple[str, ...]]:
         """The built cases, and the names that a submission must define."""
-        drafts, problems = [], []
+        drafts: list[_Draft] = []
+        problems: list[Problem] = []
         with Runner(self._sandbox, "", (), author_limits(self._manifest.limits)) as runner:
             for entry in self._manifest.cases:
                 try:
@@ -70,6 +71,9 @@ class Expecting:
                 expected = self._stored(outcome, runner, MANIFEST, "returns", entry)
             names |= students_names(call, set(codec.decode(inputs)), self._defined)
             draws.append(Draw(inputs=inputs, expected=expected))
+        if lost := sorted(names & defined_names(given)):
+            message = f"{lost[0]} is not plain data, so it cannot be stored. Define it in call instead."
+            raise BrokenExercise(Problem(MANIFEST, message, entry.name))
         if not names:
             raise BrokenExercise(Problem(MANIFEST, "call uses nothing of the student's.", entry.name))
         return _Draft(entry, call, names, draws)
@@ -89,7 +93,7 @@ class Expecting:
             raise BrokenExercise(Problem(MANIFEST, f"No exception is named {name}{advice}", entry.name))
 
     def _ask_reference(self, solution: str, drafts: list[_Draft], names: tuple[str, ...]) -> None:
-        problems = []
+        problems: list[Problem] = []
         with Runner(self._sandbox, solution, names, self._manifest.limits) as runner:
             loading = runner.load()
             if loading.status != "loaded" or loading.missing:
@@ -114,9 +118,7 @@ class Expecting:
         if not loading.missing:
             return Problem(SOLUTION, message)
         case = next((draft.entry.name for draft in drafts if loading.missing[0] in draft.names), None)
-        return Problem(
-            SOLUTION, f"{message} The call uses it, and given leaves no plain data of that name.", case
-        )
+        return Problem(SOLUTION, f"{message} The call uses that name.", case)
 
     def _stored(self, outcome: Outcome, runner: Runner, file: str, subject: str, entry: CaseEntry) -> bytes:
         def broken(message: str) -> BrokenExercise:

@@ -52,9 +52,9 @@ class Files:
         problems = []
         for name in self._unused():
             folder, slash, _ = name.partition("/")
-            if near := did_you_mean(folder + slash, [_MISTAKES] if slash else absent):
-                if near != folder + slash:
-                    problems.append(Problem(name, f"Nothing reads this file: did you mean {near}?"))
+            near = did_you_mean(folder + slash, [_MISTAKES] if slash else absent)
+            if near and near != folder + slash:
+                problems.append(Problem(name, f"Nothing reads this file: did you mean {near}?"))
         return problems
 
     def _unused(self) -> list[str]:

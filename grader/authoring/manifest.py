@@ -82,10 +82,10 @@ def _contradictions(manifest: Manifest) -> list[Problem]:
 
 def _problem(error: ErrorDetails, table: dict[str, Any]) -> Problem:
     place, case = error["loc"], None
-    if place[0] == "cases" and len(place) > 1 and isinstance(place[1], int):
-        entry = table["cases"][place[1]]
+    if place[0] == "cases" and len(place) > 1 and isinstance(index := place[1], int):
+        entry = table["cases"][index]
         name = entry.get("name") if isinstance(entry, dict) else None
-        place, case = place[2:], name if isinstance(name, str) and name.strip() else f"number {place[1] + 1}"
+        place, case = place[2:], name if isinstance(name, str) and name.strip() else f"number {index + 1}"
     key = ".".join(map(str, place)) or "It"
     if error["type"] == "extra_forbidden":
         return Problem(MANIFEST, _unknown_key(key, error["loc"]), case)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from rich import box
 from rich.console import Console
 from rich.progress import track
-from rich.table import Table
+from rich.table import Column, Table
 from rich.text import Text
 
 from grader.judging.rendering import printable
@@ -36,46 +36,43 @@ def _verdict(verdict: str) -> Text:
     return Text(verdict, style=f"bold {_COLOURS.get(verdict, 'red')}")
 
 
-def _table(*headings: str) -> Table:
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for heading in headings:
-        table.add_column(
-            heading, overflow="fold", justify="right" if heading in ("Points", "Score") else "left"
-        )
-    return table
-
-
 def _show_cases(console: Console, report: Report) -> None:
     if report.cases:
-        table = _table("Case", "Verdict", "Points", "Details")
-        for case in report.cases:
-            points = f"{case.points if case.verdict == 'passed' else 0:g}/{case.points:g}"
-            name = Text.assemble(case.name, ("" if case.visible else " (hidden)", "dim"))
-            table.add_row(name, _verdict(case.verdict), points, _details(case))
-        console.print(table, "")
+        console.print(_table_of(report.cases), "")
+    if first := next((case for case in report.cases if case.verdict != "passed" and case.call), None):
+        console.print(_details(first), soft_wrap=True)
     score = "" if report.score is None else f" {percent(report.score)}"
     console.print(Text.assemble(_verdict(report.verdict), score, ": ", report.message), soft_wrap=True)
     if report.staff_note:
         console.print(Text(report.staff_note), soft_wrap=True)
 
 
+def _table_of(cases: list[CaseReport]) -> Table:
+    points = Column("Points", justify="right")
+    table = Table("Case", "Verdict", points, "Why", box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for case in cases:
+        name = Text.assemble(case.name, ("" if case.visible else " (hidden)", "dim"))
+        earned = f"{case.points if case.verdict == 'passed' else 0:g}/{case.points:g}"
+        why = Text(" ".join(filter(None, [case.message, case.hint])), overflow="fold")
+        table.add_row(name, _verdict(case.verdict), earned, why)
+    return table
+
+
 def _details(case: CaseReport) -> Text:
-    if case.verdict == "passed":
-        return Text()
-    labelled = {
-        **(case.inputs or {}),
-        "expected": case.expected,
-        "returned": case.returned,
-        "printed": case.printed,
-        "hint": case.hint,
-        "for staff": case.staff_note,
-    }
-    lines = [Text.assemble((f"{label}: ", "dim"), _brief(text)) for label, text in labelled.items() if text]
-    return Text("\n").join([Text(case.message), *lines] if case.message else lines)
+    labelled = [
+        *(case.inputs or {}).items(),
+        ("call", case.call),
+        ("expected", case.expected),
+        ("returned", case.returned),
+        ("printed", case.printed),
+        ("for staff", case.staff_note),
+    ]
+    lines = [Text.assemble((f"  {label:<9} ", "dim"), _brief(text)) for label, text in labelled if text]
+    return Text("\n").join([Text(case.name, "bold"), *lines, Text()])
 
 
 def _brief(text: str) -> str:
-    return text.rstrip() if len(text) <= 200 else f"{text[:200]} ..."
+    return text.rstrip() if len(text) <= 400 else f"{text[:400]} ..."
 
 
 def _show_files(console: Console, files: tuple[str, ...], reports: list[Report]) -> None:

@@ -60,7 +60,7 @@ def _out_of_time(runner: Runner) -> bool:
 
 
 def _run_case(runner: Runner, checker: Checker, case: Case, announced_bytes: int) -> CaseResult:
-    passed = []
+    passed: list[CaseResult] = []
     for number, draw in enumerate(case.draws):
         if _out_of_time(runner):
             return CaseResult(case, "skipped", number)

@@ -82,9 +82,10 @@ def _lower(value: Any) -> object:
         return str.__str__(value)
     if isinstance(value, set | frozenset):
         return [_MARK[_Tag.SET if isinstance(value, set) else _Tag.FROZENSET], *value]
-    for base in (bytes, list, dict):
-        if isinstance(value, base):
-            return base(value)
+    if isinstance(value, bytes | list):
+        return bytes(value) if isinstance(value, bytes) else list(value)
+    if isinstance(value, dict):
+        return dict(value)
     return [_MARK[_Tag.OPAQUE], value.type_name if isinstance(value, Opaque) else type(value).__name__]
 
 

@@ -13,15 +13,15 @@ class Frozen(BaseModel):
 
 
 class Tolerance(Frozen):
-    abs: float = Field(1e-6, ge=0, strict=True)
-    rel: float = Field(1e-6, ge=0, strict=True)
+    abs: float = Field(default=1e-6, ge=0, strict=True)
+    rel: float = Field(default=1e-6, ge=0, strict=True)
     order: Literal["exact", "any"] = "exact"
     types: Literal["loose", "exact"] = "loose"
 
 
 class Limits(Frozen):
-    cpu_seconds: float = Field(1, ge=0.05, le=60, strict=True)
-    memory_mib: int = Field(256, ge=16, le=8192, strict=True)
+    cpu_seconds: float = Field(default=1, ge=0.05, le=60, strict=True)
+    memory_mib: int = Field(default=256, ge=16, le=8192, strict=True)
 
 
 class Draw(Frozen):

@@ -7,7 +7,7 @@ pair is quadratic, so items are first grouped by their exact parts and laid out 
 import math
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
 from typing import Any, NamedTuple
 
 from grader.judging.closeness import is_finite
@@ -56,7 +56,7 @@ def _outline(value: Any, weight: float, numbers: list[tuple[float, complex]]) ->
             numbers.append((weight, complex(_clamp(value.real), _clamp(value.imag))))
         return "number"
     if type(value) in SEQUENCES:
-        if len(value) and getattr(value, "size", 1) == 0:  # rows without number take no memory
+        if len(value) and getattr(value, "size", 1) == 0:  # empty rows take no memory, so may be countless
             return ((_outline(value[0], weight, numbers),) * min(len(value), 8), len(value))
         rows = tuple(_outline(v, _weight(weight, i), numbers) for i, v in enumerate(items_of(value)))
         return (rows[:8] if len(set(rows)) == 1 else rows, len(rows))
@@ -67,7 +67,7 @@ def _outline(value: Any, weight: float, numbers: list[tuple[float, complex]]) ->
         )
     if isinstance(value, SETS):
         return frozenset(map(_key_hash, value))
-    return type(value), value
+    return type(value).__name__, value
 
 
 def _key_hash(key: object) -> int:
@@ -87,7 +87,7 @@ def _weight(parent: float, place: int) -> float:
 class _Pairing:
     def __init__(self, got: list[_Placed], want: list[_Placed], matches: Callable[[int, int], bool]) -> None:
         self.got, self.want = got, want
-        self.matches = lambda g, w: matches(got[g].origin, want[w].origin)
+        self.matches: Matches = lambda g, w: matches(got[g].origin, want[w].origin)
         self.positions = [item.position for item in got]
         self.partner_of_got: dict[int, int] = {}
         self.partner_of_want: dict[int, int] = {}
@@ -105,7 +105,7 @@ class _Pairing:
                 self.partner_of_got[g], self.partner_of_want[w] = w, g
         return next((self.want[w].origin for w in waiting if not self._make_room(w)), None)
 
-    def _candidates(self, w: int, used: dict[int, int]) -> Any:
+    def _candidates(self, w: int, used: dict[int, int]) -> Iterator[int]:
         """Yield the unused items that match, and mark them. `used` maps an item to a later one."""
         position, reach, _ = self.want[w]
         end = bisect_right(self.positions, position + reach)
@@ -127,10 +127,13 @@ class _Pairing:
                 if g in self.partner_of_got:
                     queue.append(self.partner_of_got[g])
                     continue
-                while g is not None:
-                    mover = reached_from[g]
-                    self.partner_of_got[g] = mover
-                    g, self.partner_of_want[mover] = self.partner_of_want.get(mover), g
+                free: int | None = g
+                while free is not None:
+                    mover = reached_from[free]
+                    self.partner_of_got[free] = mover
+                    vacated = self.partner_of_want.get(mover)
+                    self.partner_of_want[mover] = free
+                    free = vacated
                 return True
         return False
 

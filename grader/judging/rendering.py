@@ -71,7 +71,7 @@ def _pieces(value: Any, limit: int) -> Iterator[str]:
 
 
 def _container(value: Any, limit: int) -> Iterator[str]:
-    opening, closing = _BRACKETS[type(value)]  # type: ignore[misc]
+    opening, closing = list(_BRACKETS[type(value)])
     has_rows = isinstance(value, np.ndarray) and value.ndim > 1
     yield opening
     for index, item in enumerate(_in_showing_order(value, limit)):

@@ -1,6 +1,6 @@
 """Plain data: the only values that cross the sandbox's wall."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain
 from typing import Any
@@ -74,7 +74,7 @@ def first_opaque(value: object) -> Opaque | None:
     return None
 
 
-def items_of(sequence: Any) -> Iterable[Any]:
+def items_of(sequence: Any) -> Any:
     """A sequence's items as plain data; an array's rows stay arrays."""
     return sequence.tolist() if isinstance(sequence, np.ndarray) and sequence.ndim == 1 else sequence
 

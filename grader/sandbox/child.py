@@ -68,12 +68,9 @@ class Child:
 
     def ask(self, request: object, seconds: float, max_bytes: int, watch: Watch | None = None) -> Outcome:
         """Send a request and wait for its outcome. `watch` hears each tick how long it has taken."""
-        try:
-            stopwatch = Stopwatch(self.pid)
-            outcome = self._exchange(frame(request), stopwatch, seconds, max_bytes, watch)
-            cpu = stopwatch.cpu
-        except OSError as error:  # its clock and its /proc entry go when the warm parent does
-            raise SandboxFault(f"A sandbox process vanished: {error}") from error
+        stopwatch = Stopwatch(self.pid)
+        outcome = self._exchange(frame(request), stopwatch, seconds, max_bytes, watch)
+        cpu = stopwatch.cpu
         if cpu > seconds:  # also when it answered, or the verdict would depend on when we looked
             outcome = Outcome("timeout")
         return replace(

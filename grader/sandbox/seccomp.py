@@ -3,6 +3,7 @@
 import ctypes
 import errno
 import fcntl
+import mmap
 import os
 import termios
 from typing import NamedTuple
@@ -17,8 +18,8 @@ ALLOWED = (
     *("stat", "lstat", "fstat", "newfstatat", "statx", "getdents64"),
     # os.path.abspath and realpath, which imports, inspect and the dynamic loader use.
     *("getcwd", "readlink", "readlinkat"),
-    # The process's own memory, which RLIMIT_AS bounds. No file is open for writing, so none can be mapped so.
-    *("brk", "mmap", "mremap", "munmap", "mprotect"),
+    # The process's own memory, which RLIMIT_AS bounds.
+    *("brk", "mremap", "munmap", "mprotect"),
     # Its own signal handlers and alarms. The judge ends it with SIGKILL, which none of these stops.
     *(
         "rt_sigaction",
@@ -60,6 +61,8 @@ ALLOWED_IF: tuple[tuple[str, Argument], ...] = (
     # Plain reading only. Before ABI 3, Landlock lets O_RDONLY | O_TRUNC empty a readable file.
     ("open", Argument(1, _INT & ~_READ_ONLY_FLAGS, 0)),
     ("openat", Argument(2, _INT & ~_READ_ONLY_FLAGS, 0)),
+    # Private mappings only. Shared memory stays allocated once unmapped, out of RLIMIT_AS's sight.
+    ("mmap", Argument(3, mmap.MAP_SHARED, 0)),
     # Flags that open() reads and sets. Not F_SETOWN or F_SETSIG, which signal others, nor locks or leases.
     *(("fcntl", Argument(1, _INT, command)) for command in (fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL)),
     ("ioctl", Argument(1, _INT, termios.FIOCLEX)),
@@ -100,12 +103,14 @@ def compile_filter() -> Program:
     library.seccomp_init.restype = ctypes.c_void_p
     context = ctypes.c_void_p(library.seccomp_init(ctypes.c_uint32(_FAIL_WITH | errno.EPERM)))
     _check(library.seccomp_attr_set(context, _ON_FOREIGN_ABI, ctypes.c_uint32(_KILL_PROCESS)))
-    rules = [(name, []) for name in ALLOWED] + [(name, [argument]) for name, argument in ALLOWED_IF]
+    rules: list[tuple[str, list[Argument]]] = [(name, []) for name in ALLOWED]
+    rules += [(name, [argument]) for name, argument in ALLOWED_IF]
     for name, arguments in rules:
         number = library.seccomp_syscall_resolve_name(name.encode())
         if number < 0:  # newer architectures lack the old calls, such as open and stat
             continue
-        tests = (_Comparison * len(arguments))(*((a.position, _MASKED_EQUAL, *a[1:]) for a in arguments))
+        comparisons = [_Comparison(a.position, _MASKED_EQUAL, a.mask, a.value) for a in arguments]
+        tests = (_Comparison * len(arguments))(*comparisons)
         _check(library.seccomp_rule_add_array(context, _ALLOW, number, len(arguments), tests))
     with open(os.memfd_create("filter"), "rb") as file:
         _check(library.seccomp_export_bpf(context, file.fileno()))

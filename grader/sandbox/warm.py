@@ -116,11 +116,13 @@ class Sandbox:
     def _start(self) -> socket.socket:
         if sys.platform != "linux":
             raise SandboxUnavailable("Grading needs Linux. On another system, use WSL 2 or a container.")
+        if not os.path.exists("/proc/self/schedstat"):
+            raise SandboxUnavailable("Time limits need /proc and a kernel built with CONFIG_SCHED_INFO.")
         self._control, far_end = socket.socketpair(type=socket.SOCK_SEQPACKET)
         with far_end, open(os.memfd_create("errors"), "rb") as errors:
             self._parent = subprocess.Popen(
                 [sys.executable, *_FLAGS, "-c", _BOOT, str(self._highest_landlock_abi), *_import_roots()],
-                stdin=far_end,
+                stdin=far_end.fileno(),
                 stdout=subprocess.DEVNULL,
                 stderr=errors,
                 env=_ENVIRONMENT,
