@@ -16,6 +16,8 @@ from grader.store.database import open_database
 from grader.store.models import ExerciseVersion
 
 CACHED_VERSIONS = 64
+# Beside the usual one, these are a PostgreSQL that has become read-only, and a damaged SQLite file.
+_OUTAGES = (exc.OperationalError, exc.InternalError, exc.DatabaseError)
 
 
 class Context:
@@ -79,6 +81,6 @@ def _outage_as_error() -> Iterator[None]:
     except exc.TimeoutError as error:
         raise DatabaseUnavailable("every connection is busy") from error
     except exc.DBAPIError as error:
-        if isinstance(error, exc.OperationalError) or error.connection_invalidated:
+        if type(error) in _OUTAGES or error.connection_invalidated:
             raise DatabaseUnavailable(str(error.orig).partition("\n")[0]) from error
         raise

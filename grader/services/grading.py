@@ -1,6 +1,7 @@
 """Grading what is in the queue. `grader serve` and the Celery worker both do it through here."""
 
 import logging
+import os
 import threading
 import time
 from collections.abc import Callable
@@ -8,6 +9,7 @@ from contextlib import suppress
 
 from grader.grading.grade import grade
 from grader.judging.report import Report, grader_error
+from grader.sandbox.faults import SandboxFault
 from grader.sandbox.warm import Sandbox
 from grader.services import queue
 from grader.services.context import Context
@@ -18,6 +20,11 @@ log = logging.getLogger(__name__)
 MAX_TRIES = 5
 RETRY_PAUSE_SECONDS = 1.0  # grows by this much with each try; the first retry is immediate
 SWEEP_SECONDS = 1.0
+
+
+def default_slots() -> int:
+    """One for each CPU, and at least two, so that one endless loop does not stop the queue."""
+    return min(max(len(os.sched_getaffinity(0)), 2), 8)
 
 
 def grade_next(context: Context, sandbox: Sandbox) -> bool:
@@ -107,6 +114,8 @@ class Slot:
             pass
 
     def _run(self) -> None:
+        with self._busy, suppress(SandboxFault):  # if it lasts, the first job reports it
+            self._sandbox.verify()  # warm before the first submission comes
         while not self._stopping:
             if not self.grade_one():
                 self._context.wakeups.wait_for_job(SWEEP_SECONDS)

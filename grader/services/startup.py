@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from sqlalchemy import select
+from sqlalchemy.exc import ProgrammingError
 
 from grader.authoring.build import build
 from grader.authoring.folder import find_exercises, read_folder
@@ -30,9 +31,17 @@ def schema_is_current(context: Context) -> bool:
 
 def migrate(context: Context) -> None:
     with context.startup_lock():
-        if not schema_is_current(context):
+        if schema_is_current(context):
+            return
+        try:
             with context.writing() as session:
                 schema.upgrade(session.connection())
+        except ProgrammingError as error:
+            cause = str(error.orig).partition("\n")[0]
+            raise CannotStart(
+                f"Cannot create the tables at {context.database.location}: {cause}. "
+                "Give grader a database of its own, owned by the user in GRADER_DATABASE_URL."
+            ) from error
 
 
 def load_bundled_course(context: Context, sandbox: Sandbox, folder: Path = EXERCISES) -> None:

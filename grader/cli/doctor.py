@@ -1,0 +1,55 @@
+"""`grader doctor`"""
+
+import click
+import redis
+
+from grader.cli.operating import plain_errors
+from grader.sandbox.warm import Sandbox
+from grader.services import startup
+from grader.services.broker import redis_client
+from grader.services.context import Context
+from grader.settings import load_settings, without_credentials
+
+
+@click.command()
+def doctor() -> None:
+    """Check the sandbox, the database and the broker. Exit 1 if there is a problem."""
+    healthy = True
+    for part, check in (("sandbox", _sandbox), ("database", _database), ("broker", _broker)):
+        try:
+            with plain_errors():
+                click.echo(f"ok       {part}: {check()}")
+        except click.ClickException as problem:
+            click.echo(f"PROBLEM  {part}: {problem.message}")
+            healthy = False
+    if not healthy:
+        raise SystemExit(1)
+
+
+def _sandbox() -> str:
+    with Sandbox() as sandbox:
+        sandbox.verify()
+    return "code runs, and is confined"
+
+
+def _database() -> str:
+    with Context(load_settings()) as context:
+        current = startup.schema_is_current(context)
+        with context.writing():
+            pass
+        return context.database.location + ("" if current else " (`grader serve` will migrate it)")
+
+
+def _broker() -> str:
+    url = load_settings().redis_url
+    if not url:
+        return "not needed, since `grader serve` grades"
+    try:
+        with redis_client(url) as client:
+            client.ping()
+    except redis.RedisError as error:
+        raise click.ClickException(
+            f"Cannot use Redis at {without_credentials(url)}: {str(error).rstrip('.')}. "
+            "Check GRADER_REDIS_URL, and that Redis is running."
+        ) from error
+    return without_credentials(url)

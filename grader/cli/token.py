@@ -1,0 +1,22 @@
+"""`grader token`"""
+
+import click
+
+from grader.cli.operating import plain_errors
+from grader.services import startup, tokens
+from grader.services.context import Context
+from grader.settings import load_settings
+
+
+@click.group()
+def token() -> None:
+    """Manage API tokens."""
+
+
+@token.command()
+@click.option("--name", required=True, help="What the token is for.")
+def create(name: str) -> None:
+    """Print a new administrator's API token. It cannot be shown again."""
+    with plain_errors(), Context(load_settings()) as context:
+        startup.migrate(context)
+        click.echo(tokens.create_admin_token(context, name))

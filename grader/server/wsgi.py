@@ -1,0 +1,95 @@
+"""gunicorn: one supervising process, and one that serves with threads and, if embedded, grades."""
+
+import os
+import signal
+import socket
+from contextlib import ExitStack
+from types import FrameType
+from typing import Any
+
+from flask import Flask
+from gunicorn.app.base import BaseApplication
+from gunicorn.workers.gthread import ThreadWorker
+
+from grader.sandbox import libc
+from grader.sandbox.warm import Sandbox
+from grader.server.app import create_app
+from grader.services.context import Context
+from grader.services.errors import CannotStart
+from grader.services.grading import Slot, default_slots
+from grader.services.wakeups import MAX_WAITERS
+from grader.settings import Settings
+
+THREADS = MAX_WAITERS + 32  # so that waiters can never take them all
+_PR_SET_PDEATHSIG = 1
+
+
+def listen(host: str, port: int) -> socket.socket:
+    """Bind here, since gunicorn answers a busy port with five seconds of retries."""
+    try:
+        family, *_, address = socket.getaddrinfo(host.strip("[]"), port, type=socket.SOCK_STREAM)[0]
+        return socket.create_server(address, family=family)
+    except (OSError, UnicodeError) as error:
+        code = getattr(error, "errno", None) or 0
+        cause = os.strerror(code) if code > 0 else "No such host"
+        raise CannotStart(
+            f"Cannot listen on {host} port {port}: {cause}. Choose another --port or --host."
+        ) from error
+
+
+class Server(BaseApplication):  # type: ignore[misc]
+    def __init__(self, settings: Settings, listener: socket.socket) -> None:
+        self._settings = settings
+        self._descriptor = listener.detach()
+        self._resources = ExitStack()
+        self.context: Context | None = None
+        super().__init__()
+
+    def load_config(self) -> None:
+        options = {
+            "bind": f"fd://{self._descriptor}",
+            "workers": 1,
+            "worker_class": _Worker,
+            "threads": THREADS,
+            "keepalive": 75,  # longer than a reverse proxy's usual 60 s, so that the proxy closes first
+            "loglevel": "warning",
+            "control_socket_disable": True,  # it would be made in the home folder
+            "worker_exit": lambda _arbiter, _worker: self._resources.close(),
+        }
+        for name, value in options.items():
+            self.cfg.set(name, value)
+
+    def load(self) -> Flask:
+        """Runs in the serving process, after the fork."""
+        # Without this, a killed supervisor would leave it holding the port.
+        libc.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+        redis_url = self._settings.redis_url
+        self.context = self._scaled(redis_url) if redis_url else self._embedded()
+        return create_app(self.context)
+
+    def _scaled(self, redis_url: str) -> Context:
+        from grader.services.broker import RedisWakeups  # Celery is slow to import, and large
+
+        wakeups = RedisWakeups(redis_url)
+        wakeups.listen_for_results()
+        return self._resources.enter_context(Context(self._settings, wakeups))
+
+    def _embedded(self) -> Context:
+        context = self._resources.enter_context(Context(self._settings))
+        sandbox = self._resources.enter_context(Sandbox())
+        slots = [Slot(context, sandbox) for _ in range(default_slots())]
+        # Undone in reverse: all stop claiming, and then each finishes the job in hand.
+        for slot in slots:
+            self._resources.callback(slot.join)
+        for slot in slots:
+            self._resources.callback(slot.stop)
+        return context
+
+
+class _Worker(ThreadWorker):  # type: ignore[misc]
+    app: Any
+
+    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        if self.alive and self.app.context:
+            self.app.context.wakeups.close()  # waiters answer now, with what they have
+        super().handle_exit(sig, frame)
