@@ -88,7 +88,7 @@ class Liar(float):
         (np.arange(6).reshape(2, 3).T, np.array([[0, 3], [1, 4], [2, 5]])),
         (np.ma.array([1, 2], mask=[0, 1]), Opaque("masked array")),
         (np.ma.masked, Opaque("masked array")),
-        (np.timedelta64(1), Opaque("timedelta64")),
+        (np.timedelta64(1, "s"), Opaque("timedelta64")),
         (range(2), Opaque("range")),
     ],
     ids=lambda value: type(value).__name__,
