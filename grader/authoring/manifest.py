@@ -11,6 +11,7 @@ from grader.authoring.folder import MANIFEST
 from grader.authoring.problems import BrokenExercise, Problem, refuse_if_any
 from grader.judging.exercise import Frozen, Limits, Tolerance
 from grader.judging.rendering import printable
+from grader.judging.tidying import tidy
 from grader.judging.wording import did_you_mean
 
 MAX_CASES = 1000
@@ -54,7 +55,7 @@ class Manifest(Frozen):
 
 def parse_manifest(text: str) -> Manifest:
     try:
-        table = tomllib.loads(text)
+        table = tomllib.loads(tidy(text))  # its strings and comments are written like Python's
     except tomllib.TOMLDecodeError as error:
         raise BrokenExercise(Problem(MANIFEST, f"This is not valid TOML: {error}.")) from None
     except RecursionError:
@@ -95,7 +96,7 @@ def _problem(error: ErrorDetails, table: dict[str, Any]) -> Problem:
         return Problem(MANIFEST, f"{key} is missing.", case)
     if error["type"] == "string_type":
         return Problem(MANIFEST, f'{key} must be text in quotes, such as "[1, 2]".', case)
-    if key == "format":
+    if key == "format" and isinstance(error["input"], int):
         return Problem(MANIFEST, "This version of grader reads format 1. Upgrade it to read a later one.")
     return Problem(MANIFEST, f"{key}: {error['msg'].removeprefix('Value error, ')}.", case)
 

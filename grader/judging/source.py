@@ -8,6 +8,8 @@ TOO_LARGE = f"The code is larger than {MAX_SOURCE_BYTES // 1024} KiB. Submit onl
 
 def decode_text(data: bytes) -> str:
     """The one place where users' bytes become text."""
+    if not data:  # bs4 logs a warning about nothing
+        return ""
     return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
 
 

@@ -86,6 +86,12 @@ def test_draws_depend_only_on_the_cases_name(sandbox):
     assert len({*both["a"], *both["b"]}) == 4
 
 
+def test_a_manifest_copied_from_a_web_page_builds_the_same_exercise(sandbox):
+    clean = exercise_files(*doubling())
+    copied = "```toml\n" + clean["exercise.toml"].decode().replace(" = ", "\u00a0=\u00a0") + "```"
+    assert build(sandbox, clean | {"exercise.toml": copied.encode()}) == build(sandbox, clean)
+
+
 def test_helpers_that_given_leaves_behind_are_not_inputs(sandbox):
     given = "import random\ndef make(): return 3\nx = make()"
     exercise = build(sandbox, exercise_files(case(call="solve(x)", given=given, returns="x")))
