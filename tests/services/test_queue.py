@@ -1,0 +1,135 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from sqlalchemy import select
+
+from grader.judging.report import Report
+from grader.sandbox.faults import SandboxFault
+from grader.services import grading as grading_service
+from grader.services import queue
+from grader.services.access import Actor
+from grader.services.context import Context
+from grader.services.grading import MAX_TRIES, grade_next
+from grader.services.submissions import get_submission
+from grader.services.submitting import submit
+from grader.store.models import Job, Result
+from tests.fixtures.context import RIGHT_SOURCE, SIGMOID_RELU, at_once, count_rows, on_both_databases
+from tests.fixtures.processes import wait_until
+
+pytestmark = on_both_databases
+LMS = Actor("lms", is_admin=True)
+
+
+def send(context, source=RIGHT_SOURCE):
+    return submit(context, LMS, *SIGMOID_RELU, source, student="student-1")
+
+
+def claim_and_let_lapse(context):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(queue, "LEASE_SECONDS", -1)
+        return queue.claim_next(context)
+
+
+class FailingSandbox:
+    """The real one, after it has failed a number of times."""
+
+    def __init__(self, sandbox, failures):
+        self.sandbox, self.failures = sandbox, failures
+
+    def child(self, *arguments, **options):
+        if self.failures:
+            self.failures -= 1
+            raise SandboxFault("out of processes")
+        return self.sandbox.child(*arguments, **options)
+
+
+def test_jobs_are_claimed_in_order_of_arrival(context):
+    sent = [send(context).id for _ in range(3)]
+    assert [queue.claim_next(context).public_id for _ in sent] == sent
+    assert queue.claim_next(context) is None
+    assert get_submission(context, LMS, sent[0]).status == "running"
+
+
+def test_racing_graders_never_share_a_job(context):
+    sent = [send(context).id for _ in range(40)]
+    claimed = at_once(
+        lambda _: [claim.public_id for claim in iter(lambda: queue.claim_next(context), None)], 8
+    )
+    assert sorted(id for ids in claimed for id in ids) == sorted(sent)
+
+
+def test_a_grader_that_lost_its_lease_can_change_nothing(context):
+    view = send(context)
+    frozen = claim_and_let_lapse(context)
+    assert get_submission(context, LMS, view.id).status == "queued"
+    successor = queue.claim_next(context)
+
+    with pytest.raises(queue.LeaseLost):
+        queue.renew(context, frozen)
+    with pytest.raises(queue.LeaseLost):
+        queue.finish(context, frozen, Report(verdict="failed", score=0, message="stale"))
+    queue.release(context, frozen, 0)
+    queue.finish(context, successor, Report(verdict="passed", score=1, message="fresh"))
+
+    assert get_submission(context, LMS, view.id).report.message == "fresh"
+    assert (count_rows(context, Result), count_rows(context, Job)) == (1, 0)
+
+
+def test_the_lease_is_renewed_while_code_runs(context, sandbox, monkeypatch):
+    def lease_end():
+        with context.reading() as session:
+            return session.scalar(select(Job.claimable_at))
+
+    monkeypatch.setattr(queue, "LEASE_SECONDS", 0.1)
+    view = send(context, b"import time\ntime.sleep(0.6)\n" + RIGHT_SOURCE)
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(grade_next, context, sandbox)
+        first_end = wait_until(lease_end)
+        wait_until(lambda: (end := lease_end()) and end > first_end, "a renewal", timeout=10)
+    assert get_submission(context, LMS, view.id).report.verdict == "passed"
+
+
+def test_our_fault_is_retried_and_keeps_the_time_of_receipt(context, sandbox):
+    view = send(context)
+    failing = FailingSandbox(sandbox, failures=1)
+    assert grade_next(context, failing)
+    assert get_submission(context, LMS, view.id).status == "queued"
+    assert grade_next(context, failing)
+    graded = get_submission(context, LMS, view.id)
+    assert (graded.report.verdict, graded.received_at) == ("passed", view.received_at)
+
+
+def test_a_failing_job_pauses_and_lets_others_by(context, sandbox, monkeypatch):
+    monkeypatch.setattr(grading_service, "RETRY_PAUSE_SECONDS", 600)
+    failing_view, other = send(context), send(context)
+    failing = FailingSandbox(sandbox, failures=2)
+    assert [grade_next(context, failing) for _ in range(4)] == [True, True, True, False]
+    assert [get_submission(context, LMS, view.id).status for view in (failing_view, other)] == [
+        "queued",
+        "graded",
+    ]
+
+
+def test_a_lasting_fault_ends_as_grader_error_with_its_cause_for_staff(context, sandbox, monkeypatch):
+    monkeypatch.setattr(grading_service, "RETRY_PAUSE_SECONDS", 0)
+    view = send(context)
+    failing = FailingSandbox(sandbox, failures=100)
+    assert [grade_next(context, failing) for _ in range(MAX_TRIES + 1)] == [True] * MAX_TRIES + [False]
+    report = get_submission(context, LMS, view.id).report
+    assert (report.verdict, report.score, report.staff_note) == ("grader_error", None, None)
+    assert "out of processes" in get_submission(context, LMS, view.id, full=True).report.staff_note
+
+
+def test_a_job_whose_graders_keep_dying_ends_as_grader_error(context, grade_queued):
+    view = send(context)
+    for _ in range(MAX_TRIES):
+        claim_and_let_lapse(context)
+    grade_queued()
+    assert get_submission(context, LMS, view.id).report.verdict == "grader_error"
+
+
+def test_a_job_that_woke_nobody_is_found_on_the_timer(context, grading):
+    submit(context, LMS, *SIGMOID_RELU, RIGHT_SOURCE, student="student-1", wait=60)  # the slot is now idle
+    with Context(context.settings) as other_process:
+        view = submit(other_process, LMS, *SIGMOID_RELU, RIGHT_SOURCE, student="student-1", wait=60)
+    assert view.report.verdict == "passed"

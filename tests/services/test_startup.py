@@ -1,0 +1,67 @@
+import shutil
+
+import msgpack
+import pytest
+from sqlalchemy import select, text
+
+from grader.authoring.folder import read_folder
+from grader.bundled import EXERCISES
+from grader.services import exercises, startup, tokens
+from grader.services.access import Actor
+from grader.services.context import Context
+from grader.services.errors import CannotStart
+from grader.store.models import Course, ExerciseVersion
+from tests.fixtures.context import SIGMOID_RELU, at_once, count_rows, on_both_databases
+
+pytestmark = on_both_databases
+READER = Actor("reader", is_admin=True)
+
+
+@pytest.fixture
+def bundle(tmp_path):
+    shutil.copytree(EXERCISES / "sigmoid-relu", tmp_path / "bundle" / "sigmoid-relu")
+    return tmp_path / "bundle"
+
+
+def test_starting_at_once_sets_up_once(database_settings, sandbox, bundle):
+    def start(_):
+        with Context(database_settings) as context:
+            startup.migrate(context)
+            startup.load_bundled_course(context, sandbox, bundle)
+            return tokens.secret_key(context)
+
+    first, *others = at_once(start, 4)
+    assert len(first) == 64
+    assert others == [first] * 3
+    with Context(database_settings) as context:
+        assert (count_rows(context, Course), count_rows(context, ExerciseVersion)) == (1, 1)
+
+
+def test_an_unchanged_bundle_is_not_built_again(empty_context, sandbox, bundle):
+    startup.load_bundled_course(empty_context, sandbox, bundle)
+    startup.load_bundled_course(empty_context, None, bundle)  # building would need a sandbox
+    with empty_context.reading() as session:
+        files = session.scalars(select(ExerciseVersion.files)).one()
+    assert msgpack.unpackb(files) == read_folder(bundle / "sigmoid-relu")
+
+
+def test_an_upgrade_adds_versions_and_keeps_the_old(empty_context, sandbox, bundle):
+    startup.load_bundled_course(empty_context, sandbox, bundle)
+    old = exercises.get_exercise(empty_context, READER, *SIGMOID_RELU)
+    shutil.copytree(bundle / "sigmoid-relu", bundle / "added")
+    (bundle / "sigmoid-relu" / "statement.md").write_text("Reworded.")
+
+    startup.load_bundled_course(empty_context, sandbox, bundle)
+
+    listed = exercises.list_exercises(empty_context, READER, "starter")
+    assert [exercise.slug for exercise in listed] == ["sigmoid-relu", "added"]
+    assert exercises.get_exercise(empty_context, READER, *SIGMOID_RELU).statement == "Reworded."
+    empty_context.built_exercise.cache_clear()
+    assert empty_context.built_exercise(old.version_id).statement == old.statement
+
+
+def test_a_database_from_a_later_release_is_refused(empty_context):
+    with empty_context.writing() as session:
+        session.execute(text("UPDATE alembic_version SET version_num = 'later'"))
+    with pytest.raises(CannotStart, match="later release"):
+        startup.migrate(empty_context)
