@@ -58,7 +58,8 @@ def sign_in() -> ResponseReturnValue:
 @blueprint.post("/sign-out")
 def sign_out() -> ResponseReturnValue:
     visitor.forget()
-    return redirect(url_for(".sign_in_page"), 303)
+    # On a shared computer, Back must not show the next person this one's code.
+    return redirect(url_for(".sign_in_page"), 303), {"Clear-Site-Data": '"cache"'}
 
 
 def _new_account() -> dict[str, str]:

@@ -35,6 +35,8 @@ _CLEANER = nh3.Cleaner(
         **dict.fromkeys(_MATHML_TAGS, _MATHML_ATTRIBUTES),
         **{tag: {"class"} for tag in ("code", "div", "span")},
     },
+    # Wide maths and tables scroll, so the keyboard must be able to reach them.
+    set_tag_attribute_values={tag: {"tabindex": "0"} for tag in ("div", "table")},
 )
 _FORMATTER = HtmlFormatter(nowrap=True)
 _ESCAPED_REFERENCE = re.compile(r"&amp;(#x[0-9A-Fa-f]+;)")
