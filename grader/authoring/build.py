@@ -3,8 +3,10 @@
 from pathlib import PurePosixPath
 
 from grader.authoring.expecting import Expecting
-from grader.authoring.files import CHECKER, SOLUTION, STARTER, STATEMENT, Files
+from grader.authoring.figures import figure_problems
+from grader.authoring.files import CHECKER, LESSON, SOLUTION, STARTER, STATEMENT, Files
 from grader.authoring.folder import MANIFEST
+from grader.authoring.lessons import build_lesson
 from grader.authoring.manifest import parse_manifest
 from grader.authoring.problems import BrokenExercise, Problem, refuse_if_any
 from grader.authoring.snippets import defined_names, docstring_of
@@ -26,7 +28,7 @@ def build(sandbox: Sandbox, contents: dict[str, bytes]) -> Exercise:
     files = Files(contents)
     manifest = parse_manifest(files.required_text(MANIFEST))
     statement = files.required_text(STATEMENT)
-    refuse_if_any(files.misnamed())
+    refuse_if_any(files.misnamed() + figure_problems(statement, STATEMENT))
     solution, starter = files.code(SOLUTION), files.code(STARTER)
     defined = defined_names(solution or "") | defined_names(starter or "")
     cases, names = Expecting(sandbox, manifest, solution, defined).cases()
@@ -43,6 +45,12 @@ def build(sandbox: Sandbox, contents: dict[str, bytes]) -> Exercise:
         refuse_if_any(_checker_problems(sandbox, exercise, exercise.checker))
     if solution is not None:
         refuse_if_any(_reference_problems(sandbox, exercise, solution))
+    lesson = build_lesson(sandbox, exercise, files.text(LESSON) or "", solution)
+    exercise = exercise.model_copy(update={"lesson": lesson})
+    if solution is not None and lesson.plot and _reference_problems(sandbox, exercise, solution):
+        raise BrokenExercise(
+            Problem(LESSON, "The plot's call changes what the reference returns afterwards.")
+        )
     problems = []
     if starter is not None and grade(sandbox, exercise, encode_text(starter)).verdict == "passed":
         problems.append(Problem(STARTER, "The starter passes every case, so there is nothing left to do."))
@@ -94,7 +102,7 @@ def _reference_problems(sandbox: Sandbox, exercise: Exercise, solution: str) -> 
 def _mistake(sandbox: Sandbox, exercise: Exercise, file: str, source: str) -> Mistake:
     with Runner(sandbox, source, exercise.names, exercise.limits) as runner:
         _load(runner, file)
-        failures = failures_of(run_cases(runner, exercise))
+        failures = failures_of(run_cases(runner, exercise).results)
     if not any(failures):
         raise BrokenExercise(Problem(file, "This mistake passes every case. Add a case that catches it."))
     if not (advice := docstring_of(source)):

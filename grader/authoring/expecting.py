@@ -14,9 +14,9 @@ from grader.grading.explaining import explain
 from grader.grading.runner import Runner
 from grader.judging import codec
 from grader.judging.exercise import Case, Draw
-from grader.judging.values import MAX_STORED_BYTES, Unacceptable, first_opaque
-from grader.judging.wording import did_you_mean
-from grader.sandbox.replies import Outcome
+from grader.judging.names import did_you_mean
+from grader.judging.values import MAX_STORED_BYTES, first_opaque
+from grader.sandbox.replies import Outcome, opened
 from grader.sandbox.warm import Sandbox
 
 MAX_EXERCISE_BYTES = 256 * 2**20
@@ -124,15 +124,12 @@ class Expecting:
         def broken(message: str) -> BrokenExercise:
             return BrokenExercise(Problem(file, message, entry.name))
 
+        outcome, value = opened(outcome, len(outcome.value or b""))
         if outcome.value is None:
             message = explain(outcome, runner.source, runner.limits, subject)
             limit = f" A stored value may take {MAX_STORED_BYTES // 2**20} MiB."
             raise broken(message + (limit if outcome.status == "unacceptable" else ""))
-        try:
-            opaque = first_opaque(codec.decode_untrusted(outcome.value, len(outcome.value)))
-        except (codec.Malformed, Unacceptable):
-            raise broken(f"{subject} gave a value that cannot be stored.") from None
-        if opaque:
+        if opaque := first_opaque(value):
             raise broken(f"{subject} gave an object of type {opaque.type_name}, which cannot be compared.")
         self._room -= len(outcome.value)
         if self._room < 0:

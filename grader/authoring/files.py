@@ -2,12 +2,13 @@
 
 from grader.authoring.folder import MANIFEST
 from grader.authoring.problems import BrokenExercise, Problem
+from grader.judging.names import did_you_mean
 from grader.judging.source import MAX_SOURCE_BYTES, decode_text
 from grader.judging.tidying import tidy
-from grader.judging.wording import did_you_mean
 
 STATEMENT, SOLUTION, STARTER, CHECKER = "statement.md", "solution.py", "starter.py", "checker.py"
-_KNOWN = (MANIFEST, STATEMENT, SOLUTION, STARTER, CHECKER)
+LESSON = "lesson.toml"
+_KNOWN = (MANIFEST, LESSON, STATEMENT, SOLUTION, STARTER, CHECKER)
 _MISTAKES = "mistakes/"
 
 

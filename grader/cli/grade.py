@@ -16,9 +16,9 @@ from grader.authoring.folder import read_folder
 from grader.authoring.problems import BrokenExercise
 from grader.grading.grade import grade as grade_source
 from grader.judging.exercise import Exercise
+from grader.judging.names import did_you_mean
 from grader.judging.report import Report, grader_error, student_view
 from grader.judging.source import MAX_SOURCE_BYTES
-from grader.judging.wording import did_you_mean
 from grader.sandbox.faults import SandboxFault
 from grader.sandbox.warm import Sandbox
 

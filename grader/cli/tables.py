@@ -53,7 +53,7 @@ def _table_of(cases: list[CaseReport]) -> Table:
     for case in cases:
         name = Text.assemble(case.name, ("" if case.visible else " (hidden)", "dim"))
         earned = f"{case.points if case.verdict == 'passed' else 0:g}/{case.points:g}"
-        why = Text(" ".join(filter(None, [case.message, case.hint])), overflow="fold")
+        why = Text(" ".join(filter(None, [case.message, case.hint, case.note])), overflow="fold")
         table.add_row(name, _verdict(case.verdict), earned, why)
     return table
 
@@ -65,6 +65,8 @@ def _details(case: CaseReport) -> Text:
         ("expected", case.expected),
         ("returned", case.returned),
         ("printed", case.printed),
+        ("how far", case.spread),
+        ("cause", case.cause),
         ("for staff", case.staff_note),
     ]
     lines = [Text.assemble((f"  {label:<9} ", "dim"), _brief(text)) for label, text in labelled if text]

@@ -1,21 +1,22 @@
 """Runs an exercise's cases and decides each one's verdict."""
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 from grader.grading.checker import Checker
+from grader.grading.drawing import draw_plot
 from grader.grading.runner import Runner
 from grader.judging import codec
 from grader.judging.comparison import Difference, compare
 from grader.judging.exercise import Case, Draw, Exercise
+from grader.judging.plotting import Series
 from grader.judging.report import CaseVerdict
-from grader.judging.values import Unacceptable, first_opaque, reply_limit, too_large
+from grader.judging.values import first_opaque, reply_limit
 from grader.sandbox.clock import WALL_FACTOR
-from grader.sandbox.replies import GARBLED, Outcome
+from grader.sandbox.replies import Outcome, opened
 
 MAX_TIMEOUTS = 3
 TOTAL_TIME_FACTOR = 10
-_VERDICT_OF_STATUS: dict[str, CaseVerdict] = {
+VERDICT_OF_STATUS: dict[str, CaseVerdict] = {
     "raised": "error",
     "crashed": "error",
     "timeout": "timeout",
@@ -38,20 +39,37 @@ class CaseResult:
     staff_note: str | None = None
 
 
-def run_cases(runner: Runner, exercise: Exercise) -> list[CaseResult]:
-    """The results are in the exercise's order, but hidden inputs are sent only after every visible case."""
-    largest = max(len(draw.expected or b"") for case in exercise.cases for draw in case.draws)
+@dataclass(frozen=True)
+class Run:
+    results: list[CaseResult]  # in the exercise's order
+    curves: tuple[Series, ...] | None
+
+
+def run_cases(runner: Runner, exercise: Exercise) -> Run:
+    """All that a student will see, the plot included, is finished before any hidden input is sent."""
+    largest = max((len(draw.expected or b"") for case in exercise.cases for draw in case.draws), default=0)
     announced_bytes = 1 << reply_limit(largest).bit_length()
     results: dict[str, CaseResult] = {}
     timeouts = 0
-    with Checker(runner, exercise.checker) as checker:
-        for case in sorted(exercise.cases, key=lambda case: not case.visible):
-            if timeouts >= MAX_TIMEOUTS:
-                results[case.name] = CaseResult(case, "skipped")
+
+    def run_those(visible: bool) -> None:
+        nonlocal timeouts
+        for case in exercise.cases:
+            if case.visible is not visible:
                 continue
-            results[case.name] = _run_case(runner, checker, case, announced_bytes)
-            timeouts += results[case.name].verdict == "timeout"
-    return [results[case.name] for case in exercise.cases]
+            skip = timeouts >= MAX_TIMEOUTS
+            result = (
+                CaseResult(case, "skipped") if skip else _run_case(runner, checker, case, announced_bytes)
+            )
+            results[case.name] = result
+            timeouts += result.verdict == "timeout"
+
+    with Checker(runner, exercise.checker) as checker:
+        run_those(visible=True)
+        plot = exercise.lesson.plot
+        curves = draw_plot(runner, plot) if plot and not timeouts else None
+        run_those(visible=False)
+    return Run([results[case.name] for case in exercise.cases], curves)
 
 
 def _out_of_time(runner: Runner) -> bool:
@@ -77,17 +95,11 @@ def _judge(passing: CaseResult, outcome: Outcome, draw: Draw, checker: Checker) 
     case = passing.case
     if outcome.error and case.raises in outcome.error.classes:
         return passing
-    if outcome.value is None:
-        return replace(passing, verdict=_VERDICT_OF_STATUS[outcome.status])
-    if outcome.value == draw.expected and not checker.is_used:
+    if outcome.value is not None and outcome.value == draw.expected and not checker.is_used:
         return passing
-    try:
-        got = _checked_value(outcome.value, len(draw.expected or b""))
-    except codec.Malformed:
-        return replace(passing, verdict="error", outcome=replace(GARBLED, printed=outcome.printed))
-    except Unacceptable as refusal:
-        refused = Outcome("unacceptable", reason=str(refusal), printed=outcome.printed)
-        return replace(passing, verdict="wrong", outcome=refused)
+    outcome, got = opened(outcome, len(draw.expected or b""))
+    if outcome.value is None:
+        return replace(passing, verdict=VERDICT_OF_STATUS[outcome.status], outcome=outcome)
     if draw.expected is None:
         return replace(passing, verdict="wrong")
     want = codec.decode(draw.expected)
@@ -100,9 +112,3 @@ def _judge(passing: CaseResult, outcome: Outcome, draw: Draw, checker: Checker) 
         return replace(passing, verdict="wrong", checker_says=objection.sentence, staff_note=objection.fault)
     difference = compare(got, want, case.compare)
     return passing if difference is None else replace(passing, verdict="wrong", difference=difference)
-
-
-def _checked_value(data: bytes, expected_bytes: int) -> Any:
-    if len(data) > reply_limit(expected_bytes):
-        raise too_large()
-    return codec.decode_untrusted(data, expected_bytes)

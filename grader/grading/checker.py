@@ -8,6 +8,7 @@ from grader.judging import codec
 from grader.judging.exercise import Limits
 from grader.judging.rendering import render, shorten
 from grader.judging.values import MAX_STORED_BYTES, Unacceptable, reply_limit
+from grader.sandbox.replies import opened
 
 _REFUSED = "This is not a right answer."
 
@@ -38,17 +39,13 @@ class Checker:
             inputs = codec.encode(values, 2 * reply_limit(MAX_STORED_BYTES))
         except Unacceptable as refusal:
             return Objection(f"The result {refusal}.")
-        outcome = self._runner.call("check(given, got, expected)", inputs, max_bytes=2**16)
+        outcome, answer = opened(self._runner.call("check(given, got, expected)", inputs, max_bytes=2**16))
         if outcome.value is None:
             steps = [
                 f"line {f.line}, in {f.function}: {f.code}" for f in frames_of(outcome, self._runner.source)
             ]
             cause = explain(outcome, self._runner.source, self._runner.limits, "checker.py")
             return Objection(_REFUSED, "\n".join([cause, *steps]))
-        try:
-            answer = codec.decode_untrusted(outcome.value, 0)
-        except (codec.Malformed, Unacceptable):
-            answer = None
         if answer is True:
             return None
         if isinstance(answer, str) and answer.strip():

@@ -4,9 +4,9 @@ import re
 import sys
 
 from grader.judging.exercise import Limits
+from grader.judging.names import did_you_mean
 from grader.judging.rendering import printable, shorten
 from grader.judging.report import Frame
-from grader.judging.wording import did_you_mean
 from grader.sandbox.clock import WALL_FACTOR
 from grader.sandbox.protocol import PACKAGES
 from grader.sandbox.replies import Outcome, Raised

@@ -1,14 +1,20 @@
 """The one grading function: every door, and both ways to run, end up here."""
 
-from grader.grading.cases import run_cases
-from grader.grading.reporting import graded_report, invalid_report
+from functools import partial
+
+from grader.grading.cases import CaseResult, run_cases
+from grader.grading.reporting import call_report, graded_report, invalid_report
 from grader.grading.runner import Runner
 from grader.judging.exercise import Exercise
+from grader.judging.lesson import Lesson
 from grader.judging.report import Report
 from grader.judging.source import MAX_SOURCE_BYTES, TOO_LARGE, decode_text
 from grader.judging.tidying import tidy
 from grader.sandbox.child import Watch
+from grader.sandbox.replies import opened
 from grader.sandbox.warm import Sandbox
+
+MAX_CALL_LENGTH = 10_000
 
 
 def grade(
@@ -24,17 +30,57 @@ def grade(
     `watch` hears how many seconds the code has used, before each case and every tick, and may raise to
     abandon the run. `background` runs the code at a low CPU priority.
     """
+    return _run(sandbox, exercise, source, None, watch, background)
+
+
+def try_out(
+    sandbox: Sandbox,
+    exercise: Exercise,
+    source: bytes,
+    call: str | None = None,
+    *,
+    watch: Watch | None = None,
+    background: bool = False,
+) -> Report:
+    """Like `grade`, but with no score: on the visible cases alone, or on a call that the student typed."""
+    report = _run(sandbox, exercise.visible_part(), source, call, watch, background)
+    report.score = None
+    if call is None and report.verdict == "passed":
+        passed = "The visible cases pass." if report.cases else "Your code loads, and no case is visible."
+        report.message = f"{passed} Submit to be graded on all the cases."
+    return report
+
+
+def _run(
+    sandbox: Sandbox,
+    exercise: Exercise,
+    source: bytes,
+    call: str | None,
+    watch: Watch | None,
+    background: bool,
+) -> Report:
     if len(source) > MAX_SOURCE_BYTES:
         return Report(verdict="invalid", message=TOO_LARGE)
     text = tidy(decode_text(source))
     if refusal := _not_python(text):
         return refusal
-    with Runner(sandbox, text, exercise.names, exercise.limits, watch, background) as runner:
+    # A typed call may try a helper, before the function that the cases need exists.
+    names = exercise.names if call is None else ()
+    with Runner(sandbox, text, names, exercise.limits, watch, background) as runner:
         loading = runner.load()
         if loading.status != "loaded" or loading.missing:
             return invalid_report(loading, text, exercise.limits)
-        results = run_cases(runner, exercise)
-    return graded_report(exercise, results, text, loading)
+        if call is not None:
+            return call_report(call, opened(runner.evaluate(tidy(call).strip()))[0], text, exercise.limits)
+        run = run_cases(runner, exercise)
+        runner.close()
+        return graded_report(exercise, run, text, loading, partial(_passes_alone, runner, exercise))
+
+
+def _passes_alone(runner: Runner, exercise: Exercise, result: CaseResult) -> bool:
+    case = result.case.model_copy(update={"draws": result.case.draws[result.draw :][:1]})
+    alone = exercise.model_copy(update={"cases": (case,), "lesson": Lesson()})
+    return run_cases(runner, alone).results[0].verdict == "passed"
 
 
 def _not_python(text: str) -> Report | None:

@@ -21,13 +21,16 @@ def _failure(result: CaseResult) -> Failure:
 
 
 def recognise(exercise: Exercise, failures: tuple[Failure | None, ...]) -> Mistake | None:
-    for mistake in exercise.mistakes:
+    """The one mistake that fits. On the visible cases alone several may, and then none is named."""
+    outline = list(map(_outline, failures))
+    fitting = [
+        mistake
+        for mistake in exercise.mistakes
         # The cheap test first: most mistakes fail other cases, and then no value needs decoding.
-        if list(map(_outline, failures)) == list(map(_outline, mistake.failures)) and all(
-            map(_same_value, exercise.cases, failures, mistake.failures)
-        ):
-            return mistake
-    return None
+        if outline == list(map(_outline, mistake.failures))
+        and all(map(_same_value, exercise.cases, failures, mistake.failures))
+    ]
+    return fitting[0] if len(fitting) == 1 else None
 
 
 def _outline(failure: Failure | None) -> object:

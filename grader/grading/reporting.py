@@ -1,14 +1,16 @@
 """Writes the full report from the cases' results."""
 
 import math
+from collections.abc import Callable
 
-from grader.grading.cases import MAX_TIMEOUTS, TOTAL_TIME_FACTOR, CaseResult
+from grader.grading.cases import MAX_TIMEOUTS, TOTAL_TIME_FACTOR, VERDICT_OF_STATUS, CaseResult, Run
 from grader.grading.explaining import explain, frames_of
 from grader.grading.mistakes import failures_of, recognise
+from grader.grading.teaching import diagnose, note_overflows, quote_warning
 from grader.judging import codec
 from grader.judging.exercise import Exercise, Limits
-from grader.judging.rendering import render
-from grader.judging.report import CaseReport, Report
+from grader.judging.rendering import printable, render
+from grader.judging.report import CaseReport, Drawing, Report
 from grader.judging.wording import count, describe
 from grader.sandbox.replies import Outcome
 
@@ -23,34 +25,57 @@ def invalid_report(loading: Outcome, source: str, limits: Limits) -> Report:
     return Report(verdict="invalid", message=message, line=line, printed=loading.printed or None)
 
 
-def graded_report(exercise: Exercise, results: list[CaseResult], source: str, loading: Outcome) -> Report:
-    cases = [_case_report(result, source, exercise.limits) for result in results]
+def graded_report(
+    exercise: Exercise, run: Run, source: str, loading: Outcome, passes_alone: Callable[[CaseResult], bool]
+) -> Report:
+    cases = [_case_report(result, source, exercise.limits) for result in run.results]
+    visible = [(result, case) for result, case in zip(run.results, cases, strict=True) if case.visible]
+    note_overflows(visible)
+    report = Report(verdict="passed", score=1.0, message="", cases=cases, printed=loading.printed or None)
+    if run.curves and (plot := exercise.lesson.plot):
+        report.plot = Drawing(xs=plot.xs, labels=plot.labels, expected=plot.expected, returned=run.curves)
     failed = [case for case in cases if case.verdict != "passed"]
-    printed = loading.printed or None
     if not failed:
-        message = "The case passed." if len(cases) == 1 else f"All {len(cases)} cases passed."
-        return Report(verdict="passed", score=1.0, message=message, cases=cases, printed=printed)
+        report.message = "The case passed." if len(cases) == 1 else f"All {len(cases)} cases passed."
+        return report
+    mistake = recognise(exercise, failures_of(run.results))
+    diagnose(visible, guess=mistake is None, passes_alone=passes_alone)
     earned = math.fsum(case.points for case in cases if case.verdict == "passed")
-    mistake = recognise(exercise, failures_of(results))
-    return Report(
-        verdict="failed",
-        score=earned / math.fsum(case.points for case in cases),
-        message=mistake.advice if mistake else _next_step(failed),
-        mistake=mistake.name if mistake else None,
-        cases=cases,
-        printed=printed,
-    )
+    report.verdict, report.score = "failed", earned and earned / math.fsum(case.points for case in cases)
+    report.message = mistake.advice if mistake else _next_step(failed)
+    report.mistake = mistake.name if mistake else None
+    return report
 
 
 def _next_step(failed: list[CaseReport]) -> str:
     """Students read this, so of a hidden case it may use only the name."""
     first = min(failed, key=lambda case: (case.verdict == "skipped", not case.visible))
     if first.visible:
-        return f"Start with the case \u201c{first.name}\u201d. {first.message}"
+        return f"Start with the case \u201c{first.name}\u201d. {first.cause or first.message}"
     return (
         f"{count(len(failed), 'hidden case')} did not pass. "
         f"Think about what \u201c{first.name}\u201d might ask of your code."
     )
+
+
+def call_report(call: str, outcome: Outcome, source: str, limits: Limits) -> Report:
+    """For a call that the student typed. Nothing is expected of it, so "passed" means that it returned."""
+    case = CaseReport(name="Your call", visible=True, verdict="passed", points=0, call=printable(call))
+    case.printed = outcome.printed
+    if outcome.value is None:
+        case.verdict = VERDICT_OF_STATUS[outcome.status]
+        in_call = outcome.error and not outcome.error.frames
+        _explain_into(case, outcome, source, limits, "Your call" if in_call else "Your code")
+        return Report(verdict="failed", message=case.message, cases=[case])
+    case.returned = render(codec.decode(outcome.value))
+    case.note = quote_warning(outcome.warnings[0]) if outcome.warnings else None
+    return Report(verdict="passed", message="Your call returned. Its result is not checked.", cases=[case])
+
+
+def _explain_into(case: CaseReport, outcome: Outcome, source: str, limits: Limits, subject: str) -> None:
+    case.message = explain(outcome, source, limits, subject)
+    case.line = outcome.error.line if outcome.error else None
+    case.traceback = frames_of(outcome, source) or None
 
 
 def _case_report(result: CaseResult, source: str, limits: Limits) -> CaseReport:
@@ -77,9 +102,7 @@ def _case_report(result: CaseResult, source: str, limits: Limits) -> CaseReport:
     elif passed:
         report.returned = report.expected
     else:
-        report.message = explain(outcome, source, limits)
-        report.line = outcome.error.line if outcome.error else None
-        report.traceback = frames_of(outcome, source) or None
+        _explain_into(report, outcome, source, limits, "Your code")
     if not passed:
         report.hint, report.staff_note = case.hint, result.staff_note
     return report

@@ -3,7 +3,7 @@
 from typing import Self
 
 from grader.judging.exercise import Limits
-from grader.judging.values import MAX_STORED_BYTES
+from grader.judging.values import MAX_STORED_BYTES, reply_limit
 from grader.sandbox.child import Child, Watch
 from grader.sandbox.replies import GARBLED, Outcome
 from grader.sandbox.warm import Sandbox
@@ -51,6 +51,11 @@ class Runner:
         """The child is told only `announced_bytes`, since `max_bytes` gives away the answer's size."""
         request = {"call": call, "inputs": inputs, "names": self.names, "max_bytes": announced_bytes}
         return self._ask_loaded({"action": "call", "seed": seed, **request}, max_bytes)
+
+    def evaluate(self, call: str) -> Outcome:
+        """A student's own call, which may use every name in their module."""
+        room = reply_limit(0)
+        return self._ask_loaded({"action": "evaluate", "call": call, "max_bytes": room}, room)
 
     def draw_inputs(self, given: str, entropy: list[int]) -> Outcome:
         request = {"action": "given", "given": given, "entropy": entropy, "seed": sum(entropy) % 2**32}

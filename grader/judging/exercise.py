@@ -3,13 +3,11 @@
 from typing import Literal, Self
 
 import msgpack
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
+from grader.judging.frozen import Frozen
+from grader.judging.lesson import Lesson
 from grader.judging.report import CaseVerdict
-
-
-class Frozen(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
 class Tolerance(Frozen):
@@ -67,6 +65,18 @@ class Exercise(Frozen):
     cases: tuple[Case, ...]
     checker: str | None
     mistakes: tuple[Mistake, ...] = ()
+    lesson: Lesson = Lesson()
+
+    def visible_part(self) -> Self:
+        """Without hidden cases, and without mistakes that the visible ones cannot show."""
+        shown = [index for index, case in enumerate(self.cases) if case.visible]
+        failures = [tuple(mistake.failures[index] for index in shown) for mistake in self.mistakes]
+        mistakes = tuple(
+            mistake.model_copy(update={"failures": own})
+            for mistake, own in zip(self.mistakes, failures, strict=True)
+            if any(own)
+        )
+        return self.model_copy(update={"cases": tuple(self.cases[i] for i in shown), "mistakes": mistakes})
 
     def to_bytes(self) -> bytes:
         return bytes(msgpack.packb(self.model_dump()))

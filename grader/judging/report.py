@@ -16,6 +16,31 @@ class Frame(BaseModel):
     code: str
 
 
+class Cell(BaseModel):
+    returned: str
+    expected: str
+    wrong: bool
+
+
+class Grid(BaseModel):
+    """A window on a wrong matrix of `rows` by `columns`."""
+
+    rows: int
+    columns: int
+    first_row: int
+    first_column: int
+    cells: list[list[Cell]]
+
+
+class Drawing(BaseModel):
+    """The submission's curves and the expected ones, a series for each label. Null is not finite."""
+
+    xs: tuple[float, ...]
+    labels: tuple[str, ...]
+    expected: tuple[tuple[float | None, ...], ...]
+    returned: tuple[tuple[float | None, ...], ...]
+
+
 class CaseReport(BaseModel):
     name: str
     visible: bool
@@ -30,6 +55,10 @@ class CaseReport(BaseModel):
     printed: str | None = None
     line: int | None = None
     traceback: list[Frame] | None = None
+    spread: str | None = None  # how many elements differ, and the worst error
+    cause: str | None = None
+    note: str | None = None  # on a case that passed
+    grid: Grid | None = None
     staff_note: str | None = None
 
 
@@ -40,6 +69,7 @@ class Report(BaseModel):
     cases: list[CaseReport] = []
     line: int | None = None
     printed: str | None = None
+    plot: Drawing | None = None
     mistake: str | None = None
     staff_note: str | None = None
 
@@ -48,11 +78,12 @@ class Report(BaseModel):
         return {"verdict": self.verdict, "score": self.score} | self.model_dump(exclude_none=True)
 
 
-_SHOWN_OF_REPORT = ("verdict", "score", "message", "line", "printed")
+_SHOWN_OF_REPORT = ("verdict", "score", "message", "line", "printed", "plot")
 _SHOWN_OF_HIDDEN_CASE = ("name", "visible", "verdict", "points", "hint")
 _SHOWN_OF_VISIBLE_CASE = (
     *_SHOWN_OF_HIDDEN_CASE,
     *("message", "inputs", "call", "expected", "returned", "printed", "line", "traceback"),
+    *("spread", "cause", "note", "grid"),
 )
 
 

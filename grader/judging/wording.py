@@ -1,19 +1,10 @@
-"""Sentences about values and names."""
-
-import difflib
-from collections.abc import Iterable
+"""Sentences about values."""
 
 from grader.judging.comparison import Difference
 from grader.judging.rendering import kind_of, render
 from grader.judging.values import SEQUENCES, Opaque, shape_of
 
 _BRIEF = 60
-
-
-def did_you_mean(name: str, known: Iterable[str]) -> str | None:
-    by_folded = {candidate.casefold(): candidate for candidate in known}
-    near = difflib.get_close_matches(name.casefold(), by_folded, n=1, cutoff=0.7)
-    return by_folded[near[0]] if near else None
 
 
 def count(number: int, noun: str) -> str:

@@ -126,6 +126,14 @@ def _load(source: str, names: list[str]) -> Message:
 
 def _call(call: str, inputs: bytes, names: list[str], max_bytes: int) -> Message:
     scope = ALWAYS_DEFINED | {name: getattr(_module, name) for name in names} | codec.decode(inputs)
+    return _run_call(call, scope, max_bytes)
+
+
+def _evaluate(call: str, max_bytes: int) -> Message:
+    return _run_call(call, ALWAYS_DEFINED | vars(_module), max_bytes)
+
+
+def _run_call(call: str, scope: dict[str, Any], max_bytes: int) -> Message:
     statements, expression = _compile_call(call)
     exec(statements, scope)
     return _returning(eval(expression, scope), max_bytes)
@@ -157,8 +165,10 @@ def _returning(value: object, max_bytes: int) -> Message:
 
 @functools.cache
 def _compile_call(call: str) -> tuple[types.CodeType, types.CodeType]:
-    tree = ast.parse(call)
-    last: Any = tree.body.pop()
+    tree = ast.parse(call, "<call>")
+    last = tree.body.pop() if tree.body else None
+    if not isinstance(last, ast.Expr):
+        raise SyntaxError("it must end in an expression")
     return compile(tree, "<call>", "exec"), compile(ast.Expression(last.value), "<call>", "eval")
 
 
@@ -206,4 +216,4 @@ def _record_warning(message: object, category: type[Warning], *_: object, **__: 
     _warned.append({"text": str(message)[:_MAX_TEXT], "line": line})
 
 
-_ACTIONS: dict[str, Any] = {"load": _load, "call": _call, "given": _draw_inputs}
+_ACTIONS: dict[str, Any] = {"load": _load, "call": _call, "evaluate": _evaluate, "given": _draw_inputs}

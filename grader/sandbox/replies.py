@@ -1,12 +1,12 @@
 """What came of a request to a child. Its bytes are untrusted until they have passed through here."""
 
-from dataclasses import dataclass, field
-from typing import Annotated, Literal
+from dataclasses import dataclass, field, replace
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from grader.judging import codec
-from grader.judging.values import Unacceptable
+from grader.judging.values import Unacceptable, reply_limit, too_large
 from grader.sandbox.protocol import MAX_FRAMES
 
 _Name = Annotated[str, Field(max_length=80)]
@@ -79,3 +79,17 @@ def parse_reply(body: bytes) -> Outcome:
         reply.status == "raised",
     )
     return Outcome(**dict(reply)) if sound else GARBLED
+
+
+def opened(outcome: Outcome, expected_bytes: int = 0) -> tuple[Outcome, Any]:
+    """Check and decode an outcome's value. If it is unsound, the outcome comes back without one."""
+    if outcome.value is None:
+        return outcome, None
+    try:
+        if len(outcome.value) > reply_limit(expected_bytes):
+            raise too_large()
+        return outcome, codec.decode_untrusted(outcome.value, expected_bytes)
+    except codec.Malformed:
+        return replace(GARBLED, printed=outcome.printed), None
+    except Unacceptable as refusal:
+        return Outcome("unacceptable", reason=str(refusal), printed=outcome.printed), None

@@ -158,7 +158,7 @@ def test_a_large_array_is_compared_whole_but_not_copied_into_the_report(judge):
     large = case(call="solve(a)", given="a = rng.random((1000, 1000))", returns="a", visible=True)
     report = judge("def solve(a):\n    a[999, 998] += 1e-3\n    return a", large)
     assert "at [999][998]" in report.cases[0].message
-    assert len(report.model_dump_json()) < 5000
+    assert len(report.model_dump_json()) < 10_000
 
 
 def test_a_stored_exercise_grades_as_the_built_one_does(sandbox, sigmoid_relu):
