@@ -82,13 +82,11 @@ def warm_timer(sandbox: Sandbox, exercise: Exercise) -> Timer:
     return seconds
 
 
-def fresh_timer(exercise: Exercise) -> Timer:
+def fresh_timer(exercise: Exercise, environment: dict[str, str]) -> Timer:
     draws = [case.draws[0] for case in exercise.cases]
     variables: list[Any] = [codec.decode(draw.inputs) for draw in draws]
     expected: list[Any] = [codec.decode(draw.expected or b"") for draw in draws]
     command = [sys.executable, "-I", "-c", FRESH]
-    # As in the sandbox. Starting a pool of BLAS threads would make this side slower still.
-    environment = {"OPENBLAS_NUM_THREADS": "1"}
 
     def seconds(number: int) -> float:
         work = pickle.dumps((submission(number), [given["x"] for given in variables]))
@@ -105,17 +103,22 @@ def fresh_timer(exercise: Exercise) -> Timer:
 def measure(rounds: int) -> dict[str, list[float]]:
     with Sandbox() as sandbox:
         exercise = softmax_exercise(sandbox)
-        warm, fresh = warm_timer(sandbox, exercise), fresh_timer(exercise)
-        fresh(0)  # fills the page cache, as building the exercise did for the other side
-        # Taking turns puts both sides under the same load.
-        turns = [(fresh(number), warm(number)) for number in range(rounds)]
+        warm = warm_timer(sandbox, exercise)
+        timers = {
+            "fresh python -I": fresh_timer(exercise, {}),
+            # As in the sandbox. It spares numpy the start of a pool of threads.
+            "fresh, 1 BLAS thread": fresh_timer(exercise, {"OPENBLAS_NUM_THREADS": "1"}),
+            "grade(), in turns": warm,
+        }
+        timers["fresh python -I"](0)  # fills the page cache, as building the exercise did for grade()
+        times: dict[str, list[float]] = {name: [] for name in timers}
+        # Taking turns puts all sides under the same load.
+        for number in range(rounds):
+            for name, timer in timers.items():
+                times[name].append(timer(number))
         # With no pause, making the next spare child competes with the submission.
-        unbroken = [warm(number) for number in range(rounds, 2 * rounds)]
-    return {
-        "fresh python -I": [pair[0] for pair in turns],
-        "grade(), in turns": [pair[1] for pair in turns],
-        "grade(), back to back": unbroken,
-    }
+        times["grade(), back to back"] = [warm(number) for number in range(rounds, 2 * rounds)]
+    return times
 
 
 def main() -> None:
