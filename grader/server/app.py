@@ -17,8 +17,8 @@ from grader.services.tokens import secret_key
 from grader.web.refusals import refusal_page
 
 _HEADERS = {
-    "Content-Security-Policy": "default-src 'none'; style-src 'self'; img-src 'self'; "
-    "form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+    "Content-Security-Policy": "default-src 'none'; style-src 'self'; img-src 'self'; script-src 'self'; "
+    "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
     "Referrer-Policy": "no-referrer",  # Set-up and join links are secrets.
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",
