@@ -8,7 +8,6 @@ from werkzeug.exceptions import HTTPException
 
 from grader.judging.source import MAX_SOURCE_BYTES
 from grader.services import errors
-from grader.services.accounts import Throttled
 from grader.services.context import Context
 
 # Code within its limit must always arrive, to be judged by its own size. On the way a byte can
@@ -22,7 +21,7 @@ _STATUS_OF_ERROR = {
     errors.Conflict: 409,
     errors.TooLarge: 413,
     errors.Invalid: 422,
-    Throttled: 429,
+    errors.Throttled: 429,
     errors.DatabaseUnavailable: 503,
 }
 _PLAINER_MESSAGES = {
@@ -53,7 +52,7 @@ def refusal(error: errors.ServiceError | HTTPException) -> Refusal:
     status = _STATUS_OF_ERROR[type(error)]
     if isinstance(error, errors.Invalid):
         return Refusal(status, str(error), fields={error.field: str(error)})
-    if isinstance(error, Throttled):
+    if isinstance(error, errors.Throttled):
         return Refusal(status, str(error), headers={"Retry-After": str(error.seconds)})
     if isinstance(error, errors.DatabaseUnavailable):
         current_app.logger.error("The database is not available: %s", error.cause)

@@ -6,7 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from grader.judging.report import Report
 from grader.judging.source import MAX_SOURCE_BYTES
-from grader.services.submissions import MAX_WAIT_SECONDS, Status
+from grader.services.waiting import MAX_WAIT_SECONDS, Status
 
 
 class NewSubmission(BaseModel):
@@ -39,6 +39,7 @@ class RetryHeaders(BaseModel):
 class Submission(BaseModel):
     id: str
     status: Status
+    place: int | None = Field(description="Its place in line, from 1. Null unless it is queued.")
     report: Report | None = Field(description="Null until the submission is graded.")
     course: str
     exercise: str

@@ -19,7 +19,7 @@ blueprint = APIBlueprint("submissions", __name__, tag="Submissions")
 @blueprint.input(Options, location="query", arg_name="options")
 @blueprint.input(RetryHeaders, location="headers", arg_name="headers")
 @blueprint.output(Submission, 201, description="The submission is stored.")
-@blueprint.doc(operation_id="createSubmission", responses=documented(400, 401, 404, 409, 413, 422, 503))
+@blueprint.doc(operation_id="createSubmission", responses=documented(400, 401, 404, 409, 413, 422, 429, 503))
 def create(course: str, slug: str, body: NewSubmission, options: Options, headers: RetryHeaders) -> Response:
     """Submit a student's code"""
     view = submit(
@@ -51,4 +51,7 @@ def read(id: str, options: Options) -> Response:
 
 def _answer(view: SubmissionView) -> Response:
     body = Submission.model_validate(view, from_attributes=True).model_dump(mode="json", exclude={"report"})
-    return jsonify(body | {"report": view.report.as_json() if view.report else None})
+    response = jsonify(body | {"report": view.report.as_json() if view.report else None})
+    if not view.report:
+        response.retry_after = view.pause_seconds
+    return response

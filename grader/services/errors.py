@@ -1,5 +1,7 @@
 """What a service can refuse with. The text of each is a sentence fit to show to the caller."""
 
+import math
+
 
 class ServiceError(Exception):
     pass
@@ -25,6 +27,14 @@ class TooLarge(Invalid):
 
 class Conflict(ServiceError):
     """An idempotency key came again with a different request."""
+
+
+class Throttled(ServiceError):
+    """Too many in too short a time. Another try is allowed after `seconds`."""
+
+    def __init__(self, message: str, seconds: float) -> None:
+        super().__init__(message)
+        self.seconds = max(1, math.ceil(seconds))
 
 
 class DatabaseUnavailable(ServiceError):

@@ -7,115 +7,181 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from grader.grading.grade import grade
+from grader.grading.grade import grade, try_out
 from grader.judging.report import Report, grader_error
 from grader.sandbox.faults import SandboxFault
 from grader.sandbox.warm import Sandbox
 from grader.services import queue
 from grader.services.context import Context
 from grader.services.errors import DatabaseUnavailable
+from grader.services.runs import prune_runs
+from grader.services.wakeups import Bell
+from grader.store.models.submissions import Lane
 
 log = logging.getLogger(__name__)
 
 MAX_TRIES = 5
 RETRY_PAUSE_SECONDS = 1.0  # grows by this much with each try; the first retry is immediate
+SLICE_SECONDS = 0.1
 SWEEP_SECONDS = 1.0
+PRUNE_SECONDS = 600.0
+
+
+class _OutOfSlice(Exception):
+    pass
+
+
+class _Draining(Exception):
+    pass
 
 
 def default_slots() -> int:
-    """One for each CPU, and at least two, so that one endless loop does not stop the queue."""
+    """One for each CPU, and at least two, so that one can grade while the other waits for the database."""
     return min(max(len(os.sched_getaffinity(0)), 2), 8)
 
 
-def grade_next(context: Context, sandbox: Sandbox) -> bool:
-    """Claim one job and see it through. False if there was none."""
-    claim = queue.claim_next(context)
-    if not claim:
-        return False
-    try:
-        if report := _try_grading(context, sandbox, claim):
-            queue.finish(context, claim, report)
-    except queue.LeaseLost:
-        log.warning("Submission %s was taken over by another grader.", claim.public_id)
-    return True
+class Grader:
+    """Grades one job at a time, from the first of its lanes that has one."""
 
-
-def _try_grading(context: Context, sandbox: Sandbox, claim: queue.Claim) -> Report | None:
-    """Gives None where the job went back to the queue for another try."""
-    if claim.tries > MAX_TRIES:
-        log.error("Giving up on submission %s: its graders kept stopping.", claim.public_id)
-        return grader_error(f"Grading was started {MAX_TRIES} times and never finished.")
-    try:
-        exercise = context.built_exercise(claim.version_id)
-        return grade(sandbox, exercise, claim.source, watch=_lease_keeper(context, claim))
-    except (queue.LeaseLost, DatabaseUnavailable):
-        raise
-    except Exception as fault:
-        # Whatever a student's code does ends in a report, so any exception is our own fault.
-        log.exception("Try %d of %d failed for submission %s.", claim.tries, MAX_TRIES, claim.public_id)
-        if claim.tries == MAX_TRIES:
-            return grader_error(f"Grading failed {MAX_TRIES} times, last with {fault!r}")
-        queue.release(context, claim, RETRY_PAUSE_SECONDS * (claim.tries - 1))
-        return None
-
-
-def _lease_keeper(context: Context, claim: queue.Claim) -> Callable[[float], None]:
-    """Renews from the grading thread itself, so that a grader that hangs loses its lease."""
-    renewed_at = time.monotonic()
-
-    def keep(_seconds_used: float) -> None:
-        nonlocal renewed_at
-        if time.monotonic() - renewed_at < queue.LEASE_SECONDS / 3:
-            return
-        with suppress(DatabaseUnavailable):  # it may be back by the time there is a result
-            queue.renew(context, claim)
-        renewed_at = time.monotonic()
-
-    return keep
-
-
-class Slot:
-    """Grades one job at a time. Its thread empties the queue on a wake-up, and on a timer regardless."""
-
-    def __init__(self, context: Context, sandbox: Sandbox) -> None:
-        self._context = context
-        self._sandbox = sandbox
+    def __init__(self, context: Context, sandbox: Sandbox, lanes: tuple[Lane, ...] = tuple(Lane)) -> None:
+        self._context, self._sandbox, self._lanes = context, sandbox, lanes
         self._busy = threading.Lock()
-        self._stopping = False
+        self._cut_short: queue.Claim | None = None  # ours to give back, as soon as the database answers
         self._in_outage = False
-        self._thread = threading.Thread(target=self._run, name="grading", daemon=True)
-        self._thread.start()
+        self.stopping = False
 
     def grade_one(self) -> bool:
-        """Never raises: a job that was not finished comes back when its lease ends."""
+        """False if there was no job, or no database. Never raises."""
         with self._busy:
-            if self._stopping:
-                return False
             try:
-                found = grade_next(self._context, self._sandbox)
+                self._give_back()
+                found = not self.stopping and any(self._grade_from(lane) for lane in self._lanes)
             except DatabaseUnavailable as outage:
                 if not self._in_outage:
                     log.warning("Grading waits for the database: %s", outage.cause)
                 self._in_outage = True
                 return False
             except Exception:
-                log.exception("Could not work on the queue.")
+                log.exception("Could not work on the queue.")  # the job comes back when its lease ends
                 return False
             self._in_outage = False
             return found
 
+    def join(self) -> None:
+        """Once `stopping`, wait until the job in hand is finished or given back."""
+        with self._busy, suppress(DatabaseUnavailable):
+            self._give_back()
+
+    def _give_back(self) -> None:
+        if self._cut_short:
+            queue.give_back(self._context, self._cut_short)
+            self._cut_short = None
+
+    def _grade_from(self, lane: Lane) -> bool:
+        if not (claim := queue.claim_next(self._context, lane)):
+            return False
+        try:
+            self._see_through(claim)
+        except queue.LeaseLost:
+            log.warning("Submission %s was taken over by another grader.", claim.public_id)
+        except _Draining:
+            self._cut_short = claim
+        except (DatabaseUnavailable, SystemExit):  # SIGTERM reaches a Celery task as SystemExit
+            self._cut_short = claim
+            raise
+        return True
+
+    def _see_through(self, claim: queue.Claim) -> None:
+        try:
+            report = self._report(claim)
+        except _OutOfSlice:
+            return queue.move_to_slow_lane(self._context, claim)
+        except (queue.LeaseLost, _Draining, DatabaseUnavailable):
+            raise
+        except Exception as fault:
+            # Whatever a student's code does ends in a report, so any exception is our own fault.
+            log.exception("Try %d of %d failed for submission %s.", claim.tries, MAX_TRIES, claim.public_id)
+            if claim.tries < MAX_TRIES:
+                return queue.release(self._context, claim, RETRY_PAUSE_SECONDS * (claim.tries - 1))
+            report = grader_error(f"Grading failed {MAX_TRIES} times, last with {fault!r}")
+        return queue.finish(self._context, claim, report)
+
+    def _report(self, claim: queue.Claim) -> Report:
+        if claim.tries > MAX_TRIES:
+            log.error("Giving up on submission %s: its graders kept stopping.", claim.public_id)
+            return grader_error(f"Grading was started {MAX_TRIES} times and never finished.")
+        exercise = self._context.built_exercise(claim.version_id)
+        watch, background = self._watch(claim), claim.lane is not Lane.NEW
+        if claim.run_id:
+            return try_out(
+                self._sandbox, exercise, claim.source, claim.call, watch=watch, background=background
+            )
+        return grade(self._sandbox, exercise, claim.source, watch=watch, background=background)
+
+    def _watch(self, claim: queue.Claim) -> Callable[[float], None]:
+        """Renews the lease from the grading thread itself, so that a grader that hangs loses it."""
+        renewed_at = time.monotonic()
+
+        def watch(seconds_used: float) -> None:
+            nonlocal renewed_at
+            if claim.lane is Lane.NEW:
+                if seconds_used > SLICE_SECONDS:
+                    raise _OutOfSlice
+            elif self.stopping:
+                raise _Draining
+            if time.monotonic() - renewed_at > queue.LEASE_SECONDS / 3:
+                queue.renew(self._context, claim)
+                renewed_at = time.monotonic()
+
+        return watch
+
+
+class Slot:
+    """One CPU's share of grading: a thread for new jobs, and two for the rest, which may only be sleeping.
+
+    Each empties its lanes on a wake-up, and on a timer regardless. Regrades never hold both of the two.
+    """
+
+    def __init__(self, context: Context, sandbox: Sandbox) -> None:
+        self._context, self._sandbox = context, sandbox
+        self._stopped = threading.Event()
+        self._new = Grader(context, sandbox, (Lane.NEW,))
+        self._bells = {
+            self._new: context.wakeups.new_jobs,
+            Grader(context, sandbox, (Lane.SLOW,)): context.wakeups.slow_jobs,
+            Grader(context, sandbox, (Lane.SLOW, Lane.BULK)): context.wakeups.slow_jobs,
+        }
+        for grader, bell in self._bells.items():
+            threading.Thread(target=_keep_grading, args=(grader, bell), name="grading", daemon=True).start()
+        self._housekeeper = threading.Thread(target=self._keep_house, name="housekeeping", daemon=True)
+        self._housekeeper.start()
+
+    def grade_one(self) -> None:
+        """Grade a new job in the caller's thread. The slot's own then takes any that are behind it."""
+        if self._new.grade_one():
+            self._context.wakeups.new_jobs.ring()
+
     def stop(self) -> None:
-        """Claim nothing more."""
-        self._stopping = True
+        """Claim nothing more. A new job has the rest of its slice, and any other is given back."""
+        self._stopped.set()
+        for grader in self._bells:
+            grader.stopping = True
 
     def join(self) -> None:
-        """After `stop`, wait for the job in hand."""
-        with self._busy:
-            pass
+        for grader in self._bells:
+            grader.join()
+        self._housekeeper.join()
 
-    def _run(self) -> None:
-        with self._busy, suppress(SandboxFault):  # if it lasts, the first job reports it
+    def _keep_house(self) -> None:
+        with suppress(SandboxFault):  # if it lasts, the first job reports it
             self._sandbox.verify()  # warm before the first submission comes
-        while not self._stopping:
-            if not self.grade_one():
-                self._context.wakeups.wait_for_job(SWEEP_SECONDS)
+        while not self._stopped.is_set():
+            with suppress(DatabaseUnavailable):
+                prune_runs(self._context)
+            self._stopped.wait(PRUNE_SECONDS)
+
+
+def _keep_grading(grader: Grader, bell: Bell) -> None:
+    while not grader.stopping:
+        if not grader.grade_one():
+            bell.wait(SWEEP_SECONDS)

@@ -2,71 +2,83 @@
 
 from dataclasses import dataclass
 
-from sqlalchemy import Double, and_, bindparam, delete, insert, select, update
-from sqlalchemy.orm import aliased
+from sqlalchemy import Double, and_, bindparam, delete, insert, null, select, update
 
 from grader.judging.report import Report
+from grader.judging.source import decode_text
 from grader.services.context import Context
+from grader.services.lanes import JOINING, next_in
 from grader.services.text import new_token
 from grader.store.database import DatabaseClock
-from grader.store.models import Job, Result, Submission
+from grader.store.models.submissions import Job, Lane, Result, Run, Submission
 
 LEASE_SECONDS = 15.0
 
-_candidate = aliased(Job)
-# The order of grading is decided here and nowhere else.
-_NEXT_JOB = (
-    select(_candidate.id)
-    .where(_candidate.claimable_at <= DatabaseClock())
-    .order_by(_candidate.id)
-    .limit(1)
-    .with_for_update(skip_locked=True)
-    .scalar_subquery()
-)
 _LATER = DatabaseClock() + bindparam("seconds", type_=Double)
-_CLAIM = (
-    update(Job)
-    .where(Job.id == _NEXT_JOB)
+_CLAIM = {
+    lane: update(Job)
+    .where(Job.id == next_in(lane))
     .values(lease=bindparam("holder"), claimable_at=_LATER, tries=Job.tries + 1)
-    .returning(Job.id, Job.submission_id, Job.version_id, Job.tries)
-)
-_SOURCE = select(Submission.public_id, Submission.source).where(Submission.id == bindparam("id"))
+    .returning(Job.id, Job.tries, Job.submission_id, Job.run_id, Job.enrolment_id, Job.version_id)
+    for lane in Lane
+}
+_SUBMITTED = select(Submission.public_id, Submission.source, null()).where(Submission.id == bindparam("id"))
+_TRIED_OUT = select(Run.public_id, Run.source, Run.call).where(Run.id == bindparam("id"))
 _STILL_HELD = and_(Job.id == bindparam("job_id"), Job.lease == bindparam("holder"))
 _RENEW = update(Job).where(_STILL_HELD).values(claimable_at=_LATER)
 _RELEASE = _RENEW.values(lease=None)
+_MOVE = _RELEASE.values(tries=Job.tries - 1, **JOINING)
+_REFUND = update(Job).where(Job.tries > 0).values(tries=Job.tries - 1)
 _REMOVE = delete(Job).where(_STILL_HELD)
 _ADD_RESULT = insert(Result)
+_ANSWER_RUN = update(Run).where(Run.id == bindparam("run_id"))
 
 
 class LeaseLost(Exception):
-    """The lease ran out and another grader took the job."""
+    """The lease ran out and another grader took the job, or a regrade started it over."""
 
 
 @dataclass(frozen=True)
 class Claim:
     job_id: int
-    lease: str
     tries: int  # this one included
-    submission_id: int
-    public_id: str
+    submission_id: int | None
+    run_id: int | None
+    enrolment_id: int
     version_id: int
+    lane: Lane
+    lease: str
+    public_id: str
     source: bytes
+    call: str | None
 
     @property
     def held(self) -> dict[str, object]:
         return {"job_id": self.job_id, "holder": self.lease}
 
 
-def claim_next(context: Context) -> Claim | None:
-    """Take the next job that is new, or stranded by a grader that died, or due for another try."""
+def claim_next(context: Context, lane: Lane = Lane.NEW) -> Claim | None:
     lease = new_token()
     with context.writing() as session:
         connection = session.connection()
-        job = connection.execute(_CLAIM, {"holder": lease, "seconds": LEASE_SECONDS}).first()
+        job = connection.execute(_CLAIM[lane], {"holder": lease, "seconds": LEASE_SECONDS}).first()
         if not job:
             return None
-        public_id, source = connection.execute(_SOURCE, {"id": job.submission_id}).one()
-    return Claim(job.id, lease, job.tries, job.submission_id, public_id, job.version_id, source)
+        work = _TRIED_OUT if job.run_id else _SUBMITTED
+        public_id, source, call = connection.execute(work, {"id": job.run_id or job.submission_id}).one()
+    return Claim(
+        job_id=job.id,
+        tries=job.tries,
+        submission_id=job.submission_id,
+        run_id=job.run_id,
+        enrolment_id=job.enrolment_id,
+        version_id=job.version_id,
+        lane=lane,
+        lease=lease,
+        public_id=public_id,
+        source=source,
+        call=decode_text(call) if call else None,
+    )
 
 
 def renew(context: Context, claim: Claim) -> None:
@@ -76,21 +88,39 @@ def renew(context: Context, claim: Claim) -> None:
 
 
 def release(context: Context, claim: Claim, pause_seconds: float) -> None:
+    """After a try that failed."""
     with context.writing() as session:
         session.connection().execute(_RELEASE, claim.held | {"seconds": pause_seconds})
 
 
+def give_back(context: Context, claim: Claim) -> None:
+    """After a try that was cut short. It does not count, even if the job has changed hands since."""
+    # Not by the job's id, which SQLite reuses.
+    same_work = Job.run_id == claim.run_id if claim.run_id else Job.submission_id == claim.submission_id
+    with context.writing() as session:
+        session.connection().execute(_REFUND.where(same_work))
+        session.connection().execute(_RELEASE, claim.held | {"seconds": 0})
+
+
+def move_to_slow_lane(context: Context, claim: Claim) -> None:
+    move = {"seconds": 0, "student": claim.enrolment_id, "to_lane": Lane.SLOW.value}
+    with context.writing() as session:
+        session.connection().execute(_MOVE, claim.held | move)
+    context.wakeups.slow_jobs.ring()
+
+
 def finish(context: Context, claim: Claim, report: Report) -> None:
     """Swap the job for its result in one transaction, so that each job ends in exactly one."""
-    result = {
-        "submission_id": claim.submission_id,
-        "version_id": claim.version_id,
-        "verdict": report.verdict,
-        "score": report.score,
-        "report": report.as_json(),
-    }
+    stored = {"report": report.as_json()}
     with context.writing() as session:
-        if not session.connection().execute(_REMOVE, claim.held).rowcount:
+        connection = session.connection()
+        if not connection.execute(_REMOVE, claim.held).rowcount:
             raise LeaseLost
-        session.connection().execute(_ADD_RESULT, result)
+        if claim.run_id:
+            connection.execute(_ANSWER_RUN, {"run_id": claim.run_id, **stored})
+        else:
+            result = {"submission_id": claim.submission_id, "version_id": claim.version_id}
+            connection.execute(
+                _ADD_RESULT, {"verdict": report.verdict, "score": report.score, **result, **stored}
+            )
     context.wakeups.announce_result(claim.public_id)

@@ -1,37 +1,28 @@
 """Reading submissions and their reports."""
 
-import threading
-import time
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal
+from functools import partial
 
-from sqlalchemy import bindparam, case, exists, select
+from sqlalchemy import bindparam, case, select
 from sqlalchemy.orm import aliased
 
 from grader.judging.report import Report, Verdict, student_view
-from grader.judging.source import decode_text
 from grader.services.access import Actor, is_staff
 from grader.services.context import Context
 from grader.services.courses import OWN_ENROLMENT
 from grader.services.errors import Forbidden, NotFound
 from grader.services.exercises import CURRENT_VERSION, NEWEST_RESULT, find_exercise
+from grader.services.lanes import IS_RUNNING, PLACE
 from grader.services.text import is_line
-from grader.store.database import DatabaseClock
+from grader.services.waiting import Progress, Status, read_and_wait
 from grader.store.models import Course, Enrolment, Exercise, ExerciseVersion, Job, Result, Submission
 
-MAX_WAIT_SECONDS = 60
 HISTORY_PAGE_SIZE = 50
-# A waiter looks again this often, in case its wake-up was lost with Redis.
-RECHECK_SECONDS = 1.0
-
-Status = Literal["queued", "running", "graded"]
 
 _author = aliased(Enrolment)
-_being_graded = exists().where(
-    Job.submission_id == Submission.id, Job.lease.is_not(None), Job.claimable_at > DatabaseClock()
-)
-_STATUS = case((Result.id.is_not(None), "graded"), (_being_graded, "running"), else_="queued").label("status")
+_OWN_JOB = Job.submission_id == Submission.id
+_STATUS = case((Result.id.is_not(None), "graded"), (IS_RUNNING, "running"), else_="queued").label("status")
 _ONE = (
     select(
         Submission.received_at,
@@ -44,6 +35,7 @@ _ONE = (
         Enrolment.role,
         Result.report,
         _STATUS,
+        case((Result.id.is_(None), PLACE)).label("place"),
     )
     .join_from(Submission, _author)
     .join_from(Submission, Exercise)
@@ -51,25 +43,16 @@ _ONE = (
     .join(ExerciseVersion, CURRENT_VERSION)
     .outerjoin(Enrolment, OWN_ENROLMENT)
     .outerjoin(Result, NEWEST_RESULT)
+    .outerjoin(Job, _OWN_JOB)
     .where(Submission.public_id == bindparam("public_id"))
 )
 
 
 @dataclass(frozen=True)
-class SubmissionView:
-    id: str
-    course: str
-    exercise: str
+class SubmissionView(Progress):
     exercise_title: str
     student: str | None  # the external id, where there is one
     received_at: datetime
-    status: Status
-    report: Report | None
-    source: bytes
-
-    @property
-    def source_text(self) -> str:
-        return decode_text(self.source)
 
 
 @dataclass(frozen=True)
@@ -86,32 +69,7 @@ def get_submission(
     context: Context, actor: Actor, submission_id: str, *, wait: float = 0, full: bool = False
 ) -> SubmissionView:
     """For its author and the course's staff. The report is the student's view unless staff ask for `full`."""
-    if not wait > 0:
-        return _read(context, actor, submission_id, full)
-    # Listen before reading, or a result that lands between the two would wake nobody.
-    with context.wakeups.expecting_result(submission_id) as graded:
-        view = _read(context, actor, submission_id, full)
-        return await_result(context, actor, view, graded, wait, full=full)
-
-
-def await_result(
-    context: Context,
-    actor: Actor,
-    view: SubmissionView,
-    graded: threading.Event | None,
-    wait: float,
-    *,
-    full: bool = False,
-) -> SubmissionView:
-    deadline = time.monotonic() + min(wait, MAX_WAIT_SECONDS)
-    while graded and view.status != "graded" and not context.wakeups.closed:
-        remaining = deadline - time.monotonic()
-        if remaining <= 0:
-            break
-        graded.wait(min(remaining, RECHECK_SECONDS))
-        graded.clear()
-        view = _read(context, actor, view.id, full)
-    return view
+    return read_and_wait(context, submission_id, partial(_read, context, actor, submission_id, full), wait)
 
 
 def own_history(
@@ -125,6 +83,7 @@ def own_history(
         query = (
             select(Submission.public_id, Submission.received_at, _STATUS, Result.verdict, Result.score)
             .outerjoin_from(Submission, Result, NEWEST_RESULT)
+            .outerjoin(Job, _OWN_JOB)
             .where(Submission.enrolment_id == exercise.enrolment_id, Submission.exercise_id == exercise.id)
             .order_by(Submission.received_at.desc(), Submission.id.desc())
             .offset((page - 1) * HISTORY_PAGE_SIZE)
@@ -153,6 +112,7 @@ def _read(context: Context, actor: Actor, submission_id: str, full: bool) -> Sub
         student=row.external_id,
         received_at=row.received_at,
         status=row.status,
+        place=row.place,
         report=student_view(report) if report and not full else report,
         source=row.source,
     )

@@ -6,23 +6,33 @@ from contextlib import contextmanager, suppress
 from queue import Empty, Full, Queue
 
 MAX_WAITERS = 96
-_MAX_UNANSWERED_CALLS = 64
+_MAX_UNANSWERED_RINGS = 8
+
+
+class Bell:
+    """Each ring wakes one idle thread."""
+
+    def __init__(self) -> None:
+        self._rings: Queue[None] = Queue(_MAX_UNANSWERED_RINGS)
+
+    def ring(self) -> None:
+        with suppress(Full):
+            self._rings.put_nowait(None)
+
+    def wait(self, seconds: float) -> None:
+        with suppress(Empty):
+            self._rings.get(timeout=seconds)
 
 
 class Wakeups:
     def __init__(self) -> None:
-        self._calls: Queue[None] = Queue(_MAX_UNANSWERED_CALLS)
+        self.new_jobs, self.slow_jobs = Bell(), Bell()
         self._waiters: dict[threading.Event, str] = {}
         self._lock = threading.Lock()
         self.closed = False
 
     def announce_job(self) -> None:
-        with suppress(Full):
-            self._calls.put_nowait(None)
-
-    def wait_for_job(self, seconds: float) -> None:
-        with suppress(Empty):
-            self._calls.get(timeout=seconds)
+        self.new_jobs.ring()
 
     def announce_result(self, submission_id: str) -> None:
         with self._lock:

@@ -4,7 +4,7 @@ import pytest
 
 from grader.judging.report import student_view
 from grader.judging.source import MAX_SOURCE_BYTES
-from grader.services import exercises, submissions, tokens, wakeups
+from grader.services import exercises, submissions, tokens, waiting, wakeups
 from grader.services.access import Actor
 from grader.services.errors import Conflict, Forbidden, Invalid, NotFound, TooLarge
 from grader.services.submissions import get_submission, own_history
@@ -126,7 +126,7 @@ def test_a_wait_ends_with_no_result(context, lms):
 
 def test_waiters_are_capped_and_woken_by_the_result(context, lms, grade_queued, monkeypatch):
     monkeypatch.setattr(wakeups, "MAX_WAITERS", 1)
-    monkeypatch.setattr(submissions, "RECHECK_SECONDS", 60)
+    monkeypatch.setattr(waiting, "RECHECK_SECONDS", 60)
     with ThreadPoolExecutor(1) as pool:
         waiter = pool.submit(submit, context, lms, *SIGMOID_RELU, RIGHT_SOURCE, student="s", wait=60)
         wait_until(lambda: count_rows(context, Job))

@@ -1,6 +1,7 @@
 """What students sent, the grading still owed to them, and what it found."""
 
 from datetime import datetime
+from enum import IntEnum
 
 from sqlalchemy import JSON, ForeignKey, Index, Text
 from sqlalchemy.orm import Mapped, mapped_column
@@ -11,7 +12,7 @@ from grader.store.models.base import Base, now
 
 class Submission(Base):
     __tablename__ = "submissions"
-    __table_args__ = (Index(None, "enrolment_id", "exercise_id"),)
+    __table_args__ = (Index(None, "enrolment_id", "exercise_id"), Index(None, "enrolment_id", "received_at"))
 
     id: Mapped[int] = mapped_column(primary_key=True)
     public_id: Mapped[str] = mapped_column(unique=True)
@@ -23,14 +24,41 @@ class Submission(Base):
     source: Mapped[bytes] = mapped_column(deferred=True)
 
 
-class Job(Base):
-    """Grading still owed. It is deleted as its result is stored, so the queue stays small."""
+class Run(Base):
+    """Code that a student tried out. It is no submission, and is kept for a day."""
 
-    __tablename__ = "jobs"
+    __tablename__ = "runs"
+    __table_args__ = (Index(None, "enrolment_id", "received_at"),)
 
     id: Mapped[int] = mapped_column(primary_key=True)
-    submission_id: Mapped[int] = mapped_column(ForeignKey("submissions.id"), index=True)
+    public_id: Mapped[str] = mapped_column(unique=True)
+    enrolment_id: Mapped[int] = mapped_column(ForeignKey("enrolments.id"))
+    exercise_id: Mapped[int] = mapped_column(ForeignKey("exercises.id"))
+    received_at: Mapped[datetime]
+    call: Mapped[bytes | None]  # none for a run of the visible cases
+    report: Mapped[dict[str, object] | None] = mapped_column(JSON(none_as_null=True), deferred=True)
+    source: Mapped[bytes] = mapped_column(deferred=True)
+
+
+class Lane(IntEnum):
+    NEW = 0
+    SLOW = 1  # outlasted its first slice
+    BULK = 2  # regrades
+
+
+class Job(Base):
+    """Grading still owed to a submission or a run. It is deleted as its result is stored."""
+
+    __tablename__ = "jobs"
+    __table_args__ = (Index(None, "lane", "turn", "id"), Index(None, "enrolment_id", "lane", "turn"))
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    submission_id: Mapped[int | None] = mapped_column(ForeignKey("submissions.id"), unique=True)
+    run_id: Mapped[int | None] = mapped_column(ForeignKey("runs.id"), unique=True)
+    enrolment_id: Mapped[int] = mapped_column(ForeignKey("enrolments.id"))
     version_id: Mapped[int] = mapped_column(ForeignKey("exercise_versions.id"))
+    lane: Mapped[int]
+    turn: Mapped[int]  # a lane is served in rounds, and a student has one job in each
     tries: Mapped[int] = mapped_column(default=0)
     lease: Mapped[str | None]  # a random name for the claim that holds it
     # When the lease or the pause after a fault ends, in Unix seconds on the database's clock.

@@ -1,0 +1,95 @@
+"""What submissions and runs both pass on their way in: whose they are, and how often they may come."""
+
+import math
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import datetime, timedelta
+from typing import TypeVar
+
+from sqlalchemy import bindparam, select
+from sqlalchemy.exc import IntegrityError
+from sqlalchemy.orm import Session
+
+from grader.judging.source import MAX_SOURCE_BYTES, TOO_LARGE
+from grader.judging.wording import count
+from grader.services.access import Actor
+from grader.services.courses import role_on_joining
+from grader.services.errors import Forbidden, Invalid, Throttled, TooLarge
+from grader.services.exercises import FoundExercise
+from grader.store.models import Enrolment, User
+from grader.store.models.submissions import Run, Submission
+
+RATE_WINDOW = timedelta(minutes=10)
+# A request can lose two races, for the enrolment and for the key, and then finds both in place.
+_RACES = 2
+_BY_EXTERNAL_ID = select(Enrolment.id).where(
+    Enrolment.course_id == bindparam("course_id"), Enrolment.external_id == bindparam("external_id")
+)
+_Stored = TypeVar("_Stored")
+
+
+class RateLimit:
+    """For each student in each course. It counts the stored rows, so all servers agree."""
+
+    def __init__(self, table: type[Submission | Run], most: int) -> None:
+        self.most = most
+        self._noun = table.__tablename__
+        self._nth_newest = (
+            select(table.received_at)
+            .where(table.enrolment_id == bindparam("student"), table.received_at > bindparam("since"))
+            .order_by(table.received_at.desc())
+            .offset(bindparam("newer"))
+            .limit(1)
+        )
+
+    def refusal(self, session: Session, enrolment_id: int, at: datetime) -> Throttled | None:
+        window = {"student": enrolment_id, "since": at - RATE_WINDOW, "newer": self.most - 1}
+        if not (oldest := session.connection().scalar(self._nth_newest, window)):
+            return None
+        seconds = (min(oldest, at) + RATE_WINDOW - at).total_seconds()
+        return Throttled(
+            f"A student may send {self.most} {self._noun} in {RATE_WINDOW.seconds // 60} minutes. "
+            f"Try again in {count(math.ceil(seconds / 60), 'minute')}.",
+            seconds,
+        )
+
+
+def check_size(source: bytes) -> None:
+    if len(source) > MAX_SOURCE_BYTES:
+        raise TooLarge("source", TOO_LARGE)
+
+
+def despite_races(store: Callable[[], _Stored]) -> _Stored:
+    for _ in range(_RACES):
+        with suppress(IntegrityError):
+            return store()
+    return store()
+
+
+def enrolment_of(session: Session, actor: Actor, exercise: FoundExercise, student: str | None = None) -> int:
+    """The actor's own or, for staff, that of the `student` with this external id."""
+    if student is not None:
+        if not exercise.is_staff:
+            raise Forbidden("Only the course's staff may submit for someone else.")
+        return _external_enrolment_id(session, exercise.course_id, student)
+    if actor.user_id is None:
+        raise Invalid("student", "Say which student this submission is from.")
+    # An administrator may enter any course, and is enrolled on first submitting there.
+    return exercise.enrolment_id or _added(
+        session, Enrolment(course_id=exercise.course_id, user_id=actor.user_id, role=role_on_joining(actor))
+    )
+
+
+def _external_enrolment_id(session: Session, course_id: int, external_id: str) -> int:
+    if known := session.scalar(_BY_EXTERNAL_ID, {"course_id": course_id, "external_id": external_id}):
+        return known
+    user_id = _added(session, User(name=external_id))
+    return _added(
+        session, Enrolment(course_id=course_id, user_id=user_id, role="student", external_id=external_id)
+    )
+
+
+def _added(session: Session, row: User | Enrolment) -> int:
+    session.add(row)
+    session.flush()
+    return row.id

@@ -1,0 +1,95 @@
+"""The order of the queue, which is decided here and nowhere else: lanes, turns and places in line."""
+
+from collections.abc import Iterable
+
+from sqlalchemy import (
+    Integer,
+    ScalarSelect,
+    and_,
+    bindparam,
+    case,
+    exists,
+    func,
+    insert,
+    select,
+    tuple_,
+    update,
+)
+from sqlalchemy.orm import Session, aliased
+
+from grader.store.database import DatabaseClock
+from grader.store.models.submissions import Job, Lane, Submission
+
+_other, _candidate = aliased(Job), aliased(Job)
+_LANE = bindparam("to_lane", type_=Integer)
+_STUDENT = bindparam("student", type_=Integer)
+_last_own_turn = select(func.max(_other.turn)).where(_other.enrolment_id == _STUDENT, _other.lane == _LANE)
+_turn_being_served = select(func.min(_other.turn)).where(_other.lane == _LANE)
+# A job joins the round after its student's last one or, if they have none, after the one being served.
+JOINING = {
+    "lane": _LANE,
+    "turn": func.coalesce(_last_own_turn.scalar_subquery(), _turn_being_served.scalar_subquery(), 0) + 1,
+}
+_ADD = insert(Job).values(enrolment_id=_STUDENT, **JOINING).returning(Job.id)
+
+# Both are about the row of `jobs` that a query has joined.
+IS_RUNNING = and_(Job.lease.is_not(None), Job.claimable_at > DatabaseClock())
+_waiting_ahead = (
+    select(func.count())
+    .where(_other.lane == Job.lane, tuple_(_other.turn, _other.id) < tuple_(Job.turn, Job.id))
+    .where(_other.claimable_at <= DatabaseClock())
+    .correlate(Job)
+    .scalar_subquery()
+)
+PLACE = case((and_(Job.id.is_not(None), ~IS_RUNNING), _waiting_ahead + 1)).label("place")
+_PLACE_OF_JOB = select(PLACE).select_from(Job).where(Job.id == bindparam("job_id"))
+
+_AUTHOR = select(Submission.enrolment_id).where(Submission.id == bindparam("submission"))
+_START_OVER = (
+    update(Job)
+    .where(Job.submission_id == bindparam("submission"))
+    .values(version_id=bindparam("version"), lease=None, claimable_at=0, tries=0)
+)
+
+
+def next_in(lane: Lane) -> ScalarSelect[int]:
+    """The id of the job to claim: one that is new, stranded by a grader that died, or due for another try."""
+    query = select(_candidate.id).where(
+        _candidate.lane == lane.value, _candidate.claimable_at <= DatabaseClock()
+    )
+    if lane is Lane.SLOW:
+        # These hold a thread for seconds, so each student gets one at a time.
+        own = and_(_other.enrolment_id == _candidate.enrolment_id, _other.lane == _candidate.lane)
+        query = query.where(~exists().where(own, _other.turn < _candidate.turn))
+    first = query.order_by(_candidate.turn, _candidate.id).limit(1)
+    return first.with_for_update(skip_locked=True).scalar_subquery()
+
+
+def enqueue(
+    session: Session,
+    enrolment_id: int,
+    version_id: int,
+    *,
+    submission_id: int | None = None,
+    run_id: int | None = None,
+) -> int:
+    """Add a job to the new lane, and give its place in line."""
+    connection = session.connection()
+    job = {"submission_id": submission_id, "run_id": run_id, "version_id": version_id}
+    job_id = connection.scalar(_ADD, job | {"student": enrolment_id, "to_lane": Lane.NEW.value})
+    return int(connection.execute(_PLACE_OF_JOB, {"job_id": job_id}).scalar_one())
+
+
+def enqueue_regrades(session: Session, submission_ids: Iterable[int], version_id: int) -> None:
+    """Have each graded against this version, in the bulk lane. Slots find them on their timer.
+
+    One that is still owed a result keeps its place and changes version, so that no result from an older
+    version can land after the regrade's.
+    """
+    connection = session.connection()
+    for submission_id in submission_ids:
+        if connection.execute(_START_OVER, {"submission": submission_id, "version": version_id}).rowcount:
+            continue
+        author = connection.execute(_AUTHOR, {"submission": submission_id}).scalar_one()
+        job = {"submission_id": submission_id, "version_id": version_id}
+        connection.execute(_ADD, job | {"student": author, "to_lane": Lane.BULK.value})

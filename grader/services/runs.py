@@ -1,0 +1,116 @@
+"""Trying code out. A run goes through the queue, but is no submission and costs no attempt."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+from functools import partial
+
+from sqlalchemy import bindparam, delete, insert, select
+
+from grader.grading.grade import MAX_CALL_LENGTH
+from grader.judging.report import Report, student_view
+from grader.judging.source import decode_text, encode_text
+from grader.services.access import Actor
+from grader.services.context import Context
+from grader.services.errors import NotFound, TooLarge
+from grader.services.exercises import find_exercise
+from grader.services.intake import RateLimit, check_size, despite_races, enrolment_of
+from grader.services.lanes import IS_RUNNING, PLACE, enqueue
+from grader.services.text import is_line, new_token
+from grader.services.waiting import Progress, read_and_wait, store_and_wait
+from grader.store.models import Course, Enrolment, Exercise
+from grader.store.models.base import now
+from grader.store.models.submissions import Job, Run
+
+KEPT_FOR = timedelta(days=1)
+RATE_LIMIT = RateLimit(Run, most=600)
+
+_ADD = insert(Run).returning(Run.id)
+_OWN = (
+    select(
+        Course.slug.label("course"),
+        Exercise.slug.label("exercise"),
+        Run.source,
+        Run.call,
+        Run.report,
+        IS_RUNNING.label("is_running"),
+        PLACE,
+    )
+    .join_from(Run, Enrolment)
+    .join_from(Run, Exercise)
+    .join_from(Exercise, Course)
+    .outerjoin(Job, Job.run_id == Run.id)
+    .where(Run.public_id == bindparam("public_id"), Enrolment.user_id == bindparam("user_id"))
+)
+
+
+@dataclass(frozen=True)
+class RunView(Progress):
+    call: str | None  # none for a run of the visible cases
+
+
+def start_run(
+    context: Context,
+    actor: Actor,
+    course: str,
+    slug: str,
+    source: bytes,
+    *,
+    call: str | None = None,
+    wait: float = 0,
+) -> RunView:
+    """Run the visible cases or, unless it is blank, the student's own `call`."""
+    check_size(source)
+    if call and len(call) > MAX_CALL_LENGTH:
+        raise TooLarge("call", f"A call may be up to {MAX_CALL_LENGTH:,} characters long.")
+    call = call if call and call.strip() else None
+    run_id, received_at = new_token(), now()
+
+    def store() -> RunView:
+        with context.writing() as session:
+            exercise = find_exercise(session, actor, course, slug)
+            enrolment_id = enrolment_of(session, actor, exercise)
+            if too_many := RATE_LIMIT.refusal(session, enrolment_id, received_at):
+                raise too_many
+            values = {
+                "public_id": run_id,
+                "enrolment_id": enrolment_id,
+                "exercise_id": exercise.id,
+                "received_at": received_at,
+                "call": encode_text(call) if call else None,
+                "source": source,
+            }
+            row_id = session.connection().scalar(_ADD, values)
+            place = enqueue(session, enrolment_id, exercise.version_id, run_id=row_id)
+        return RunView(run_id, course, slug, "queued", place, report=None, source=source, call=call)
+
+    read = partial(_read, context, actor, run_id)
+    return store_and_wait(context, run_id, partial(despite_races, store), read, wait)
+
+
+def get_run(context: Context, actor: Actor, run_id: str, *, wait: float = 0) -> RunView:
+    """For its author alone."""
+    return read_and_wait(context, run_id, partial(_read, context, actor, run_id), wait)
+
+
+def prune_runs(context: Context) -> None:
+    with context.writing() as session:
+        old = delete(Run).where(Run.received_at < now() - KEPT_FOR, Run.report.is_not(None))
+        session.connection().execute(old)
+
+
+def _read(context: Context, actor: Actor, run_id: str) -> RunView:
+    names = {"public_id": run_id, "user_id": actor.user_id}
+    with context.reading() as session:
+        row = session.execute(_OWN, names).first() if is_line(run_id) else None
+    if not row:
+        raise NotFound("There is no such run, or it is not yours. Runs are kept for a day.")
+    return RunView(
+        id=run_id,
+        course=row.course,
+        exercise=row.exercise,
+        status="graded" if row.report else "running" if row.is_running else "queued",
+        place=row.place,
+        report=student_view(Report.model_validate(row.report)) if row.report else None,
+        source=row.source,
+        call=decode_text(row.call) if row.call else None,
+    )
