@@ -7,7 +7,7 @@ from grader.authoring.figures import figure_problems
 from grader.authoring.files import CHECKER, LESSON, SOLUTION, STARTER, STATEMENT, Files
 from grader.authoring.folder import MANIFEST
 from grader.authoring.lessons import build_lesson
-from grader.authoring.manifest import parse_manifest
+from grader.authoring.manifest import Manifest, parse_manifest
 from grader.authoring.problems import BrokenExercise, Problem, refuse_if_any
 from grader.authoring.snippets import defined_names, docstring_of
 from grader.grading.cases import run_cases
@@ -20,6 +20,7 @@ from grader.judging import codec
 from grader.judging.exercise import Exercise, Mistake
 from grader.judging.rendering import shorten
 from grader.judging.source import encode_text
+from grader.sandbox.replies import opened
 from grader.sandbox.warm import Sandbox
 
 
@@ -31,7 +32,10 @@ def build(sandbox: Sandbox, contents: dict[str, bytes]) -> Exercise:
     refuse_if_any(files.misnamed() + figure_problems(statement, STATEMENT))
     solution, starter = files.code(SOLUTION), files.code(STARTER)
     defined = defined_names(solution or "") | defined_names(starter or "")
-    cases, names = Expecting(sandbox, manifest, solution, defined).cases()
+    packages = _packages(manifest)
+    sandbox = sandbox.with_packages(packages)
+    refuse_if_any(_unknown_forbidden(sandbox, manifest))
+    cases, names = Expecting(sandbox, manifest, solution, defined).cases(files.data)
     exercise = Exercise(
         title=manifest.title,
         statement=statement,
@@ -40,6 +44,8 @@ def build(sandbox: Sandbox, contents: dict[str, bytes]) -> Exercise:
         limits=manifest.limits,
         cases=cases,
         checker=files.code(CHECKER),
+        packages=packages,
+        forbid=manifest.forbid,
     )
     if exercise.checker is not None:
         refuse_if_any(_checker_problems(sandbox, exercise, exercise.checker))
@@ -62,6 +68,25 @@ def build(sandbox: Sandbox, contents: dict[str, bytes]) -> Exercise:
             problems += broken.problems
     refuse_if_any(problems)
     return exercise
+
+
+def _packages(manifest: Manifest) -> tuple[str, ...]:
+    if not manifest.packages:
+        return ()
+    from grader.sandbox.packages import refusal  # slow to import, and seldom needed
+
+    packages = tuple(sorted({name.lower() for name in manifest.packages} - {"numpy"}))
+    refuse_if_any([Problem(MANIFEST, cause) for cause in map(refusal, packages) if cause])
+    return packages
+
+
+def _unknown_forbidden(sandbox: Sandbox, manifest: Manifest) -> list[Problem]:
+    if not manifest.forbid:
+        return []
+    with Runner(sandbox, "", (), author_limits(manifest.limits)) as runner:
+        _, unknown = opened(runner.resolve(manifest.forbid.names + manifest.forbid.imports))
+    advice = "Give it in full, such as numpy.linalg.solve, or as .name for any method."
+    return [Problem(MANIFEST, f"forbid: nothing here is named {name}. {advice}") for name in unknown or ()]
 
 
 def _load(runner: Runner, file: str) -> None:
@@ -91,7 +116,7 @@ def _reference_problems(sandbox: Sandbox, exercise: Exercise, solution: str) -> 
     """Graded as a student would be, which also catches a reference that changes from run to run."""
     report = grade(sandbox, exercise, encode_text(solution))
     if report.verdict == "invalid":
-        return [Problem(SOLUTION, report.message)]
+        return [Problem(SOLUTION, report.message.replace("Your code", "The reference"))]
     return [
         Problem(SOLUTION, "The reference fails. " + case.message.replace("Your code", "It"), case.name)
         for case in report.cases
@@ -115,15 +140,3 @@ def _mistake(sandbox: Sandbox, exercise: Exercise, file: str, source: str) -> Mi
     return Mistake(
         name=shorten(PurePosixPath(file).stem, 200), advice=shorten(advice, 2000), failures=failures
     )
-
-
-def warnings_about(exercise: Exercise) -> list[Problem]:
-    """What is allowed, but seldom meant."""
-    warnings = []
-    if not any(case.visible for case in exercise.cases):
-        warnings.append(Problem(MANIFEST, "No case is visible, so students never see what went wrong."))
-    if all(case.visible for case in exercise.cases):
-        warnings.append(Problem(MANIFEST, "No case is hidden, so a table of the visible answers passes."))
-    if not exercise.statement.strip():
-        warnings.append(Problem(STATEMENT, "The statement is empty."))
-    return warnings

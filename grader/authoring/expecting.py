@@ -38,11 +38,12 @@ class Expecting:
         self._sandbox, self._manifest, self._solution, self._defined = sandbox, manifest, solution, defined
         self._room = MAX_EXERCISE_BYTES
 
-    def cases(self) -> tuple[tuple[Case, ...], tuple[str, ...]]:
-        """The built cases, and the names that a submission must define."""
+    def cases(self, data: dict[str, bytes]) -> tuple[tuple[Case, ...], tuple[str, ...]]:
+        """The built cases, and the names that a submission must define. `given` and `returns` see `data`."""
         drafts: list[_Draft] = []
         problems: list[Problem] = []
-        with Runner(self._sandbox, "", (), author_limits(self._manifest.limits)) as runner:
+        limits = author_limits(self._manifest.limits)
+        with self._sandbox.with_files(data) as sandbox, Runner(sandbox, "", (), limits) as runner:
             for entry in self._manifest.cases:
                 try:
                     drafts.append(self._draft(runner, entry))

@@ -9,7 +9,7 @@ from grader.judging.tidying import tidy
 STATEMENT, SOLUTION, STARTER, CHECKER = "statement.md", "solution.py", "starter.py", "checker.py"
 LESSON = "lesson.toml"
 _KNOWN = (MANIFEST, LESSON, STATEMENT, SOLUTION, STARTER, CHECKER)
-_MISTAKES = "mistakes/"
+_MISTAKES, _DATA = "mistakes/", "data/"
 
 
 class Files:
@@ -17,6 +17,7 @@ class Files:
 
     def __init__(self, contents: dict[str, bytes]) -> None:
         self._contents = {name.lower(): data for name, data in contents.items()}
+        self.data = {_DATA + name[len(_DATA) :]: data for name, data in contents.items() if _is_data(name)}
         if len(self._contents) < len(contents):
             twin = next(name for name in contents if sum(n.lower() == name.lower() for n in contents) > 1)
             raise BrokenExercise(Problem(twin, "Another file has this name in another letter case."))
@@ -60,4 +61,8 @@ class Files:
 
     def _unused(self) -> list[str]:
         used = {*_KNOWN, *self.mistakes()}
-        return [name for name in self._contents if name not in used]
+        return [name for name in self._contents if name not in used and not _is_data(name)]
+
+
+def _is_data(name: str) -> bool:
+    return name.lower().startswith(_DATA)

@@ -8,7 +8,7 @@ from pydantic import Field, StrictBool
 from grader.authoring.folder import MANIFEST
 from grader.authoring.problems import Problem, refuse_if_any
 from grader.authoring.schema import Name, Prose, read_toml
-from grader.judging.exercise import Limits, Tolerance
+from grader.judging.exercise import Forbidden, Limits, Tolerance
 from grader.judging.frozen import Frozen
 
 MAX_CASES = 1000
@@ -22,8 +22,8 @@ class CaseEntry(Frozen):
     returns: str | None = None
     raises: Name | None = None
     visible: StrictBool = False
-    repeat: int = Field(1, ge=1, le=MAX_REPEAT, strict=True)
-    points: float = Field(1, ge=0, le=1e6, strict=True)
+    repeat: int = Field(default=1, ge=1, le=MAX_REPEAT, strict=True)
+    points: float = Field(default=1, ge=0, le=1e6, strict=True)
     hint: Prose | None = None
     compare: Tolerance = Tolerance()
 
@@ -31,6 +31,8 @@ class CaseEntry(Frozen):
 class Manifest(Frozen):
     format: Literal[1] = 1
     title: Name
+    packages: list[Name] = Field(default=[], max_length=20)
+    forbid: Forbidden | None = None
     compare: Tolerance = Tolerance()
     limits: Limits = Limits()
     cases: list[CaseEntry] = Field(min_length=1, max_length=MAX_CASES)

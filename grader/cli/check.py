@@ -5,9 +5,11 @@ from pathlib import Path
 
 import click
 
-from grader.authoring.build import build, warnings_about
+from grader.authoring.build import build
+from grader.authoring.files import SOLUTION
 from grader.authoring.folder import MANIFEST, find_exercises, read_folder
 from grader.authoring.problems import BrokenExercise
+from grader.authoring.review import Review, review
 from grader.judging.rendering import printable
 from grader.judging.wording import count
 from grader.sandbox.faults import SandboxFault
@@ -40,7 +42,8 @@ def _check_folder(sandbox: Sandbox, folder: Path) -> bool:
 
 def _check_exercise(sandbox: Sandbox, path: Path) -> bool:
     try:
-        exercise = build(sandbox, read_folder(path))
+        files = read_folder(path)
+        exercise = build(sandbox, files)
     except BrokenExercise as broken:
         _say("broken", "red", path, count(len(broken.problems), "problem"))
         for problem in broken.problems:
@@ -52,9 +55,24 @@ def _check_exercise(sandbox: Sandbox, path: Path) -> bool:
         path,
         f"{count(len(exercise.cases), 'case')}, {count(len(exercise.mistakes), 'mistake')}",
     )
-    for warning in warnings_about(exercise):
-        click.echo(f"  {click.style('warning', fg='yellow')}: {warning}")
+    _show_review(review(sandbox, exercise, files))
     return True
+
+
+def _show_review(found: Review) -> None:
+    for warning in found.warnings:
+        click.echo(f"  {click.style('warning', fg='yellow')}: {warning}")
+    if not found.mutants_tried:
+        return
+    untried = f" There was no time for {found.mutants_untried} more." if found.mutants_untried else ""
+    caught = found.mutants_tried - len(found.survivors)
+    click.echo(
+        f"  The cases catch {caught} of {count(found.mutants_tried, 'change')} to the reference.{untried}"
+    )
+    for survivor in found.survivors:
+        click.echo(f"  {SOLUTION}, line {survivor.line}: no case notices this change. Is it still right?")
+        for line in printable(survivor.diff).split("\n"):
+            click.secho(f"    {line}", fg="green" if line[0] == "+" else "red")
 
 
 def _say(state: str, colour: str, path: Path, detail: str) -> None:

@@ -45,24 +45,25 @@ class Run:
     curves: tuple[Series, ...] | None
 
 
-def run_cases(runner: Runner, exercise: Exercise) -> Run:
+def run_cases(runner: Runner, exercise: Exercise, until_failure: bool = False) -> Run:
     """All that a student will see, the plot included, is finished before any hidden input is sent."""
     largest = max((len(draw.expected or b"") for case in exercise.cases for draw in case.draws), default=0)
     announced_bytes = 1 << reply_limit(largest).bit_length()
     results: dict[str, CaseResult] = {}
-    timeouts = 0
+    timeouts, failed = 0, False
 
     def run_those(visible: bool) -> None:
-        nonlocal timeouts
+        nonlocal timeouts, failed
         for case in exercise.cases:
             if case.visible is not visible:
                 continue
-            skip = timeouts >= MAX_TIMEOUTS
+            skip = timeouts >= MAX_TIMEOUTS or (failed and until_failure)
             result = (
                 CaseResult(case, "skipped") if skip else _run_case(runner, checker, case, announced_bytes)
             )
             results[case.name] = result
             timeouts += result.verdict == "timeout"
+            failed |= result.verdict != "passed"
 
     with Checker(runner, exercise.checker) as checker:
         run_those(visible=True)

@@ -8,7 +8,6 @@ from grader.judging.names import did_you_mean
 from grader.judging.rendering import printable, shorten
 from grader.judging.report import Frame
 from grader.sandbox.clock import WALL_FACTOR
-from grader.sandbox.protocol import PACKAGES
 from grader.sandbox.replies import Outcome, Raised
 
 _CURLY_QUOTES = "\u2018\u2019\u201c\u201d\u201e"
@@ -69,14 +68,16 @@ def _definition_line(source: str, name: str) -> str:
 def _explain_error(error: Raised, source: str, subject: str) -> str:
     where = f" on line {error.line}" if error.line else ""
     code = _line(source, error.line)
+    if "RuleBroken" in error.classes:
+        return f"{subject} {shorten(error.text, 200)}{where}. This exercise asks you to do without it."
     if "SyntaxError" in error.classes and (cause := _syntax_cause(error, code)):
         return f"{subject} cannot be read{where}: {cause}"
-    if "ModuleNotFoundError" in error.classes and error.name and _is_unavailable(error.name):
-        near = did_you_mean(error.name, [*PACKAGES, *sys.stdlib_module_names])
+    if "ModuleNotFoundError" in error.classes and error.name and _is_unavailable(error.name, error.nearby):
+        near = did_you_mean(error.name, [*error.nearby, *sys.stdlib_module_names])
         return (
             f"{subject} imports {error.name}{where}, which is not available"
             f"{f': did you mean {near}?' if near else '.'} "
-            f"You can use {', '.join(PACKAGES)} and the standard library."
+            f"You can use {', '.join(error.nearby)} and the standard library."
         )
     if "EOFError" in error.classes and "reading a line" in error.text:
         return (
@@ -90,8 +91,8 @@ def _explain_error(error: Raised, source: str, subject: str) -> str:
     return f"{sentence.rstrip('.')}.{_advice(error)}"
 
 
-def _is_unavailable(module: str) -> bool:
-    return module.partition(".")[0] not in (*PACKAGES, *sys.stdlib_module_names)
+def _is_unavailable(module: str, packages: list[str]) -> bool:
+    return module.partition(".")[0] not in (*packages, *sys.stdlib_module_names)
 
 
 def _syntax_cause(error: Raised, code: str) -> str | None:
@@ -122,5 +123,5 @@ def _advice(error: Raised) -> str:
         return ""
     if "NameError" in error.classes and (error.name in _USUAL_IMPORTS or error.name in ("math", "random")):
         return f" Add {_USUAL_IMPORTS.get(error.name, f'import {error.name}')} at the top."
-    near = did_you_mean(error.name, error.nearby)
+    near = "ImportError" not in error.classes and did_you_mean(error.name, error.nearby)
     return f" Did you mean {near}?" if near and near != error.name else ""

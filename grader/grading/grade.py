@@ -66,7 +66,8 @@ def _run(
         return refusal
     # A typed call may try a helper, before the function that the cases need exists.
     names = exercise.names if call is None else ()
-    with Runner(sandbox, text, names, exercise.limits, watch, background) as runner:
+    sandbox = sandbox.with_packages(exercise.packages)
+    with Runner(sandbox, text, names, exercise.limits, watch, background, exercise.forbid) as runner:
         loading = runner.load()
         if loading.status != "loaded" or loading.missing:
             return invalid_report(loading, text, exercise.limits)

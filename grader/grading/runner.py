@@ -2,7 +2,7 @@
 
 from typing import Self
 
-from grader.judging.exercise import Limits
+from grader.judging.exercise import Forbidden, Limits
 from grader.judging.values import MAX_STORED_BYTES, reply_limit
 from grader.sandbox.child import Child, Watch
 from grader.sandbox.replies import GARBLED, Outcome
@@ -18,9 +18,11 @@ class Runner:
         limits: Limits,
         watch: Watch | None = None,
         background: bool = False,
+        forbid: Forbidden | None = None,
     ) -> None:
         self.sandbox, self.source, self.names, self.limits = sandbox, source, names, limits
         self.watch, self.background = watch, background
+        self._forbid = forbid.model_dump() if forbid else None
         self.cpu_seconds = 0.0
         self.wall_seconds = 0.0
         self._child: Child | None = None
@@ -35,7 +37,9 @@ class Runner:
         """Start afresh. The outcome is "loaded" with nothing `missing`, or else why not."""
         self.close()
         self._child = self.sandbox.child(self.limits.memory_mib, self.background)
-        outcome = self._ask({"action": "load", "source": self.source, "names": self.names}, 0)
+        outcome = self._ask(
+            {"action": "load", "source": self.source, "names": self.names, "forbid": self._forbid}, 0
+        )
         if outcome.status != "loaded" or outcome.missing:
             self.close()
         return outcome
@@ -60,6 +64,10 @@ class Runner:
     def draw_inputs(self, given: str, entropy: list[int]) -> Outcome:
         request = {"action": "given", "given": given, "entropy": entropy, "seed": sum(entropy) % 2**32}
         return self._ask_loaded(request, MAX_STORED_BYTES)
+
+    def resolve(self, names: tuple[str, ...]) -> Outcome:
+        """Its value lists the dotted names that stand for nothing here."""
+        return self._ask_loaded({"action": "resolve", "names": names}, reply_limit(0))
 
     def _ask_loaded(self, request: object, max_bytes: int) -> Outcome:
         if self._child is None:

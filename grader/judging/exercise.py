@@ -1,6 +1,6 @@
 """A built exercise: all that grading needs, with every input and expected value worked out."""
 
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 import msgpack
 from pydantic import Field
@@ -20,6 +20,18 @@ class Tolerance(Frozen):
 class Limits(Frozen):
     cpu_seconds: float = Field(default=1, ge=0.05, le=60, strict=True)
     memory_mib: int = Field(default=256, ge=16, le=8192, strict=True)
+
+
+DottedName = Annotated[str, Field(max_length=100, pattern=r"^\w+(\.\w+)*$")]
+MethodOrOperator = Annotated[str, Field(max_length=100, pattern=r"^(@|\.?\w+(\.\w+)*)$")]
+
+
+class Forbidden(Frozen):
+    """What a submission must do without. A teaching rule, not a security boundary."""
+
+    loops: bool = Field(default=False, strict=True)
+    imports: tuple[DottedName, ...] = Field(default=(), max_length=100)
+    names: tuple[MethodOrOperator, ...] = Field(default=(), max_length=100)
 
 
 class Draw(Frozen):
@@ -66,6 +78,8 @@ class Exercise(Frozen):
     checker: str | None
     mistakes: tuple[Mistake, ...] = ()
     lesson: Lesson = Lesson()
+    packages: tuple[str, ...] = ()
+    forbid: Forbidden | None = None
 
     def visible_part(self) -> Self:
         """Without hidden cases, and without mistakes that the visible ones cannot show."""

@@ -4,6 +4,7 @@ import os
 import resource
 import signal
 import struct
+from collections.abc import Iterable
 
 from grader.sandbox import landlock, libc, seccomp
 
@@ -22,8 +23,8 @@ _LIMITS = {
 class Confinement:
     """Prepared once in the warm parent, so that each child only has to switch it on."""
 
-    def __init__(self, highest_landlock_abi: int) -> None:
-        self._ruleset = landlock.create_ruleset(highest_landlock_abi)
+    def __init__(self, highest_landlock_abi: int, also_readable: Iterable[str] = ()) -> None:
+        self._ruleset = landlock.create_ruleset(highest_landlock_abi, also_readable)
         self._filter = seccomp.compile_filter()
         self._parent = os.getpid()
         # The parent needs no privilege either, and children inherit the lack.

@@ -23,6 +23,7 @@ import numpy as np
 
 from grader.judging import codec
 from grader.judging.values import MAX_STORED_BYTES, Unacceptable, first_opaque
+from grader.sandbox import rules
 from grader.sandbox.protocol import (
     ALWAYS_DEFINED,
     CHANNEL,
@@ -65,10 +66,12 @@ _stdout = io.TextIOWrapper(_output, "utf-8", "backslashreplace", write_through=T
 _entropy = random.Random()
 _module = types.ModuleType(MODULE)
 _warned: list[Message] = []
+_packages: list[str] = []
 
 
-def prepare() -> None:
+def prepare(packages: list[str]) -> None:
     """Runs in the warm parent."""
+    _packages.extend(packages)
     # Every numpy generator that is given no seed draws one from here.
     np.random.bit_generator.randbits = _entropy.getrandbits  # type: ignore[attr-defined]
     warnings.showwarning = _record_warning
@@ -115,7 +118,9 @@ def _reset(seed: int) -> None:
     warnings.simplefilter("default", RuntimeWarning, append=True)
 
 
-def _load(source: str, names: list[str]) -> Message:
+def _load(source: str, names: list[str], forbid: Message | None = None) -> Message:
+    if forbid:
+        rules.enforce(ast.parse(source, FILENAME), FILENAME, **forbid)
     linecache.cache[FILENAME] = (len(source), None, source.splitlines(keepends=True), FILENAME)
     defined = vars(_module)
     exec(compile(source, FILENAME, "exec", dont_inherit=True), defined)
@@ -150,6 +155,10 @@ def _draw_inputs(given: str, entropy: list[int]) -> Message:
     except Unacceptable as refusal:
         return {"status": "unacceptable", "reason": str(refusal)}
     return _returning(plain, MAX_STORED_BYTES)
+
+
+def _resolve(names: list[str]) -> Message:
+    return _returning(rules.unknown(names), MAX_STORED_BYTES)
 
 
 def _round_trip(value: object) -> object:
@@ -199,7 +208,9 @@ def _describe(error: BaseException) -> Message:
 def _nearby_names(error: BaseException) -> list[str]:
     """The names that a misspelt one may have been meant for."""
     names: list[object] = []
-    if isinstance(error, AttributeError):
+    if isinstance(error, ImportError):
+        names = list(_packages)
+    elif isinstance(error, AttributeError):
         with contextlib.suppress(Exception):
             names = list(dir(error.obj))
     elif isinstance(error, NameError):
@@ -216,4 +227,10 @@ def _record_warning(message: object, category: type[Warning], *_: object, **__: 
     _warned.append({"text": str(message)[:_MAX_TEXT], "line": line})
 
 
-_ACTIONS: dict[str, Any] = {"load": _load, "call": _call, "evaluate": _evaluate, "given": _draw_inputs}
+_ACTIONS: dict[str, Any] = {
+    "load": _load,
+    "call": _call,
+    "evaluate": _evaluate,
+    "resolve": _resolve,
+    "given": _draw_inputs,
+}

@@ -5,7 +5,7 @@ import site
 import struct
 import sys
 import sysconfig
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy
@@ -28,7 +28,7 @@ def standard_library() -> list[str]:
     return [sysconfig.get_path("stdlib"), *(p for p in sys.path if p.endswith("lib-dynload"))]
 
 
-def _readable() -> Iterator[tuple[Path, int]]:
+def _readable(also: Iterable[str]) -> Iterator[tuple[Path, int]]:
     # Imports list a folder before they read from it. Outside a venv, site-packages sits inside this
     # one and holds the bundled solutions, so files are granted entry by entry.
     for folder in standard_library():
@@ -40,6 +40,10 @@ def _readable() -> Iterator[tuple[Path, int]]:
     package = Path(numpy.__file__).parent
     yield package, _READ_FILE | _READ_DIR
     yield package.with_name("numpy.libs"), _READ_FILE
+    # The packages that the exercise asked for; while it is being built, its data folder.
+    yield from ((Path(path), _READ_FILE | (_READ_DIR if os.path.isdir(path) else 0)) for path in also)
+    # Public data that zoneinfo and pandas read to convert times.
+    yield Path("/usr/share/zoneinfo"), _READ_FILE
     # Modules such as zlib and sqlite3 link to system libraries, which the loader finds in its cache.
     yield Path("/etc/ld.so.cache"), _READ_FILE
     for folder in _library_folders():
@@ -62,7 +66,7 @@ def _holds_python_packages(folder: Path) -> bool:
     return any(Path(path).resolve().is_relative_to(folder.resolve()) for path in private)
 
 
-def create_ruleset(highest_abi: int) -> int:
+def create_ruleset(highest_abi: int, also_readable: Iterable[str]) -> int:
     try:
         abi = min(highest_abi, libc.call("syscall", _CREATE_RULESET, 0, 0, _ASK_VERSION))
     except OSError as error:
@@ -76,7 +80,7 @@ def create_ruleset(highest_abi: int) -> int:
     ]
     attributes = struct.pack("=QQQ", *handled)
     ruleset = libc.call("syscall", _CREATE_RULESET, attributes, len(attributes), 0)
-    for path, rights in _readable():
+    for path, rights in _readable(also_readable):
         if path.exists():
             descriptor = os.open(path, os.O_PATH)
             libc.call("syscall", _ADD_RULE, ruleset, _PATH_BENEATH, struct.pack("=Qi", rights, descriptor), 0)

@@ -7,6 +7,7 @@ judge lets go. Only then is the child reaped, so its pid is the judge's to use u
 
 import contextlib
 import gc
+import json
 import os
 import select
 import signal
@@ -29,7 +30,7 @@ class _Child:
     released: bool = False
 
 
-def main(highest_landlock_abi: int) -> NoReturn:
+def main(setup_json: str) -> NoReturn:
     # A service manager signals every process of a unit, and grading must be able to finish first.
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -37,9 +38,10 @@ def main(highest_landlock_abi: int) -> NoReturn:
     empty_input = os.open(os.devnull, os.O_RDONLY)
     with contextlib.suppress(OSError):  # when memory runs out, lose a child before the service
         Path("/proc/self/oom_score_adj").write_text("1000")
-    warming.warm_up()
+    setup = protocol.Setup(**json.loads(setup_json))
+    warming.warm_up(setup)
     try:
-        confinement = Confinement(highest_landlock_abi)
+        confinement = Confinement(setup.highest_landlock_abi, setup.readable)
     except SandboxUnavailable as error:
         control.send(str(error).encode())
         os._exit(1)

@@ -2,6 +2,7 @@
 
 import math
 import struct
+from dataclasses import dataclass
 
 import msgpack
 import numpy as np
@@ -13,8 +14,17 @@ MAX_ENVELOPE_BYTES = 64 * 1024  # a reply, apart from the value in it
 MAX_FRAMES = 8
 MODULE = "solution"
 FILENAME = "solution.py"
-PACKAGES = ("numpy",)
 ALWAYS_DEFINED = {"np": np, "math": math, "nan": math.nan, "inf": math.inf}
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What a warm parent is told when it starts."""
+
+    highest_landlock_abi: int
+    packages: list[str]  # as students are told of them
+    modules: list[str]  # to import for those packages
+    readable: list[str]
 
 
 def frame(message: object) -> bytes:

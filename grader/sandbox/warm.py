@@ -2,17 +2,22 @@
 
 import contextlib
 import importlib.util
+import json
 import os
 import socket
 import subprocess
 import sys
+import tempfile
 import threading
+from collections.abc import Iterator
+from dataclasses import asdict
 from pathlib import Path
 from typing import Self
 
 from grader.judging import codec
 from grader.sandbox.child import Child
 from grader.sandbox.faults import SandboxFault, SandboxUnavailable
+from grader.sandbox.protocol import Setup
 
 _ENVIRONMENT = {
     "PYTHONHASHSEED": "0",
@@ -22,7 +27,7 @@ _ENVIRONMENT = {
 }
 # -I would ignore PYTHONHASHSEED. -S keeps .pth files from running.
 _FLAGS = ("-s", "-S", "-P", "-X", "utf8")
-_BOOT = "import sys; sys.path += sys.argv[2:]; from grader.sandbox.parent import main; main(int(sys.argv[1]))"
+_BOOT = "import sys; sys.path += sys.argv[2:]; from grader.sandbox.parent import main; main(sys.argv[1])"
 _START_SECONDS = 120
 _NEWEST_LANDLOCK_ABI = 6
 _SELF_TEST = """
@@ -43,8 +48,15 @@ def confined(own_file):
 class Sandbox:
     """Safe to share between threads. Create it after any fork."""
 
-    def __init__(self, highest_landlock_abi: int = _NEWEST_LANDLOCK_ABI) -> None:
-        self._highest_landlock_abi = highest_landlock_abi
+    def __init__(
+        self,
+        highest_landlock_abi: int = _NEWEST_LANDLOCK_ABI,
+        packages: tuple[str, ...] = (),
+        folder: Path | None = None,
+    ) -> None:
+        """Code starts in `folder`, if there is one, and may read it."""
+        self._highest_landlock_abi, self._packages, self._folder = highest_landlock_abi, packages, folder
+        self._variants: dict[tuple[str, ...], Sandbox] = {}
         self._lock = threading.Lock()
         self._parent: subprocess.Popen[bytes] | None = None
         self._control: socket.socket | None = None
@@ -59,6 +71,28 @@ class Sandbox:
     @property
     def parent_pid(self) -> int | None:
         return self._parent.pid if self._parent else None
+
+    def with_packages(self, packages: tuple[str, ...]) -> "Sandbox":
+        """Each set of packages has a warm parent of its own, which closes with this one."""
+        if packages == self._packages:
+            return self
+        return self._variants.setdefault(packages, Sandbox(self._highest_landlock_abi, packages))
+
+    @contextlib.contextmanager
+    def with_files(self, files: dict[str, bytes]) -> Iterator["Sandbox"]:
+        """For an author's code alone: a sandbox in which these relative paths can be read."""
+        if not files:
+            yield self
+            return
+        with tempfile.TemporaryDirectory(prefix="grader-data-") as folder:
+            for name, data in files.items():
+                path = Path(folder, name)
+                if not path.resolve().is_relative_to(Path(folder).resolve()):
+                    raise ValueError(f"{name!r} is not a path within an exercise")
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_bytes(data)
+            with Sandbox(self._highest_landlock_abi, self._packages, Path(folder)) as sandbox:
+                yield sandbox
 
     def child(self, memory_mib: int, background: bool = False) -> Child:
         """A confined child that has read nothing yet. The caller closes it."""
@@ -100,6 +134,8 @@ class Sandbox:
             )
 
     def close(self) -> None:
+        for variant in list(self._variants.values()):
+            variant.close()
         with self._lock:
             self._stop()
 
@@ -118,15 +154,16 @@ class Sandbox:
             raise SandboxUnavailable("Grading needs Linux. On another system, use WSL 2 or a container.")
         if not os.path.exists("/proc/self/schedstat"):
             raise SandboxUnavailable("Time limits need /proc and a kernel built with CONFIG_SCHED_INFO.")
+        command = [sys.executable, *_FLAGS, "-c", _BOOT, *self._arguments()]
         self._control, far_end = socket.socketpair(type=socket.SOCK_SEQPACKET)
         with far_end, open(os.memfd_create("errors"), "rb") as errors:
             self._parent = subprocess.Popen(
-                [sys.executable, *_FLAGS, "-c", _BOOT, str(self._highest_landlock_abi), *_import_roots()],
+                command,
                 stdin=far_end.fileno(),
                 stdout=subprocess.DEVNULL,
                 stderr=errors,
                 env=_ENVIRONMENT,
-                cwd="/",
+                cwd=self._folder or "/",
                 process_group=0,
             )
             far_end.close()
@@ -143,6 +180,21 @@ class Sandbox:
             errors.seek(0)
             last_line = errors.read().decode(errors="replace").strip().rpartition("\n")[2]
         raise SandboxFault(f"The warm interpreter did not start. {last_line}")
+
+    def _arguments(self) -> list[str]:
+        """The parent's set-up, then the folders that it imports from."""
+        setup = Setup(self._highest_landlock_abi, list(self._packages), [], [])
+        roots = _import_roots()
+        if self._folder:
+            setup.readable.append(str(self._folder))
+        if self._packages:
+            from grader.sandbox.packages import locate  # slow to import, and seldom needed
+
+            installed = locate(self._packages)
+            setup.modules.extend(installed.modules)
+            setup.readable.extend(installed.paths)
+            roots += installed.roots
+        return [json.dumps(asdict(setup)), *dict.fromkeys(roots)]
 
     def _stop(self) -> None:
         if self._spare:
@@ -168,4 +220,4 @@ def _is_open(control: socket.socket) -> bool:
 
 def _import_roots() -> list[str]:
     specs = map(importlib.util.find_spec, ("grader", "numpy", "msgpack"))
-    return list(dict.fromkeys(str(Path(spec.origin).parents[1]) for spec in specs if spec and spec.origin))
+    return [str(Path(spec.origin).parents[1]) for spec in specs if spec and spec.origin]

@@ -8,6 +8,7 @@ import numpy as np
 
 from grader.judging import codec
 from grader.sandbox import inside, landlock
+from grader.sandbox.protocol import Setup
 
 # Any other standard module can still be imported; it just takes its usual time.
 _USUAL_MODULES = (
@@ -17,9 +18,11 @@ _USUAL_MODULES = (
 )
 
 
-def warm_up() -> None:
-    for name in _USUAL_MODULES:
+def warm_up(setup: Setup) -> None:
+    for name in (*_USUAL_MODULES, *setup.modules):
         importlib.import_module(name)
+    if "scipy" in setup.modules:
+        _warm_up_scipy()
     site.setquit()
     sys.dont_write_bytecode = True
     # BLAS maps its buffers on first use, and aborts if a memory limit is in the way.
@@ -27,11 +30,19 @@ def warm_up() -> None:
     np.linalg.solve(square @ square, square)
     repr(square)
     codec.decode(codec.encode([square, (1.0, 2)], 2**20))
-    inside.prepare()
+    inside.prepare(["numpy", *setup.packages])
+
+
+def _warm_up_scipy() -> None:
+    """Its subpackages load on first use, which can take a whole case's time. It has a BLAS of its own."""
+    for name in ("fft", "integrate", "interpolate", "optimize", "signal", "sparse", "spatial", "stats"):
+        importlib.import_module(f"scipy.{name}")
+    linalg = importlib.import_module("scipy.linalg")
+    linalg.blas.dgemm(1, np.eye(128), linalg.lu(np.ones((128, 128)))[0])
 
 
 def hide_own_modules() -> None:
-    """Leave only the standard library and numpy to import, wherever grader is installed."""
+    """Leave only the standard library and the exercise's packages to import, wherever grader is installed."""
     sys.path[:] = landlock.standard_library()
     for name in [name for name in sys.modules if name.partition(".")[0] in ("grader", "msgpack")]:
         _KEPT_ALIVE.append(sys.modules.pop(name))

@@ -1,9 +1,10 @@
 import pytest
 
 from grader import bundled
-from grader.authoring.build import build, warnings_about
+from grader.authoring.build import build
 from grader.authoring.folder import find_exercises, read_folder
 from grader.authoring.problems import BrokenExercise
+from grader.authoring.review import review
 from tests.fixtures.exercises import case, doubling, exercise_files, write_files
 
 DOUBLE = "def solve(x): return 2 * x"
@@ -73,7 +74,8 @@ def test_a_broken_exercise_is_reported_by_file_and_case(sandbox, files, words):
 
 @pytest.mark.parametrize("folder", find_exercises(bundled.EXERCISES), ids=lambda folder: folder.name)
 def test_bundled_exercises_are_sound(sandbox, folder):
-    assert warnings_about(build(sandbox, read_folder(folder))) == []
+    files = read_folder(folder)
+    assert review(sandbox, build(sandbox, files), files).warnings == []
 
 
 def test_draws_depend_only_on_the_cases_name(sandbox):

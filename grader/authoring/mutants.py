@@ -1,0 +1,134 @@
+"""Small changes to a reference, each of which a good set of cases should notice."""
+
+import ast
+import copy
+import difflib
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+_OPERATORS: dict[type[ast.AST], list[type[ast.AST]]] = {
+    ast.Add: [ast.Sub],
+    ast.Sub: [ast.Add],
+    ast.Mult: [ast.Div],
+    ast.Div: [ast.Mult, ast.FloorDiv],
+    ast.FloorDiv: [ast.Div],
+    ast.Mod: [ast.FloorDiv],
+    ast.Pow: [ast.Mult],
+    ast.MatMult: [ast.Mult],
+    ast.And: [ast.Or],
+    ast.Or: [ast.And],
+    ast.Lt: [ast.LtE, ast.Gt],
+    ast.LtE: [ast.Lt, ast.GtE],
+    ast.Gt: [ast.GtE, ast.Lt],
+    ast.GtE: [ast.Gt, ast.LtE],
+    ast.Eq: [ast.NotEq],
+    ast.NotEq: [ast.Eq],
+    ast.Is: [ast.IsNot],
+    ast.IsNot: [ast.Is],
+    ast.In: [ast.NotIn],
+    ast.NotIn: [ast.In],
+}
+_OPPOSITES = {"max": "min", "maximum": "minimum", "argmax": "argmin", "sum": "mean", "any": "all"}
+_OPPOSITES |= {second: first for first, second in _OPPOSITES.items()}
+# Comparison is loose about these types by design, so dropping one would always survive.
+_CONVERSIONS = {"float", "list", "tuple", "tolist", "array", "asarray"}
+
+
+@dataclass(frozen=True)
+class Mutant:
+    line: int
+    source: str
+    diff: str
+
+
+def mutants_of(source: str) -> list[Mutant]:
+    """In the order of the source, without repeats."""
+    with warnings.catch_warnings(action="ignore"):
+        tree = ast.parse(source)
+    parents = {child: node for node in ast.walk(tree) for child in ast.iter_child_nodes(node)}
+    functions = [node for node in tree.body if not isinstance(node, ast.If)]  # not the main guard
+    nodes = [node for top in functions for node in _walk(top) if isinstance(node, ast.expr | ast.stmt)]
+    found: dict[str, Mutant] = {}
+    for node in sorted(nodes, key=lambda node: (node.lineno, node.col_offset)):
+        for changed in _changes(node, parents[node]):
+            mutated = _replaced(source, node, changed, parents[node])
+            found.setdefault(mutated, Mutant(node.lineno, mutated, _diff(source, mutated)))
+    return list(found.values())
+
+
+def _walk(node: ast.AST) -> Iterator[ast.AST]:
+    """Leaves out messages and assertions, which no returned value depends on."""
+    if not isinstance(node, ast.JoinedStr | ast.Assert):
+        yield node
+        for child in ast.iter_child_nodes(node):
+            yield from _walk(child)
+
+
+def _with(node: ast.AST, **fields: object) -> ast.AST:
+    changed = copy.copy(node)
+    vars(changed).update(fields)
+    return changed
+
+
+def _changes(node: ast.AST, parent: ast.AST) -> Iterator[ast.AST]:
+    match node:
+        case ast.BinOp(op=operator) | ast.BoolOp(op=operator) | ast.AugAssign(op=operator):
+            yield from (_with(node, op=other()) for other in _OPERATORS.get(type(operator), ()))
+        case ast.Compare(ops=operators):
+            for index, test in enumerate(operators):
+                for other in _OPERATORS[type(test)]:
+                    yield _with(node, ops=[*operators[:index], other(), *operators[index + 1 :]])
+        case ast.UnaryOp(ast.USub() | ast.Not() | ast.Invert(), operand):
+            yield operand
+        case ast.Constant(bool(truth)):
+            yield ast.Constant(not truth)
+        case ast.Constant(int(number) | float(number)):
+            is_axis = isinstance(parent, ast.keyword) and parent.arg == "axis"
+            yield ast.Constant(0 if is_axis and number else number + 1)
+        case ast.Attribute(owner, "T"):
+            yield owner
+        case ast.Expr(ast.Call()):
+            yield ast.Pass()
+        case ast.Call():
+            yield from _changed_calls(node)
+
+
+def _changed_calls(call: ast.Call) -> Iterator[ast.AST]:
+    function = call.func
+    field = "attr" if isinstance(function, ast.Attribute) else "id"
+    name = getattr(function, field, "")
+    if name in _OPPOSITES:
+        yield _with(call, func=_with(function, **{field: _OPPOSITES[name]}))
+    for keyword in call.keywords:
+        if keyword.arg == "axis":
+            yield _with(call, keywords=[other for other in call.keywords if other is not keyword])
+    if name in _CONVERSIONS:
+        return
+    yield from (
+        argument for argument in call.args[:2] if not isinstance(argument, ast.Starred | ast.Constant)
+    )
+    if isinstance(function, ast.Attribute) and not call.args:
+        yield function.value
+
+
+def _replaced(source: str, node: ast.expr | ast.stmt, changed: ast.AST, parent: ast.AST) -> str:
+    text = ast.unparse(changed)
+    binds_tighter = isinstance(parent, ast.BinOp | ast.UnaryOp | ast.Attribute | ast.Subscript | ast.BoolOp)
+    lines = source.encode().splitlines(keepends=True)  # ast counts columns in bytes
+    before = b"".join(lines[: node.lineno - 1]) + lines[node.lineno - 1][: node.col_offset]
+    last = (node.end_lineno or node.lineno) - 1
+    after = lines[last][node.end_col_offset :] + b"".join(lines[last + 1 :])
+    in_brackets = before.endswith(b"(") and after.startswith(b")")
+    if (
+        binds_tighter
+        and not in_brackets
+        and isinstance(changed, ast.BinOp | ast.BoolOp | ast.IfExp | ast.Compare)
+    ):
+        text = f"({text})"
+    return (before + text.encode() + after).decode()
+
+
+def _diff(source: str, mutated: str) -> str:
+    lines = list(difflib.unified_diff(source.split("\n"), mutated.split("\n"), lineterm="", n=0))
+    return "\n".join(f"{line[0]} {line[1:].strip()}" for line in lines[3:] if line[0] in "+-")

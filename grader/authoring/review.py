@@ -1,0 +1,122 @@
+"""Tests the tests: what a sound exercise allows but its author seldom means."""
+
+import time
+from dataclasses import dataclass
+
+import numpy as np
+
+from grader.authoring.edges import MissingCase, missing_edge_cases
+from grader.authoring.files import SOLUTION, STATEMENT, Files
+from grader.authoring.folder import MANIFEST
+from grader.authoring.manifest import parse_manifest
+from grader.authoring.mutants import Mutant, mutants_of
+from grader.authoring.problems import Problem
+from grader.grading.cases import TOTAL_TIME_FACTOR, run_cases
+from grader.grading.runner import Runner
+from grader.judging import codec
+from grader.judging.comparison import compare
+from grader.judging.exercise import Case, Exercise, Limits
+from grader.judging.lesson import Lesson
+from grader.judging.numeric import real_block
+from grader.sandbox.warm import Sandbox
+
+MUTATION_SECONDS = 10
+_HEADROOM = 3
+_MUTANT_SLOWDOWN = 10
+
+
+@dataclass(frozen=True)
+class Review:
+    warnings: list[Problem]
+    missing_cases: list[MissingCase]
+    survivors: list[Mutant]  # changes to the reference that no case noticed
+    mutants_tried: int
+    mutants_untried: int  # those that the time ran out for
+
+
+def review(sandbox: Sandbox, exercise: Exercise, contents: dict[str, bytes]) -> Review:
+    """`exercise` is what `build` made of `contents`."""
+    files = Files(contents)
+    missing = missing_edge_cases(exercise, parse_manifest(files.required_text(MANIFEST)))
+    warnings = _about_cases(exercise)
+    warnings += [
+        Problem(MANIFEST, f"No case has {case.what}. Add one: {case.entry.call}") for case in missing
+    ]
+    solution = files.code(SOLUTION)
+    if solution is None:
+        return Review(warnings, missing, [], 0, 0)
+    sandbox = sandbox.with_packages(exercise.packages)
+    exercise = exercise.model_copy(update={"lesson": Lesson()})
+    slowest, about_reference = _try_reference(sandbox, exercise, solution)
+    return Review(warnings + about_reference, missing, *_try_mutants(sandbox, exercise, solution, slowest))
+
+
+def _about_cases(exercise: Exercise) -> list[Problem]:
+    warnings = []
+    if not any(case.visible for case in exercise.cases):
+        warnings.append(Problem(MANIFEST, "No case is visible, so students never see what went wrong."))
+    if all(case.visible for case in exercise.cases):
+        warnings.append(Problem(MANIFEST, "No case is hidden, so a table of the visible answers passes."))
+    if not exercise.statement.strip():
+        warnings.append(Problem(STATEMENT, "The statement is empty."))
+    return warnings + [
+        Problem(MANIFEST, "The tolerance is so loose that zeros pass. Lower compare.abs.", case.name)
+        for case in exercise.cases
+        if exercise.checker is None and _zeros_pass_wrongly(case)
+    ]
+
+
+def _zeros_pass_wrongly(case: Case) -> bool:
+    blocks = [real_block(codec.decode(draw.expected)) if draw.expected else None for draw in case.draws]
+    values = [block.values.astype(float) for block in blocks if block and block.is_int is not True]
+    # Below this, the right answer is zero but for rounding, as the sigmoid of -100 is.
+    matters = len(values) == len(blocks) and any(np.any(np.abs(v) > 1e-15) for v in values)
+    return matters and not any(compare(np.zeros(v.size), v.ravel(), case.compare) for v in values)
+
+
+def _try_reference(sandbox: Sandbox, exercise: Exercise, solution: str) -> tuple[float, list[Problem]]:
+    """The CPU time of its slowest step, and warnings."""
+    limits, warnings = exercise.limits, []
+    tight = limits.model_copy(update={"memory_mib": limits.memory_mib // 2})
+    with Runner(sandbox, solution, exercise.names, tight) as runner:
+        slowest = runner.load().cpu_seconds
+        results = run_cases(runner, exercise).results
+    slowest = max([slowest, *(result.outcome.cpu_seconds for result in results if result.outcome)])
+    if _HEADROOM * max(slowest, runner.cpu_seconds / TOTAL_TIME_FACTOR) > limits.cpu_seconds:
+        message = "The reference takes over a third of the time allowed. Raise limits.cpu_seconds."
+        warnings.append(Problem(SOLUTION, message))
+    if any(result.verdict in ("memory", "error") for result in results):
+        message = "The reference takes over half of the memory allowed. Raise limits.memory_mib."
+        warnings.append(Problem(SOLUTION, message))
+    return slowest, warnings + _about_chance(sandbox, exercise, solution)
+
+
+def _about_chance(sandbox: Sandbox, exercise: Exercise, solution: str) -> list[Problem]:
+    """A reference that fails its own cases is an error already. This finds one that only wavers."""
+    with Runner(sandbox, solution, exercise.names, exercise.limits) as runner:
+        for case in exercise.cases:
+            first, other_seed = (runner.call(case.call, case.draws[0].inputs, seed).value for seed in (0, 1))
+            if first != other_seed:
+                message = (
+                    "The reference is not deterministic: its result depends on random numbers, the time or "
+                    "earlier calls. A right answer that works another way may fail."
+                )
+                return [Problem(SOLUTION, message, case.name)]
+    return []
+
+
+def _try_mutants(
+    sandbox: Sandbox, exercise: Exercise, solution: str, slowest: float
+) -> tuple[list[Mutant], int, int]:
+    seconds = min(exercise.limits.cpu_seconds, max(0.05, _MUTANT_SLOWDOWN * slowest))
+    limits = Limits(cpu_seconds=seconds, memory_mib=exercise.limits.memory_mib)
+    mutants, survivors, tried = mutants_of(solution), [], 0
+    deadline = time.monotonic() + MUTATION_SECONDS
+    while tried < len(mutants) and time.monotonic() < deadline:
+        with Runner(sandbox, mutants[tried].source, exercise.names, limits) as runner:
+            results = run_cases(runner, exercise, until_failure=True).results
+        # Cases skipped for the short limit's sake caught nothing.
+        if all(result.verdict in ("passed", "skipped") for result in results):
+            survivors.append(mutants[tried])
+        tried += 1
+    return survivors, tried, len(mutants) - tried

@@ -1,0 +1,159 @@
+"""Finds what an exercise forbids in a submission, by reading it. This runs inside, before the code does.
+
+Names are followed to the objects that they stand for, so every alias of a function is that function.
+"""
+
+import ast
+import builtins
+import importlib
+from collections import defaultdict
+from collections.abc import Iterator
+from types import ModuleType
+
+_LOOPS = {
+    ast.For: "a for loop",
+    ast.AsyncFor: "a for loop",
+    ast.While: "a while loop",
+    ast.ListComp: "a comprehension, which is a loop",
+    ast.SetComp: "a comprehension, which is a loop",
+    ast.DictComp: "a comprehension, which is a loop",
+    ast.GeneratorExp: "a generator expression, which is a loop",
+}
+_NOTHING = object()
+
+
+class RuleBroken(SyntaxError):
+    """Its text completes "it ...". As a SyntaxError, it carries a line without having run."""
+
+
+def resolve(dotted: str) -> object:
+    first, *rest = ("numpy" + dotted[2:] if dotted.startswith("np.") else dotted).split(".")
+    found = getattr(builtins, first) if hasattr(builtins, first) else _module(first)
+    for name in rest:
+        found = _member(found, name)
+    return found
+
+
+def unknown(names: list[str]) -> list[str]:
+    """The forbidden names that stand for nothing, and so would forbid nothing."""
+    return [name for name in names if name[0] not in ".@" and resolve(name) is _NOTHING]
+
+
+def _module(name: str) -> object:
+    try:
+        return importlib.import_module(name)
+    except Exception:
+        return _NOTHING
+
+
+def _member(owner: object, name: str) -> object:
+    try:
+        return getattr(owner, name)
+    except Exception:
+        return _module(f"{owner.__name__}.{name}") if isinstance(owner, ModuleType) else _NOTHING
+
+
+def enforce(tree: ast.Module, filename: str, loops: bool, imports: list[str], names: list[str]) -> None:
+    # What is under the main guard never runs here, so students may test as they like there.
+    nodes = [node for statement in tree.body if not _is_main_guard(statement) for node in ast.walk(statement)]
+    reader = _Reader(nodes, imports, names)
+    breaches = [
+        (node.lineno, breach)
+        for node in nodes
+        if isinstance(node, ast.stmt | ast.expr)
+        and (
+            breach := (loops and type(node) in _LOOPS and f"has {_LOOPS[type(node)]}") or reader.breach(node)
+        )
+    ]
+    if breaches:
+        line, breach = min(breaches)
+        raise RuleBroken(breach, (filename, line, 0, ""))
+
+
+def _is_main_guard(statement: ast.stmt) -> bool:
+    is_if = isinstance(statement, ast.If) and not statement.orelse
+    return is_if and ast.unparse(statement.test) == "__name__ == '__main__'"  # type: ignore[attr-defined]
+
+
+class _Reader:
+    def __init__(self, nodes: list[ast.AST], imports: list[str], names: list[str]) -> None:
+        self.imports, self.names = imports, names
+        self.forbidden = [(name, resolve(name)) for name in (*names, *imports) if name[0] not in ".@"]
+        self.aliases: dict[str, list[object]] = defaultdict(list)
+        self.starred: list[object] = [builtins]
+        self.own: set[str] = set()
+        for node in nodes if self.forbidden else ():
+            self._note_names(node)
+        # In the order written, so that an alias of an alias is found.
+        for node in sorted((n for n in nodes if isinstance(n, ast.Assign)), key=lambda n: n.lineno):
+            for target in node.targets:
+                self._note_assignment(target, node.value)
+
+    def _note_names(self, node: ast.AST) -> None:
+        match node:
+            case ast.Import(imported):
+                for alias in imported:
+                    name = alias.name if alias.asname else alias.name.partition(".")[0]
+                    self.aliases[alias.asname or name].append(_module(name))
+            case ast.ImportFrom(str(module), imported):
+                for alias in imported:
+                    if alias.name == "*":
+                        self.starred.append(_module(module))
+                    else:
+                        self.aliases[alias.asname or alias.name].append(_member(_module(module), alias.name))
+            case ast.Name(name, ast.Store()) | ast.arg(name) | ast.FunctionDef(name) | ast.ClassDef(name):
+                self.own.add(name)
+
+    def _note_assignment(self, target: ast.expr, value: ast.expr) -> None:
+        if isinstance(target, ast.Name):
+            known = self.aliases[target.id]
+            known += [m for m in self._meanings(value) if not any(m is other for other in known)]
+        elif isinstance(target, ast.Tuple) and isinstance(value, ast.Tuple):
+            for part, its_value in zip(target.elts, value.elts, strict=False):
+                self._note_assignment(part, its_value)
+
+    def _meanings(self, node: ast.expr) -> list[object]:
+        """Every object that this expression may stand for, wherever in the file it was bound."""
+        match node:
+            case ast.Name(name):
+                inherited = [] if name in self.own else [getattr(m, name, _NOTHING) for m in self.starred]
+                meanings = [*self.aliases.get(name, ()), *inherited]
+            case ast.Attribute(owner, name) | ast.Call(
+                ast.Name("getattr"), [owner, ast.Constant(str(name)), *_]
+            ):
+                meanings = [_member(meaning, name) for meaning in self._meanings(owner)]
+            case _:
+                meanings = []
+        return [meaning for meaning in meanings if meaning is not _NOTHING]
+
+    def breach(self, node: ast.stmt | ast.expr) -> str | None:
+        for module in _imported(node):
+            if banned := next((m for m in self.imports if f"{module}.".startswith(f"{m}.")), None):
+                return f"imports {banned}"
+        if isinstance(node, ast.Attribute) and f".{node.attr}" in self.names:
+            return f"uses .{node.attr}"
+        if isinstance(getattr(node, "op", None), ast.MatMult) and "@" in self.names:
+            return "uses the @ operator"
+        return next(
+            (f"uses {name}" for used in self._used(node) for name, it in self.forbidden if used is it), None
+        )
+
+    def _used(self, node: ast.stmt | ast.expr) -> list[object]:
+        if isinstance(node, ast.ImportFrom) and node.module and self.forbidden:
+            module = _module(node.module)
+            return [module, *(_member(module, alias.name) for alias in node.names if alias.name != "*")]
+        is_read = isinstance(node, ast.expr) and not isinstance(getattr(node, "ctx", None), ast.Store)
+        return self._meanings(node) if is_read else []  # type: ignore[arg-type]
+
+
+def _imported(node: ast.AST) -> Iterator[str]:
+    match node:
+        case ast.Import(imported):
+            yield from (alias.name for alias in imported)
+        case ast.ImportFrom(str(module), imported):
+            yield from (f"{module}.{alias.name}" for alias in imported)
+        case ast.Call(
+            ast.Name("__import__" | "import_module") | ast.Attribute(_, "import_module"),
+            [ast.Constant(str(module)), *_],
+        ):
+            yield module
