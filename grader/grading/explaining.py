@@ -2,6 +2,7 @@
 
 import re
 import sys
+from collections.abc import Sequence
 
 from grader.judging.exercise import Limits
 from grader.judging.names import did_you_mean
@@ -49,7 +50,7 @@ def _line(source: str, number: int | None) -> str:
     return lines[number - 1].strip() if number and number <= len(lines) else ""
 
 
-def _explain_missing(name: str, defined: list[str], source: str, subject: str) -> str:
+def _explain_missing(name: str, defined: Sequence[str], source: str, subject: str) -> str:
     if not source.strip():
         return f"There is no code here. Define {name}."
     if near := did_you_mean(name, defined):

@@ -87,7 +87,7 @@ def _case_report(result: CaseResult, source: str, limits: Limits) -> CaseReport:
     want = codec.decode(draw.expected) if draw.expected else None
     report.call = case.call
     report.inputs = {name: render(value) for name, value in codec.decode(draw.inputs).items()}
-    report.expected = f"raises {case.raises}" if case.raises else render(want)
+    report.expected = f"raises {case.raises}" if draw.expected is None else render(want)
     if outcome is None:
         report.message = (
             f"Not run: grading stops after {MAX_TIMEOUTS} timeouts, "
@@ -96,8 +96,8 @@ def _case_report(result: CaseResult, source: str, limits: Limits) -> CaseReport:
         return report
     report.printed = outcome.printed
     if outcome.value is not None:
-        got = want if outcome.value == draw.expected else codec.decode(outcome.value)
-        report.returned = report.expected if outcome.value == draw.expected else render(got)
+        got = codec.decode(outcome.value)
+        report.returned = render(got)
         report.message = "" if passed else _why_wrong(result, got, want)
     elif passed:
         report.returned = report.expected

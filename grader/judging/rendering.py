@@ -77,7 +77,10 @@ def _container(value: Any, limit: int) -> Iterator[str]:
     for index, item in enumerate(_in_showing_order(value, limit)):
         if index:
             yield ", "
-        yield from _container(item, limit) if has_rows else _pieces(item, limit)
+        if type(item) is float:  # most items, so worth sparing a generator each
+            yield repr(item)
+        else:
+            yield from _container(item, limit) if has_rows else _pieces(item, limit)
         if isinstance(value, dict):
             yield ": "
             yield from _pieces(value[item], limit)

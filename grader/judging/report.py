@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 Verdict = Literal["passed", "failed", "invalid", "grader_error"]
 CaseVerdict = Literal["passed", "wrong", "error", "timeout", "memory", "skipped"]
@@ -66,7 +66,7 @@ class Report(BaseModel):
     verdict: Verdict
     score: float | None = None
     message: str
-    cases: list[CaseReport] = []
+    cases: list[CaseReport] = Field(default_factory=list)
     line: int | None = None
     printed: str | None = None
     plot: Drawing | None = None

@@ -7,7 +7,6 @@ import select
 import signal
 import socket
 from collections.abc import Callable
-from dataclasses import replace
 
 import msgpack
 
@@ -21,7 +20,7 @@ from grader.sandbox.replies import GARBLED, Outcome, parse_reply
 Watch = Callable[[float], None]
 _START_SECONDS = 30
 _BACKGROUND_NICENESS = 10
-_CHUNK = 2**18
+_CHUNK = 2**16
 
 
 class Child:
@@ -73,8 +72,8 @@ class Child:
         cpu = stopwatch.cpu
         if cpu > seconds:  # also when it answered, or the verdict would depend on when we looked
             outcome = Outcome("timeout")
-        return replace(
-            outcome, printed=self._printed(), cpu_seconds=cpu, wall_seconds=max(cpu, stopwatch.wall)
+        return outcome._replace(
+            printed=self._printed(), cpu_seconds=cpu, wall_seconds=max(cpu, stopwatch.wall)
         )
 
     def _exchange(
@@ -152,9 +151,13 @@ class Child:
 def _whole_reply(received: bytearray, max_bytes: int) -> Outcome | None:
     if len(received) < HEADER.size:
         return None
-    (length,) = HEADER.unpack_from(received)
-    if length > max_bytes + MAX_ENVELOPE_BYTES:
+    envelope_bytes, value_bytes = HEADER.unpack_from(received)
+    if value_bytes > max_bytes:
         return Outcome("unacceptable", reason=str(too_large()))
-    if len(received) < HEADER.size + length:
+    if envelope_bytes > MAX_ENVELOPE_BYTES:
+        return GARBLED
+    split = HEADER.size + envelope_bytes
+    if len(received) < split + value_bytes:
         return None
-    return parse_reply(bytes(memoryview(received)[HEADER.size :]))
+    with memoryview(received) as view:
+        return parse_reply(bytes(view[HEADER.size : split]), bytes(view[split : split + value_bytes]))

@@ -38,6 +38,13 @@ from grader.sandbox.protocol import (
 Message = dict[str, Any]
 _RESERVE_BYTES = 4 * 2**20
 _MAX_TEXT = 500
+_REHEARSAL = """
+import numpy as np
+def f(xs, ys):
+    x = np.asarray(xs + ys, dtype=float)
+    return np.where(x > 0, np.exp(-np.abs(x)) / (1 + x * x), np.maximum(x, 0).sum()), [[y] for y in ys]
+"""
+_REHEARSAL_INPUTS = codec.encode({"xs": [0.5]}, 100)
 
 
 class _CappedOutput(io.RawIOBase):
@@ -79,21 +86,31 @@ def prepare(packages: list[str]) -> None:
     sys.modules[MODULE] = _module
     sys.argv = [FILENAME]
     sys.stdin = io.StringIO()
+    for _ in range(20):  # until the interpreter has specialised this code, which children then inherit
+        _rehearse()
+
+
+def _rehearse() -> None:
+    """Go through the motions on nothing. A child does it while spare, to have its page faults behind it."""
     _reset(0)
-    _compile_call("f([1.0])")
+    _load(_REHEARSAL, [])
+    frame(None, _call("f(xs, [1, -2])", _REHEARSAL_INPUTS, ["f"], 2**20)["value"])
+    del _module.f, _module.np
+    _compile_call.cache_clear()
 
 
 def serve() -> None:
     # Given up on a MemoryError, since a full heap could not even report it.
     reserve = mmap.mmap(-1, _RESERVE_BYTES, flags=mmap.MAP_PRIVATE)
     incoming = open(CHANNEL, "rb", closefd=False)  # noqa: SIM115
+    _rehearse()
     _send({"pid": os.getpid()})
     while header := incoming.read(HEADER.size):
         try:
             request = msgpack.unpackb(incoming.read(HEADER.unpack(header)[0]))
             _reset(request.pop("seed", 0))
             reply = _ACTIONS[request.pop("action")](**request)
-            _send({**reply, "warnings": _warned})
+            _send(reply | {"warnings": _warned} if _warned else reply)
         except MemoryError:
             reserve.close()
             _send({"status": "memory"})
@@ -102,7 +119,7 @@ def serve() -> None:
 
 
 def _send(message: Message) -> None:
-    rest = memoryview(frame(message))
+    rest = memoryview(frame(message, message.pop("value", b"")))
     while rest:
         rest = rest[os.write(CHANNEL, rest) :]
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import msgpack
 import numpy as np
 
-HEADER = struct.Struct("=Q")
+HEADER = struct.Struct("=QQ")  # the lengths of a message and of the encoded value after it
 CHANNEL = 3  # the child's descriptor for the socket
 MAX_PRINTED_BYTES = 8 * 1024
 MAX_ENVELOPE_BYTES = 64 * 1024  # a reply, apart from the value in it
@@ -27,6 +27,6 @@ class Setup:
     readable: list[str]
 
 
-def frame(message: object) -> bytes:
-    body: bytes = msgpack.packb(message, unicode_errors="backslashreplace")
-    return HEADER.pack(len(body)) + body
+def frame(message: object, value: bytes = b"") -> bytes:
+    envelope = msgpack.packb(message, unicode_errors="backslashreplace")
+    return b"".join((HEADER.pack(len(envelope), len(value)), envelope, value))

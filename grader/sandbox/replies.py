@@ -1,12 +1,13 @@
 """What came of a request to a child. Its bytes are untrusted until they have passed through here."""
 
-from dataclasses import dataclass, field, replace
-from typing import Annotated, Any, Literal
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal, NamedTuple
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+import msgpack
+from pydantic import BaseModel, ConfigDict, Field
 
 from grader.judging import codec
-from grader.judging.values import Unacceptable, reply_limit, too_large
+from grader.judging.values import Unacceptable
 from grader.sandbox.protocol import MAX_FRAMES
 
 _Name = Annotated[str, Field(max_length=80)]
@@ -42,25 +43,23 @@ class Warned(_Strict):
 
 class Reply(_Strict):
     status: Literal["loaded", "returned", "raised", "unacceptable", "memory"]
-    value: bytes | None = None
     error: Raised | None = None
     reason: _Text = ""
-    missing: list[_Name] = Field([], max_length=200)
-    defined: list[_Name] = Field([], max_length=200)
-    warnings: list[Warned] = Field([], max_length=5)
+    missing: list[_Name] = Field(default_factory=list, max_length=200)
+    defined: list[_Name] = Field(default_factory=list, max_length=200)
+    warnings: list[Warned] = Field(default_factory=list, max_length=5)
 
 
-@dataclass(frozen=True)
-class Outcome:
+class Outcome(NamedTuple):
     """A reply, or the judge's own finding where no sound reply came."""
 
     status: Literal["loaded", "returned", "raised", "unacceptable", "memory", "timeout", "blocked", "crashed"]
     value: bytes | None = None
     error: Raised | None = None
     reason: str = ""
-    missing: list[str] = field(default_factory=list)
-    defined: list[str] = field(default_factory=list)
-    warnings: list[Warned] = field(default_factory=list)
+    missing: Sequence[str] = ()
+    defined: Sequence[str] = ()
+    warnings: Sequence[Warned] = ()
     printed: str = ""
     cpu_seconds: float = 0
     wall_seconds: float = 0  # less the time spent waiting for a CPU
@@ -69,16 +68,19 @@ class Outcome:
 GARBLED = Outcome("crashed", reason="interfered with the grader's connection to it")
 
 
-def parse_reply(body: bytes) -> Outcome:
+_JUST_A_VALUE = msgpack.packb({"status": "returned"})
+
+
+def parse_reply(envelope: bytes, value: bytes) -> Outcome:
+    if value and envelope == _JUST_A_VALUE:  # nearly every reply
+        return Outcome("returned", value)
     try:
-        reply = Reply.model_validate(codec.decode_untrusted(body, expected_bytes=0))
-    except (codec.Malformed, Unacceptable, ValidationError):
+        reply = Reply.model_validate(msgpack.unpackb(envelope, max_array_len=1000, max_map_len=10))
+    except (msgpack.UnpackException, ValueError, TypeError):
         return GARBLED
-    sound = (reply.value is not None, reply.error is not None) == (
-        reply.status == "returned",
-        reply.status == "raised",
-    )
-    return Outcome(**dict(reply)) if sound else GARBLED
+    if bool(value) != (reply.status == "returned") or bool(reply.error) != (reply.status == "raised"):
+        return GARBLED
+    return Outcome(**vars(reply), value=value or None)
 
 
 def opened(outcome: Outcome, expected_bytes: int = 0) -> tuple[Outcome, Any]:
@@ -86,10 +88,8 @@ def opened(outcome: Outcome, expected_bytes: int = 0) -> tuple[Outcome, Any]:
     if outcome.value is None:
         return outcome, None
     try:
-        if len(outcome.value) > reply_limit(expected_bytes):
-            raise too_large()
         return outcome, codec.decode_untrusted(outcome.value, expected_bytes)
     except codec.Malformed:
-        return replace(GARBLED, printed=outcome.printed), None
+        return GARBLED._replace(printed=outcome.printed), None
     except Unacceptable as refusal:
         return Outcome("unacceptable", reason=str(refusal), printed=outcome.printed), None

@@ -148,14 +148,14 @@ replies = st.fixed_dictionaries(
             ["loaded", "returned", "raised", "raised", "unacceptable", "memory", "timeout"]
         )
     },
-    optional={"error": errors, "value": st.binary(max_size=2), "reason": words, "missing": st.lists(words)},
+    optional={"error": errors, "reason": words, "missing": st.lists(words)},
 )
 
 
 @settings(max_examples=500)
-@given(replies.map(msgpack.packb) | st.binary(max_size=30))
-def test_whatever_a_child_replies_can_be_explained_and_stored(body):
-    outcome, source = parse_reply(body), "%magic\n\nx = 1"
+@given(replies.map(msgpack.packb) | st.binary(max_size=30), st.binary(max_size=1))
+def test_whatever_a_child_replies_can_be_explained_and_stored(envelope, value):
+    outcome, source = parse_reply(envelope, value), "%magic\n\nx = 1"
     assert outcome.status not in ("timeout", "blocked")
     assert (outcome.value is not None) == (outcome.status == "returned")
     text = explain(outcome, source, Limits()) + "".join(step.function for step in frames_of(outcome, source))
