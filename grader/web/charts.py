@@ -106,7 +106,7 @@ def _differences(
     if abs(want - got) > y.length * _VISIBLE_GAP:
         outside = "" if y.holds(got) else " (off the chart)"
         yield (
-            f"Your {label} is furthest off at x = {number(x)}, "
+            f"Your {label} is furthest off {_at(x)}, "
             f"where it is {number(got, 5)}{outside} and should be {number(want, 5)}."
         )
 
@@ -116,5 +116,8 @@ def _finite(value: float | None) -> float | None:
 
 
 def _where(xs: Sequence[float], points: int) -> str:
-    first = f"at x = {number(xs[0])}"
-    return first if len(xs) == 1 else f"at {len(xs)} of {points} points, first {first}"
+    return _at(xs[0]) if len(xs) == 1 else f"at {len(xs)} of {points} points, first {_at(xs[0])}"
+
+
+def _at(x: float) -> str:
+    return f"at x\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}{number(x)}"

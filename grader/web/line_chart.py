@@ -82,13 +82,14 @@ class LineChart:
 
     def is_marked(self, line: Line) -> bool:
         """Shapes are for lines that only their colour would tell apart."""
-        return line.style != "band" and sum(other.style == line.style for other in self.lines) > 1
+        return sum(other.style == line.style for other in self.lines) > 1
 
     def markers(self, line: Line) -> list[tuple[int, str, float | None]]:
         """The index and the place of each. They are staggered, so that lines that coincide all show."""
         if not self.is_marked(line):
             return []
-        offset = (line.colour + 0.5) / (max(other.colour for other in self.lines) + 1)
+        marked = [other for other in self.lines if self.is_marked(other)]
+        offset = (marked.index(line) + 0.5) / len(marked)
         points = [int((turn + offset) / _MARKERS_A_LINE * len(self.xs)) for turn in range(_MARKERS_A_LINE)]
         heights = [None if (y := line.ys[at]) is None or not self.y.holds(y) else y for at in points]
         return [

@@ -1,0 +1,132 @@
+"""The lab in a real browser: its script alone, and then on a real `grader serve`."""
+
+import itertools
+import re
+
+import pytest
+from flask import Flask, get_template_attribute
+from playwright.sync_api import expect
+
+from grader.judging import formula
+from grader.judging.lesson import Curve, Figure, Lab, Slider
+from grader.web import charts
+
+APP = Flask("grader.web")
+charts.install(APP)
+
+# All that the script redraws, from the page or from other HTML.
+READ_PICTURE = """html => {
+  const root = html ? new DOMParser().parseFromString(html, "text/html") : document;
+  const all = (selector, read) => [...root.querySelectorAll(selector)].map(read);
+  return {
+    paths: all("path[data-line]", (path) => path.getAttribute("d")),
+    markers: all("svg.marker", (marker) =>
+      marker.getAttribute("visibility") === "hidden" ? -1 : parseFloat(marker.getAttribute("y"))),
+    texts: all("td, .slider-value", (element) => element.textContent),
+  };
+}"""
+NUMBER = re.compile(r"-?\d+\.\d+")
+
+
+def lab_of(formulas, sliders):
+    curves = [
+        Curve(name=f"c{n}", label=f"c{n}", formula=tree, style="line") for n, tree in enumerate(formulas)
+    ]
+    return Lab(
+        figure=Figure(title="Test", x=(-3, 3), y=(-3, 3), curves=curves),
+        sliders=[Slider(name=name, label=name, min=-10, max=10, step=0.1, start=0) for name in sliders],
+        returns="0",
+    )
+
+
+def rendered(lab, values):
+    with APP.app_context():
+        return str(get_template_attribute("_lab.html", "lab_fields")(lab, values))
+
+
+def show(page, lab):
+    page.set_content(rendered(lab, {slider.name: 0 for slider in lab.sliders}))
+    for sheet in "theme.css", "pictures.css":
+        page.add_style_tag(path=f"{APP.static_folder}/{sheet}")
+    page.add_script_tag(path=f"{APP.static_folder}/lab.js")
+
+
+def expect_as_on_the_server(page, lab, values):
+    script, server = page.evaluate(READ_PICTURE), page.evaluate(READ_PICTURE, rendered(lab, values))
+    assert script["texts"] == server["texts"]
+    assert script["markers"] == pytest.approx(server["markers"], abs=0.011)
+    for ours, theirs in zip(script["paths"], server["paths"], strict=True):
+        assert NUMBER.sub("", ours) == NUMBER.sub("", theirs)  # The same gaps.
+        pairs = zip(NUMBER.findall(ours), NUMBER.findall(theirs), strict=True)
+        assert max((abs(float(a) - float(b)) for a, b in pairs), default=0) < 0.011
+
+
+def test_the_script_and_python_agree_on_every_operation(page):
+    # Each operand takes every one of these values, at one x or another.
+    awkward = [
+        0.0,
+        ["*", -1.0, 0.0],
+        1.0,
+        -1.0,
+        0.7,
+        -2.3,
+        ["/", 1.0, 0.0],
+        ["/", -1.0, 0.0],
+        ["/", 0.0, 0.0],
+    ]
+
+    def in_turn(trees):
+        """A formula that is each of these over a stretch of x, found by halving."""
+
+        def between(trees, low, high):
+            if len(trees) == 1:
+                return trees[0]
+            half = len(trees) // 2
+            middle = low + (high - low) * half / len(trees)
+            return [
+                "if",
+                ["<", "x", middle],
+                between(trees[:half], low, middle),
+                between(trees[half:], middle, high),
+            ]
+
+        return between(trees, -3.0, 3.0)
+
+    lefts, rights = zip(*itertools.product(awkward, repeat=2), strict=True)
+    for operation in formula._OPERATIONS:
+        arity = {"if": 3, "min": 2, "max": 2}.get(operation, 1 if operation in formula.FUNCTIONS else 2)
+        lab = lab_of(
+            [
+                in_turn(lefts),
+                in_turn(rights),
+                [operation, *["c0", "c1", "w"][:arity]],
+                ["tanh", "c2"],  # Tells NaN and the two infinities apart.
+                [operation, *["x", "w", "c0"][:arity]],
+                ["*", "c4", 1.37e7],
+                ["*", "c4", 1.37e-6],
+            ],
+            ["w"],
+        )
+        show(page, lab)
+        page.get_by_role("slider").fill("-1.7")
+        expect_as_on_the_server(page, lab, {"w": -1.7})
+
+
+def test_sliders_follow_drags_clicks_keys_and_their_buttons(page):
+    lab = lab_of([["*", "constructor", "x"], ["+", "c0", "source"]], ["constructor", "source"])
+    show(page, lab)
+    slider, shown = page.get_by_role("slider").first, page.locator(".slider-value").first
+
+    slider.press("ArrowRight")
+    expect(shown).to_have_text("0.1")
+    for button in "+", "+", "+", "\N{MINUS SIGN}":
+        page.locator("button", has_text=button).first.click()
+    expect(shown).to_have_text("0.3")
+    expect_as_on_the_server(page, lab, {"constructor": 0.3, "source": 0})
+
+    box = slider.bounding_box()
+    page.mouse.move(box["x"] + box["width"] - 1, box["y"] + box["height"] / 2)
+    page.mouse.down()
+    expect(shown).to_have_text("10")
+    page.mouse.move(box["x"], box["y"])
+    expect_as_on_the_server(page, lab, {"constructor": -10, "source": 0})  # With the button still down.
