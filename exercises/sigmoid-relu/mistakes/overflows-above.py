@@ -1,5 +1,5 @@
-"""For a very positive x, math.exp(x) is too large for a float. There, use the equal form
-1 / (1 + exp(-x))."""
+"""For a very positive x, a step of your calculation is too large for a float. For those inputs, rewrite
+the sigmoid so that the exponent is negative."""
 
 import math
 

@@ -1,0 +1,9 @@
+"""For a very negative x, a step of your calculation is too large for a float. Keep the exponent from ever
+being positive: the slope is the same at x and -x."""
+
+import math
+
+
+def solve(xs):
+    sigmoids = [1 / (1 + math.exp(-x)) for x in xs]
+    return [s * (1 - s) for s in sigmoids]
