@@ -2,15 +2,17 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import get_args
 
-from sqlalchemy import and_, bindparam, select
+from sqlalchemy import and_, bindparam, select, update
 from sqlalchemy.exc import IntegrityError
 
 from grader.services.access import Actor, is_staff, may_enter
 from grader.services.context import Context
-from grader.services.errors import NotFound
+from grader.services.errors import Forbidden, Invalid, NotFound
 from grader.services.text import is_line
 from grader.store.models import Course, Enrolment, Role
+from grader.store.models.courses import Solutions
 
 STARTER = "starter"
 
@@ -25,6 +27,7 @@ class CourseView:
     slug: str
     title: str
     time_zone: str
+    solutions: Solutions
     is_staff: bool
     join_token: str | None  # for staff alone
 
@@ -43,6 +46,23 @@ def get_course(context: Context, actor: Actor, slug: str) -> CourseView:
     if not row or not may_enter(actor, role):
         raise NotFound("There is no such course, or you are not in it.")
     return _view(row.Course, is_staff(actor, role))
+
+
+def get_course_page(context: Context, actor: Actor, slug: str) -> str:
+    """The course's own Markdown, which may be empty."""
+    course = get_course(context, actor, slug)
+    with context.reading() as session:
+        return session.scalars(select(Course.page).filter_by(id=course.id)).one()
+
+
+def set_solutions(context: Context, actor: Actor, slug: str, solutions: str) -> None:
+    course = get_course(context, actor, slug)
+    if not course.is_staff:
+        raise Forbidden("Only the course's staff may change when solutions open.")
+    if solutions not in get_args(Solutions):
+        raise Invalid("solutions", f"Choose one of: {', '.join(get_args(Solutions))}.")
+    with context.writing() as session:
+        session.execute(update(Course).filter_by(id=course.id).values(solutions=solutions))
 
 
 def course_to_join(context: Context, join_token: str) -> CourseView:
@@ -68,4 +88,6 @@ def role_on_joining(actor: Actor) -> Role:
 
 def _view(course: Course, staff: bool) -> CourseView:
     join_token = course.join_token if staff else None
-    return CourseView(course.id, course.slug, course.title, course.time_zone, staff, join_token)
+    return CourseView(
+        course.id, course.slug, course.title, course.time_zone, course.solutions, staff, join_token
+    )

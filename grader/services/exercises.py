@@ -7,7 +7,6 @@ from sqlalchemy import bindparam, func, select
 from sqlalchemy.orm import Session, aliased
 
 from grader.judging.exercise import Exercise as BuiltExercise
-from grader.judging.exercise import Limits
 from grader.services.access import Actor, is_staff, may_enter
 from grader.services.context import Context
 from grader.services.courses import OWN_ENROLMENT, get_course
@@ -54,13 +53,12 @@ class ExerciseSummary:
 
 @dataclass(frozen=True)
 class ExerciseView:
-    """What a student may see of an exercise."""
+    """The task. What a student opens step by step is in `lessons`."""
 
     slug: str
     title: str
     statement: str  # Markdown
     starter: str
-    limits: Limits
     version_id: int
 
 
@@ -90,7 +88,7 @@ def list_exercises(context: Context, actor: Actor, course: str) -> list[Exercise
         select(Exercise.slug, ExerciseVersion.title, own_best)
         .join_from(Exercise, ExerciseVersion, CURRENT_VERSION)
         .where(Exercise.course_id == course_id)
-        .order_by(Exercise.id)
+        .order_by(Exercise.position.nulls_last(), Exercise.id)
     )
     with context.reading() as session:
         return [ExerciseSummary(*row) for row in session.execute(query)]
@@ -100,7 +98,7 @@ def get_exercise(context: Context, actor: Actor, course: str, slug: str) -> Exer
     with context.reading() as session:
         version_id = find_exercise(session, actor, course, slug).version_id
     built = context.built_exercise(version_id)
-    return ExerciseView(slug, built.title, built.statement, built.starter, built.limits, version_id)
+    return ExerciseView(slug, built.title, built.statement, built.starter, version_id)
 
 
 def find_exercise(session: Session, actor: Actor, course: str, slug: str) -> FoundExercise:

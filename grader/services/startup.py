@@ -13,6 +13,7 @@ from grader.services.context import Context
 from grader.services.courses import STARTER
 from grader.services.errors import CannotStart
 from grader.services.exercises import add_version
+from grader.services.outline import Outline, read_outline
 from grader.services.text import digest, new_token
 from grader.store import schema
 from grader.store.models import Course, Exercise
@@ -47,7 +48,8 @@ def migrate(context: Context) -> None:
 def load_bundled_course(context: Context, sandbox: Sandbox, folder: Path = EXERCISES) -> None:
     """Add each bundled exercise that is new or changed. The sandbox is used only if there is one."""
     with context.startup_lock():
-        course_id, loaded = _starter_course(context)
+        outline = read_outline(folder)
+        course_id, loaded = _starter_course(context, outline)
         for path in find_exercises(folder):
             files = read_folder(path)
             files_digest = digest(*(part for file in sorted(files.items()) for part in file))
@@ -56,15 +58,20 @@ def load_bundled_course(context: Context, sandbox: Sandbox, folder: Path = EXERC
             built = build(sandbox, files)
             with context.writing() as session:
                 add_version(session, course_id, path.name, files, built).bundled_digest = files_digest
+        with context.writing() as session:
+            positions = {slug: position for position, slug in enumerate(outline.exercises)}
+            for exercise in session.scalars(select(Exercise).filter_by(course_id=course_id)):
+                exercise.position = positions.get(exercise.slug)
 
 
-def _starter_course(context: Context) -> tuple[int, dict[str, str | None]]:
+def _starter_course(context: Context, outline: Outline) -> tuple[int, dict[str, str | None]]:
     """Its id, and the digest last loaded for each slug."""
     with context.writing() as session:
         course = session.scalar(select(Course).filter_by(slug=STARTER))
         if not course:
-            course = Course(slug=STARTER, title="Starter course", join_token=new_token())
+            course = Course(slug=STARTER, solutions="always", join_token=new_token())
             session.add(course)
-            session.flush()
+        course.title, course.page = outline.title, outline.page
+        session.flush()
         exercises = session.scalars(select(Exercise).filter_by(course_id=course.id))
         return course.id, {exercise.slug: exercise.bundled_digest for exercise in exercises}

@@ -1,15 +1,26 @@
 """The pages. All are rendered on the server and work without JavaScript."""
 
 from apiflask import APIBlueprint, APIFlask
-from flask_wtf.csrf import generate_csrf
 
+from grader.judging.report import percent
 from grader.services.passwords import MIN_PASSWORD_LENGTH
 from grader.services.text import new_token
-from grader.web import accounts, courses, exercises, formats, markup, submissions, visitor
+from grader.web import (
+    accounts,
+    assets,
+    charts,
+    courses,
+    exercises,
+    formats,
+    markup,
+    submissions,
+    visitor,
+    workbench,
+)
 
 _pages = APIBlueprint("pages", __name__, enable_openapi=False)
 _pages.before_request(visitor.admit)
-for _module in accounts, courses, exercises, submissions:
+for _module in accounts, courses, exercises, submissions, workbench:
     _pages.register_blueprint(_module.blueprint)
 
 
@@ -18,12 +29,16 @@ def install(app: APIFlask) -> None:
     app.config["WTF_CSRF_TIME_LIMIT"] = None
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.jinja_env.globals.update(
-        csrf_token=generate_csrf, new_token=new_token, MIN_PASSWORD_LENGTH=MIN_PASSWORD_LENGTH
+        csrf_token=visitor.form_token, new_token=new_token, MIN_PASSWORD_LENGTH=MIN_PASSWORD_LENGTH
     )
     app.jinja_env.filters.update(
         markdown=markup.markdown,
+        inline_markdown=markup.inline_markdown,
+        faulty_lines=submissions.faulty_lines,
         python_lines=markup.python_lines,
-        percent=formats.percent,
+        percent=percent,
         in_zone=formats.in_zone,
     )
+    assets.install(app)
+    charts.install(app)
     app.register_blueprint(_pages)

@@ -1,9 +1,10 @@
 """A person's courses, and each course's exercises."""
 
-from flask import Blueprint, render_template, request, url_for
+from flask import Blueprint, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
 
 from grader.doors import context
-from grader.services.courses import get_course, list_courses
+from grader.services.courses import get_course, get_course_page, list_courses, set_solutions
 from grader.services.exercises import list_exercises
 from grader.web.visitor import user
 
@@ -22,8 +23,15 @@ def course_page(course: str) -> str:
         "course.html",
         course=found,
         exercises=list_exercises(context(), user(), course),
+        page=get_course_page(context(), user(), course),
         join_link=found.join_token and _join_link(found.join_token),
     )
+
+
+@blueprint.post("/courses/<course>/solutions")
+def choose_solutions(course: str) -> ResponseReturnValue:
+    set_solutions(context(), user(), course, request.form.get("solutions", ""))
+    return redirect(url_for(".course_page", course=course, saved=1, _anchor="staff"), 303)
 
 
 def _join_link(token: str) -> str:

@@ -1,89 +1,70 @@
-"""An exercise's page, and the form on it."""
+"""The lesson page. Its address says what to show beside the lesson: a run, the solution, quiz answers."""
 
-from flask import Blueprint, g, redirect, render_template, request, url_for
+from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
+from werkzeug.datastructures import MultiDict
 
 from grader.doors import context
-from grader.judging.source import MAX_SOURCE_BYTES, decode_text, encode_text
-from grader.services import submitting
+from grader.services import lessons
 from grader.services.courses import get_course
-from grader.services.exercises import get_exercise
+from grader.services.drafts import latest_work
+from grader.services.errors import NotFound
+from grader.services.exercises import list_exercises
+from grader.services.runs import RunView, get_run
 from grader.services.submissions import SubmissionView, get_submission, own_history
-from grader.services.text import digest
-from grader.web import exercise_facts
-from grader.web.refusals import shown_again
-from grader.web.visitor import sign_in_from_form, user
+from grader.web import lab
+from grader.web.submissions import WAIT_SECONDS
+from grader.web.visitor import user
 
 blueprint = Blueprint("exercises", __name__, url_prefix="/courses/<course>/exercises/<slug>")
 
 
 @blueprint.get("")
 def exercise_page(course: str, slug: str) -> ResponseReturnValue:
-    exercise = get_exercise(context(), user(), course, slug)
-    built = context().built_exercise(exercise.version_id)
-    last = next(iter(own_history(context(), user(), course, slug)), None)
-    resumed = last and "starter" not in request.args and get_submission(context(), user(), last.id)
+    where = context(), user(), course, slug
+    lesson = lessons.get_lesson(*where)
+    restored = _restored(course, slug)
+    source = restored.source_text if restored else None if "starter" in request.args else latest_work(*where)
+    source = lesson.starter if source is None else source
+    spoiled = "solution" in request.args and not lesson.solution_shut
+    exercises = list_exercises(context(), user(), course)
+    position = [exercise.slug for exercise in exercises].index(slug)
     page = render_template(
         "exercise.html",
         course=get_course(context(), user(), course),
-        exercise=exercise,
-        examples=exercise_facts.examples(built),
-        rules=exercise_facts.rules(built),
-        last=last,
-        resumed=bool(resumed),
-        source=resumed.source_text if resumed else exercise.starter,
+        lesson=lesson,
+        following=next(iter(exercises[position + 1 :]), None),
+        source=source,
+        lab_values=lesson.lab and lab.values_from_source(lesson.lab, source),
+        restored=restored,
+        last=next(iter(own_history(*where)), None),
+        run=_run(course, slug),
+        solution=lessons.get_solution(*where) if spoiled else None,
+        feedback=lessons.check_quiz(*where, quiz_choices(request.args, lesson)),
     )
     # Under no-store, a browser may drop what was typed when the student comes Back to it.
     return page, {"Cache-Control": "private, no-cache"}
 
 
-def _unsent_page(course: str, slug: str) -> str:
-    """Needs neither the database nor a sign-in, so it can hand the code back whatever went wrong."""
-    upload = _uploaded()
-    source = decode_text(upload) if upload and len(upload) <= MAX_SOURCE_BYTES else _typed()
-    signed_out = "user" in g and not g.user
-    return render_template("unsent.html", course=course, slug=slug, source=source, signed_out=signed_out)
+def quiz_choices(fields: MultiDict[str, str], lesson: lessons.LessonView) -> dict[int, int]:
+    choices = {index: fields.get(f"quiz-{index}", type=int) for index in range(len(lesson.quiz))}
+    return {index: choice for index, choice in choices.items() if choice is not None}
 
 
-@blueprint.post("")
-@shown_again(_unsent_page)
-def submit(course: str, slug: str) -> ResponseReturnValue:
-    if not g.user and "password" in request.form:
-        sign_in_from_form()
-    upload = _uploaded()
-    submission = _submit_once(course, slug, encode_text(_typed()) if upload is None else upload)
-    return redirect(url_for("pages.submissions.result_page", submission_id=submission.id), 303)
-
-
-def _typed() -> str:
-    # The box holds LF, which browsers send as CRLF.
-    return request.form.get("source", "").replace("\r\n", "\n")
-
-
-def _uploaded() -> bytes | None:
-    """One byte past the limit is enough to be refused."""
-    if not (file := request.files.get("file")):
+def _restored(course: str, slug: str) -> SubmissionView | None:
+    if "restore" not in request.args:
         return None
-    file.stream.seek(0)
-    return file.stream.read(MAX_SOURCE_BYTES + 1)
-
-
-def _submit_once(course: str, slug: str, source: bytes) -> SubmissionView:
-    """A double click is one submission. Back brings the form's key back too, so the code is part of it."""
-    if not (form_key := request.form.get("key")):
-        return submitting.submit(context(), user(), course, slug, source)
-    key = digest(form_key, course, slug, source)
-    submission = submitting.submit(context(), user(), course, slug, source, idempotency_key=key)
-    while _is_spent(submission):
-        key = digest(key)
-        submission = submitting.submit(context(), user(), course, slug, source, idempotency_key=key)
+    submission = get_submission(context(), user(), request.args["restore"])
+    if (submission.course, submission.exercise) != (course, slug):
+        raise NotFound("That submission is to another exercise.")
     return submission
 
 
-def _is_spent(submission: SubmissionView) -> bool:
-    """Whether to send the same code again is to ask for more: we failed it, or other code came since."""
-    if not submission.report:
-        return False
-    if submission.report.verdict == "grader_error":
-        return True
-    return own_history(context(), user(), submission.course, submission.exercise)[0].id != submission.id
+def _run(course: str, slug: str) -> RunView | None:
+    if "run" not in request.args:
+        return None
+    try:
+        run = get_run(context(), user(), request.args["run"], wait=WAIT_SECONDS)
+    except NotFound:  # Runs are not kept, and a bookmark must still open the lesson.
+        return None
+    return run if (run.course, run.exercise) == (course, slug) else None

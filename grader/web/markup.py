@@ -8,12 +8,18 @@ from xml.etree.ElementTree import tostring
 import nh3
 from latex2mathml.converter import convert_to_element
 from markdown_it import MarkdownIt
+from markdown_it.token import Token
 from markupsafe import Markup, escape
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import get_lexer_by_name
 from pygments.util import ClassNotFound
+
+from grader.authoring.figures import read_figure
+from grader.authoring.problems import BrokenExercise
+from grader.services.text import new_token
+from grader.web.charts import figure_svg
 
 # Colouring is slow pure Python, so longer code is shown plain.
 MAX_COLOURED_CHARACTERS = 20_000
@@ -72,12 +78,35 @@ _MARKDOWN = (
 def markdown(text: str) -> Markup:
     """Cached by text, so each version of a statement is rendered once."""
     tokens = _MARKDOWN.parse(text)
+    # The cleaner would strip our drawings, so a word that no author can guess holds each one's place.
+    placeholder, figures = new_token(), []
     for token in tokens:
+        if figure := _figure(token):
+            figures.append(figure)
+            token.type, token.content = "text", placeholder
         if token.tag == "h1":  # The page's title is its only first-level heading.
             token.tag = "h2"
         if style := token.attrs.pop("style", None):  # A table column's; the CSP forbids inline styles.
             token.attrs["align"] = str(style).removeprefix("text-align:")
-    return Markup(_CLEANER.clean(_MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {})))
+    html = _CLEANER.clean(_MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {}))
+    html = re.sub(f"(?:{placeholder})+", r'<div class="figures">\g<0></div>', html)
+    return Markup(re.sub(placeholder, lambda _: figures.pop(0), html))
+
+
+@lru_cache(maxsize=1024)
+def inline_markdown(text: str) -> Markup:
+    """For a label, where paragraphs have no place."""
+    return Markup(_CLEANER.clean(_MARKDOWN.renderInline(text)))
+
+
+def _figure(token: Token) -> str | None:
+    """A plot block that cannot be read is left to be shown as written."""
+    if token.type != "fence" or token.info.strip() != "plot":
+        return None
+    try:
+        return str(figure_svg(read_figure(token.content, "plot")))
+    except BrokenExercise:
+        return None
 
 
 def python_lines(code: str) -> list[Markup]:

@@ -10,6 +10,7 @@ from werkzeug.exceptions import HTTPException
 
 from grader.doors import Refusal
 from grader.services.errors import ServiceError
+from grader.web import fragments
 
 _View = TypeVar("_View")
 
@@ -18,6 +19,7 @@ _TITLES = {
     403: "Not allowed",
     404: "Not found",
     413: "Too large",
+    429: "Not so fast",
     500: "Something went wrong",
     503: "Back in a moment",
 }
@@ -35,6 +37,12 @@ def shown_again(page: Callable[..., str]) -> Callable[[_View], _View]:
 
 
 def refusal_page(refusal: Refusal) -> ResponseReturnValue:
+    if fragments.wanted():
+        return (
+            refusal.message,
+            refusal.status,
+            refusal.headers | {"Content-Type": "text/plain; charset=utf-8"},
+        )
     g.refusal = refusal
     if page := _FORM_PAGES.get(current_app.view_functions.get(request.endpoint or "")):
         # The page may be out of reach too, or the form too large to have been read.

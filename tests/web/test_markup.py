@@ -3,7 +3,7 @@ from bs4 import BeautifulSoup
 from hypothesis import given
 from hypothesis import strategies as st
 
-from grader.web.formats import percent
+from grader.judging.report import percent
 from grader.web.markup import MAX_COLOURED_CHARACTERS, markdown, python_lines
 
 

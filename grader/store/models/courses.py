@@ -1,4 +1,4 @@
-"""Courses, who is in them, and their exercises."""
+"""Courses, who is in them, and their exercises with each person's work in progress."""
 
 from datetime import datetime
 from typing import Literal
@@ -9,6 +9,7 @@ from sqlalchemy.orm import Mapped, mapped_column
 from grader.store.models.base import Base, now
 
 Role = Literal["instructor", "assistant", "student"]
+Solutions = Literal["always", "after_close", "never"]  # when students may see a worked solution
 
 
 class Course(Base):
@@ -19,6 +20,8 @@ class Course(Base):
     title: Mapped[str]
     time_zone: Mapped[str] = mapped_column(default="UTC")
     join_token: Mapped[str] = mapped_column(unique=True)  # not hashed: staff look it up to share it
+    page: Mapped[str] = mapped_column(server_default="", deferred=True)  # Markdown
+    solutions: Mapped[Solutions] = mapped_column(Text, server_default="after_close")
     created_at: Mapped[datetime] = mapped_column(default=now)
 
 
@@ -44,6 +47,7 @@ class Exercise(Base):
     course_id: Mapped[int] = mapped_column(ForeignKey("courses.id"))
     slug: Mapped[str]
     bundled_digest: Mapped[str | None]  # of the bundled files last loaded into it
+    position: Mapped[int | None]  # in the course's outline; those without one follow, oldest first
 
 
 class ExerciseVersion(Base):
@@ -59,3 +63,23 @@ class ExerciseVersion(Base):
     created_at: Mapped[datetime] = mapped_column(default=now)
     files: Mapped[bytes] = mapped_column(deferred=True)  # as authored: a msgpack map of path to bytes
     built: Mapped[bytes] = mapped_column(deferred=True)
+
+
+class Draft(Base):
+    """What someone last had in the editor."""
+
+    __tablename__ = "drafts"
+
+    user_id: Mapped[int] = mapped_column(ForeignKey("users.id"), primary_key=True)
+    exercise_id: Mapped[int] = mapped_column(ForeignKey("exercises.id"), primary_key=True)
+    source: Mapped[bytes]
+    saved_at: Mapped[datetime]
+
+
+class HintOpening(Base):
+    __tablename__ = "hint_openings"
+
+    user_id: Mapped[int] = mapped_column(ForeignKey("users.id"), primary_key=True)
+    exercise_id: Mapped[int] = mapped_column(ForeignKey("exercises.id"), primary_key=True)
+    number: Mapped[int] = mapped_column(primary_key=True)  # from 1
+    opened_at: Mapped[datetime] = mapped_column(default=now)

@@ -1,11 +1,11 @@
-"""What the exercise page says about an exercise's cases, tolerance and limits."""
+"""What a student is told of an exercise's cases, tolerance and limits."""
 
 from dataclasses import dataclass
 from decimal import Decimal
 from statistics import mode
 
 from grader.judging.codec import decode
-from grader.judging.exercise import Case, Exercise, Tolerance
+from grader.judging.exercise import Case, Exercise, Forbidden, Tolerance
 from grader.judging.rendering import render
 from grader.judging.source import MAX_SOURCE_BYTES
 from grader.judging.wording import count
@@ -34,6 +34,7 @@ def rules(exercise: Exercise) -> list[str]:
         f"Your code is tried on {count(len(exercise.cases), 'case')}"
         + (f", {hidden} of them hidden." if hidden else "."),
         *_comparison_rules(exercise),
+        *_code_rules(exercise),
         f"Each case may use {seconds} of processor time and {limits.memory_mib} MiB of memory.",
         f"Your code may be up to {MAX_SOURCE_BYTES // 1024} KiB long.",
     ]
@@ -45,6 +46,13 @@ def _comparison_rules(exercise: Exercise) -> list[str]:
     usual = _usual_tolerance(exercise)
     varies = any(case.compare != usual for case in exercise.cases)
     return _tolerance_rules(usual) + (["Some cases compare results by rules of their own."] if varies else [])
+
+
+def _code_rules(exercise: Exercise) -> list[str]:
+    forbid = exercise.forbid or Forbidden()
+    ruled_out = [*(["loops"] if forbid.loops else []), *forbid.imports, *forbid.names]
+    sentences = [f"You may also import {', '.join(exercise.packages)}."] if exercise.packages else []
+    return sentences + ([f"Your code must do without: {', '.join(ruled_out)}."] if ruled_out else [])
 
 
 def _example(exercise: Exercise, case: Case, usual: Tolerance) -> Example:

@@ -1,5 +1,5 @@
 from grader.authoring.build import build
-from grader.web.exercise_facts import examples, rules
+from grader.services.exercise_facts import examples, rules
 from tests.fixtures.exercises import case, exercise_files
 
 

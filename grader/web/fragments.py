@@ -1,0 +1,11 @@
+"""The lesson page's script asks for only the part of the page that changed, drawn by the same macros."""
+
+from flask import get_template_attribute, request
+
+
+def wanted() -> bool:
+    return "X-Fragment" in request.headers
+
+
+def render(macro: str, *arguments: object) -> str:
+    return str(get_template_attribute("_lesson.html", macro)(*arguments))
