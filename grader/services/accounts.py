@@ -2,7 +2,7 @@
 
 import math
 import re
-from datetime import datetime, timedelta
+from datetime import timedelta
 
 from sqlalchemy import delete, exists, select
 from sqlalchemy.exc import IntegrityError
@@ -12,10 +12,10 @@ from grader.judging.wording import count
 from grader.services import courses
 from grader.services.access import Actor
 from grader.services.context import Context
-from grader.services.errors import Invalid, NotFound, ServiceError
+from grader.services.errors import Invalid, NotFound, Throttled
 from grader.services.passwords import hash_new_password, password_matches
 from grader.services.text import clean_line, digest, is_line, new_token
-from grader.store.models import Enrolment, Secret, SetupLink, SignIn, User
+from grader.store.models import Enrolment, SetupLink, SignIn, SignInTry, User
 from grader.store.models.base import now
 
 SESSION_LIFETIME = timedelta(days=30)
@@ -27,14 +27,6 @@ _DEAD_SETUP_LINK = "This set-up link is not valid, or has been used."
 TRIES_PERIOD = timedelta(minutes=15)
 TRIES_FROM_ONE_ADDRESS = 10
 TRIES_FROM_ALL_ADDRESSES = 100
-_TRY = "sign-in-try"
-
-
-class Throttled(ServiceError):
-    def __init__(self, wait: timedelta) -> None:
-        self.seconds = max(1, math.ceil(wait.total_seconds()))
-        minutes = count(math.ceil(self.seconds / 60), "minute")
-        super().__init__(f"There were too many wrong passwords for this email. Try again in {minutes}.")
 
 
 def new_setup_token(context: Context) -> str | None:
@@ -85,32 +77,35 @@ def authenticate(context: Context, email: str, password: str) -> Actor | None:
 
 def sign_in(context: Context, email: str, password: str, address: str) -> Actor:
     """`authenticate`, throttled. An email with no account is answered exactly as a wrong password is."""
-    for_email = f"{_TRY} {digest(normal_email(email))} "
-    from_address = f"{for_email}{digest(address)} "
-    _take_try(context, for_email, from_address)
+    whose = {"email_hash": digest(normal_email(email)), "address_hash": digest(address)}
+    _take_try(context, SignInTry(**whose, lapses_at=now() + TRIES_PERIOD))
     actor = authenticate(context, email, password)
     if not actor:
         raise Invalid("password", "The email or the password is wrong.")
     with context.writing() as session:
-        session.execute(delete(Secret).where(Secret.name.startswith(from_address)))
+        session.execute(delete(SignInTry).filter_by(**whose))
     return actor
 
 
-def _take_try(context: Context, for_email: str, from_address: str) -> None:
-    """A try is a named value that every replica sees: its name says whose it is, its value when it lapses."""
-    name = from_address + new_token()
+def _take_try(context: Context, this: SignInTry) -> None:
     # Committed before it is counted, so that guesses sent together cannot all slip under the limit.
     with context.writing() as session:
-        session.execute(delete(Secret).where(Secret.name.startswith(_TRY), Secret.value < now().isoformat()))
-        session.add(Secret(name=name, value=(now() + TRIES_PERIOD).isoformat()))
+        session.execute(delete(SignInTry).where(SignInTry.lapses_at < now()))
+        session.add(this)
     with context.reading() as session:
-        tries = session.scalars(select(Secret).where(Secret.name.startswith(for_email))).all()
-    for prefix, limit in (from_address, TRIES_FROM_ONE_ADDRESS), (for_email, TRIES_FROM_ALL_ADDRESSES):
-        lapses = [datetime.fromisoformat(row.value) for row in tries if row.name.startswith(prefix)]
-        if len(lapses) > limit:
+        for_email = session.scalars(select(SignInTry).filter_by(email_hash=this.email_hash)).all()
+    from_address = [each for each in for_email if each.address_hash == this.address_hash]
+    for tries, limit in (from_address, TRIES_FROM_ONE_ADDRESS), (for_email, TRIES_FROM_ALL_ADDRESSES):
+        if len(tries) > limit:
             with context.writing() as session:  # A refused try must not prolong the wait.
-                session.execute(delete(Secret).filter_by(name=name))
-            raise Throttled(min(lapses) - now())
+                session.execute(delete(SignInTry).filter_by(id=this.id, email_hash=this.email_hash))
+            raise _too_many_tries(min(each.lapses_at for each in tries) - now())
+
+
+def _too_many_tries(wait: timedelta) -> Throttled:
+    seconds = max(1, math.ceil(wait.total_seconds()))
+    minutes = count(math.ceil(seconds / 60), "minute")
+    return Throttled(f"There were too many wrong passwords for this email. Try again in {minutes}.", seconds)
 
 
 def start_session(context: Context, actor: Actor) -> str:

@@ -2,7 +2,8 @@
 
 from grader.store.models.base import Base
 from grader.store.models.courses import Course, Enrolment, Exercise, ExerciseVersion, Role
-from grader.store.models.credentials import ApiToken, Secret, SetupLink, SignIn, User
+from grader.store.models.credentials import ApiToken, Secret, SetupLink, SignIn, SignInTry, User
+from grader.store.models.metrics import ResultTally
 from grader.store.models.submissions import Job, Result, Submission
 
 __all__ = [
@@ -14,10 +15,12 @@ __all__ = [
     "ExerciseVersion",
     "Job",
     "Result",
+    "ResultTally",
     "Role",
     "Secret",
     "SetupLink",
     "SignIn",
+    "SignInTry",
     "Submission",
     "User",
 ]

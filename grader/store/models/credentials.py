@@ -31,6 +31,17 @@ class SignIn(Base):
     expires_at: Mapped[datetime]
 
 
+class SignInTry(Base):
+    """A password that was wrong, or is being checked. Hashed, since people mistype passwords as emails."""
+
+    __tablename__ = "sign_in_tries"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    email_hash: Mapped[str] = mapped_column(index=True)
+    address_hash: Mapped[str]
+    lapses_at: Mapped[datetime] = mapped_column(index=True)
+
+
 class ApiToken(Base):
     """Carries an administrator's rights, and belongs to no user."""
 
