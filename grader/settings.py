@@ -1,14 +1,16 @@
 """Settings, read from the environment. The embedded default needs none."""
 
+import re
+from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
-from typing import Self
+from typing import Annotated, Self
 from urllib.parse import SplitResult, urlsplit
 
 from platformdirs import user_data_path
 from pydantic import Field, ValidationError, field_validator, model_validator
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
-MIN_SECRET_KEY_LENGTH = 16
+MIN_SECRET_LENGTH = 16
 
 
 class BadSettings(Exception):
@@ -25,6 +27,12 @@ class Settings(BaseSettings):
     redis_url: str | None = Field(default=None, repr=False)
     base_url: str | None = None
     secret_key: str | None = Field(default=None, repr=False)
+    metrics_token: str | None = Field(default=None, repr=False)
+    trusted_proxies: Annotated[tuple[IPv4Network | IPv6Network, ...], NoDecode] = ()
+
+    @property
+    def sqlite_file(self) -> Path:
+        return self.data_dir / "grader.sqlite3"
 
     @field_validator("data_dir")
     @classmethod
@@ -67,12 +75,34 @@ class Settings(BaseSettings):
     @field_validator("secret_key")
     @classmethod
     def _long_enough(cls, key: str | None) -> str | None:
-        if key and len(key) < MIN_SECRET_KEY_LENGTH:
+        if key and len(key) < MIN_SECRET_LENGTH:
             raise ValueError(
-                f"GRADER_SECRET_KEY must have at least {MIN_SECRET_KEY_LENGTH} characters. "
+                f"GRADER_SECRET_KEY must have at least {MIN_SECRET_LENGTH} characters. "
                 "Leave it unset to have one generated."
             )
         return key
+
+    @field_validator("metrics_token")
+    @classmethod
+    def _fit_for_a_header(cls, token: str | None) -> str | None:
+        if token and not re.fullmatch(rf"[!-~]{{{MIN_SECRET_LENGTH},}}", token):
+            raise ValueError(
+                f"GRADER_METRICS_TOKEN must have at least {MIN_SECRET_LENGTH} ASCII characters and no "
+                "spaces. `openssl rand -hex 16` makes one."
+            )
+        return token
+
+    @field_validator("trusted_proxies", mode="before")
+    @classmethod
+    def _networks(cls, listed: object) -> object:
+        if not isinstance(listed, str):
+            return listed
+        try:
+            return [ip_network(word, strict=False) for word in listed.replace(",", " ").split()]
+        except ValueError:
+            raise ValueError(
+                "GRADER_TRUSTED_PROXIES must list IP addresses or networks, like 127.0.0.1,10.0.0.0/24."
+            ) from None
 
     @model_validator(mode="after")
     def _workers_can_reach_the_database(self) -> Self:

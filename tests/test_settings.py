@@ -44,6 +44,10 @@ def test_values_are_tidied(load):
         ("BASE_URL", "grader.example.edu"),
         ("BASE_URL", "https://example.edu/grader"),
         ("SECRET_KEY", "hunter2"),
+        ("METRICS_TOKEN", "hunter2"),
+        ("METRICS_TOKEN", "hunter2 hunter2 hunter2"),
+        ("TRUSTED_PROXIES", "*"),
+        ("TRUSTED_PROXIES", "127.0.0.1,nginx"),
     ],
 )
 def test_a_bad_value_is_named_but_not_repeated(load, name, value):

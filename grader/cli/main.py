@@ -10,6 +10,8 @@ COMMANDS = {
     "grade": "Grade files, with no server or database.",
     "check": "Prove exercises sound.",
     "token": "Manage API tokens.",
+    "backup": "Copy the SQLite database to a file, even while serving.",
+    "restore": "Put a backup in place of the SQLite database.",
     "doctor": "Check the sandbox, the database and the broker.",
 }
 

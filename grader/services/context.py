@@ -1,7 +1,7 @@
 """What every service works with: the settings, the database and the wake-ups."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import lru_cache
 from typing import Self
 
@@ -9,6 +9,7 @@ from sqlalchemy import exc, select
 from sqlalchemy.orm import Session
 
 from grader.judging.exercise import Exercise
+from grader.services import data_folder
 from grader.services.errors import CannotStart, DatabaseUnavailable
 from grader.services.wakeups import Wakeups
 from grader.settings import Settings
@@ -25,9 +26,13 @@ class Context:
 
     def __init__(self, settings: Settings, wakeups: Wakeups | None = None) -> None:
         self.settings = settings
+        self._held = ExitStack()
         try:
+            if not settings.database_url:
+                self._held.enter_context(data_folder.locked(settings.data_dir))
             self.database = open_database(settings)
         except OSError as error:
+            self._held.close()
             raise CannotStart(
                 f"Cannot use the data folder {settings.data_dir}: {error.strerror}. "
                 "Set GRADER_DATA_DIR to a folder that this user can write."
@@ -61,6 +66,7 @@ class Context:
     def close(self) -> None:
         self.wakeups.close()
         self.database.engine.dispose()
+        self._held.close()
 
     def __enter__(self) -> Self:
         return self

@@ -22,8 +22,8 @@ class Lms:
         self.server = server
         self.token = run_grader("token", "create", "--name", "lms", **settings).stdout.strip()
 
-    def submit(self, source=RIGHT_SOURCE, wait=30):
-        body = {"student": "student-1", "source": source.decode()}
+    def submit(self, source=RIGHT_SOURCE, wait=30, student="student-1"):
+        body = {"student": student, "source": source.decode()}
         return self._call("POST", "/courses/starter/exercises/sigmoid-relu/submissions", wait, 201, body)
 
     def get(self, submission, wait=30):
