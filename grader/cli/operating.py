@@ -1,12 +1,15 @@
 """What the commands that run the service share: their log, and errors of one line."""
 
 import logging
+import sys
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import click
 
 from grader.authoring.problems import BrokenExercise
+from grader.cli import logs
 from grader.sandbox.faults import SandboxFault
 from grader.services.errors import DatabaseUnavailable, ServiceError
 from grader.settings import BadSettings, Settings, load_settings, without_credentials
@@ -39,4 +42,12 @@ def database_problem(settings: Settings, outage: DatabaseUnavailable) -> str:
 
 
 def start_logging() -> None:
-    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(name)s: %(message)s")
+    handler = logging.StreamHandler()
+    handler.setFormatter(logs.TextLines() if sys.stderr.isatty() else logs.JsonLines())
+    logging.basicConfig(level=logging.WARNING, handlers=[handler])
+    logging.getLogger("grader").setLevel(logging.INFO)
+    logging.captureWarnings(True)
+    threading.excepthook = logs.log_thread_failure
+    # Celery gives its pool's logger a format of its own, unless that has a handler already.
+    pool = logging.getLogger("multiprocessing")
+    pool.handlers, pool.propagate = logging.root.handlers[:], False

@@ -1,6 +1,7 @@
 """The WSGI application: the pages and the API, behind one set of limits and headers."""
 
 from importlib.metadata import version
+from typing import Any
 
 from apiflask import APIFlask
 from flask import Flask, Request, Response, request
@@ -11,6 +12,7 @@ from werkzeug.exceptions import HTTPException
 from grader import api, web
 from grader.api.problems import problem
 from grader.doors import MAX_REQUEST_BYTES, refusal
+from grader.server import monitoring, proxy
 from grader.services.context import Context
 from grader.services.errors import ServiceError
 from grader.services.tokens import secret_key
@@ -26,16 +28,26 @@ _HEADERS = {
 
 
 def _is_for_programs(path: str) -> bool:
-    return path.startswith("/api/") or path == "/healthz"
+    return path.startswith("/api/") or path in ("/healthz", "/readyz", "/metrics")
 
 
-class _SessionsForPagesOnly(SecureCookieSessionInterface):
+class _Sessions(SecureCookieSessionInterface):
     def open_session(self, app: Flask, request: Request) -> SecureCookieSession | None:
         return None if _is_for_programs(request.path) else super().open_session(app, request)
 
+    def get_cookie_secure(self, app: Flask) -> bool:
+        return request.is_secure or super().get_cookie_secure(app)
+
+
+class _App(APIFlask):
+    def log_exception(self, exc_info: Any) -> None:
+        """Flask would log the path, which for a set-up or join link is the secret."""
+        route = {"method": request.method, "route": request.url_rule}
+        self.logger.error("A request failed.", exc_info=exc_info, extra=route)
+
 
 def create_app(context: Context) -> APIFlask:
-    app = APIFlask(
+    app = _App(
         web.__name__,  # where the templates and static files are
         title="Grader",
         version=version("solve-grader"),
@@ -55,12 +67,15 @@ def create_app(context: Context) -> APIFlask:
         SESSION_COOKIE_SECURE=https,
         SESSION_COOKIE_SAMESITE="Lax",
     )
-    app.session_interface = _SessionsForPagesOnly()
+    app.session_interface = _Sessions()
     app.register_error_handler(ServiceError, _refuse)
     app.register_error_handler(HTTPException, _refuse)
     app.after_request(_add_headers)
     web.install(app)
     api.install(app)
+    app.register_blueprint(monitoring.blueprint)
+    if proxies := context.settings.trusted_proxies:
+        app.wsgi_app = proxy.behind(proxies, app.wsgi_app)  # type: ignore[assignment]
     return app
 
 

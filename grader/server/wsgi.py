@@ -1,6 +1,8 @@
 """gunicorn: one supervising process, and one that serves with threads and, if embedded, grades."""
 
+import logging
 import os
+import re
 import signal
 import socket
 from contextlib import ExitStack
@@ -9,6 +11,7 @@ from typing import Any
 
 from flask import Flask
 from gunicorn.app.base import BaseApplication
+from gunicorn.glogging import Logger
 from gunicorn.workers.gthread import ThreadWorker
 
 from grader.sandbox import libc
@@ -53,6 +56,8 @@ class Server(BaseApplication):  # type: ignore[misc]
             "threads": THREADS,
             "keepalive": 75,  # longer than a reverse proxy's usual 60 s, so that the proxy closes first
             "loglevel": "warning",
+            "logger_class": _Logger,
+            "forwarded_allow_ips": "",  # by default it believes 127.0.0.1; proxy.py decides instead
             "control_socket_disable": True,  # it would be made in the home folder
             "worker_exit": lambda _arbiter, _worker: self._resources.close(),
         }
@@ -84,6 +89,23 @@ class Server(BaseApplication):  # type: ignore[misc]
         for slot in slots:
             self._resources.callback(slot.stop)
         return context
+
+
+class _Logger(Logger):  # type: ignore[misc]
+    """Sends gunicorn's log through ours."""
+
+    def setup(self, cfg: Any) -> None:
+        super().setup(cfg)
+        self.error_log.handlers.clear()
+        self.error_log.propagate = True
+        self.error_log.addFilter(_drop_quoted_request)
+
+
+def _drop_quoted_request(record: logging.LogRecord) -> bool:
+    """A request's path, headers and body can each hold a secret."""
+    if quoting := re.match(r"Error handling request|Invalid request from ip=\S*(?=: )", str(record.msg)):
+        record.msg, record.args = quoting[0], ()
+    return True
 
 
 class _Worker(ThreadWorker):  # type: ignore[misc]

@@ -1,0 +1,84 @@
+"""What a load balancer and Prometheus ask for."""
+
+import hmac
+from collections.abc import Iterator
+from itertools import accumulate
+
+from apiflask import APIBlueprint
+from flask import Response, request
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily, Metric
+from prometheus_client.registry import Collector
+from werkzeug.exceptions import ServiceUnavailable
+
+from grader.api.requests import authenticate
+from grader.doors import OUTAGE_RETRY_SECONDS, context
+from grader.services import metrics, startup
+from grader.services.errors import CannotStart
+from grader.services.text import digest
+
+blueprint = APIBlueprint("monitoring", __name__, enable_openapi=False)
+
+
+@blueprint.get("/readyz")
+def readyz() -> dict[str, str]:
+    """Redis and the workers are left out, since submissions are taken without them."""
+    if context().wakeups.closed:
+        raise ServiceUnavailable("This server is stopping.", retry_after=OUTAGE_RETRY_SECONDS)
+    if not _schema_is_ours():
+        raise ServiceUnavailable("The database is from another release.", retry_after=OUTAGE_RETRY_SECONDS)
+    return {"status": "ready"}
+
+
+def _schema_is_ours() -> bool:
+    try:
+        return startup.schema_is_current(context())
+    except CannotStart:  # Its text says where the database is, and anyone may ask this.
+        return False
+
+
+@blueprint.get("/metrics")
+def scrape() -> Response:
+    if not _has_metrics_token():
+        authenticate()
+    return Response(generate_latest(_FromDatabase()), content_type=CONTENT_TYPE_PLAIN_0_0_4)
+
+
+def _has_metrics_token() -> bool:
+    expected, sent = context().settings.metrics_token, request.authorization
+    return bool(
+        expected and sent and sent.token and hmac.compare_digest(digest(sent.token), digest(expected))
+    )
+
+
+class _FromDatabase(Collector):
+    def collect(self) -> Iterator[Metric]:
+        yield from _queue_metrics()
+        yield from _result_metrics()
+
+
+def _queue_metrics() -> Iterator[Metric]:
+    depth = GaugeMetricFamily("grader_queue_depth", "Jobs that wait for a grader.", labels=["lane"])
+    running = GaugeMetricFamily("grader_queue_running", "Jobs that are being graded.", labels=["lane"])
+    age = GaugeMetricFamily("grader_queue_age_seconds", "Age of the oldest unfinished job.", labels=["lane"])
+    for name, lane in metrics.lanes(context()).items():
+        depth.add_metric([name], lane.waiting)
+        running.add_metric([name], lane.running)
+        if lane.oldest_seconds is not None:
+            age.add_metric([name], lane.oldest_seconds)
+    yield from (depth, running, age)
+
+
+def _result_metrics() -> Iterator[Metric]:
+    totals = metrics.result_totals(context())
+    verdicts = CounterMetricFamily("grader_verdicts", "Results stored.", labels=["verdict"])
+    for verdict, count in totals.verdicts.items():
+        verdicts.add_metric([verdict], count)
+    yield verdicts
+    bounds = [*map(str, metrics.BUCKET_SECONDS), "+Inf"]
+    yield HistogramMetricFamily(
+        "grader_grading_seconds",
+        "Time from a submission's receipt to its first result.",
+        buckets=list(zip(bounds, accumulate(totals.buckets), strict=True)),
+        sum_value=totals.seconds,
+    )
