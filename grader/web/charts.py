@@ -102,8 +102,10 @@ def _differences(
         yield f"Your {label} is finite where it should not be, {_where(extra, len(xs))}."
     if not pairs:
         return
-    x, want, got = max(pairs, key=lambda pair: abs(pair[1] - pair[2]))
-    if abs(want - got) > y.length * _VISIBLE_GAP:
+    widest = max(abs(want - got) for _, want, got in pairs)
+    if widest > y.length * _VISIBLE_GAP:
+        # Along a constant offset, name the first point, and not the one that rounding favours.
+        x, want, got = next(pair for pair in pairs if abs(pair[1] - pair[2]) >= widest * 0.999)
         outside = "" if y.holds(got) else " (off the chart)"
         yield (
             f"Your {label} is furthest off {_at(x)}, "

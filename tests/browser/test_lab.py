@@ -10,6 +10,8 @@ from playwright.sync_api import expect
 from grader.judging import formula
 from grader.judging.lesson import Curve, Figure, Lab, Slider
 from grader.web import charts
+from tests.fixtures.processes import PATIENCE_SECONDS
+from tests.fixtures.visitor import Visitor
 
 APP = Flask("grader.web")
 charts.install(APP)
@@ -48,7 +50,8 @@ def show(page, lab):
     page.set_content(rendered(lab, {slider.name: 0 for slider in lab.sliders}))
     for sheet in "theme.css", "pictures.css":
         page.add_style_tag(path=f"{APP.static_folder}/{sheet}")
-    page.add_script_tag(path=f"{APP.static_folder}/lab.js")
+    page.add_script_tag(path=f"{APP.static_folder}/lab.js", type="module")
+    page.locator(".lab.live").wait_for()
 
 
 def expect_as_on_the_server(page, lab, values):
@@ -130,3 +133,54 @@ def test_sliders_follow_drags_clicks_keys_and_their_buttons(page):
     expect(shown).to_have_text("10")
     page.mouse.move(box["x"], box["y"])
     expect_as_on_the_server(page, lab, {"constructor": -10, "source": 0})  # With the button still down.
+
+
+def tab_to(page, target):
+    for _ in range(60):
+        page.keyboard.press("Tab")
+        if target.and_(page.locator(":focus")).count():
+            return
+    pytest.fail(f"Tab does not reach {target}")
+
+
+@pytest.mark.parametrize("javascript", [True, False])
+def test_relu_lab_is_solved_by_keyboard_alone(start_serve, browser, javascript):
+    serve = start_serve()
+    address = f"{serve.url}/courses/starter/exercises/relu-lab"
+    with Visitor(serve.url) as visitor:
+        visitor.create_administrator(serve.setup_link)
+        cookies = [
+            {"name": name, "value": value, "url": serve.url} for name, value in visitor.cookies.items()
+        ]
+    tenths = {"Unit 1 weight": 10, "Unit 1 bias": -10, "Unit 2 weight": 20, "Unit 2 bias": -40}
+
+    with browser.new_context(java_script_enabled=javascript) as context:
+        context.set_default_timeout(PATIENCE_SECONDS * 1000)
+        context.add_cookies(cookies)
+        page = context.new_page()
+        complaints = []  # A breach of the CSP and a fault in the script both show here.
+        page.on("console", lambda message: complaints.append(message.text))
+        page.on("pageerror", lambda error: complaints.append(error.message))
+        page.goto(address)
+        target, total = (page.locator(f'.lab path[data-line="{line}"]') for line in (0, 4))
+
+        def expect_a_fit():
+            expect(total).to_have_attribute("d", target.get_attribute("d"))
+            expect(page.locator(".slider-value")).to_have_text(
+                ["1", "\N{MINUS SIGN}1", "2", "\N{MINUS SIGN}4"]
+            )
+
+        assert total.get_attribute("d") != target.get_attribute("d")
+        for label, steps in tenths.items():
+            tab_to(page, page.get_by_role("slider", name=label))
+            for _ in range(abs(steps)):
+                page.keyboard.press("ArrowRight" if steps > 0 else "ArrowLeft")
+        if javascript:
+            expect_a_fit()
+        tab_to(page, page.get_by_role("button", name="Submit"))
+        page.keyboard.press("Enter")
+        expect(page.get_by_role("heading", name="Passed", exact=True)).to_be_visible()
+
+        page.goto(address)
+        expect_a_fit()
+        assert not complaints

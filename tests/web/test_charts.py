@@ -148,7 +148,7 @@ def test_a_wild_value_does_not_flatten_the_expected_curve():
 
 
 def test_the_chart_grows_to_show_a_near_miss():
-    chart = drawn([0, 1, 2], [-1, 1, 2])
+    chart = drawn([0, 1, 2], [-1, -0.00001, 1])
     assert all(0 < y < 100 for _, y in strokes(chart, 1)[0])
     assert notes(chart) == ["Your f is furthest off at x = 0, where it is -1 and should be 0."]
 
