@@ -100,8 +100,8 @@ def grid(pair: Numeric) -> Grid | None:
     cells = [
         [
             Cell(
-                returned=f"{pair.got[row, column]:.7g}",
-                expected=f"{pair.want[row, column]:.7g}",
+                returned=_digits(pair, pair.got, row, column),
+                expected=_digits(pair, pair.want, row, column),
                 wrong=bool(pair.wrong[row, column]),
             )
             for column in columns
@@ -110,6 +110,13 @@ def grid(pair: Numeric) -> Grid | None:
     ]
     height, width = pair.want.shape
     return Grid(rows=height, columns=width, first_row=rows.start, first_column=columns.start, cells=cells)
+
+
+def _digits(pair: Numeric, values: Array, row: int, column: int) -> str:
+    """Seven, or all of them where a wrong cell would otherwise look right."""
+    alike = f"{pair.got[row, column]:.7g}" == f"{pair.want[row, column]:.7g}"
+    number = float(values[row, column])
+    return repr(number).removesuffix(".0") if alike and pair.wrong[row, column] else f"{number:.7g}"
 
 
 def _window(around: Any, length: int, size: int) -> range:

@@ -1,7 +1,5 @@
 """A result as curves to draw."""
 
-import math
-
 from grader.judging.numeric import real_block
 
 Series = tuple[float | None, ...]
@@ -14,5 +12,6 @@ def series_of(value: object, points: int, curves: int) -> tuple[Series, ...] | N
     if block is None or block.values.shape not in shapes:
         return None
     columns = block.values.astype(float).reshape(points, curves).T.tolist()
-    # Five digits are finer than any screen, and keep stored reports small.
-    return tuple(tuple(float(f"{y:.5g}") if math.isfinite(y) else None for y in ys) for ys in columns)
+    # Five digits are finer than any screen, and keep reports small. NaN fails the test, and so does
+    # a number that would round up to infinity.
+    return tuple(tuple(float(f"{y:.5g}") if abs(y) < 1e308 else None for y in ys) for ys in columns)

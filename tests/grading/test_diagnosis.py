@@ -110,6 +110,12 @@ def test_a_large_wrong_matrix_is_counted_and_cut_to_size(judge):
     assert (marked, len(grid.cells), len(grid.cells[0])) == ([(20, 30, "1.5"), (21, 29, "3")], 8, 6)
 
 
+def test_a_wrong_cell_never_reads_the_same_as_the_expected_one(judge):
+    report = judge("def solve(): return [[123456788, 1]]", case(returns="[[123456789, 1]]", visible=True))
+    cell = report.cases[0].grid.cells[0][0]
+    assert (cell.returned, cell.expected) == ("123456788", "123456789")
+
+
 def test_an_overflow_on_the_way_to_a_right_answer_earns_a_note_on_each_visible_case(judge):
     source = "import numpy as np\ndef solve(x):\n    return 1 / (1 + np.exp(x))"
     cases = [case(f"case {n}", "solve(1000)", returns="0.0", visible=n < 2) for n in range(3)]
@@ -133,7 +139,7 @@ def plotted(sandbox):
 
 
 def test_the_students_curve_is_drawn_before_any_hidden_input_is_sent(sandbox, plotted):
-    source = b"seen = []\ndef solve(xs):\n    seen.extend(xs)\n    return [max(seen), 1e999, 2][: len(xs)]"
+    source = b"seen = []\ndef solve(xs):\n    seen.extend(xs)\n    return [max(seen), 1.7976931348623157e308, 2][: len(xs)]"
     plot = student_view(grade(sandbox, plotted, source)).plot
     assert (plot.xs, plot.expected, plot.returned) == ((0, 1, 2), ((0, 1, 4),), ((2, None, 2),))
 
