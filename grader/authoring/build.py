@@ -9,7 +9,7 @@ from grader.authoring.folder import MANIFEST
 from grader.authoring.lessons import build_lesson
 from grader.authoring.manifest import Manifest, parse_manifest
 from grader.authoring.problems import BrokenExercise, Problem, refuse_if_any
-from grader.authoring.snippets import defined_names, docstring_of
+from grader.authoring.snippets import docstring_of
 from grader.grading.cases import run_cases
 from grader.grading.checker import Checker, author_limits
 from grader.grading.explaining import explain
@@ -29,13 +29,12 @@ def build(sandbox: Sandbox, contents: dict[str, bytes]) -> Exercise:
     files = Files(contents)
     manifest = parse_manifest(files.required_text(MANIFEST))
     statement = files.required_text(STATEMENT)
-    refuse_if_any(files.misnamed() + figure_problems(statement, STATEMENT))
+    refuse_if_any(files.misnamed(serious=True) + figure_problems(statement, STATEMENT))
     solution, starter = files.code(SOLUTION), files.code(STARTER)
-    defined = defined_names(solution or "") | defined_names(starter or "")
     packages = _packages(manifest)
     sandbox = sandbox.with_packages(packages)
     refuse_if_any(_unknown_forbidden(sandbox, manifest))
-    cases, names = Expecting(sandbox, manifest, solution, defined).cases(files.data)
+    cases, names = Expecting(sandbox, manifest, solution, starter).cases(files.data)
     exercise = Exercise(
         title=manifest.title,
         statement=statement,
@@ -105,7 +104,7 @@ def _checker_problems(sandbox: Sandbox, exercise: Exercise, source: str) -> list
                 if draw.expected is None:
                     continue
                 expected = codec.decode(draw.expected)
-                if objection := checker.objection(codec.decode(draw.inputs), expected, expected):
+                if objection := checker.objection(draw, expected, expected):
                     cause = objection.fault or objection.sentence
                     problems.append(Problem(CHECKER, f"It refuses the expected value. {cause}", case.name))
                     break

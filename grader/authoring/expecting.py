@@ -8,7 +8,14 @@ from grader.authoring.files import SOLUTION
 from grader.authoring.folder import MANIFEST
 from grader.authoring.manifest import CaseEntry, Manifest
 from grader.authoring.problems import BrokenExercise, Problem, refuse_if_any
-from grader.authoring.snippets import BadSnippet, clean_snippet, defined_names, students_names
+from grader.authoring.snippets import (
+    BadSnippet,
+    clean_snippet,
+    defined_names,
+    imported_names,
+    students_names,
+    used_names,
+)
 from grader.grading.checker import author_limits
 from grader.grading.explaining import explain
 from grader.grading.runner import Runner
@@ -33,9 +40,13 @@ class _Draft:
 
 
 class Expecting:
-    def __init__(self, sandbox: Sandbox, manifest: Manifest, solution: str | None, defined: set[str]) -> None:
-        """`defined` holds the names that the reference or the starter defines."""
-        self._sandbox, self._manifest, self._solution, self._defined = sandbox, manifest, solution, defined
+    def __init__(
+        self, sandbox: Sandbox, manifest: Manifest, solution: str | None, starter: str | None
+    ) -> None:
+        self._sandbox, self._manifest, self._solution = sandbox, manifest, solution
+        sources = [solution or "", starter or ""]
+        self._defined = {name for code in sources for name in defined_names(code) - imported_names(code)}
+        self._imported = {name for code in sources for name in imported_names(code)} - self._defined
         self._room = MAX_EXERCISE_BYTES
 
     def cases(self, data: dict[str, bytes]) -> tuple[tuple[Case, ...], tuple[str, ...]]:
@@ -61,7 +72,7 @@ class Expecting:
         given, call, returns = (_snippet(entry, key) for key in ("given", "call", "returns"))
         if self._solution is None:
             self._check_without_reference(entry)
-        draws, names = [], set()
+        draws, names, used = [], set(), used_names(call)
         for number in range(entry.repeat):
             inputs, expected = _NO_INPUTS, None
             if given:
@@ -70,8 +81,14 @@ class Expecting:
             if returns:
                 outcome = runner.call(returns, inputs, number)
                 expected = self._stored(outcome, runner, MANIFEST, "returns", entry)
-            names |= students_names(call, set(codec.decode(inputs)), self._defined)
-            draws.append(Draw(inputs=inputs, expected=expected))
+            variables = codec.decode(inputs)
+            names |= students_names(call, set(variables), self._defined)
+            withheld = {name: variables.pop(name) for name in list(variables) if name not in used}
+            inputs, rest = (codec.encode(part, MAX_STORED_BYTES) for part in (variables, withheld))
+            draws.append(Draw(inputs=inputs, withheld=rest, expected=expected))
+        if borrowed := sorted(names & self._imported):
+            message = f"call uses {borrowed[0]}, which a submission need not import. Import it in call."
+            raise BrokenExercise(Problem(MANIFEST, message, entry.name))
         if lost := sorted(names & defined_names(given)):
             message = f"{lost[0]} is not plain data, so it cannot be stored. Define it in call instead."
             raise BrokenExercise(Problem(MANIFEST, message, entry.name))
@@ -107,7 +124,7 @@ class Expecting:
                     for number, draw in enumerate(draft.draws):
                         outcome = runner.call(draft.call, draw.inputs, number)
                         expected = self._stored(outcome, runner, SOLUTION, "The reference", draft.entry)
-                        draft.draws[number] = Draw(inputs=draw.inputs, expected=expected)
+                        draft.draws[number] = draw.model_copy(update={"expected": expected})
                 except BrokenExercise as broken:
                     problems += broken.problems
                 if len(problems) >= 3:

@@ -48,15 +48,16 @@ class Files:
     def mistakes(self) -> list[str]:
         return sorted(name for name in self._contents if name.startswith(_MISTAKES) and name.endswith(".py"))
 
-    def misnamed(self) -> list[Problem]:
-        """A checker or mistake under a near name would be passed over without a word."""
+    def misnamed(self, serious: bool) -> list[Problem]:
+        """Files that nothing reads, under a name near to one that would be. For code, that changes marks."""
         absent = [name for name in _KNOWN if name not in self._contents]
         problems = []
         for name in self._unused():
             folder, slash, _ = name.partition("/")
             near = did_you_mean(folder + slash, [_MISTAKES] if slash else absent)
-            if near and near != folder + slash:
-                problems.append(Problem(name, f"Nothing reads this file: did you mean {near}?"))
+            if near and (".py" in name) is serious:
+                meant = f"{name.partition('.')[0]}.py" if folder + slash == near else near
+                problems.append(Problem(name, f"Nothing reads this file: did you mean {meant}?"))
         return problems
 
     def _unused(self) -> list[str]:

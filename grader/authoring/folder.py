@@ -42,4 +42,8 @@ def read_folder(path: Path) -> dict[str, bytes]:
 
 
 def _is_litter(name: str) -> bool:
-    return name.startswith(".") or name.endswith("~") or name in ("__pycache__", "__MACOSX", "Thumbs.db")
+    return (
+        name.startswith(".")
+        or name.endswith(("~", ".bak", ".orig"))
+        or name in ("__pycache__", "__init__.py", "__MACOSX", "Thumbs.db")
+    )

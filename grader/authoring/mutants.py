@@ -39,30 +39,42 @@ _CONVERSIONS = {"float", "list", "tuple", "tolist", "array", "asarray"}
 class Mutant:
     line: int
     source: str
-    diff: str
+    original: str
+
+    @property
+    def diff(self) -> str:
+        lines = list(
+            difflib.unified_diff(self.original.split("\n"), self.source.split("\n"), lineterm="", n=0)
+        )
+        return "\n".join(f"{line[0]} {line[1:].strip()}" for line in lines[3:] if line[0] in "+-")
 
 
-def mutants_of(source: str) -> list[Mutant]:
+def mutants_of(source: str) -> Iterator[Mutant]:
     """In the order of the source, without repeats."""
     with warnings.catch_warnings(action="ignore"):
         tree = ast.parse(source)
     parents = {child: node for node in ast.walk(tree) for child in ast.iter_child_nodes(node)}
-    functions = [node for node in tree.body if not isinstance(node, ast.If)]  # not the main guard
-    nodes = [node for top in functions for node in _walk(top) if isinstance(node, ast.expr | ast.stmt)]
-    found: dict[str, Mutant] = {}
+    nodes = [node for node in _walk(tree) if isinstance(node, ast.expr | ast.stmt)]
+    seen = {hash(source)}
     for node in sorted(nodes, key=lambda node: (node.lineno, node.col_offset)):
         for changed in _changes(node, parents[node]):
-            mutated = _replaced(source, node, changed, parents[node])
-            found.setdefault(mutated, Mutant(node.lineno, mutated, _diff(source, mutated)))
-    return list(found.values())
+            try:
+                mutated = _replaced(source, node, changed, parents[node])
+            except RecursionError:  # too long an expression to write out again
+                continue
+            if hash(mutated) not in seen:
+                seen.add(hash(mutated))
+                yield Mutant(node.lineno, mutated, source)
 
 
-def _walk(node: ast.AST) -> Iterator[ast.AST]:
-    """Leaves out messages and assertions, which no returned value depends on."""
-    if not isinstance(node, ast.JoinedStr | ast.Assert):
-        yield node
-        for child in ast.iter_child_nodes(node):
-            yield from _walk(child)
+def _walk(module: ast.Module) -> list[ast.AST]:
+    """Leaves out the main guard, messages and assertions, which no returned value depends on."""
+    nodes: list[ast.AST] = [node for node in module.body if not isinstance(node, ast.If)]
+    for node in nodes:
+        nodes += (
+            child for child in ast.iter_child_nodes(node) if not isinstance(child, ast.JoinedStr | ast.Assert)
+        )
+    return nodes
 
 
 def _with(node: ast.AST, **fields: object) -> ast.AST:
@@ -85,7 +97,7 @@ def _changes(node: ast.AST, parent: ast.AST) -> Iterator[ast.AST]:
             yield ast.Constant(not truth)
         case ast.Constant(int(number) | float(number)):
             is_axis = isinstance(parent, ast.keyword) and parent.arg == "axis"
-            yield ast.Constant(0 if is_axis and number else number + 1)
+            yield ast.Constant(0 if (is_axis and number) or number + 1 == number else number + 1)
         case ast.Attribute(owner, "T"):
             yield owner
         case ast.Expr(ast.Call()):
@@ -127,8 +139,3 @@ def _replaced(source: str, node: ast.expr | ast.stmt, changed: ast.AST, parent: 
     ):
         text = f"({text})"
     return (before + text.encode() + after).decode()
-
-
-def _diff(source: str, mutated: str) -> str:
-    lines = list(difflib.unified_diff(source.split("\n"), mutated.split("\n"), lineterm="", n=0))
-    return "\n".join(f"{line[0]} {line[1:].strip()}" for line in lines[3:] if line[0] in "+-")

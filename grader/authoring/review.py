@@ -15,7 +15,7 @@ from grader.grading.cases import TOTAL_TIME_FACTOR, run_cases
 from grader.grading.runner import Runner
 from grader.judging import codec
 from grader.judging.comparison import compare
-from grader.judging.exercise import Case, Exercise, Limits
+from grader.judging.exercise import Case, Exercise
 from grader.judging.lesson import Lesson
 from grader.judging.numeric import real_block
 from grader.sandbox.warm import Sandbox
@@ -31,20 +31,20 @@ class Review:
     missing_cases: list[MissingCase]
     survivors: list[Mutant]  # changes to the reference that no case noticed
     mutants_tried: int
-    mutants_untried: int  # those that the time ran out for
+    out_of_time: bool  # before every mutant was tried
 
 
 def review(sandbox: Sandbox, exercise: Exercise, contents: dict[str, bytes]) -> Review:
     """`exercise` is what `build` made of `contents`."""
     files = Files(contents)
     missing = missing_edge_cases(exercise, parse_manifest(files.required_text(MANIFEST)))
-    warnings = _about_cases(exercise)
+    warnings = files.misnamed(serious=False) + _about_cases(exercise)
     warnings += [
         Problem(MANIFEST, f"No case has {case.what}. Add one: {case.entry.call}") for case in missing
     ]
     solution = files.code(SOLUTION)
     if solution is None:
-        return Review(warnings, missing, [], 0, 0)
+        return Review(warnings, missing, [], 0, False)
     sandbox = sandbox.with_packages(exercise.packages)
     exercise = exercise.model_copy(update={"lesson": Lesson()})
     slowest, about_reference = _try_reference(sandbox, exercise, solution)
@@ -107,16 +107,16 @@ def _about_chance(sandbox: Sandbox, exercise: Exercise, solution: str) -> list[P
 
 def _try_mutants(
     sandbox: Sandbox, exercise: Exercise, solution: str, slowest: float
-) -> tuple[list[Mutant], int, int]:
-    seconds = min(exercise.limits.cpu_seconds, max(0.05, _MUTANT_SLOWDOWN * slowest))
-    limits = Limits(cpu_seconds=seconds, memory_mib=exercise.limits.memory_mib)
-    mutants, survivors, tried = mutants_of(solution), [], 0
-    deadline = time.monotonic() + MUTATION_SECONDS
-    while tried < len(mutants) and time.monotonic() < deadline:
-        with Runner(sandbox, mutants[tried].source, exercise.names, limits) as runner:
+) -> tuple[list[Mutant], int, bool]:
+    survivors: list[Mutant] = []
+    tried, deadline = 0, time.monotonic() + MUTATION_SECONDS
+    for mutant in mutants_of(solution):
+        if time.monotonic() > deadline:
+            return survivors, tried, True
+        with Runner(sandbox, mutant.source, exercise.names, exercise.limits) as runner:
+            runner.step_seconds = min(runner.step_seconds, max(0.05, _MUTANT_SLOWDOWN * slowest))
             results = run_cases(runner, exercise, until_failure=True).results
-        # Cases skipped for the short limit's sake caught nothing.
-        if all(result.verdict in ("passed", "skipped") for result in results):
-            survivors.append(mutants[tried])
+        if all(result.verdict == "passed" for result in results):
+            survivors.append(mutant)
         tried += 1
-    return survivors, tried, len(mutants) - tried
+    return survivors, tried, False

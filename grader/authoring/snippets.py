@@ -43,14 +43,26 @@ def defined_names(module: str) -> set[str]:
         return set()
 
 
-def students_names(call: str, inputs: set[str], authors_names: set[str]) -> set[str]:
-    """The names in `call` that a submission has to define."""
+def imported_names(module: str) -> set[str]:
+    try:
+        return {symbol.get_name() for symbol in _parse(module)[1].get_symbols() if symbol.is_imported()}
+    except BadSnippet:
+        return set()
+
+
+def used_names(call: str) -> set[str]:
+    """The names that it reads from its top level, whether or not it also binds them."""
     tables, used = [_parse(call)[1]], set()
     for table in tables:
         tables += table.get_children()
         used |= {symbol.get_name() for symbol in table.get_symbols() if symbol.is_global()}
-    provided = inputs | _bound(tables[0]) | set(ALWAYS_DEFINED) | (set(vars(builtins)) - authors_names)
-    return used - provided
+    return used
+
+
+def students_names(call: str, inputs: set[str], authors_names: set[str]) -> set[str]:
+    """The names in `call` that a submission has to define."""
+    provided = inputs | defined_names(call) | set(ALWAYS_DEFINED) | (set(vars(builtins)) - authors_names)
+    return used_names(call) - provided
 
 
 def docstring_of(module: str) -> str:

@@ -64,7 +64,7 @@ def _show_review(found: Review) -> None:
         click.echo(f"  {click.style('warning', fg='yellow')}: {warning}")
     if not found.mutants_tried:
         return
-    untried = f" There was no time for {found.mutants_untried} more." if found.mutants_untried else ""
+    untried = " There was no time for more." if found.out_of_time else ""
     caught = found.mutants_tried - len(found.survivors)
     click.echo(
         f"  The cases catch {caught} of {count(found.mutants_tried, 'change')} to the reference.{untried}"

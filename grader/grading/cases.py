@@ -7,7 +7,7 @@ from grader.grading.drawing import draw_plot
 from grader.grading.runner import Runner
 from grader.judging import codec
 from grader.judging.comparison import Difference, compare
-from grader.judging.exercise import Case, Draw, Exercise
+from grader.judging.exercise import Case, Exercise
 from grader.judging.plotting import Series
 from grader.judging.report import CaseVerdict
 from grader.judging.values import first_opaque, reply_limit
@@ -47,8 +47,7 @@ class Run:
 
 def run_cases(runner: Runner, exercise: Exercise, until_failure: bool = False) -> Run:
     """All that a student will see, the plot included, is finished before any hidden input is sent."""
-    largest = max((len(draw.expected or b"") for case in exercise.cases for draw in case.draws), default=0)
-    announced_bytes = 1 << reply_limit(largest).bit_length()
+    announced_bytes = _announced_bytes(exercise)
     results: dict[str, CaseResult] = {}
     timeouts, failed = 0, False
 
@@ -73,6 +72,21 @@ def run_cases(runner: Runner, exercise: Exercise, until_failure: bool = False) -
     return Run([results[case.name] for case in exercise.cases], curves)
 
 
+def passes_alone(runner: Runner, exercise: Exercise, failed: CaseResult) -> bool:
+    """Run the failing draw again, as the first call in a fresh child."""
+    runner.close()
+    with Checker(runner, exercise.checker) as checker:
+        return (
+            _run_draw(runner, checker, failed.case, failed.draw, _announced_bytes(exercise)).verdict
+            == "passed"
+        )
+
+
+def _announced_bytes(exercise: Exercise) -> int:
+    largest = max((len(draw.expected or b"") for case in exercise.cases for draw in case.draws), default=0)
+    return 1 << reply_limit(largest).bit_length()
+
+
 def _out_of_time(runner: Runner) -> bool:
     spent = max(runner.cpu_seconds, runner.wall_seconds / WALL_FACTOR)
     return spent > TOTAL_TIME_FACTOR * runner.limits.cpu_seconds
@@ -80,20 +94,22 @@ def _out_of_time(runner: Runner) -> bool:
 
 def _run_case(runner: Runner, checker: Checker, case: Case, announced_bytes: int) -> CaseResult:
     passed: list[CaseResult] = []
-    for number, draw in enumerate(case.draws):
+    for number in range(len(case.draws)):
         if _out_of_time(runner):
             return CaseResult(case, "skipped", number)
-        max_bytes = reply_limit(len(draw.expected or b""))
-        outcome = runner.call(case.call, draw.inputs, number, max_bytes, announced_bytes)
-        result = _judge(CaseResult(case, "passed", number, outcome), outcome, draw, checker)
+        result = _run_draw(runner, checker, case, number, announced_bytes)
         if result.verdict != "passed":
             return result
         passed = passed or [result]
     return passed[0]
 
 
-def _judge(passing: CaseResult, outcome: Outcome, draw: Draw, checker: Checker) -> CaseResult:
-    case = passing.case
+def _run_draw(runner: Runner, checker: Checker, case: Case, number: int, announced_bytes: int) -> CaseResult:
+    draw = case.draws[number]
+    outcome = runner.call(
+        case.call, draw.inputs, number, reply_limit(len(draw.expected or b"")), announced_bytes
+    )
+    passing = CaseResult(case, "passed", number, outcome)
     if outcome.error and case.raises in outcome.error.classes:
         return passing
     if outcome.value is not None and outcome.value == draw.expected and not checker.is_used:
@@ -107,7 +123,7 @@ def _judge(passing: CaseResult, outcome: Outcome, draw: Draw, checker: Checker) 
     if checker.is_used:
         if opaque := first_opaque(got):
             return replace(passing, verdict="wrong", difference=Difference("type", opaque, want))
-        objection = checker.objection(codec.decode(draw.inputs), got, want)
+        objection = checker.objection(draw, got, want)
         if objection is None:
             return passing
         return replace(passing, verdict="wrong", checker_says=objection.sentence, staff_note=objection.fault)

@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 from grader.grading.explaining import explain, frames_of
 from grader.grading.runner import Runner
 from grader.judging import codec
-from grader.judging.exercise import Limits
+from grader.judging.exercise import Draw, Limits
 from grader.judging.rendering import render, shorten
 from grader.judging.values import MAX_STORED_BYTES, Unacceptable, reply_limit
 from grader.sandbox.replies import opened
@@ -32,8 +32,9 @@ class Checker:
     def __exit__(self, *_: object) -> None:
         self._runner.close()
 
-    def objection(self, given: object, got: object, expected: object) -> Objection | None:
+    def objection(self, draw: Draw, got: object, expected: object) -> Objection | None:
         """Whatever goes wrong in here was brought about by `got`, so it makes the case wrong."""
+        given = codec.decode(draw.withheld) | codec.decode(draw.inputs)
         values = {"given": given, "got": got, "expected": expected}
         try:
             inputs = codec.encode(values, 2 * reply_limit(MAX_STORED_BYTES))

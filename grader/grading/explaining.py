@@ -13,6 +13,7 @@ from grader.sandbox.replies import Outcome, Raised
 
 _CURLY_QUOTES = "\u2018\u2019\u201c\u201d\u201e"
 _DASHES = "\u2010\u2011\u2012\u2013\u2014\u2212"
+_INSTEAD_OF_EXIT = 'Remove that, or move it under if __name__ == "__main__":, which is not run.'
 _USUAL_IMPORTS = {"np": "import numpy as np", "numpy": "import numpy"}
 
 
@@ -62,7 +63,7 @@ def _explain_missing(name: str, defined: Sequence[str], source: str, subject: st
 
 
 def _definition_line(source: str, name: str) -> str:
-    found = re.search(rf"\b(?:def|class)[ \t]+{re.escape(name)}\b", source)
+    found = re.search(rf"^[ \t]*(?:def|class)[ \t]+{re.escape(name)}\b", source, re.MULTILINE)
     return f" on line {source.count(chr(10), 0, found.start()) + 1}" if found else ""
 
 
@@ -86,7 +87,7 @@ def _explain_error(error: Raised, source: str, subject: str) -> str:
             "Remove it: the grader calls your function and passes the arguments."
         )
     if "SystemExit" in error.classes:
-        return f"{subject} calls exit(){where}. Remove it, and return the result."
+        return f"{subject} ends the program{where}, as exit() does. {_INSTEAD_OF_EXIT}"
     text = shorten(error.text.strip(), 300)
     sentence = f"{subject} raised {error.classes[0]}{where}{': ' if text else ''}{text}"
     return f"{sentence.rstrip('.')}.{_advice(error)}"
@@ -104,7 +105,7 @@ def _syntax_cause(error: Raised, code: str) -> str | None:
         return "it has a typeset dash. Type a plain - in its place."
     if "TabError" in error.classes:
         return "its indentation mixes tabs and spaces. Indent with spaces only."
-    if code.startswith(("%", "!")):
+    if re.match(r"(%%?|!)[A-Za-z]", code):
         return f"{shorten(code.split()[0], 40)} is a notebook command, not Python. Remove that line."
     if code.startswith((">>>", "In [")):
         return "it has a prompt, copied from a console. Remove the prompts and the console's output."

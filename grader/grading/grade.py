@@ -2,11 +2,10 @@
 
 from functools import partial
 
-from grader.grading.cases import CaseResult, run_cases
+from grader.grading.cases import passes_alone, run_cases
 from grader.grading.reporting import call_report, graded_report, invalid_report
 from grader.grading.runner import Runner
 from grader.judging.exercise import Exercise
-from grader.judging.lesson import Lesson
 from grader.judging.report import Report
 from grader.judging.source import MAX_SOURCE_BYTES, TOO_LARGE, decode_text
 from grader.judging.tidying import tidy
@@ -74,14 +73,7 @@ def _run(
         if call is not None:
             return call_report(call, opened(runner.evaluate(tidy(call).strip()))[0], text, exercise.limits)
         run = run_cases(runner, exercise)
-        runner.close()
-        return graded_report(exercise, run, text, loading, partial(_passes_alone, runner, exercise))
-
-
-def _passes_alone(runner: Runner, exercise: Exercise, result: CaseResult) -> bool:
-    case = result.case.model_copy(update={"draws": result.case.draws[result.draw :][:1]})
-    alone = exercise.model_copy(update={"cases": (case,), "lesson": Lesson()})
-    return run_cases(runner, alone).results[0].verdict == "passed"
+        return graded_report(exercise, run, text, loading, partial(passes_alone, runner, exercise))
 
 
 def _not_python(text: str) -> Report | None:

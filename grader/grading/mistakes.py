@@ -4,6 +4,7 @@ from grader.grading.cases import CaseResult
 from grader.judging import codec
 from grader.judging.comparison import compare
 from grader.judging.exercise import Case, Exercise, Failure, Mistake
+from grader.sandbox.replies import Raised
 
 
 def failures_of(results: list[CaseResult]) -> tuple[Failure | None, ...]:
@@ -16,8 +17,13 @@ def _failure(result: CaseResult) -> Failure:
         draw=result.draw,
         verdict=result.verdict,
         value=outcome.value if outcome else None,
-        exception=outcome.error.classes[0] if outcome and outcome.error else None,
+        exception=_exception(outcome.error) if outcome and outcome.error else None,
     )
+
+
+def _exception(error: Raised) -> str:
+    """A call that does not fit the signature raises TypeError too, but before any of the code runs."""
+    return error.classes[0] if error.frames else f"{error.classes[0]} in the call"
 
 
 def recognise(exercise: Exercise, failures: tuple[Failure | None, ...]) -> Mistake | None:

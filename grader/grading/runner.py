@@ -23,6 +23,7 @@ class Runner:
         self.sandbox, self.source, self.names, self.limits = sandbox, source, names, limits
         self.watch, self.background = watch, background
         self._forbid = forbid.model_dump() if forbid else None
+        self.step_seconds = limits.cpu_seconds  # for loading, and for each call
         self.cpu_seconds = 0.0
         self.wall_seconds = 0.0
         self._child: Child | None = None
@@ -86,7 +87,7 @@ class Runner:
         relay = (lambda seconds: watch(before + seconds)) if watch else None
         if watch:
             watch(before)
-        outcome = self._child.ask(request, self.limits.cpu_seconds, max_bytes, relay)
+        outcome = self._child.ask(request, self.step_seconds, max_bytes, relay)
         self.cpu_seconds += outcome.cpu_seconds
         self.wall_seconds += outcome.wall_seconds
         if outcome.status not in ("loaded", "returned", "raised"):

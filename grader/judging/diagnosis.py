@@ -34,11 +34,13 @@ def not_finite(pair: Numeric, warning: str | None) -> str | None:
     unexpected = pair.got[pair.wrong] if pair.same_shape else pair.got
     if np.isfinite(unexpected).all() or (not pair.same_shape and not np.isfinite(pair.want).all()):
         return None
-    if np.isnan(unexpected).any():
-        found = "The result holds NaN, which comes from sums such as 0 / 0, inf / inf or inf - inf."
-    else:
-        found = "The result holds an infinity, which comes from an overflow, a division by zero or log(0)."
-    return f"{found} {warning}" if warning else found
+    is_nan = np.isnan(unexpected).any()
+    if warning:
+        return f"The result holds {'NaN' if is_nan else 'an infinity'}. {warning}"
+    # An infinity that numpy did not warn of is often just a starting value, which the message shows.
+    return (
+        "The result holds NaN, as inf - inf, 0 * inf and any sum with a NaN in it give." if is_nan else None
+    )
 
 
 def rearranged(pair: Numeric, matrices: list[Array]) -> str | None:
@@ -155,7 +157,9 @@ def _linear_slips(pair: Numeric) -> Iterator[_Slip]:
 
 
 def _rounding_slips(pair: Numeric) -> Iterator[_Slip]:
-    got = pair.got[pair.wrong]
+    got, want = pair.got[pair.wrong], pair.want[pair.wrong]
+    if np.any(want == np.trunc(want)):  # no rounding changes a whole number
+        return
     # Zeros alone say little: unfinished code returns them too. An integer array says more.
     if np.count_nonzero(got) > 1 or (pair.got_block.values.dtype.kind == "i" and pair.got.any()):
         yield _Slip(

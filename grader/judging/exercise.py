@@ -35,9 +35,10 @@ class Forbidden(Frozen):
 
 
 class Draw(Frozen):
-    """One run of a case. Both fields hold encoded values."""
+    """One run of a case. Each field holds an encoded value."""
 
-    inputs: bytes
+    inputs: bytes  # the variables of `given` that the call uses
+    withheld: bytes  # the others, which may hold the answer; only a checker gets them
     expected: bytes | None  # None where the case expects an exception
 
 

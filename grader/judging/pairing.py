@@ -10,12 +10,13 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator
 from typing import Any, NamedTuple
 
-from grader.judging.closeness import is_finite
+from grader.judging.closeness import allowed_error, is_finite
 from grader.judging.exercise import Tolerance
 from grader.judging.values import NUMBERS, SEQUENCES, SETS, items_of
 
 Matches = Callable[[Any, Any], bool]
 _HUGE = 1e280
+_ROUNDING = 1e-12
 
 
 class _Placed(NamedTuple):
@@ -40,9 +41,14 @@ def _lay_out(items: list[Any], tolerance: Tolerance) -> dict[Hashable, list[_Pla
     for index, item in enumerate(items):
         numbers: list[tuple[float, complex]] = []
         outline = _outline(item, 1.0, numbers)
-        position = sum(weight * (n.real + n.imag) for weight, n in numbers)
-        # Doubled for complex numbers, and widened for the rounding of the sum itself.
-        reach = sum(2 * w * (tolerance.abs + (tolerance.rel + 1e-12) * abs(n)) for w, n in numbers)
+        position = reach = 0.0
+        for weight, number in numbers:
+            allowed = allowed_error(number, tolerance)
+            # On this scale, one huge number in a row does not drown out the others.
+            along = _clamp(number.real) + _clamp(number.imag)
+            position += weight * math.asinh(along)
+            span = math.asinh(along + 2 * allowed) - math.asinh(along - 2 * allowed)  # doubled for complex
+            reach += weight * (span + _ROUNDING)
         groups[outline].append(_Placed(position, reach, index))
     for group in groups.values():
         group.sort()
@@ -53,7 +59,7 @@ def _outline(value: Any, weight: float, numbers: list[tuple[float, complex]]) ->
     """What any match must share exactly. Collects the numbers, each weighted by its place."""
     if type(value) in NUMBERS:
         if is_finite(value):
-            numbers.append((weight, complex(_clamp(value.real), _clamp(value.imag))))
+            numbers.append((weight, value))
         return "number"
     if type(value) in SEQUENCES:
         if len(value) and getattr(value, "size", 1) == 0:  # empty rows take no memory, so may be countless
@@ -77,7 +83,7 @@ def _key_hash(key: object) -> int:
 
 
 def _clamp(number: float) -> float:
-    return max(-_HUGE, min(_HUGE, number))
+    return float(max(-_HUGE, min(_HUGE, number)))
 
 
 def _weight(parent: float, place: int) -> float:

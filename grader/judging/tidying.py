@@ -14,6 +14,7 @@ _STRING_OR_COMMENT = re.compile(
 _ODD_SPACES = [0xA0, *range(0x2000, 0x200B), 0x202F, 0x205F, 0x3000]
 _ZERO_WIDTH = [0xAD, *range(0x200B, 0x2010), *range(0x202A, 0x202F), 0x2060, 0xFEFF]
 _INVISIBLE = dict.fromkeys(_ODD_SPACES, " ") | dict.fromkeys(_ZERO_WIDTH, "")
+_STARTS_AT_THE_EDGE = re.compile(r"\n*\w")
 _OPENING_FENCE = re.compile(r"(`{3,}|~{3,})\s*[\w+-]*")
 
 
@@ -39,9 +40,15 @@ def _without_fence(text: str) -> str:
 
 
 def _without_margin(text: str) -> str:
-    """Comments and the inside of long strings may start anywhere, so they set no margin."""
+    """Comments, and lines within long strings or brackets, may start anywhere, so they set no margin."""
+    if _STARTS_AT_THE_EDGE.match(text):
+        return text
     bare = _STRING_OR_COMMENT.sub(lambda found: "" if found[0][0] == "#" else "''", text)
-    code = [line for line in bare.split("\n") if line.strip()]
+    code, depth = [], 0
+    for line in bare.split("\n"):
+        if line.strip() and depth <= 0:
+            code.append(line)
+        depth += sum(map(line.count, "([{")) - sum(map(line.count, ")]}"))
     margin = code[0][: len(code[0]) - len(code[0].lstrip(" \t"))] if code else ""
     if not margin or not all(line.startswith(margin) for line in code):
         return text

@@ -85,7 +85,7 @@ def prepare(packages: list[str]) -> None:
     _module.__file__ = FILENAME
     sys.modules[MODULE] = _module
     sys.argv = [FILENAME]
-    sys.stdin = io.StringIO()
+    sys.stdin = io.TextIOWrapper(io.BytesIO())
     for _ in range(20):  # until the interpreter has specialised this code, which children then inherit
         _rehearse()
 
@@ -142,7 +142,7 @@ def _load(source: str, names: list[str], forbid: Message | None = None) -> Messa
     defined = vars(_module)
     exec(compile(source, FILENAME, "exec", dont_inherit=True), defined)
     missing = [name for name in names if name not in defined]
-    others = [name[:80] for name in defined if not name.startswith("_")][:200] if missing else []
+    others = [name[:80] for name in defined if name[:1] != "_" and name not in names][:200] if missing else []
     return {"status": "loaded", "missing": missing, "defined": others}
 
 

@@ -19,6 +19,15 @@ _LOOPS = {
     ast.DictComp: "a comprehension, which is a loop",
     ast.GeneratorExp: "a generator expression, which is a loop",
 }
+_SCOPES = (
+    ast.FunctionDef,
+    ast.Lambda,
+    ast.ClassDef,
+    ast.ListComp,
+    ast.SetComp,
+    ast.DictComp,
+    ast.GeneratorExp,
+)
 _NOTHING = object()
 
 
@@ -56,7 +65,7 @@ def _member(owner: object, name: str) -> object:
 def enforce(tree: ast.Module, filename: str, loops: bool, imports: list[str], names: list[str]) -> None:
     # What is under the main guard never runs here, so students may test as they like there.
     nodes = [node for statement in tree.body if not _is_main_guard(statement) for node in ast.walk(statement)]
-    reader = _Reader(nodes, imports, names)
+    reader = _Reader(nodes, set(_own_names(tree)), imports, names)
     breaches = [
         (node.lineno, breach)
         for node in nodes
@@ -71,25 +80,55 @@ def enforce(tree: ast.Module, filename: str, loops: bool, imports: list[str], na
 
 
 def _is_main_guard(statement: ast.stmt) -> bool:
-    is_if = isinstance(statement, ast.If) and not statement.orelse
-    return is_if and ast.unparse(statement.test) == "__name__ == '__main__'"  # type: ignore[attr-defined]
+    guards = ("__name__ == '__main__'", "'__main__' == __name__")
+    return isinstance(statement, ast.If) and not statement.orelse and ast.unparse(statement.test) in guards
+
+
+def _within(scope: ast.AST) -> list[ast.AST]:
+    """Its nodes, down to and including the scopes nested in it, but not into them."""
+    nodes = list(ast.iter_child_nodes(scope))
+    for node in nodes:
+        nodes += () if isinstance(node, _SCOPES) else ast.iter_child_nodes(node)
+    return nodes
+
+
+def _own_names(scope: ast.AST, outer: frozenset[str] = frozenset()) -> Iterator[ast.Name]:
+    """The names that read something the code itself has bound, and so not a built-in or a starred import."""
+    nodes = _within(scope)
+    first_bound: dict[str, int] = {}
+    for node in nodes:
+        match node:
+            case ast.Name(name, ast.Store()) | ast.arg(name) | ast.FunctionDef(name) | ast.ClassDef(name):
+                first_bound[name] = min(node.lineno, first_bound.get(name, node.lineno))
+    in_order = isinstance(scope, ast.Module)  # there, a name is the code's own only once it is bound
+    for node in nodes:
+        if isinstance(node, _SCOPES):
+            yield from _own_names(
+                node, outer if isinstance(scope, ast.ClassDef) else outer.union(first_bound)
+            )
+        elif isinstance(node, ast.Name):
+            line = first_bound.get(node.id)
+            if node.id in outer or (line is not None and (line < node.lineno or not in_order)):
+                yield node
 
 
 class _Reader:
-    def __init__(self, nodes: list[ast.AST], imports: list[str], names: list[str]) -> None:
+    def __init__(
+        self, nodes: list[ast.AST], own: set[ast.Name], imports: list[str], names: list[str]
+    ) -> None:
         self.imports, self.names = imports, names
         self.forbidden = [(name, resolve(name)) for name in (*names, *imports) if name[0] not in ".@"]
         self.aliases: dict[str, list[object]] = defaultdict(list)
         self.starred: list[object] = [builtins]
-        self.own: set[str] = set()
+        self.own = own
         for node in nodes if self.forbidden else ():
-            self._note_names(node)
+            self._note_imports(node)
         # In the order written, so that an alias of an alias is found.
         for node in sorted((n for n in nodes if isinstance(n, ast.Assign)), key=lambda n: n.lineno):
             for target in node.targets:
                 self._note_assignment(target, node.value)
 
-    def _note_names(self, node: ast.AST) -> None:
+    def _note_imports(self, node: ast.AST) -> None:
         match node:
             case ast.Import(imported):
                 for alias in imported:
@@ -101,8 +140,6 @@ class _Reader:
                         self.starred.append(_module(module))
                     else:
                         self.aliases[alias.asname or alias.name].append(_member(_module(module), alias.name))
-            case ast.Name(name, ast.Store()) | ast.arg(name) | ast.FunctionDef(name) | ast.ClassDef(name):
-                self.own.add(name)
 
     def _note_assignment(self, target: ast.expr, value: ast.expr) -> None:
         if isinstance(target, ast.Name):
@@ -116,7 +153,7 @@ class _Reader:
         """Every object that this expression may stand for, wherever in the file it was bound."""
         match node:
             case ast.Name(name):
-                inherited = [] if name in self.own else [getattr(m, name, _NOTHING) for m in self.starred]
+                inherited = [] if node in self.own else [getattr(m, name, _NOTHING) for m in self.starred]
                 meanings = [*self.aliases.get(name, ()), *inherited]
             case ast.Attribute(owner, name) | ast.Call(
                 ast.Name("getattr"), [owner, ast.Constant(str(name)), *_]

@@ -24,6 +24,7 @@ def warm_up(setup: Setup) -> None:
     if "scipy" in setup.modules:
         _warm_up_scipy()
     site.setquit()
+    site.sethelper()
     sys.dont_write_bytecode = True
     # BLAS maps its buffers on first use, and aborts if a memory limit is in the way.
     square = np.eye(128)

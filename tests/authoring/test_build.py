@@ -57,6 +57,11 @@ BROKEN = [
     (exercise_files(*doubling(), mistakes_a='"""A."""'), "mistakes/a.py: It does not define solve"),
     (exercise_files(*doubling(), mistakes_a=SQUARE, mistakes_b=SQUARE), "cannot tell this mistake from a"),
     (exercise_files(*doubling(), mistake_a=SQUARE), "did you mean mistakes/?"),
+    (exercise_files(ONE) | {"mistakes/a.py.txt": b""}, "did you mean mistakes/a.py?"),
+    (
+        exercise_files(case(call="solve(pi)"), solution="from math import pi\nsolve = abs"),
+        "Import it in call",
+    ),
     (exercise_files(ONE, cheker=""), "did you mean checker.py?"),
     (exercise_files(ONE, checker="def chek(*_): ..."), "checker.py: It defines chek"),
     (exercise_files(ONE, checker="def check(*_): return 'No.'"), 'checker.py, case "only": It refuses'),
@@ -108,6 +113,11 @@ def test_files_saved_another_way_build_the_same_exercise(sandbox, tmp_path, enco
     saved = {
         name.title(): data.decode().replace("\n", newline).encode(encoding) for name, data in clean.items()
     }
-    litter = {"mistakes/._square.py": b"\0\5", ".DS_Store": b"\0", "solution.py~": b""}
+    litter = {
+        "mistakes/._square.py": b"\0\5",
+        ".DS_Store": b"\0",
+        "checker.py.bak": b"",
+        "mistakes/__init__.py": b"",
+    }
     (folder,) = find_exercises(write_files(tmp_path, saved | litter))
     assert build(sandbox, read_folder(folder)) == build(sandbox, clean)

@@ -22,7 +22,7 @@ def reviewed(sandbox):
 
 def test_mutants_cover_each_kind_of_slip_and_keep_their_meaning():
     source = "def f(x):  # \u00e9\n    x.sort()\n    return 2 * abs(x - 1).max(axis=1) if x < 0 else -x.T\n"
-    mutants = mutants_of(source)
+    mutants = list(mutants_of(source))
     assert all(ast.parse(mutant.source) for mutant in mutants)
     changed = " | ".join(mutant.diff.partition("\n+ ")[2] for mutant in mutants)
     wanted = ["pass", "2 / abs", "3 * abs", "x + 1", "2 * (x - 1).max", ".min(", "axis=0", ".max()", "x <= 0"]
@@ -34,6 +34,10 @@ def test_a_survivor_shows_the_case_that_is_missing(reviewed):
     (survivor,) = reviewed(SEEN, UNSEEN, solution=solution).survivors
     assert (survivor.line, survivor.diff) == (2, "- return 2 * abs(x)\n+ return 2 * x")
     assert reviewed(SEEN, case("negative", "solve(-3)"), solution=solution).survivors == []
+
+
+def test_a_constant_too_large_to_count_on_is_still_changed():
+    assert [mutant.diff for mutant in mutants_of("best = 1e+30")] == ["- best = 1e+30\n+ best = 0"]
 
 
 def test_a_mutant_that_loops_is_caught(reviewed):

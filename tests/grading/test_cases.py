@@ -93,6 +93,24 @@ def test_a_built_in_name_is_the_students_only_if_the_author_defines_it(judge):
     assert report.message == "Your code does not define abs."
 
 
+def test_variables_that_the_call_does_not_name_reach_only_the_checker(judge):
+    fitted = case(call="solve(y)", given="w = 731; y = 2 * w", returns="w", visible=True)
+    peeks = "import sys\ndef solve(y): return sys._getframe(1).f_globals.get('w')"
+    assert (judge(peeks, fitted).score, judge(peeks, fitted).cases[0].inputs) == (0, {"y": "1462"})
+    checker = "def check(given, got, expected): return got == given['w'] == given['y'] / 2"
+    assert judge("def solve(y): return y / 2", fitted, checker=checker).score == 1
+
+
+def test_what_the_reference_imports_is_not_the_students_to_define(judge):
+    solution = "from numpy import abs\ndef solve(): return -1"
+    assert judge("def solve(): return -1", case(call="abs(solve())"), solution=solution).score == 1
+
+
+def test_a_wrong_signature_is_not_a_mistake_that_raises_the_same_class(judge):
+    mistake = '"""Not a list."""\ndef solve(x): return len(x)'
+    assert judge("def solve(): return 1", *doubling(), mistakes_a=mistake).mistake is None
+
+
 def test_inputs_are_fresh_and_writable(judge):
     source = "def solve(a):\n    a += 1\n    return a"
     assert judge(source, case(call="solve(a)", given="a = np.ones(2)", returns="a + 1", repeat=2)).score == 1

@@ -46,7 +46,9 @@ CAUSES = [
     (MATRIX, "x", "x.astype(int)", "cut off"),
     (MATRIX, "x", "x // 1", "cut off"),
     (MATRIX, "x / 10", "[[0] * 3] * 2", None),
-    (MATRIX, "x", "np.log(x)", "NaN, which comes from"),
+    (MATRIX, "x", "np.log(x)", "NaN. numpy warned on line 3: invalid value"),
+    (MATRIX, "x.min()", "float('inf')", None),
+    ("x = 25_000_000", "x", "x - 1", None),
     (MATRIX, "x", "np.exp(x * 1000)", "numpy warned on line 3: overflow encountered in exp"),
     ("x = np.array([nan, 1.5, 2.25])", "x", "x ** 2", None),
     (MATRIX, "x", "print('result:', x)", "printed the answer"),
@@ -83,6 +85,11 @@ def test_kept_state_is_proved_by_running_the_case_alone(judge):
     keeps = "def solve(x, seen=[]):\n    seen.append(x)\n    return 2 * sum(seen)"
     assert "kept from an earlier call" in judge(keeps, *doubling()).cases[1].cause
     assert judge("def solve(x): return 2", *doubling()).cases[1].cause is None
+
+
+def test_chance_is_not_taken_for_kept_state(judge):
+    dice = "import random\ndef solve(): return random.choice([1, 2, 3, 4, 5, 6])"
+    assert judge(dice, case(returns="4", repeat=4, visible=True)).cases[0].cause is None
 
 
 def test_an_authors_mistake_leaves_no_room_for_a_second_guess(judge):
@@ -139,7 +146,8 @@ def plotted(sandbox):
 
 
 def test_the_students_curve_is_drawn_before_any_hidden_input_is_sent(sandbox, plotted):
-    source = b"seen = []\ndef solve(xs):\n    seen.extend(xs)\n    return [max(seen), 1.7976931348623157e308, 2][: len(xs)]"
+    source = b"seen = []\ndef solve(xs):\n    seen.extend(xs)\n"
+    source += b"    return [max(seen), 1.7976931348623157e308, 2][: len(xs)]"
     plot = student_view(grade(sandbox, plotted, source)).plot
     assert (plot.xs, plot.expected, plot.returned) == ((0, 1, 2), ((0, 1, 4),), ((2, None, 2),))
 

@@ -40,6 +40,8 @@ def graded(sandbox, exercise, lines):
         ("from numpy import *\nabsolute(1)", 3, "np.abs"),
         ("from numpy.polynomial import Polynomial", 2, "numpy.polynomial"),
         ("def f(x): return sorted(x)", 2, "uses sorted"),
+        ("def f(): sorted = 1\ndef g(x): return sorted(x)", 3, "uses sorted"),
+        ("from numpy.linalg import *\nkept = solve", 3, "numpy.linalg.solve"),
         ("def f(x): return x.dot(x)", 2, "uses .dot"),
         ("def f(x): x @= x", 2, "@ operator"),
     ],

@@ -50,9 +50,11 @@ def test_saved_forms_grade_as_the_clean_file_does(judge, form):
         "import inspect\ndef solve(): return int('getsource' in inspect.getsource(solve))",
         "import sys\nsys.stdout.close()\ndef solve():\n    print('still open')\n    return 1",
         "try:\n    import numba\nexcept ImportError:\n    solve = lambda: 1",
+        "import sys\nsys.stdin.buffer.read(), help\nsolve = lambda: 1",
+        "  def solve():\n      return len([\n0])",
         "# -*- coding: latin-1 -*-\ndef solve(): return len('\u00e9')",
     ],
-    ids=range(8),
+    ids=range(10),
 )
 def test_ordinary_habits_pass(judge, source):
     assert judge(source).verdict == "passed"
@@ -84,7 +86,7 @@ def test_the_standard_library_and_numpy_can_be_imported_late(judge):
         ("def solve()\n    return 1", ["line 1", "expected ':'"]),
         ("\ndef Solve(): return 1", ["Solve on line 2", "did you mean solve?"]),
         ("class Solution:\n    def solve(self): return 1", ["line 2", "inside another block"]),
-        ("x = 1", ["does not define solve"]),
+        ("# def solve(): return 1\nx = 1", ["does not define solve"]),
         ("import matplotlib.pyplot", ["line 1", "matplotlib", "numpy and the standard library"]),
         ("import numpi", ["did you mean numpy?"]),
         ("import grader", ["not available"]),

@@ -132,7 +132,7 @@ def test_the_numpy_path_finds_the_same_first_difference_as_the_rule(pairs, toler
     assert (difference and difference.path[0]) == first
 
 
-near = st.sampled_from([0, 0.0, 0.6, 1, 1.2, 1.8, 2.4, -1.0, nan, inf])
+near = st.sampled_from([0, 0.0, 0.6, 1, 1.2, 1.8, 2.4, -1.0, nan, inf, 1 + 0.5j, 1e300])
 items = near | st.tuples(near, near) | st.fixed_dictionaries({"a": near})
 
 
@@ -150,6 +150,11 @@ def test_any_order_is_a_matching_and_not_a_sort():
     # The int 1 serves either expected value, but the int 2 only the float.
     assert compare([2, 1], [1.0, 1], Tolerance(order="any", abs=1)) is None
     assert compare([1, 2], [1.0, 1], Tolerance(order="any", abs=1)) is None
+
+
+def test_any_order_copes_with_huge_numbers_in_its_rows():
+    want = [(2**80, 10**400, 1e300, n) for n in range(3000)]
+    assert compare(want[::-1], want, ANY_ORDER) is None
 
 
 def test_only_the_outermost_sequence_may_be_reordered():
