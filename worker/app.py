@@ -1,6 +1,8 @@
 """The Celery app. Each process of its pool has one grading slot and one warm sandbox."""
 
-from contextlib import ExitStack
+import signal
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 
 from celery import Celery, signals
 
@@ -24,14 +26,29 @@ def create_app(settings: Settings, redis_url: str) -> Celery:
         resources.callback(slot.stop)
 
     def stop_process(**_signal: object) -> None:
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)  # Celery and a service manager may each send one
         resources.close()
 
     def grade_next() -> None:
         """Names no submission: the database picks, so a lost or repeated task does no harm."""
-        slot.grade_one()
+        with _sigterm_put_off():
+            slot.grade_one()
 
     signals.worker_process_init.connect(start_process, weak=False)
     signals.worker_process_shutdown.connect(stop_process, weak=False)
     app = celery_app(redis_url)
     app.task(grade_next, name=GRADE_NEXT_TASK)
     return app
+
+
+@contextmanager
+def _sigterm_put_off() -> Iterator[None]:
+    """The pool's own handler exits on the spot, which would leave the job in hand to its lease."""
+    received: list[int] = []
+    handler = signal.signal(signal.SIGTERM, lambda number, _frame: received.append(number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, handler)
+        if received:
+            signal.raise_signal(signal.SIGTERM)

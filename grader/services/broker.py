@@ -20,6 +20,9 @@ from grader.services.wakeups import Wakeups
 log = logging.getLogger(__name__)
 
 GRADE_NEXT_TASK = "grader.grade_next"
+# Tasks wait only while every slot is busy, and a busy slot goes on until the queue is empty.
+MAX_WAITING_TASKS = 16
+_TASK_QUEUE = "grader"
 _RESULTS_CHANNEL = "grader.results"
 _TIMEOUTS = {"socket_timeout": 5, "socket_connect_timeout": 2}
 _MAX_UNSENT = 1000
@@ -29,7 +32,7 @@ _RECONNECT_SECONDS = 1.0
 def celery_app(redis_url: str) -> Celery:
     app = Celery("grader", broker=redis_url, set_as_current=False)
     app.conf.update(
-        task_default_queue="grader",
+        task_default_queue=_TASK_QUEUE,
         task_acks_late=True,
         task_ignore_result=True,
         task_publish_retry=False,
@@ -63,7 +66,7 @@ class RedisWakeups(Wakeups):
         threading.Thread(target=self._send_forever, name="wake-ups out", daemon=True).start()
 
     def announce_job(self) -> None:
-        self._send(partial(self._celery.send_task, GRADE_NEXT_TASK, ignore_result=True))
+        self._send(self._send_task)
 
     def announce_result(self, submission_id: str) -> None:
         self._send(partial(self._redis.publish, _RESULTS_CHANNEL, submission_id))
@@ -79,6 +82,10 @@ class RedisWakeups(Wakeups):
     def _send(self, action: Callable[[], object]) -> None:
         with suppress(Full):
             self._unsent.put_nowait(action)
+
+    def _send_task(self) -> None:
+        if self._redis.llen(_TASK_QUEUE) < MAX_WAITING_TASKS:
+            self._celery.send_task(GRADE_NEXT_TASK, ignore_result=True)
 
     def _send_forever(self) -> None:
         while not (self.closed and self._unsent.empty()):

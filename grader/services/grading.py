@@ -83,10 +83,10 @@ class Grader:
         try:
             self._see_through(claim)
         except queue.LeaseLost:
-            log.warning("Submission %s was taken over by another grader.", claim.public_id)
+            log.warning("Another grader took this job over.", extra=claim.logged)
         except _Draining:
             self._cut_short = claim
-        except (DatabaseUnavailable, SystemExit):  # SIGTERM reaches a Celery task as SystemExit
+        except DatabaseUnavailable:
             self._cut_short = claim
             raise
         return True
@@ -95,20 +95,23 @@ class Grader:
         try:
             report = self._report(claim)
         except _OutOfSlice:
-            return queue.move_to_slow_lane(self._context, claim)
+            queue.move_to_slow_lane(self._context, claim)
+            return
         except (queue.LeaseLost, _Draining, DatabaseUnavailable):
             raise
         except Exception as fault:
             # Whatever a student's code does ends in a report, so any exception is our own fault.
-            log.exception("Try %d of %d failed for submission %s.", claim.tries, MAX_TRIES, claim.public_id)
+            log.exception("A try at grading failed.", extra=claim.logged)
             if claim.tries < MAX_TRIES:
-                return queue.release(self._context, claim, RETRY_PAUSE_SECONDS * (claim.tries - 1))
+                queue.release(self._context, claim, RETRY_PAUSE_SECONDS * (claim.tries - 1))
+                return
             report = grader_error(f"Grading failed {MAX_TRIES} times, last with {fault!r}")
-        return queue.finish(self._context, claim, report)
+        queue.finish(self._context, claim, report)
+        log.info("Graded.", extra=claim.logged | {"verdict": report.verdict})
 
     def _report(self, claim: queue.Claim) -> Report:
         if claim.tries > MAX_TRIES:
-            log.error("Giving up on submission %s: its graders kept stopping.", claim.public_id)
+            log.error("Giving up on a job whose graders kept stopping.", extra=claim.logged)
             return grader_error(f"Grading was started {MAX_TRIES} times and never finished.")
         exercise = self._context.built_exercise(claim.version_id)
         watch, background = self._watch(claim), claim.lane is not Lane.NEW

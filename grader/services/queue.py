@@ -56,6 +56,11 @@ class Claim:
     def held(self) -> dict[str, object]:
         return {"job_id": self.job_id, "holder": self.lease}
 
+    @property
+    def logged(self) -> dict[str, object]:
+        name = "run_id" if self.run_id else "submission_id"
+        return {name: self.public_id, "lane": self.lane.name.lower(), "try": self.tries}
+
 
 def claim_next(context: Context, lane: Lane = Lane.NEW) -> Claim | None:
     lease = new_token()

@@ -29,6 +29,7 @@ _OWN = (
     select(
         Course.slug.label("course"),
         Exercise.slug.label("exercise"),
+        Run.received_at,
         Run.source,
         Run.call,
         Run.report,
@@ -81,7 +82,9 @@ def start_run(
             }
             row_id = session.connection().scalar(_ADD, values)
             place = enqueue(session, enrolment_id, exercise.version_id, run_id=row_id)
-        return RunView(run_id, course, slug, "queued", place, report=None, source=source, call=call)
+        return RunView(
+            run_id, course, slug, received_at, "queued", place, report=None, source=source, call=call
+        )
 
     read = partial(_read, context, actor, run_id)
     return store_and_wait(context, run_id, partial(despite_races, store), read, wait)
@@ -108,6 +111,7 @@ def _read(context: Context, actor: Actor, run_id: str) -> RunView:
         id=run_id,
         course=row.course,
         exercise=row.exercise,
+        received_at=row.received_at,
         status="graded" if row.report else "running" if row.is_running else "queued",
         place=row.place,
         report=student_view(Report.model_validate(row.report)) if row.report else None,

@@ -52,7 +52,6 @@ _ONE = (
 class SubmissionView(Progress):
     exercise_title: str
     student: str | None  # the external id, where there is one
-    received_at: datetime
 
 
 @dataclass(frozen=True)

@@ -5,18 +5,20 @@ import time
 from collections.abc import Callable
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Literal, TypeVar
 
 from grader.judging.report import Report
 from grader.judging.source import decode_text
 from grader.services.context import Context
 from grader.services.errors import DatabaseUnavailable
+from grader.store.models.base import now
 
 MAX_WAIT_SECONDS = 60
 # A waiter looks again this often, in case its wake-up was lost with Redis.
 RECHECK_SECONDS = 1.0
 _PLACES_A_SECOND = 50
-_MAX_PAUSE_SECONDS = 15
+_MAX_PAUSE_SECONDS = 30
 
 Status = Literal["queued", "running", "graded"]
 
@@ -28,6 +30,7 @@ class Progress:
     id: str
     course: str
     exercise: str
+    received_at: datetime
     status: Status
     place: int | None  # in line, from 1, while queued
     report: Report | None
@@ -39,8 +42,11 @@ class Progress:
 
     @property
     def pause_seconds(self) -> int:
-        """How long to leave before asking again. It grows with the line, to leave time for grading."""
-        return min(1 + (self.place or 0) // _PLACES_A_SECOND, _MAX_PAUSE_SECONDS)
+        """How long to leave before asking again. A long or stalled line must not be slowed by its askers."""
+        if not self.place:
+            return 1
+        waited = max(0, (now() - self.received_at).total_seconds())
+        return min(1 + int(self.place / _PLACES_A_SECOND + waited / 4), _MAX_PAUSE_SECONDS)
 
 
 View = TypeVar("View", bound=Progress)

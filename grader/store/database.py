@@ -33,6 +33,9 @@ _POSTGRESQL_DEFAULTS = {
     "tcp_user_timeout": "20000",
     "client_encoding": "utf8",
 }
+# PostgreSQL ends the session of a process that froze inside a transaction, and so frees the rows that
+# it had locked. This is shorter than a lease.
+FROZEN_CLIENT_SECONDS = 10.0
 _STARTUP_LOCK = int.from_bytes(b"grader")
 
 
@@ -80,6 +83,7 @@ class Postgresql:
         self.engine = create_engine(
             parsed, pool_pre_ping=True, isolation_level="AUTOCOMMIT", **_ENGINE_OPTIONS
         )
+        event.listen(self.engine, "connect", _configure_postgresql)
         self._transactional: Engine = self.engine.execution_options(isolation_level="READ COMMITTED")
 
     def reading(self) -> Session:
@@ -93,6 +97,8 @@ class Postgresql:
     @contextmanager
     def startup_lock(self) -> Iterator[None]:
         with self.writing() as session:
+            # This transaction idles while exercises are built.
+            session.connection().exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = 0")
             session.execute(select(func.pg_advisory_xact_lock(_STARTUP_LOCK)))
             yield
 
@@ -107,6 +113,14 @@ def open_database(settings: Settings) -> Database:
 def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:
     connection.execute("PRAGMA synchronous = FULL")
     connection.execute("PRAGMA foreign_keys = ON")
+
+
+def _configure_postgresql(connection: Any, _record: object) -> None:
+    milliseconds = round(FROZEN_CLIENT_SECONDS * 1000)
+    # The second is for a client that froze with an answer half read.
+    for timeout in ("idle_in_transaction_session_timeout", "tcp_user_timeout"):
+        connection.execute(f"SET {timeout} = {milliseconds}")
+    connection.commit()
 
 
 class DatabaseClock(FunctionElement[float]):

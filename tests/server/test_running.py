@@ -10,7 +10,7 @@ import redis
 
 from grader.services.context import Context
 from grader.settings import Settings
-from grader.store.models import Course, Job, Result
+from grader.store.models import Course, Job
 from tests.fixtures.context import RIGHT_SOURCE, count_rows
 from tests.fixtures.processes import run_grader, wait_until
 
@@ -53,10 +53,11 @@ def test_embedded_verdicts_outlive_a_restart_and_a_stop_drains(start_serve, tmp_
 
     assert server.stop() == 0
     assert "Traceback" not in server.output
-    with Context(Settings(data_dir=tmp_path)) as context:
-        assert (count_rows(context, Result), count_rows(context, Job)) == (2, 0)
+    with Context(Settings(data_dir=tmp_path)) as context, context.reading() as session:
+        assert all((job.lease, job.tries) == (None, 0) for job in session.query(Job))
     server.start()
 
+    assert lms.get(slow)["report"]["verdict"] == "passed"
     assert lms.get(graded, wait=0) == graded
     assert httpx.get(server.setup_link, trust_env=False).status_code == 200
 

@@ -2,7 +2,7 @@ import socket
 
 import redis
 
-from grader.services.broker import RedisWakeups
+from grader.services.broker import MAX_WAITING_TASKS, RedisWakeups
 from tests.fixtures.processes import wait_until
 
 
@@ -25,6 +25,20 @@ def test_jobs_become_celery_tasks_even_after_redis_restarts(redis_server, redis_
             wait_until(lambda: web.announce_job() or client.llen("grader"))
             assert b"grader.grade_next" in client.lindex("grader", 0)
         redis_server.restart()
+    web.close()
+
+
+def test_tasks_do_not_pile_up_while_no_worker_takes_them(redis_url):
+    web = RedisWakeups(redis_url)
+    with redis.Redis.from_url(redis_url) as client:
+        asked_before = client.info("commandstats").get("cmdstat_publish", {"calls": 0})["calls"]
+        for _ in range(3 * MAX_WAITING_TASKS):
+            web.announce_job()
+        web.announce_result("sent after them all")
+        wait_until(
+            lambda: client.info("commandstats").get("cmdstat_publish", {"calls": 0})["calls"] > asked_before
+        )
+        assert client.llen("grader") == MAX_WAITING_TASKS
     web.close()
 
 

@@ -1,0 +1,139 @@
+"""A deadline: 1,000 students submit within 10 s, and one in twenty sends a loop or a sleep.
+
+Run from the repository's root: python -m benchmarks.rush [--mode MODE] [--door DOOR]
+"""
+
+import argparse
+import os
+import random
+import resource
+import statistics
+import sys
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+from benchmarks.students import EXERCISE, Browser, Lms, signed_in_browsers
+from tests.faults.load import RIGHT, WRONG
+from tests.faults.site import MODES, Site, running_site
+
+DOORS = ("api", "pages")
+TARGET_SECONDS = 5
+PAGE_TARGET_SECONDS = 2
+PATIENCE_SECONDS = 600
+LOOP = "def solve(xs):\n    while True:\n        pass\n"
+SLEEP = "import time\ndef solve(xs):\n    time.sleep(3600)\n"
+
+
+@dataclass
+class Student:
+    client: Browser | Lms
+    source: str
+    verdict: str
+    sent_at: float = 0
+    submission_id: str = ""
+    acknowledged_after: float = 0
+    seen_after: float = 0
+
+    @property
+    def honest(self) -> bool:
+        return self.source not in (LOOP, SLEEP)
+
+    def act(self, at: float) -> None:
+        time.sleep(max(0, at - time.time()))
+        self.sent_at = at  # A late start counts against the server.
+        self.submission_id = self.client.submit(self.source)
+        self.acknowledged_after = time.time() - at
+        while pause := self.client.look(self.submission_id):
+            if time.time() - at > PATIENCE_SECONDS:
+                raise TimeoutError("no verdict")
+            time.sleep(pause)
+        self.seen_after = time.time() - at
+
+
+def work_of(number: int) -> tuple[str, str]:
+    if number % 20 == 0:
+        return LOOP if number % 40 else SLEEP, "failed"
+    source, verdict = (WRONG, "failed") if number % 3 == 0 else (RIGHT, "passed")
+    return f"{source}# {number}\n", verdict
+
+
+def browse(browser: Browser, done: threading.Event) -> list[float]:
+    """Someone who only reads the lesson, on a new connection each time."""
+    seconds: list[float] = []
+    while not seconds or not done.wait(0.25):
+        began = time.monotonic()
+        browser.request("GET", EXERCISE)
+        seconds.append(time.monotonic() - began)
+        browser.connection.close()
+    return seconds
+
+
+def rush(site: Site, door: str, count: int, seconds: float) -> bool:
+    reader, *browsers = signed_in_browsers(site, 1 + (count if door == "pages" else 0))
+    clients = browsers or [Lms(site, f"student-{number}") for number in range(count)]
+    students = [Student(client, *work_of(number)) for number, client in enumerate(clients)]
+    moments, done = random.Random(0), threading.Event()
+    start = time.time() + 2
+    with ThreadPoolExecutor(count + 1) as pool:
+        acts = [pool.submit(student.act, start + moments.uniform(0, seconds)) for student in students]
+        time.sleep(max(0, start - time.time()))
+        pages = pool.submit(browse, reader, done)
+        for student, act in zip(students, acts, strict=True):
+            if student.honest:
+                act.exception()
+        done.set()
+    if failures := [failure for act in [*acts, pages] if (failure := act.exception())]:
+        print(f"{len(failures)} students met a failure, such as {failures[0]!r}")
+        return False
+
+    results = site.results()
+    verdicts = {id: [row.verdict for row in rows] for id, rows in results.items()}
+    if verdicts != {student.submission_id: [student.verdict] for student in students}:
+        print("The stored results are not one right verdict for each student.")
+        return False
+
+    def stored_after(honest: bool) -> list[float]:
+        those = (each for each in students if each.honest == honest)
+        return [results[each.submission_id][0].graded_at.timestamp() - each.sent_at for each in those]
+
+    print(f"{'seconds from sending':28}{'median':>8}{'p95':>8}{'most':>8}")
+    show("acknowledged", [student.acknowledged_after for student in students])
+    verdict_p95 = show("honest verdict stored", stored_after(honest=True))
+    show("honest verdict seen", [student.seen_after for student in students if student.honest])
+    show("loop or sleep stored", stored_after(honest=False))
+    page_p95 = show("lesson page, meanwhile", pages.result())
+    return verdict_p95 <= TARGET_SECONDS and page_p95 <= PAGE_TARGET_SECONDS
+
+
+def show(name: str, seconds: list[float]) -> float:
+    p95 = sorted(seconds)[int(0.95 * len(seconds))]
+    print(f"{name:28}{statistics.median(seconds):8.2f}{p95:8.2f}{max(seconds):8.2f}", flush=True)
+    return p95
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--mode", choices=MODES, help="both by default")
+    parser.add_argument("--door", choices=DOORS, help="both by default")
+    parser.add_argument("--students", type=int, default=1000)
+    parser.add_argument("--seconds", type=float, default=10)
+    options = parser.parse_args()
+    most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))  # a connection for each student
+    met = True
+    for mode in [options.mode] if options.mode else MODES:
+        for door in [options.door] if options.door else DOORS:
+            print(f"\n{mode}, {door}, {len(os.sched_getaffinity(0))} cores, load {os.getloadavg()[0]:.1f}")
+            with running_site(mode) as site:
+                met &= rush(site, door, options.students, options.seconds)
+    print(
+        f"\nTarget, no failure and a p95 of {TARGET_SECONDS} s to an honest verdict and "
+        f"{PAGE_TARGET_SECONDS} s to a page: {'met' if met else 'missed'}"
+    )
+    return 0 if met else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
