@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 from typing import Any
-from xml.etree.ElementTree import tostring
+from xml.etree.ElementTree import Element, tostring
 
 import nh3
 from latex2mathml.converter import convert_to_element
@@ -41,11 +41,13 @@ _CLEANER = nh3.Cleaner(
         **dict.fromkeys(_MATHML_TAGS, _MATHML_ATTRIBUTES),
         **{tag: {"class"} for tag in ("code", "div", "span")},
     },
-    # Wide maths and tables scroll, so the keyboard must be able to reach them.
-    set_tag_attribute_values={tag: {"tabindex": "0"} for tag in ("div", "table")},
+    # Wide maths, code and tables scroll, so the keyboard must be able to reach them.
+    set_tag_attribute_values={tag: {"tabindex": "0"} for tag in ("div", "pre", "table")},
 )
 _FORMATTER = HtmlFormatter(nowrap=True)
 _ESCAPED_REFERENCE = re.compile(r"&amp;(#x[0-9A-Fa-f]+;)")
+_MINUS, _INFINITY, _OPENING = "&#x02212;", "&#x0221E;", "&#x00028;"
+_BEFORE_A_SIGN = {_OPENING, "[", "&#x0002C;", "&#x0003D;", "&#x02248;"}  # ( [ , = and about equal
 
 
 def _coloured(code: str, language: str) -> str:
@@ -56,9 +58,21 @@ def _coloured(code: str, language: str) -> str:
     return str(highlight(code, lexer, _FORMATTER))
 
 
+def _tighten(tree: Element) -> None:
+    """Browsers space every operator as they do a plus: also a sign, infinity and the max of max(0, x)."""
+    for parent in tree.iter():
+        texts = ["", *(child.text or "" for child in parent), ""]
+        for before, child, after in zip(texts, parent, texts[2:], strict=False):
+            is_sign = child.text == _MINUS and before in _BEFORE_A_SIGN
+            is_function = (child.text or "").isalpha() and after == _OPENING
+            if child.tag == "mo" and (is_sign or is_function or child.text == _INFINITY):
+                child.attrib.update(lspace="0", rspace="0")
+
+
 def _maths(latex: str, options: dict[str, Any]) -> str:
     try:
         tree = convert_to_element(latex, display="block" if options["display_mode"] else "inline")
+        _tighten(tree)
         serialised = tostring(tree, encoding="unicode")
     except Exception:  # Its errors share no base class, and bad input also raises built-in ones.
         return f'<code class="bad-maths">{escape(latex)}</code>'

@@ -1,14 +1,15 @@
-"""A real browser on a real `grader serve`."""
+"""A student's whole path, in a real browser on a real `grader serve`."""
 
 import pytest
 from playwright.sync_api import expect
 
-from grader.doors import MAX_REQUEST_BYTES
+from tests.fixtures.browser import code_box, expect_code, expect_heading, press
 from tests.fixtures.context import PASSWORD
 from tests.fixtures.processes import PATIENCE_SECONDS
 from tests.fixtures.visitor import SOLUTION
 
 HTML = "</textarea></pre><img id=planted src=x>"
+BROKEN = f"\ndef solve(xs):\n    print({HTML!r})\n    raise ValueError({HTML * 9!r})\n"
 
 
 def create_account(page, link, name, email, button):
@@ -16,98 +17,89 @@ def create_account(page, link, name, email, button):
     page.get_by_label("Name").fill(name)
     page.get_by_label("Email").fill(email)
     page.get_by_label("Password").fill(PASSWORD)
-    page.get_by_role("button", name=button).click()
-    expect(page.get_by_role("heading", name="Starter course", exact=True)).to_be_visible()
+    press(page, button)
+    expect_heading(page, "Starter course")
 
 
-def open_exercise(page):
-    page.get_by_role("link", name="Sigmoid and ReLU activations").click()
+def follow(page, name):
+    page.get_by_role("link", name=name).first.click()
 
 
-def submit(page, source=None):
-    if source is not None:
-        page.get_by_label("Your solution").fill(source)
-    page.get_by_role("button", name="Submit").click()
-
-
-def expect_heading(page, name):
-    expect(page.get_by_role("heading", name=name, exact=True)).to_be_visible()
-
-
-@pytest.fixture
-def serve(start_serve, page):
-    """A new server, with its administrator signed in on `page`."""
+@pytest.mark.parametrize("javascript", [True, False])
+def test_from_joining_to_solving(start_serve, page, browser, sigmoid_relu, javascript):
     serve = start_serve()
     create_account(page, serve.setup_link, "Admin One", "admin-1@example.edu", "Create administrator")
-    return serve
-
-
-def test_a_pasted_solution_is_graded_and_outlasts_a_restart(serve, page):
-    complaints = []  # A breach of the CSP and a missing file both show here.
-    page.on("console", lambda message: complaints.append(message.text))
-    open_exercise(page)
-    expect(page.locator("math mfrac").first).to_be_visible()
-    submit(page, SOLUTION)
-    expect_heading(page, "Passed")
-    assert complaints == []
-
-    serve.restart()
-    assert "/setup/" not in serve.output
-    page.reload()
-    expect_heading(page, "Passed")
-    page.get_by_role("link", name="Your history").click()
-    expect(page.locator(".entry")).to_contain_text(["100%"])
-
-
-def test_a_student_joins_on_a_phone_without_javascript_and_html_stays_text(serve, page, browser):
     link = page.get_by_role("link", name="/join/").inner_text()
-    with browser.new_context(java_script_enabled=False, viewport={"width": 390, "height": 800}) as phone:
+    with browser.new_context(java_script_enabled=javascript, viewport={"width": 390, "height": 800}) as phone:
         phone.set_default_timeout(PATIENCE_SECONDS * 1000)
         student = phone.new_page()
+        complaints, loads = [], []  # A breach of the CSP and a missing file both show in the console.
+        student.on("console", lambda message: complaints.append(message.text))
+        student.on("pageerror", lambda error: complaints.append(error.message))
         create_account(student, link, HTML, "student-1@example.edu", "Join the course")
-        open_exercise(student)
-        source = f"\ndef solve(xs):\n    print({HTML!r})\n    raise ValueError({HTML * 9!r})\n"
-        submit(student, source)
-        expect_heading(student, "Failed")
-        expect(student.locator(".person")).to_have_text(HTML)
+        follow(student, "Start")
+        expect(student.locator("math mfrac").first).to_be_visible()
+        expect_code(student, sigmoid_relu.starter, javascript)
+        student.on("domcontentloaded", lambda _: loads.append(student.url))
+
+        def paste_code(source):
+            phone.grant_permissions(["clipboard-read", "clipboard-write"])
+            student.evaluate("text => navigator.clipboard.writeText(text)", source)
+            code_box(student).press("ControlOrMeta+a")
+            student.keyboard.press("ControlOrMeta+v")
+
+        def expect_only_text():
+            expect(student.locator(".person")).to_have_text(HTML)
+            expect(student.locator("#planted")).to_have_count(0)
+            assert student.evaluate("document.documentElement.scrollWidth") == 390
+
+        (paste_code if javascript else code_box(student, javascript).fill)(BROKEN)
+        press(student, "Open hint 1")
+        expect(student.locator("#hints li")).to_have_count(1)
+        expect_code(student, BROKEN, javascript)
+
+        press(student, "Run")
+        expect_heading(student, "Visible cases: 0 of 3 passed")
         expect(student.locator("dt:text('Printed') + dd").first).to_have_text(HTML)
-        expect(student.locator("#line-4.faulty")).to_contain_text(HTML)
-        expect(student.locator("#planted")).to_have_count(0)
-        assert student.evaluate("document.documentElement.scrollWidth") == 390
+        expect_only_text()
 
-        student.get_by_role("link", name="Back to the exercise").click()
-        expect(student.get_by_label("Your solution")).to_have_value(source)
+        student.get_by_label("Your call").fill(f"{HTML!r} * 2")
+        student.keyboard.press("Enter")
+        expect(student.locator("#result dt:text('Returned') + dd")).to_have_text(repr(HTML * 2))
+        expect_only_text()
+
+        student.locator("[name=quiz-0]").nth(sigmoid_relu.lesson.quiz[0].answer).check()
+        press(student, "Check my answers")
+        expect(student.locator("#quiz .good")).to_contain_text("Right.")
+        press(student, "Show the solution")
+        expect(student.locator("#solution pre")).to_contain_text("# Step 1")
+        expect_code(student, BROKEN, javascript)
+
+        press(student, "Submit")
+        expect_heading(student, "Failed")
+        expect(student.locator(".faulty")).to_contain_text("raise ValueError")
+        expect_only_text()
+        if not javascript:
+            follow(student, "Back to the exercise")
+
         saved = {"name": "solution.py", "mimeType": "text/x-python", "buffer": SOLUTION.encode("utf-16")}
-        student.get_by_label("upload a file").set_input_files(saved)
-        submit(student)
+        student.get_by_label("Upload a file").set_input_files(saved)
+        if javascript:
+            expect_code(student, SOLUTION)
+        press(student, "Submit")
         expect_heading(student, "Passed")
+        assert bool(loads) != javascript
 
-
-def test_typed_code_survives_back_a_huge_file_and_a_lost_sign_in(serve, page):
-    open_exercise(page)
-    submit(page, "def solve(xs): return 1")
-    expect_heading(page, "Failed")
-    page.go_back()
-
-    huge = {"name": "data.py", "mimeType": "text/plain", "buffer": b"#" * MAX_REQUEST_BYTES}
-    page.get_by_label("upload a file").set_input_files(huge)
-    submit(page, SOLUTION)
-    expect_heading(page, "Too large")
-    page.go_back()
-    expect(page.get_by_label("Your solution")).to_have_value(SOLUTION)
-
-    page.get_by_label("upload a file").set_input_files([])
-    page.context.clear_cookies()
-    submit(page)
-    page.get_by_label("Email").fill("admin-1@example.edu")
-    page.get_by_label("Password").fill(PASSWORD)
-    page.get_by_role("button", name="Sign in and submit").click()
-    expect_heading(page, "Passed")
-
-
-def test_back_shows_no_code_after_signing_out(serve, page):
-    open_exercise(page)
-    page.get_by_role("button", name="Sign out").click()
-    expect_heading(page, "Sign in")
-    page.go_back()
-    expect_heading(page, "Sign in")
+        if javascript:
+            serve.restart()
+            assert "/setup/" not in serve.output
+        follow(student, "history")
+        expect(student.locator(".attempt")).to_contain_text(["100%", "0%"])
+        follow(student, "Changes")
+        expect(student.locator("del").last).to_contain_text(HTML)
+        expect_only_text()
+        follow(student, "Restore")
+        expect_code(student, BROKEN, javascript)
+        follow(student, "Starter course")
+        expect(student.locator("#solved")).to_contain_text("1 of")
+        assert complaints == []

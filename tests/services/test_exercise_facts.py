@@ -1,4 +1,5 @@
 from grader.authoring.build import build
+from grader.judging.exercise import Forbidden
 from grader.services.exercise_facts import examples, rules
 from tests.fixtures.exercises import case, exercise_files
 
@@ -9,6 +10,11 @@ def test_the_rules_in_plain_words(sigmoid_relu):
         "Lists, tuples and arrays count as the same, but the shape must match.",
         "Each case may use 1 second of processor time and 256 MiB of memory.",
     ]
+
+
+def test_what_is_forbidden_is_said_beforehand(sigmoid_relu):
+    strict = sigmoid_relu.model_copy(update={"forbid": Forbidden(loops=True, names=("np.tanh",))})
+    assert set(rules(strict)) - set(rules(sigmoid_relu)) == {"Your code must do without: loops, np.tanh."}
 
 
 def test_examples_are_the_visible_cases_with_any_rules_of_their_own(sandbox):

@@ -6,7 +6,7 @@ from sqlalchemy import select, text
 
 from grader.authoring.folder import read_folder
 from grader.bundled import EXERCISES
-from grader.services import exercises, startup, tokens
+from grader.services import courses, exercises, startup, tokens
 from grader.services.access import Actor
 from grader.services.context import Context
 from grader.services.errors import CannotStart
@@ -65,3 +65,17 @@ def test_a_database_from_a_later_release_is_refused(empty_context):
         session.execute(text("UPDATE alembic_version SET version_num = 'later'"))
     with pytest.raises(CannotStart, match="later release"):
         startup.migrate(empty_context)
+
+
+def test_the_outline_gives_the_title_order_and_page(empty_context, sandbox, bundle):
+    startup.load_bundled_course(empty_context, sandbox, bundle)
+    shutil.copytree(bundle / "sigmoid-relu", bundle / "added")
+    (bundle / "course.toml").write_text('title = "Renamed"\nexercises = ["added"]', encoding="utf-8-sig")
+    (bundle / "course.md").write_text("Welcome.")
+
+    startup.load_bundled_course(empty_context, sandbox, bundle)
+
+    listed = exercises.list_exercises(empty_context, READER, "starter")
+    assert [exercise.slug for exercise in listed] == ["added", "sigmoid-relu"]
+    assert courses.get_course(empty_context, READER, "starter").title == "Renamed"
+    assert courses.get_course_page(empty_context, READER, "starter") == "Welcome."

@@ -69,6 +69,18 @@ def test_every_form_needs_its_own_browsers_token(app, student_tab):
             assert student_tab.post(url, data=data).status_code == 400, url
 
 
+def test_a_post_from_another_site_signs_nobody_out(app, student_tab, join_token):
+    for url in "/sign-in", f"/join/{join_token}", EXERCISE, f"{EXERCISE}/run", "/sign-out":
+        elsewhere = Tab(app)  # SameSite keeps the browser's cookies out of the request.
+        assert elsewhere.post(url).status_code == 400
+        assert not elsewhere.client.get_cookie("grader"), url
+
+
+def test_the_spare_token_is_no_use_against_someone_signed_in(student_tab):
+    student_tab.client.set_cookie("grader-form", "planted")
+    assert student_tab.post("/sign-out", data={"csrf_token": "planted"}).status_code == 400
+
+
 @on_both_databases
 def test_guessing_is_throttled_across_replicas_and_tells_nothing(context, app, student, few_tries):
     with Context(context.settings) as other:

@@ -39,6 +39,26 @@ def test_no_link_runs_script(source):
     assert not parsed(markdown(source)).select("[href]")
 
 
+def test_signs_and_function_names_are_not_spaced_like_a_plus():
+    page = parsed(markdown("$\\max(-1, x - 2)$"))
+    assert [(each.text, each.get("lspace")) for each in page.select("mo") if each.text not in "(,)"] == [
+        ("max", "0"),
+        ("\N{MINUS SIGN}", "0"),
+        ("\N{MINUS SIGN}", None),
+    ]
+
+
+def test_plot_blocks_are_drawn_and_neighbours_share_a_row():
+    def plot(title, formula="x"):
+        return f"```plot\ntitle = '{title}'\nx = [0, 1]\ncurves = [{{label = 'a', y = '{formula}'}}]\n```\n"
+
+    page = parsed(markdown(f"{plot('<b>1')}\n{plot('2')}\nText\n\n{plot('3')}\n{plot('4', 'nonsense')}"))
+    rows = [[caption.text for caption in row.select("figcaption")] for row in page.select(".figures")]
+    assert rows == [["<b>1", "2"], ["3"]]
+    assert len(page.select(".figures .chart-area")) == 3
+    assert "nonsense" in page.select_one("pre code").text
+
+
 def test_prices_are_not_maths():
     assert parsed(markdown("From $5 to $10.")).p.text == "From $5 to $10."
 

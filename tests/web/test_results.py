@@ -25,7 +25,8 @@ def test_the_result_page_refreshes_until_there_is_a_verdict(student_tab, grade_q
     url = student_tab.fill(EXERCISE, source=SOLUTION).location
     waiting = student_tab.get(url)
     assert "Waiting to be graded" in text_of(waiting)
-    assert waiting.headers["Refresh"] == "2"
+    assert "You are next in line." in text_of(waiting)
+    assert waiting.headers["Refresh"] == "1"
     grade_queued()
     graded = student_tab.get(url)
     assert "Passed 100%" in text_of(graded)

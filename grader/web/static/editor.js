@@ -19,6 +19,7 @@ const theme = cm.EditorView.theme({
   "&.cm-focused": { outline: "none" },
   ".cm-scroller": { fontFamily: "var(--mono)", lineHeight: "1.6", fontVariantLigatures: "none", overflow: "auto" },
   ".cm-content": { minHeight: "10rem", padding: "0.6rem 0", caretColor: "var(--text)" },
+  ".cm-line": { paddingLeft: "0.75rem" },
   ".cm-gutters": { minWidth: "2.25rem", justifyContent: "end", border: "0", background: "var(--sunken)", color: "var(--muted)" },
   "&.cm-focused .cm-matchingBracket": { background: "var(--accent-soft)", outline: "1px solid var(--control-line)" },
   "&.cm-focused .cm-nonmatchingBracket": { background: "var(--bad-soft)" },

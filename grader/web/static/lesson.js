@@ -19,7 +19,7 @@ if (performance.getEntriesByType("navigation")[0]?.type === "back_forward") loca
 
 const work = byId("source") ? await editor() : sliders();
 let saved = byId("source")?.defaultValue ?? work.read();
-let sending = saved;
+let unconfirmed = []; // the first and the last sent since then, which the server may or may not have
 let saveTimer;
 let lastPost = Promise.resolve();
 let leaving = false;
@@ -57,13 +57,16 @@ async function ask(address, options) {
 function post(address, extra = {}) {
   clearTimeout(saveTimer);
   lastPost = lastPost.then(async () => {
-    const code = (sending = work.read());
+    const code = work.read();
+    unconfirmed = [unconfirmed[0] ?? code, code];
+    holdUnsaved();
     const body = new FormData(form);
     for (const [name, value] of Object.entries(extra)) body.set(name, value);
     const keepalive = !extra.file && code.length < MAX_KEEPALIVE_CHARACTERS;
     const answer = await ask(address, { method: "POST", body, keepalive });
     if (answer.ok) {
-      saved = sending = extra.file ? answer.text.replace(/\r\n?/g, "\n") : code;
+      saved = extra.file ? answer.text.replace(/\r\n?/g, "\n") : code;
+      unconfirmed = [];
       ownDraft();
     }
     holdUnsaved();
@@ -74,13 +77,17 @@ function post(address, extra = {}) {
 }
 
 function draftStatus(answer) {
-  if (work.read() === saved || answer.ok) return "Draft saved";
+  if (isSaved() || answer.ok) return "Draft saved";
   return SIGN_IN_STATUSES.includes(answer.status) ? "Signed out: draft kept in this tab" : "Draft kept in this tab";
 }
 
+function isSaved() {
+  return [work.read(), ...unconfirmed].every((text) => text === saved);
+}
+
 function holdUnsaved() {
-  if (work.read() === saved && sending === saved) release();
-  else hold(work.read(), [saved, sending]);
+  if (isSaved()) release();
+  else hold(work.read(), [saved, ...unconfirmed]);
 }
 
 // Restored code is now the draft, and a reload must not bring the original back.
@@ -90,7 +97,7 @@ function ownDraft() {
 }
 
 async function save() {
-  if (!leaving && (work.read() !== saved || sending !== saved)) await post(form.dataset.draft);
+  if (!leaving && !isSaved()) await post(form.dataset.draft);
 }
 
 function edited() {
@@ -192,6 +199,7 @@ byId("sign-out").addEventListener("submit", async (event) => {
 });
 
 document.addEventListener("visibilitychange", () => document.hidden && save());
+addEventListener("online", save);
 addEventListener("pageshow", () => (leaving = false));
 
 const held = byId("borrowed") ? null : heldSince(saved);
