@@ -48,8 +48,8 @@ def get_course(context: Context, actor: Actor, slug: str) -> CourseView:
     return _view(row.Course, is_staff(actor, role))
 
 
-def get_course_page(context: Context, actor: Actor, slug: str) -> str:
-    """The course's own Markdown, which may be empty."""
+def get_course_page(context: Context, actor: Actor, slug: str) -> str | None:
+    """The course's own Markdown, if it has any."""
     course = get_course(context, actor, slug)
     with context.reading() as session:
         return session.scalars(select(Course.page).filter_by(id=course.id)).one()

@@ -8,7 +8,7 @@ down_revision = "0003"
 
 
 def upgrade() -> None:
-    op.add_column("courses", sa.Column("page", sa.Text(), nullable=False, server_default=""))
+    op.add_column("courses", sa.Column("page", sa.Text()))
     op.add_column("courses", sa.Column("solutions", sa.Text(), nullable=False, server_default="after_close"))
     op.add_column("exercises", sa.Column("position", sa.Integer()))
     op.create_table(

@@ -20,7 +20,7 @@ class Course(Base):
     title: Mapped[str]
     time_zone: Mapped[str] = mapped_column(default="UTC")
     join_token: Mapped[str] = mapped_column(unique=True)  # not hashed: staff look it up to share it
-    page: Mapped[str] = mapped_column(server_default="", deferred=True)  # Markdown
+    page: Mapped[str | None] = mapped_column(deferred=True)  # Markdown
     solutions: Mapped[Solutions] = mapped_column(Text, server_default="after_close")
     created_at: Mapped[datetime] = mapped_column(default=now)
 
