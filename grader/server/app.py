@@ -61,7 +61,6 @@ def create_app(context: Context) -> APIFlask:
         SECRET_KEY=secret_key(context),
         MAX_CONTENT_LENGTH=MAX_REQUEST_BYTES,
         MAX_FORM_MEMORY_SIZE=MAX_REQUEST_BYTES,
-        SEND_FILE_MAX_AGE_DEFAULT=300,
         # With this prefix, a sibling host on the campus's domain cannot plant the cookie.
         SESSION_COOKIE_NAME="__Host-grader" if https else "grader",
         SESSION_COOKIE_SECURE=https,

@@ -10,12 +10,12 @@ from sqlalchemy.orm import Session
 
 from grader.judging.wording import count
 from grader.services import courses
-from grader.services.access import Actor
+from grader.services.access import RIGHTS_OF_ROLE, Actor, Scope
 from grader.services.context import Context
 from grader.services.errors import Invalid, NotFound, Throttled
 from grader.services.passwords import hash_new_password, password_matches
 from grader.services.text import clean_line, digest, is_line, new_token
-from grader.store.models import Enrolment, SetupLink, SignIn, SignInTry, User
+from grader.store.models import Enrolment, Role, SetupLink, SignIn, SignInTry, User
 from grader.store.models.base import now
 
 SESSION_LIFETIME = timedelta(days=30)
@@ -109,21 +109,34 @@ def _too_many_tries(wait: timedelta) -> Throttled:
 
 
 def start_session(context: Context, actor: Actor) -> str:
-    """Gives the token for the browser's cookie."""
+    """Gives the token for the browser's cookie. An actor's scope stays with the session."""
     token = new_token()
+    sign_in = SignIn(token_hash=digest(token), user_id=actor.user_id, expires_at=now() + SESSION_LIFETIME)
+    if scope := actor.scope:
+        sign_in.course_id = scope.course_id
+        sign_in.role = next(role for role, rights in RIGHTS_OF_ROLE.items() if rights == scope.rights)
     with context.writing() as session:
         session.execute(delete(SignIn).where(SignIn.user_id == actor.user_id, SignIn.expires_at < now()))
-        session.add(
-            SignIn(token_hash=digest(token), user_id=actor.user_id, expires_at=now() + SESSION_LIFETIME)
-        )
+        session.add(sign_in)
     return token
 
 
 def actor_for_session(context: Context, token: str) -> Actor | None:
-    query = select(User).join(SignIn).where(SignIn.token_hash == digest(token), SignIn.expires_at > now())
+    query = (
+        select(User, SignIn.course_id, SignIn.role)
+        .join(SignIn)
+        .where(SignIn.token_hash == digest(token), SignIn.expires_at > now())
+    )
     with context.reading() as session:
-        user = session.scalar(query)
-    return _actor(user) if user else None
+        row = session.execute(query).first()
+    if not row:
+        return None
+    return vouched_for(row.User, row.course_id, row.role) if row.course_id else _actor(row.User)
+
+
+def vouched_for(user: User, course_id: int, role: Role) -> Actor:
+    """Someone who gave no password. They get at most this role, in this course alone, whoever they are."""
+    return Actor(user.name, is_admin=False, user_id=user.id, scope=Scope(course_id, RIGHTS_OF_ROLE[role]))
 
 
 def end_session(context: Context, token: str) -> None:

@@ -7,7 +7,7 @@ from typing import get_args
 from sqlalchemy import and_, bindparam, select, update
 from sqlalchemy.exc import IntegrityError
 
-from grader.services.access import Actor, is_staff, may_enter
+from grader.services.access import Actor, Right, Rights, require, rights_of
 from grader.services.context import Context
 from grader.services.errors import Forbidden, Invalid, NotFound
 from grader.services.text import is_line
@@ -28,24 +28,31 @@ class CourseView:
     title: str
     time_zone: str
     solutions: Solutions
-    is_staff: bool
-    join_token: str | None  # for staff alone
+    rights: Rights  # the actor's
+    join_token: str | None  # for those who may bring people in
+
+    @property
+    def is_staff(self) -> bool:
+        return "read" in self.rights
 
 
 def list_courses(context: Context, actor: Actor) -> list[CourseView]:
     with context.reading() as session:
         rows = session.execute(_COURSES, {"user_id": actor.user_id}).all()
-    return [_view(course, is_staff(actor, role)) for course, role in rows if may_enter(actor, role)]
+    views = [_view(course, rights_of(actor, course.id, role)) for course, role in rows]
+    return [view for view in views if view.rights]
 
 
-def get_course(context: Context, actor: Actor, slug: str) -> CourseView:
+def get_course(context: Context, actor: Actor, slug: str, needs: Right | None = None) -> CourseView:
+    """Staff services start here, naming the right that they need."""
     query = _COURSES.where(Course.slug == slug)
     with context.reading() as session:
         row = session.execute(query, {"user_id": actor.user_id}).first() if is_line(slug) else None
-    role: Role | None = row.role if row else None
-    if not row or not may_enter(actor, role):
+    if not row or not (rights := rights_of(actor, row.Course.id, row.role)):
         raise NotFound("There is no such course, or you are not in it.")
-    return _view(row.Course, is_staff(actor, role))
+    if needs:
+        require(rights, needs)
+    return _view(row.Course, rights)
 
 
 def get_course_page(context: Context, actor: Actor, slug: str) -> str | None:
@@ -56,9 +63,7 @@ def get_course_page(context: Context, actor: Actor, slug: str) -> str | None:
 
 
 def set_solutions(context: Context, actor: Actor, slug: str, solutions: str) -> None:
-    course = get_course(context, actor, slug)
-    if not course.is_staff:
-        raise Forbidden("Only the course's staff may change when solutions open.")
+    course = get_course(context, actor, slug, needs="manage")
     if solutions not in get_args(Solutions):
         raise Invalid("solutions", f"Choose one of: {', '.join(get_args(Solutions))}.")
     with context.writing() as session:
@@ -71,11 +76,13 @@ def course_to_join(context: Context, join_token: str) -> CourseView:
         course = session.scalar(query) if is_line(join_token) else None
     if not course:
         raise NotFound("This link to join a course is not valid. Ask your instructor for a new one.")
-    return _view(course, staff=False)
+    return _view(course, frozenset())
 
 
 def join_course(context: Context, actor: Actor, join_token: str) -> CourseView:
     """Someone who is in the course already keeps the role that they have."""
+    if actor.scope:
+        raise Forbidden("This sign-in is for one course only. Sign out, then open the link again.")
     course = course_to_join(context, join_token)
     with suppress(IntegrityError), context.writing() as session:
         session.add(Enrolment(course_id=course.id, user_id=actor.user_id, role=role_on_joining(actor)))
@@ -86,8 +93,8 @@ def role_on_joining(actor: Actor) -> Role:
     return "instructor" if actor.is_admin else "student"
 
 
-def _view(course: Course, staff: bool) -> CourseView:
-    join_token = course.join_token if staff else None
+def _view(course: Course, rights: Rights) -> CourseView:
+    join_token = course.join_token if "people" in rights else None
     return CourseView(
-        course.id, course.slug, course.title, course.time_zone, course.solutions, staff, join_token
+        course.id, course.slug, course.title, course.time_zone, course.solutions, rights, join_token
     )

@@ -7,25 +7,19 @@ from sqlalchemy import bindparam, func, select
 from sqlalchemy.orm import Session, aliased
 
 from grader.judging.exercise import Exercise as BuiltExercise
-from grader.services.access import Actor, is_staff, may_enter
+from grader.services.access import Actor, Rights, rights_of
 from grader.services.context import Context
 from grader.services.courses import OWN_ENROLMENT, get_course
 from grader.services.errors import NotFound
 from grader.services.text import is_line
-from grader.store.models import Course, Enrolment, Exercise, ExerciseVersion, Result, Submission
+from grader.store.models import Course, Enrolment, Exercise, ExerciseVersion, Submission
 
-_any_version, _any_result = aliased(ExerciseVersion), aliased(Result)
-# Conditions that join an exercise to its current version, and a submission to the result that counts.
+_any_version = aliased(ExerciseVersion)
+# Joins an exercise to its current version.
 CURRENT_VERSION = ExerciseVersion.id == (
     select(func.max(_any_version.id))
     .where(_any_version.exercise_id == Exercise.id)
     .correlate(Exercise)
-    .scalar_subquery()
-)
-NEWEST_RESULT = Result.id == (
-    select(func.max(_any_result.id))
-    .where(_any_result.submission_id == Submission.id)
-    .correlate(Submission)
     .scalar_subquery()
 )
 _FIND = (
@@ -71,15 +65,14 @@ class FoundExercise:
     version_id: int
     title: str
     enrolment_id: int | None
-    is_staff: bool
+    rights: Rights
 
 
 def list_exercises(context: Context, actor: Actor, course: str) -> list[ExerciseSummary]:
     course_id = get_course(context, actor, course).id
     own_best = (
-        select(func.max(Result.score))
+        select(func.max(Submission.score))
         .join_from(Enrolment, Submission)
-        .join(Result, NEWEST_RESULT)
         .where(Enrolment.user_id == actor.user_id, Enrolment.course_id == course_id)
         .where(Submission.exercise_id == Exercise.id)
         .scalar_subquery()
@@ -104,10 +97,9 @@ def get_exercise(context: Context, actor: Actor, course: str, slug: str) -> Exer
 def find_exercise(session: Session, actor: Actor, course: str, slug: str) -> FoundExercise:
     names = {"course": course, "slug": slug, "user_id": actor.user_id}
     row = session.execute(_FIND, names).first() if is_line(course) and is_line(slug) else None
-    if not row or not may_enter(actor, row.role):
+    if not row or not (rights := rights_of(actor, row.course_id, row.role)):
         raise NotFound("There is no such exercise, or you are not in its course.")
-    staff = is_staff(actor, row.role)
-    return FoundExercise(row.id, row.course_id, row.version_id, row.title, row.enrolment_id, staff)
+    return FoundExercise(row.id, row.course_id, row.version_id, row.title, row.enrolment_id, rights)
 
 
 def add_version(

@@ -12,9 +12,9 @@ from sqlalchemy.orm import Session
 
 from grader.judging.source import MAX_SOURCE_BYTES, TOO_LARGE
 from grader.judging.wording import count
-from grader.services.access import Actor
+from grader.services.access import Actor, require
 from grader.services.courses import role_on_joining
-from grader.services.errors import Forbidden, Invalid, Throttled, TooLarge
+from grader.services.errors import Invalid, Throttled, TooLarge
 from grader.services.exercises import FoundExercise
 from grader.store.models import Enrolment, User
 from grader.store.models.submissions import Run, Submission
@@ -69,11 +69,11 @@ def despite_races(store: Callable[[], _Stored]) -> _Stored:
 def enrolment_of(session: Session, actor: Actor, exercise: FoundExercise, student: str | None = None) -> int:
     """The actor's own or, for staff, that of the `student` with this external id."""
     if student is not None:
-        if not exercise.is_staff:
-            raise Forbidden("Only the course's staff may submit for someone else.")
+        require(exercise.rights, "submit")
         return _external_enrolment_id(session, exercise.course_id, student)
     if actor.user_id is None:
         raise Invalid("student", "Say which student this submission is from.")
+    require(exercise.rights, "learn")
     # An administrator may enter any course, and is enrolled on first submitting there.
     return exercise.enrolment_id or _added(
         session, Enrolment(course_id=exercise.course_id, user_id=actor.user_id, role=role_on_joining(actor))

@@ -111,7 +111,7 @@ def check_quiz(
 def _why_solution_is_shut(context: Context, exercise: FoundExercise) -> str | None:
     with context.reading() as session:
         solutions = session.scalars(select(Course.solutions).filter_by(id=exercise.course_id)).one()
-    if exercise.is_staff or solutions == "always":
+    if "read" in exercise.rights or solutions == "always":
         return None
     if solutions == "never":
         return "This course does not show worked solutions."

@@ -2,15 +2,17 @@
 
 from dataclasses import dataclass
 
-from sqlalchemy import Double, and_, bindparam, delete, insert, null, select, update
+from sqlalchemy import Double, and_, bindparam, delete, null, select, update
 
 from grader.judging.report import Report
 from grader.judging.source import decode_text
+from grader.services import marks
 from grader.services.context import Context
 from grader.services.lanes import JOINING, next_in
+from grader.services.results import add_result, count_result
 from grader.services.text import new_token
 from grader.store.database import DatabaseClock
-from grader.store.models.submissions import Job, Lane, Result, Run, Submission
+from grader.store.models.submissions import Job, Lane, Run, Submission
 
 LEASE_SECONDS = 15.0
 
@@ -22,15 +24,16 @@ _CLAIM = {
     .returning(Job.id, Job.tries, Job.submission_id, Job.run_id, Job.enrolment_id, Job.version_id)
     for lane in Lane
 }
-_SUBMITTED = select(Submission.public_id, Submission.source, null()).where(Submission.id == bindparam("id"))
-_TRIED_OUT = select(Run.public_id, Run.source, Run.call).where(Run.id == bindparam("id"))
+_SUBMITTED = select(Submission.public_id, Submission.source, null(), Submission.exercise_id).where(
+    Submission.id == bindparam("id")
+)
+_TRIED_OUT = select(Run.public_id, Run.source, Run.call, Run.exercise_id).where(Run.id == bindparam("id"))
 _STILL_HELD = and_(Job.id == bindparam("job_id"), Job.lease == bindparam("holder"))
 _RENEW = update(Job).where(_STILL_HELD).values(claimable_at=_LATER)
 _RELEASE = _RENEW.values(lease=None)
 _MOVE = _RELEASE.values(tries=Job.tries - 1, **JOINING)
 _REFUND = update(Job).where(Job.tries > 0).values(tries=Job.tries - 1)
 _REMOVE = delete(Job).where(_STILL_HELD)
-_ADD_RESULT = insert(Result)
 _ANSWER_RUN = update(Run).where(Run.id == bindparam("run_id"))
 
 
@@ -45,6 +48,7 @@ class Claim:
     submission_id: int | None
     run_id: int | None
     enrolment_id: int
+    exercise_id: int
     version_id: int
     lane: Lane
     lease: str
@@ -70,13 +74,16 @@ def claim_next(context: Context, lane: Lane = Lane.NEW) -> Claim | None:
         if not job:
             return None
         work = _TRIED_OUT if job.run_id else _SUBMITTED
-        public_id, source, call = connection.execute(work, {"id": job.run_id or job.submission_id}).one()
+        public_id, source, call, exercise_id = connection.execute(
+            work, {"id": job.run_id or job.submission_id}
+        ).one()
     return Claim(
         job_id=job.id,
         tries=job.tries,
         submission_id=job.submission_id,
         run_id=job.run_id,
         enrolment_id=job.enrolment_id,
+        exercise_id=exercise_id,
         version_id=job.version_id,
         lane=lane,
         lease=lease,
@@ -116,16 +123,17 @@ def move_to_slow_lane(context: Context, claim: Claim) -> None:
 
 def finish(context: Context, claim: Claim, report: Report) -> None:
     """Swap the job for its result in one transaction, so that each job ends in exactly one."""
-    stored = {"report": report.as_json()}
     with context.writing() as session:
         connection = session.connection()
+        if claim.submission_id:
+            marks.lock(session, claim.exercise_id, claim.enrolment_id)
         if not connection.execute(_REMOVE, claim.held).rowcount:
             raise LeaseLost
-        if claim.run_id:
-            connection.execute(_ANSWER_RUN, {"run_id": claim.run_id, **stored})
-        else:
-            result = {"submission_id": claim.submission_id, "version_id": claim.version_id}
-            connection.execute(
-                _ADD_RESULT, {"verdict": report.verdict, "score": report.score, **result, **stored}
+        if claim.submission_id:
+            result_id = add_result(session, claim.submission_id, claim.version_id, report)
+            count_result(
+                session, claim.submission_id, result_id, report, claim.exercise_id, claim.enrolment_id
             )
+        else:
+            connection.execute(_ANSWER_RUN, {"run_id": claim.run_id, "report": report.as_json()})
     context.wakeups.announce_result(claim.public_id)

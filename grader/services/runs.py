@@ -9,7 +9,7 @@ from sqlalchemy import bindparam, delete, insert, select
 from grader.grading.grade import MAX_CALL_LENGTH
 from grader.judging.report import Report, student_view
 from grader.judging.source import decode_text, encode_text
-from grader.services.access import Actor
+from grader.services.access import Actor, rights_of
 from grader.services.context import Context
 from grader.services.errors import NotFound, TooLarge
 from grader.services.exercises import find_exercise
@@ -30,6 +30,8 @@ _OWN = (
         Course.slug.label("course"),
         Exercise.slug.label("exercise"),
         Run.received_at,
+        Enrolment.course_id,
+        Enrolment.role,
         Run.source,
         Run.call,
         Run.report,
@@ -105,7 +107,7 @@ def _read(context: Context, actor: Actor, run_id: str) -> RunView:
     names = {"public_id": run_id, "user_id": actor.user_id}
     with context.reading() as session:
         row = session.execute(_OWN, names).first() if is_line(run_id) else None
-    if not row:
+    if not row or not rights_of(actor, row.course_id, row.role):
         raise NotFound("There is no such run, or it is not yours. Runs are kept for a day.")
     return RunView(
         id=run_id,

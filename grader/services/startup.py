@@ -57,7 +57,9 @@ def load_bundled_course(context: Context, sandbox: Sandbox, folder: Path = EXERC
                 continue
             built = build(sandbox, files)
             with context.writing() as session:
-                add_version(session, course_id, path.name, files, built).bundled_digest = files_digest
+                exercise = add_version(session, course_id, path.name, files, built)
+                exercise.bundled_digest = files_digest
+                exercise.is_practice |= path.name not in loaded
         with context.writing() as session:
             positions = {slug: position for position, slug in enumerate(outline.exercises)}
             for exercise in session.scalars(select(Exercise).filter_by(course_id=course_id)):

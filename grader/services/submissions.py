@@ -8,11 +8,11 @@ from sqlalchemy import bindparam, case, select
 from sqlalchemy.orm import aliased
 
 from grader.judging.report import Report, Verdict, student_view
-from grader.services.access import Actor, is_staff
+from grader.services.access import Actor, require, rights_of
 from grader.services.context import Context
 from grader.services.courses import OWN_ENROLMENT
-from grader.services.errors import Forbidden, NotFound
-from grader.services.exercises import CURRENT_VERSION, NEWEST_RESULT, find_exercise
+from grader.services.errors import NotFound
+from grader.services.exercises import CURRENT_VERSION, find_exercise
 from grader.services.lanes import IS_RUNNING, PLACE
 from grader.services.text import is_line
 from grader.services.waiting import Progress, Status, read_and_wait
@@ -22,7 +22,9 @@ HISTORY_PAGE_SIZE = 50
 
 _author = aliased(Enrolment)
 _OWN_JOB = Job.submission_id == Submission.id
-_STATUS = case((Result.id.is_not(None), "graded"), (IS_RUNNING, "running"), else_="queued").label("status")
+_STATUS = case((Submission.result_id.is_not(None), "graded"), (IS_RUNNING, "running"), else_="queued").label(
+    "status"
+)
 _ONE = (
     select(
         Submission.received_at,
@@ -30,6 +32,7 @@ _ONE = (
         Course.slug.label("course"),
         Exercise.slug.label("exercise"),
         ExerciseVersion.title,
+        _author.course_id,
         _author.user_id,
         _author.external_id,
         Enrolment.role,
@@ -42,7 +45,7 @@ _ONE = (
     .join_from(Exercise, Course)
     .join(ExerciseVersion, CURRENT_VERSION)
     .outerjoin(Enrolment, OWN_ENROLMENT)
-    .outerjoin(Result, NEWEST_RESULT)
+    .outerjoin(Result, Result.id == Submission.result_id)
     .outerjoin(Job, _OWN_JOB)
     .where(Submission.public_id == bindparam("public_id"))
 )
@@ -80,9 +83,10 @@ def own_history(
         if not 1 <= page <= 1_000_000:
             return []
         query = (
-            select(Submission.public_id, Submission.received_at, _STATUS, Result.verdict, Result.score)
-            .outerjoin_from(Submission, Result, NEWEST_RESULT)
-            .outerjoin(Job, _OWN_JOB)
+            select(
+                Submission.public_id, Submission.received_at, _STATUS, Submission.verdict, Submission.score
+            )
+            .outerjoin_from(Submission, Job, _OWN_JOB)
             .where(Submission.enrolment_id == exercise.enrolment_id, Submission.exercise_id == exercise.id)
             .order_by(Submission.received_at.desc(), Submission.id.desc())
             .offset((page - 1) * HISTORY_PAGE_SIZE)
@@ -98,10 +102,11 @@ def _read(context: Context, actor: Actor, submission_id: str, full: bool) -> Sub
     names = {"public_id": submission_id, "user_id": actor.user_id}
     with context.reading() as session:
         row = session.execute(_ONE, names).first() if is_line(submission_id) else None
-    if not row or not (row.user_id == actor.user_id or is_staff(actor, row.role)):
+    rights = rights_of(actor, row.course_id, row.role) if row else frozenset()
+    if not row or not (rights and (row.user_id == actor.user_id or rights & {"read", "submit"})):
         raise NotFound("There is no such submission, or it is not yours.")
-    if full and not is_staff(actor, row.role):
-        raise Forbidden("Only the course's staff may see the full report.")
+    if full:
+        require(rights, "read")
     report = Report.model_validate(row.report) if row.report else None
     return SubmissionView(
         id=submission_id,

@@ -1,27 +1,20 @@
 """The pages. All are rendered on the server and work without JavaScript."""
 
+import importlib
+import pkgutil
+
 from apiflask import APIBlueprint, APIFlask
 
 from grader.judging.report import percent
 from grader.services.passwords import MIN_PASSWORD_LENGTH
 from grader.services.text import new_token
-from grader.web import (
-    accounts,
-    assets,
-    charts,
-    courses,
-    exercises,
-    formats,
-    markup,
-    submissions,
-    visitor,
-    workbench,
-)
+from grader.web import assets, charts, formats, markup, submissions, visitor
 
 _pages = APIBlueprint("pages", __name__, enable_openapi=False)
 _pages.before_request(visitor.admit)
-for _module in accounts, courses, exercises, submissions, workbench:
-    _pages.register_blueprint(_module.blueprint)
+for _found in pkgutil.iter_modules(__path__):
+    if _blueprint := getattr(importlib.import_module(f"{__name__}.{_found.name}"), "blueprint", None):
+        _pages.register_blueprint(_blueprint)
 
 
 def install(app: APIFlask) -> None:

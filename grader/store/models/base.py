@@ -2,12 +2,17 @@
 
 from datetime import UTC, datetime
 
-from sqlalchemy import DateTime, Dialect, Double, MetaData, Text, TypeDecorator
+from sqlalchemy import DateTime, Dialect, Double, ForeignKey, MetaData, Text, TypeDecorator
 from sqlalchemy.orm import DeclarativeBase
 
 
 def now() -> datetime:
     return datetime.now(UTC)
+
+
+def part_of(table: str) -> ForeignKey:
+    """Deleting the row that this names deletes this row too."""
+    return ForeignKey(f"{table}.id", ondelete="CASCADE")
 
 
 class UtcDateTime(TypeDecorator[datetime]):

@@ -6,7 +6,7 @@ from typing import Literal
 from sqlalchemy import ForeignKey, Text, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column
 
-from grader.store.models.base import Base, now
+from grader.store.models.base import Base, now, part_of
 
 Role = Literal["instructor", "assistant", "student"]
 Solutions = Literal["always", "after_close", "never"]  # when students may see a worked solution
@@ -14,6 +14,8 @@ Solutions = Literal["always", "after_close", "never"]  # when students may see a
 
 class Course(Base):
     __tablename__ = "courses"
+    # Here and below: a deleted row's id, which links and other systems may keep, is never given out again.
+    __table_args__ = ({"sqlite_autoincrement": True},)
 
     id: Mapped[int] = mapped_column(primary_key=True)
     slug: Mapped[str] = mapped_column(unique=True)
@@ -27,11 +29,15 @@ class Course(Base):
 
 class Enrolment(Base):
     __tablename__ = "enrolments"
-    __table_args__ = (UniqueConstraint("user_id", "course_id"), UniqueConstraint("course_id", "external_id"))
+    __table_args__ = (
+        UniqueConstraint("user_id", "course_id"),
+        UniqueConstraint("course_id", "external_id"),
+        {"sqlite_autoincrement": True},
+    )
 
     id: Mapped[int] = mapped_column(primary_key=True)
-    course_id: Mapped[int] = mapped_column(ForeignKey("courses.id"))
-    user_id: Mapped[int] = mapped_column(ForeignKey("users.id"))
+    course_id: Mapped[int] = mapped_column(part_of("courses"))
+    user_id: Mapped[int] = mapped_column(part_of("users"))
     role: Mapped[Role] = mapped_column(Text)
     external_id: Mapped[str | None]  # an LMS's id for this person, in this course alone
     created_at: Mapped[datetime] = mapped_column(default=now)
@@ -41,24 +47,28 @@ class Exercise(Base):
     """A name in a course. Its newest version is the current one."""
 
     __tablename__ = "exercises"
-    __table_args__ = (UniqueConstraint("course_id", "slug"),)
+    __table_args__ = (UniqueConstraint("course_id", "slug"), {"sqlite_autoincrement": True})
 
     id: Mapped[int] = mapped_column(primary_key=True)
-    course_id: Mapped[int] = mapped_column(ForeignKey("courses.id"))
+    course_id: Mapped[int] = mapped_column(part_of("courses"))
     slug: Mapped[str]
     bundled_digest: Mapped[str | None]  # of the bundled files last loaded into it
     position: Mapped[int | None]  # in the course's outline; those without one follow, oldest first
+    assignment_id: Mapped[int | None] = mapped_column(
+        ForeignKey("assignments.id", ondelete="SET NULL"), index=True
+    )
+    points: Mapped[float] = mapped_column(default=10)
+    is_practice: Mapped[bool] = mapped_column(default=False)  # open to students while in no assignment
 
 
 class ExerciseVersion(Base):
     """Never changed once written."""
 
     __tablename__ = "exercise_versions"
-    # Processes cache versions by id, so SQLite must never give an id out twice.
     __table_args__ = ({"sqlite_autoincrement": True},)
 
     id: Mapped[int] = mapped_column(primary_key=True)
-    exercise_id: Mapped[int] = mapped_column(ForeignKey("exercises.id"), index=True)
+    exercise_id: Mapped[int] = mapped_column(part_of("exercises"), index=True)
     title: Mapped[str]
     created_at: Mapped[datetime] = mapped_column(default=now)
     files: Mapped[bytes] = mapped_column(deferred=True)  # as authored: a msgpack map of path to bytes
@@ -70,8 +80,8 @@ class Draft(Base):
 
     __tablename__ = "drafts"
 
-    user_id: Mapped[int] = mapped_column(ForeignKey("users.id"), primary_key=True)
-    exercise_id: Mapped[int] = mapped_column(ForeignKey("exercises.id"), primary_key=True)
+    user_id: Mapped[int] = mapped_column(part_of("users"), primary_key=True)
+    exercise_id: Mapped[int] = mapped_column(part_of("exercises"), primary_key=True)
     source: Mapped[bytes]
     saved_at: Mapped[datetime]
 
@@ -79,7 +89,7 @@ class Draft(Base):
 class HintOpening(Base):
     __tablename__ = "hint_openings"
 
-    user_id: Mapped[int] = mapped_column(ForeignKey("users.id"), primary_key=True)
-    exercise_id: Mapped[int] = mapped_column(ForeignKey("exercises.id"), primary_key=True)
+    user_id: Mapped[int] = mapped_column(part_of("users"), primary_key=True)
+    exercise_id: Mapped[int] = mapped_column(part_of("exercises"), primary_key=True)
     number: Mapped[int] = mapped_column(primary_key=True)  # from 1
     opened_at: Mapped[datetime] = mapped_column(default=now)

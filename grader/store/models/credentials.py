@@ -2,16 +2,18 @@
 
 from datetime import datetime
 
-from sqlalchemy import ForeignKey
+from sqlalchemy import Text
 from sqlalchemy.orm import Mapped, mapped_column
 
-from grader.store.models.base import Base, now
+from grader.store.models.base import Base, now, part_of
+from grader.store.models.courses import Role
 
 
 class User(Base):
     """A student known only by an LMS's id has neither email nor password."""
 
     __tablename__ = "users"
+    __table_args__ = ({"sqlite_autoincrement": True},)
 
     id: Mapped[int] = mapped_column(primary_key=True)
     name: Mapped[str]
@@ -27,8 +29,11 @@ class SignIn(Base):
     __tablename__ = "sign_ins"
 
     token_hash: Mapped[str] = mapped_column(primary_key=True)
-    user_id: Mapped[int] = mapped_column(ForeignKey("users.id"), index=True)
+    user_id: Mapped[int] = mapped_column(part_of("users"), index=True)
     expires_at: Mapped[datetime]
+    # Set where a course's token or an LMS vouched for the person: at most this role, in that course alone.
+    course_id: Mapped[int | None] = mapped_column(part_of("courses"))
+    role: Mapped[Role | None] = mapped_column(Text)
 
 
 class SignInTry(Base):

@@ -3,24 +3,28 @@
 from datetime import datetime
 from enum import IntEnum
 
-from sqlalchemy import JSON, ForeignKey, Index, Text
+from sqlalchemy import JSON, Index, Text
 from sqlalchemy.orm import Mapped, mapped_column
 
 from grader.judging.report import Verdict
-from grader.store.models.base import Base, now
+from grader.store.models.base import Base, now, part_of
 
 
 class Submission(Base):
     __tablename__ = "submissions"
-    __table_args__ = (Index(None, "enrolment_id", "exercise_id"), Index(None, "enrolment_id", "received_at"))
+    __table_args__ = (Index(None, "exercise_id", "enrolment_id"), Index(None, "enrolment_id", "received_at"))
 
     id: Mapped[int] = mapped_column(primary_key=True)
     public_id: Mapped[str] = mapped_column(unique=True)
-    enrolment_id: Mapped[int] = mapped_column(ForeignKey("enrolments.id"))
-    exercise_id: Mapped[int] = mapped_column(ForeignKey("exercises.id"))
+    enrolment_id: Mapped[int] = mapped_column(part_of("enrolments"))
+    exercise_id: Mapped[int] = mapped_column(part_of("exercises"))
     received_at: Mapped[datetime]
     idempotency_key: Mapped[str | None] = mapped_column(unique=True)  # a hash of the caller and their key
     request_hash: Mapped[str | None]
+    # The result that counts, and a copy of what marks and lists need from it.
+    result_id: Mapped[int | None]
+    verdict: Mapped[Verdict | None] = mapped_column(Text)
+    score: Mapped[float | None]
     source: Mapped[bytes] = mapped_column(deferred=True)
 
 
@@ -32,8 +36,8 @@ class Run(Base):
 
     id: Mapped[int] = mapped_column(primary_key=True)
     public_id: Mapped[str] = mapped_column(unique=True)
-    enrolment_id: Mapped[int] = mapped_column(ForeignKey("enrolments.id"))
-    exercise_id: Mapped[int] = mapped_column(ForeignKey("exercises.id"))
+    enrolment_id: Mapped[int] = mapped_column(part_of("enrolments"))
+    exercise_id: Mapped[int] = mapped_column(part_of("exercises"))
     received_at: Mapped[datetime]
     call: Mapped[bytes | None]  # none for a run of the visible cases
     report: Mapped[dict[str, object] | None] = mapped_column(JSON(none_as_null=True), deferred=True)
@@ -53,10 +57,10 @@ class Job(Base):
     __table_args__ = (Index(None, "lane", "turn", "id"), Index(None, "enrolment_id", "lane", "turn"))
 
     id: Mapped[int] = mapped_column(primary_key=True)
-    submission_id: Mapped[int | None] = mapped_column(ForeignKey("submissions.id"), unique=True)
-    run_id: Mapped[int | None] = mapped_column(ForeignKey("runs.id"), unique=True)
-    enrolment_id: Mapped[int] = mapped_column(ForeignKey("enrolments.id"))
-    version_id: Mapped[int] = mapped_column(ForeignKey("exercise_versions.id"))
+    submission_id: Mapped[int | None] = mapped_column(part_of("submissions"), unique=True)
+    run_id: Mapped[int | None] = mapped_column(part_of("runs"), unique=True)
+    enrolment_id: Mapped[int] = mapped_column(part_of("enrolments"))
+    version_id: Mapped[int] = mapped_column(part_of("exercise_versions"))
     lane: Mapped[int]
     turn: Mapped[int]  # a lane is served in rounds, and a student has one job in each
     tries: Mapped[int] = mapped_column(default=0)
@@ -66,13 +70,14 @@ class Job(Base):
 
 
 class Result(Base):
-    """Only ever added. A submission's newest result is the one that counts."""
+    """Only ever added. Its submission says whether it is the one that counts."""
 
     __tablename__ = "results"
+    __table_args__ = ({"sqlite_autoincrement": True},)
 
     id: Mapped[int] = mapped_column(primary_key=True)
-    submission_id: Mapped[int] = mapped_column(ForeignKey("submissions.id"), index=True)
-    version_id: Mapped[int] = mapped_column(ForeignKey("exercise_versions.id"))
+    submission_id: Mapped[int] = mapped_column(part_of("submissions"), index=True)
+    version_id: Mapped[int] = mapped_column(part_of("exercise_versions"), index=True)
     verdict: Mapped[Verdict] = mapped_column(Text)
     score: Mapped[float | None]
     graded_at: Mapped[datetime] = mapped_column(default=now)

@@ -1,0 +1,81 @@
+"""The deadlines and attempt cap that hold for one student at one exercise."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from sqlalchemy import and_
+
+from grader.store.models import Course, Enrolment
+from grader.store.models.assignments import Assignment, Counts, Extension
+
+# `terms_of` reads these: a course, outer-joined to an assignment and then on OWN_EXTENSION.
+TERMS_COLUMNS = (
+    Course.time_zone,
+    Assignment.opens_at,
+    Assignment.due_at,
+    Assignment.closes_at,
+    Assignment.late_penalty,
+    Assignment.lms_owns_lateness,
+    Assignment.max_attempts,
+    Assignment.counts,
+    Extension.due_at.label("extended_due_at"),
+    Extension.closes_at.label("extended_closes_at"),
+    Extension.extra_attempts,
+)
+OWN_EXTENSION = and_(Extension.assignment_id == Assignment.id, Extension.enrolment_id == Enrolment.id)
+
+
+@dataclass(frozen=True)
+class Terms:
+    """None sets no limit."""
+
+    time_zone: str = "UTC"
+    opens_at: datetime | None = None
+    due_at: datetime | None = None
+    closes_at: datetime | None = None
+    late_penalty: float = 0
+    max_attempts: int | None = None
+    counts: Counts = "best"
+
+    def is_closed(self, at: datetime) -> bool:
+        return self.closes_at is not None and at > self.closes_at
+
+    def late_days(self, received_at: datetime) -> int:
+        """Each day ends at the due time on the course's clocks, so one may last 23 or 25 hours."""
+        if self.due_at is None or received_at <= self.due_at:
+            return 0
+        due = self.due_at.astimezone(ZoneInfo(self.time_zone))
+        days = max(1, (received_at - self.due_at).days - 1)
+        while received_at > _later_reading(due + timedelta(days=days)):
+            days += 1
+        return days
+
+    def after_penalty(self, score: float, late_days: int) -> float:
+        return round(score * max(0, 1 - self.late_penalty * late_days), 12)
+
+
+def _later_reading(local: datetime) -> datetime:
+    """When the clocks change, a time can mean two moments or none. The student gets the later."""
+    return max(local.replace(fold=fold).astimezone(UTC) for fold in (0, 1))
+
+
+def terms_of(row: Any) -> Terms:
+    if row.counts is None:  # in no assignment
+        return Terms(row.time_zone)
+    due_at = _extended(row.due_at, row.extended_due_at)
+    return Terms(
+        time_zone=row.time_zone,
+        opens_at=row.opens_at,
+        due_at=due_at,
+        closes_at=_extended(row.closes_at, row.extended_closes_at, row.extended_due_at),
+        late_penalty=0 if row.lms_owns_lateness else row.late_penalty,
+        max_attempts=row.max_attempts and row.max_attempts + (row.extra_attempts or 0),
+        counts=row.counts,
+    )
+
+
+def _extended(of_class: datetime | None, *granted: datetime | None) -> datetime | None:
+    """An extension never ends earlier than the class's date, even after that has been moved."""
+    return of_class and max([of_class, *filter(None, granted)])

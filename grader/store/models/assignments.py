@@ -1,0 +1,40 @@
+"""When exercises are due, and on what terms. An exercise names its assignment, so it has at most one."""
+
+from datetime import datetime
+from typing import Literal
+
+from sqlalchemy import Text
+from sqlalchemy.orm import Mapped, mapped_column
+
+from grader.store.models.base import Base, part_of
+
+Counts = Literal["best", "last"]
+
+
+class Assignment(Base):
+    """A time or cap that is null sets no limit."""
+
+    __tablename__ = "assignments"
+    __table_args__ = ({"sqlite_autoincrement": True},)  # other systems keep its id
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    course_id: Mapped[int] = mapped_column(part_of("courses"), index=True)
+    title: Mapped[str]
+    is_draft: Mapped[bool] = mapped_column(default=False)  # kept from students, whatever its dates
+    opens_at: Mapped[datetime | None]
+    due_at: Mapped[datetime | None]
+    closes_at: Mapped[datetime | None]
+    late_penalty: Mapped[float] = mapped_column(default=0)  # the share of a score lost for each late day
+    lms_owns_lateness: Mapped[bool] = mapped_column(default=False)  # and so we apply no penalty
+    max_attempts: Mapped[int | None]  # at each exercise
+    counts: Mapped[Counts] = mapped_column(Text, default="best")
+
+
+class Extension(Base):
+    __tablename__ = "extensions"
+
+    assignment_id: Mapped[int] = mapped_column(part_of("assignments"), primary_key=True)
+    enrolment_id: Mapped[int] = mapped_column(part_of("enrolments"), primary_key=True, index=True)
+    due_at: Mapped[datetime | None]
+    closes_at: Mapped[datetime | None]
+    extra_attempts: Mapped[int] = mapped_column(default=0)
