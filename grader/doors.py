@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import cast
 
-from flask import current_app
+from flask import current_app, request
 from werkzeug.exceptions import HTTPException
 
 from grader.judging.source import MAX_SOURCE_BYTES
@@ -42,6 +42,11 @@ class Refusal:
 
 def context() -> Context:
     return cast(Context, current_app.extensions["grader"])
+
+
+def site_url(path: str = "") -> str:
+    """For a link that is passed on."""
+    return (context().settings.base_url or request.host_url.rstrip("/")) + path
 
 
 def refusal(error: errors.ServiceError | HTTPException) -> Refusal:

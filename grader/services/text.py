@@ -4,6 +4,7 @@ import hashlib
 import re
 import secrets
 
+from grader.judging.rendering import printable
 from grader.judging.source import encode_text
 from grader.services.errors import Invalid
 
@@ -24,6 +25,14 @@ def clean_line(field: str, text: str) -> str:
     if not is_line(text):
         raise Invalid(field, f"The {field} must be one line of at most {MAX_LINE_LENGTH} characters.")
     return text
+
+
+def clean_text(field: str, text: str, limit: int = 10_000) -> str:
+    """Prose of any number of lines, which may be empty."""
+    text = text.replace("\r\n", "\n").strip()
+    if len(text) > limit:
+        raise Invalid(field, f"The {field} may have at most {limit:,} characters.")
+    return printable(text)
 
 
 def new_token() -> str:

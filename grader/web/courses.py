@@ -3,7 +3,7 @@
 from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from grader.doors import context
+from grader.doors import context, site_url
 from grader.services.courses import get_course, get_course_page, list_courses, set_solutions
 from grader.services.exercises import list_exercises
 from grader.web.visitor import user
@@ -35,5 +35,4 @@ def choose_solutions(course: str) -> ResponseReturnValue:
 
 
 def _join_link(token: str) -> str:
-    site = context().settings.base_url or request.host_url.rstrip("/")
-    return site + url_for("pages.accounts.join_page", token=token)
+    return site_url(url_for("pages.accounts.join_page", token=token))
