@@ -6,7 +6,7 @@ from itertools import accumulate
 
 from apiflask import APIBlueprint
 from flask import Response, request
-from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
+from prometheus_client import generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily, Metric
 from prometheus_client.registry import Collector
 from werkzeug.exceptions import ServiceUnavailable
@@ -41,7 +41,7 @@ def _schema_is_ours() -> bool:
 def scrape() -> Response:
     if not _has_metrics_token():
         authenticate()
-    return Response(generate_latest(_FromDatabase()), content_type=CONTENT_TYPE_PLAIN_0_0_4)
+    return Response(generate_latest(_FromDatabase()), mimetype="text/plain; version=0.0.4")
 
 
 def _has_metrics_token() -> bool:
