@@ -14,6 +14,7 @@ _pages = APIBlueprint("pages", __name__, enable_openapi=False)
 _pages.before_request(visitor.admit)
 for _found in pkgutil.iter_modules(__path__):
     if _blueprint := getattr(importlib.import_module(f"{__name__}.{_found.name}"), "blueprint", None):
+        _blueprint.enable_openapi = False  # APIFlask looks for this on plain blueprints too
         _pages.register_blueprint(_blueprint)
 
 

@@ -40,6 +40,11 @@ class Enrolment(Base):
     user_id: Mapped[int] = mapped_column(part_of("users"))
     role: Mapped[Role] = mapped_column(Text)
     external_id: Mapped[str | None]  # an LMS's id for this person, in this course alone
+    # What the course's roster says of them. It proves nothing about any account.
+    email: Mapped[str | None]
+    login: Mapped[str | None]
+    section: Mapped[str | None]
+    canvas_id: Mapped[str | None]  # Canvas's own number, known only from its export
     created_at: Mapped[datetime] = mapped_column(default=now)
 
 
