@@ -7,10 +7,12 @@ from typing import Annotated, Self
 from urllib.parse import SplitResult, urlsplit
 
 from platformdirs import user_data_path
-from pydantic import Field, ValidationError, field_validator, model_validator
+from pydantic import Field, ValidationError, ValidationInfo, field_validator, model_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 MIN_SECRET_LENGTH = 16
+
+Networks = tuple[IPv4Network | IPv6Network, ...]
 
 
 class BadSettings(Exception):
@@ -28,7 +30,8 @@ class Settings(BaseSettings):
     base_url: str | None = None
     secret_key: str | None = Field(default=None, repr=False)
     metrics_token: str | None = Field(default=None, repr=False)
-    trusted_proxies: Annotated[tuple[IPv4Network | IPv6Network, ...], NoDecode] = ()
+    trusted_proxies: Annotated[Networks, NoDecode] = ()
+    private_targets: Annotated[Networks, NoDecode] = ()  # that webhooks and LTI may call
 
     @property
     def sqlite_file(self) -> Path:
@@ -92,16 +95,17 @@ class Settings(BaseSettings):
             )
         return token
 
-    @field_validator("trusted_proxies", mode="before")
+    @field_validator("trusted_proxies", "private_targets", mode="before")
     @classmethod
-    def _networks(cls, listed: object) -> object:
+    def _networks(cls, listed: object, field: ValidationInfo) -> object:
         if not isinstance(listed, str):
             return listed
         try:
             return [ip_network(word, strict=False) for word in listed.replace(",", " ").split()]
         except ValueError:
             raise ValueError(
-                "GRADER_TRUSTED_PROXIES must list IP addresses or networks, like 127.0.0.1,10.0.0.0/24."
+                f"GRADER_{str(field.field_name).upper()} must list IP addresses or networks, "
+                "like 127.0.0.1,10.0.0.0/24."
             ) from None
 
     @model_validator(mode="after")

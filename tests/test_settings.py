@@ -48,6 +48,7 @@ def test_values_are_tidied(load):
         ("METRICS_TOKEN", "hunter2 hunter2 hunter2"),
         ("TRUSTED_PROXIES", "*"),
         ("TRUSTED_PROXIES", "127.0.0.1,nginx"),
+        ("PRIVATE_TARGETS", "true"),
     ],
 )
 def test_a_bad_value_is_named_but_not_repeated(load, name, value):
