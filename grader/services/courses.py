@@ -17,7 +17,11 @@ from grader.store.models.courses import Solutions
 STARTER = "starter"
 
 # Outer-joined to a course, this gives the enrolment of the user bound as `user_id`, if any.
-OWN_ENROLMENT = and_(Enrolment.course_id == Course.id, Enrolment.user_id == bindparam("user_id"))
+OWN_ENROLMENT = and_(
+    Enrolment.course_id == Course.id,
+    Enrolment.user_id == bindparam("user_id"),
+    Enrolment.removed_at.is_(None),
+)
 _COURSES = select(Course, Enrolment.role).outerjoin(Enrolment, OWN_ENROLMENT).order_by(Course.id)
 
 

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Literal
 
-from sqlalchemy import ForeignKey, Text, UniqueConstraint
+from sqlalchemy import ForeignKey, Text, UniqueConstraint, false, true
 from sqlalchemy.orm import Mapped, mapped_column
 
 from grader.store.models.base import Base, now, part_of
@@ -22,6 +22,7 @@ class Course(Base):
     title: Mapped[str]
     time_zone: Mapped[str] = mapped_column(default="UTC")
     join_token: Mapped[str] = mapped_column(unique=True)  # not hashed: staff look it up to share it
+    is_joinable: Mapped[bool] = mapped_column(server_default=true())  # whether that link works
     page: Mapped[str | None] = mapped_column(deferred=True)  # Markdown
     solutions: Mapped[Solutions] = mapped_column(Text, server_default="after_close")
     created_at: Mapped[datetime] = mapped_column(default=now)
@@ -45,7 +46,20 @@ class Enrolment(Base):
     login: Mapped[str | None]
     section: Mapped[str | None]
     canvas_id: Mapped[str | None]  # Canvas's own number, known only from its export
+    # Only an email, which anyone can type, ties the account to the roster's row. See `identity.for_work`.
+    matched_by_email: Mapped[bool] = mapped_column(default=False, server_default=false())
     created_at: Mapped[datetime] = mapped_column(default=now)
+    removed_at: Mapped[datetime | None]  # From then on they have no rights and are in no list. Work is kept.
+
+
+class Alias(Base):
+    """A further external id of an enrolment, left by a merge."""
+
+    __tablename__ = "aliases"
+
+    course_id: Mapped[int] = mapped_column(part_of("courses"), primary_key=True)
+    external_id: Mapped[str] = mapped_column(primary_key=True)
+    enrolment_id: Mapped[int] = mapped_column(part_of("enrolments"), index=True)
 
 
 class Exercise(Base):

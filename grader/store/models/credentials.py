@@ -23,6 +23,51 @@ class User(Base):
     created_at: Mapped[datetime] = mapped_column(default=now)
 
 
+class CoursePassword(Base):
+    """In place of an account's own password: one set by a link from a course's staff, who may so know it.
+
+    It opens that course alone, in at most that role, and goes when the course does.
+    """
+
+    __tablename__ = "course_passwords"
+
+    user_id: Mapped[int] = mapped_column(part_of("users"), primary_key=True)
+    course_id: Mapped[int] = mapped_column(part_of("courses"))
+    role: Mapped[Role] = mapped_column(Text)
+    password_hash: Mapped[str]
+
+
+class Invitation(Base):
+    """Works once, and only while whoever issued it still could."""
+
+    __tablename__ = "invitations"
+    __table_args__ = ({"sqlite_autoincrement": True},)
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    token_hash: Mapped[str] = mapped_column(unique=True)
+    course_id: Mapped[int] = mapped_column(part_of("courses"), index=True)
+    role: Mapped[Role] = mapped_column(Text)
+    enrolment_id: Mapped[int | None] = mapped_column(part_of("enrolments"), index=True)  # one to claim
+    note: Mapped[str]
+    expires_at: Mapped[datetime]
+    issuer_id: Mapped[int | None] = mapped_column(part_of("users"), index=True)
+    api_token_id: Mapped[int | None] = mapped_column(part_of("api_tokens"))
+
+
+class ResetLink(Base):
+    """Works once, like an invitation. One from a course's staff names the course, and the role then held."""
+
+    __tablename__ = "reset_links"
+
+    token_hash: Mapped[str] = mapped_column(primary_key=True)
+    user_id: Mapped[int] = mapped_column(part_of("users"), index=True)
+    course_id: Mapped[int | None] = mapped_column(part_of("courses"))
+    role: Mapped[Role | None] = mapped_column(Text)
+    expires_at: Mapped[datetime]
+    issuer_id: Mapped[int | None] = mapped_column(part_of("users"))
+    api_token_id: Mapped[int | None] = mapped_column(part_of("api_tokens"))
+
+
 class SignIn(Base):
     """One browser's session. Deleting the row ends it, whatever the cookie says."""
 
