@@ -1,4 +1,4 @@
-"""gunicorn: one supervising process, and one that serves with threads and, if embedded, grades."""
+"""gunicorn: one supervising process, and one that serves with threads, delivers and, if embedded, grades."""
 
 import logging
 import os
@@ -14,12 +14,14 @@ from gunicorn.app.base import BaseApplication
 from gunicorn.glogging import Logger
 from gunicorn.workers.gthread import ThreadWorker
 
+from grader.lms.passback import send_score
 from grader.sandbox import libc
 from grader.sandbox.warm import Sandbox
 from grader.server.app import create_app
 from grader.services.context import Context
 from grader.services.errors import CannotStart
 from grader.services.grading import Slot, default_slots
+from grader.services.outbox_courier import Courier
 from grader.services.wakeups import MAX_WAITERS
 from grader.settings import Settings
 
@@ -70,6 +72,7 @@ class Server(BaseApplication):  # type: ignore[misc]
         libc.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
         redis_url = self._settings.redis_url
         self.context = self._scaled(redis_url) if redis_url else self._embedded()
+        self._resources.callback(Courier(self.context, send_score).close)
         return create_app(self.context)
 
     def _scaled(self, redis_url: str) -> Context:

@@ -5,9 +5,11 @@ from collections.abc import Iterator, Mapping
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from sqlalchemy import Integer, and_, bindparam, func, insert, select, update
+from sqlalchemy import Integer, and_, bindparam, insert, select, update
 from sqlalchemy.orm import Session
 
+from grader.services import outbox
+from grader.services.mark_locks import lock as lock
 from grader.services.terms import OWN_EXTENSION, TERMS_COLUMNS, Terms, terms_of
 from grader.store.models import Course, Enrolment, Exercise, Submission
 from grader.store.models.assignments import Assignment, Extension
@@ -59,22 +61,6 @@ _ONE_PERSON, _OWN_WORK = (
 )
 _ADD = insert(Mark).values(exercise_id=_EXERCISE, enrolment_id=_STUDENT)
 _REPLACE = update(Mark).where(Mark.exercise_id == _EXERCISE, Mark.enrolment_id == _STUDENT)
-# The second key of an exercise's own lock is 0, which no enrolment has.
-_LOCK_ALL = select(func.pg_advisory_xact_lock(_EXERCISE, 0))
-_LOCK_ONE = select(
-    func.pg_advisory_xact_lock_shared(_EXERCISE, 0), func.pg_advisory_xact_lock(_EXERCISE, _STUDENT)
-)
-
-
-def lock(session: Session, exercise_id: int, enrolment_id: int | None = None) -> None:
-    """Until the transaction ends, no other changes these marks. On SQLite, writers take turns anyway.
-
-    Take it before changing jobs or submissions, and for several exercises in the order of their ids.
-    """
-    connection = session.connection()
-    if connection.dialect.name == "postgresql":
-        query = _LOCK_ALL if enrolment_id is None else _LOCK_ONE
-        connection.execute(query, {"exercise": exercise_id, "student": enrolment_id})
 
 
 def refresh(session: Session, exercise_id: int, enrolment_id: int | None = None) -> list[Change]:
@@ -94,6 +80,12 @@ def refresh_locked(session: Session, exercise_id: int, enrolment_id: int | None 
         ]
         if rows:
             session.connection().execute(statement, rows)
+    has_new_score = {}
+    for student, stored, after in changes:
+        before = stored or Standing()
+        if (before.score, before.submission_id) != (after.score, after.submission_id):
+            has_new_score[student] = before.score != after.score
+    outbox.marks_changed(session, exercise_id, has_new_score)
     return changes
 
 

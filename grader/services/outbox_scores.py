@@ -1,9 +1,204 @@
-"""Which scores an LMS is owed."""
+"""Which scores an LMS is owed. A row only says that one may have changed: its value is read as it is sent."""
 
-from sqlalchemy.orm import Session
+import time
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Any
+
+from sqlalchemy import Text, and_, cast, event, exists, literal, or_, select
+from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.orm import Session, aliased
+
+from grader.services.mark_locks import lock
+from grader.services.outbox_queue import again, close, ring_on_commit
+from grader.store.database import DatabaseClock
+from grader.store.models import Exercise, Job, Submission
+from grader.store.models.assignments import Assignment
+from grader.store.models.base import UtcDateTime, now
+from grader.store.models.lti import LineItem, LinkedCourse, LmsUser, Platform
+from grader.store.models.marks import Mark
+from grader.store.models.outbox import Delivery
+
+# Joins a line item to the exercises that make up its score.
+COVERS = or_(Exercise.id == LineItem.exercise_id, Exercise.assignment_id == LineItem.assignment_id)
+
+
+@dataclass(frozen=True)
+class Score:
+    platform: Platform
+    line_item_url: str
+    user: str  # as the LMS knows them
+    given: float | None  # None takes back a score that was sent
+    maximum: float
+    submitted_at: datetime | None
+    is_new_attempt: bool
+    timestamp: datetime
+
+    @property
+    def content(self) -> str:
+        return f"{self.given} of {self.maximum}, submitted at {self.submitted_at}, for {self.line_item_url}"
+
+    def as_accepted(self) -> dict[str, Any]:
+        return {"lms_has": self.content, "lms_submitted_at": self.submitted_at}
+
+
+@dataclass
+class Owed:
+    """What a transaction has touched, by id."""
+
+    marks: dict[int, set[int]] = field(default_factory=lambda: defaultdict(set))  # enrolments, by exercise
+    exercises: set[int] = field(default_factory=set)
+    assignments: set[int] = field(default_factory=set)
+    line_items: set[int] = field(default_factory=set)
+    enrolments: set[int] = field(default_factory=set)
+
+
+def owed(session: Session) -> Owed:
+    """Add to it. Its rows are written last and in one order, so that transactions cannot deadlock on them."""
+    if "owed" not in session.info:
+        session.info["owed"] = Owed()
+        event.listen(session, "before_commit", _write)
+        ring_on_commit(session)
+    found: Owed = session.info["owed"]
+    return found
 
 
 def send_existing(
     session: Session, *, line_item_id: int | None = None, enrolment_id: int | None = None
 ) -> None:
     """Call it in the transaction that first links a line item or an LMS's user, to send the marks so far."""
+    # The locks are for a mark that is being changed just now, by a transaction that cannot see this link.
+    if line_item_id:
+        owed(session).line_items.add(line_item_id)
+        covered = select(Exercise.id).join(LineItem, COVERS).where(LineItem.id == line_item_id)
+        _lock(session, session.scalars(covered), None)
+    if enrolment_id:
+        owed(session).enrolments.add(enrolment_id)
+        in_hand = select(Submission.exercise_id).join(Job).where(Job.enrolment_id == enrolment_id)
+        _lock(session, session.scalars(in_hand), enrolment_id)
+
+
+def prepare(session: Session, delivery: Delivery) -> Score | None:
+    """For one that was just claimed. Closes it, and gives None, if there is nothing to tell the LMS."""
+    item, user, platform = session.execute(
+        select(LineItem, LmsUser, Platform)
+        .join_from(LineItem, LinkedCourse)
+        .join(Platform)
+        .join(LmsUser, LmsUser.linked_course_id == LinkedCourse.id)
+        .where(LineItem.id == delivery.line_item_id, LmsUser.id == delivery.lms_user_id)
+    ).one()
+    given, maximum, submitted_at = _total(session, item.id, user.enrolment_id)
+    # Moodle compares whole seconds. A try whose answer was lost may have arrived, so each try counts.
+    stamp = max(int(time.time()), (delivery.stamp or 0) + 1)
+    is_new = submitted_at is not None and submitted_at != delivery.lms_submitted_at
+    timestamp = datetime.fromtimestamp(stamp, UTC)
+    score = Score(platform, item.url, user.sub, given, maximum, submitted_at, is_new, timestamp)
+    if given is None and delivery.stamp is None:
+        session.delete(delivery)
+    elif score.content == delivery.lms_has:
+        close(delivery, "delivered", "The LMS has this score already.")
+    elif not user.is_student:
+        close(delivery, "failed", "Not sent, since the LMS no longer lists them as a student.")
+    else:
+        delivery.stamp, delivery.lms_has = stamp, None
+        return score
+    return None
+
+
+def _total(
+    session: Session, line_item_id: int, enrolment_id: int
+) -> tuple[float | None, float, datetime | None]:
+    rows = session.execute(
+        select(
+            Exercise.points,
+            Mark.score,
+            Submission.received_at,
+            Assignment.due_at,
+            Assignment.late_penalty,
+            Assignment.lms_owns_lateness,
+        )
+        .join_from(LineItem, Exercise, COVERS)
+        .outerjoin(Assignment, Assignment.id == Exercise.assignment_id)
+        .outerjoin(Mark, and_(Mark.exercise_id == Exercise.id, Mark.enrolment_id == enrolment_id))
+        .outerjoin(Submission, Submission.id == Mark.submission_id)
+        .where(LineItem.id == line_item_id)
+        .order_by(Exercise.id)
+    ).all()
+    # A maximum must be above 0, so where nothing has points, each exercise counts as one.
+    weights = [row.points for row in rows] if any(row.points for row in rows) else [1.0] * len(rows)
+    earned = [row.score * weight for row, weight in zip(rows, weights, strict=True) if row.score is not None]
+    times = [_reported_time(row) for row in rows if row.received_at]
+    return round(sum(earned), 6) if earned else None, round(sum(weights), 6) or 1.0, max(times, default=None)
+
+
+def _reported_time(row: Any) -> datetime:
+    """The real one, unless lateness is ours to penalise: an LMS that saw late work would do so again."""
+    received_at: datetime = row.received_at
+    is_ours = row.due_at and row.late_penalty and not row.lms_owns_lateness
+    return min(received_at, row.due_at) if is_ours else received_at
+
+
+def _lock(session: Session, exercise_ids: Iterable[int], enrolment_id: int | None) -> None:
+    for exercise_id in sorted(set(exercise_ids)):
+        lock(session, exercise_id, enrolment_id)
+
+
+def _covering(exercise_ids: Iterable[int]) -> Any:
+    ids, exercise = list(exercise_ids), aliased(Exercise)
+    assignments = select(exercise.assignment_id).where(exercise.id.in_(ids))
+    return or_(LineItem.exercise_id.in_(ids), LineItem.assignment_id.in_(assignments))
+
+
+def _write(session: Session) -> None:
+    session.flush()
+    touched = owed(session)
+    wanted = [
+        and_(_covering([exercise_id]), LmsUser.enrolment_id.in_(students))
+        for exercise_id, students in touched.marks.items()
+    ]
+    for ids, matching in (
+        (touched.exercises, _covering),
+        (touched.assignments, LineItem.assignment_id.in_),
+        (touched.line_items, LineItem.id.in_),
+        (touched.enrolments, LmsUser.enrolment_id.in_),
+    ):
+        if ids:
+            wanted.append(matching(list(ids)))
+    if not wanted:
+        return
+    has_mark = exists().where(
+        Mark.enrolment_id == LmsUser.enrolment_id,
+        Mark.exercise_id == Exercise.id,
+        Mark.score.is_not(None),
+        COVERS,
+    )
+    has_row = exists().where(Delivery.line_item_id == LineItem.id, Delivery.lms_user_id == LmsUser.id)
+    columns: dict[str, Any] = {
+        "line_item_id": LineItem.id,
+        "lms_user_id": LmsUser.id,
+        "course_id": LinkedCourse.course_id,
+        "enrolment_id": LmsUser.enrolment_id,
+        "event": literal("score", Text),
+        "destination": literal("lms ", Text) + cast(LinkedCourse.id, Text),
+        "queued_at": literal(now(), UtcDateTime),
+        "due_at": DatabaseClock(),
+    }
+    rows = (
+        select(*(value.label(name) for name, value in columns.items()))
+        .join_from(LineItem, LinkedCourse)
+        .join(LmsUser, LmsUser.linked_course_id == LinkedCourse.id)
+        .where(or_(*wanted), LmsUser.is_student, or_(has_row, has_mark))
+        .order_by(LineItem.id, LmsUser.id)
+        .with_for_update(read=True, key_share=True, of=[LineItem, LmsUser])
+    )
+    connection = session.connection()
+    insert = postgresql.insert if connection.dialect.name == "postgresql" else sqlite.insert
+    add = insert(Delivery).from_select(list(columns), rows)
+    latest = {"queued_at": add.excluded.queued_at, "enrolment_id": add.excluded.enrolment_id}
+    connection.execute(
+        add.on_conflict_do_update(
+            index_elements=["line_item_id", "lms_user_id"], set_=again(DatabaseClock()) | latest
+        )
+    )

@@ -4,7 +4,7 @@ from sqlalchemy import bindparam, insert, update
 from sqlalchemy.orm import Session
 
 from grader.judging.report import Report
-from grader.services import marks
+from grader.services import marks, outbox
 from grader.store.models import Result, Submission
 
 _ADD = insert(Result).returning(Result.id)
@@ -24,4 +24,5 @@ def count_result(
     """The caller holds `marks.lock`."""
     counted = {"result_id": result_id, "verdict": report.verdict, "score": report.score}
     session.connection().execute(_POINT, {"submission": submission_id, **counted})
+    outbox.result_counted(session, exercise_id, submission_id, report)
     marks.refresh_locked(session, exercise_id, enrolment_id)

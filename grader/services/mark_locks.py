@@ -1,0 +1,22 @@
+"""The lock on marks, which both their writer and the outbox take."""
+
+from sqlalchemy import Integer, bindparam, func, select
+from sqlalchemy.orm import Session
+
+_EXERCISE, _STUDENT = bindparam("exercise", type_=Integer), bindparam("student", type_=Integer)
+# The second key of an exercise's own lock is 0, which no enrolment has.
+_LOCK_ALL = select(func.pg_advisory_xact_lock(_EXERCISE, 0))
+_LOCK_ONE = select(
+    func.pg_advisory_xact_lock_shared(_EXERCISE, 0), func.pg_advisory_xact_lock(_EXERCISE, _STUDENT)
+)
+
+
+def lock(session: Session, exercise_id: int, enrolment_id: int | None = None) -> None:
+    """Until the transaction ends, no other changes these marks. On SQLite, writers take turns anyway.
+
+    Take it before changing jobs or submissions, and for several exercises in the order of their ids.
+    """
+    connection = session.connection()
+    if connection.dialect.name == "postgresql":
+        query = _LOCK_ALL if enrolment_id is None else _LOCK_ONE
+        connection.execute(query, {"exercise": exercise_id, "student": enrolment_id})
