@@ -2,15 +2,17 @@ import shutil
 
 import msgpack
 import pytest
-from sqlalchemy import select, text
+from sqlalchemy import delete, select, text
 
+from grader.authoring.build import build
 from grader.authoring.folder import read_folder
 from grader.bundled import EXERCISES
-from grader.services import courses, exercises, startup, tokens
+from grader.services import course_admin, courses, exercises, startup, tokens
 from grader.services.access import Actor
 from grader.services.context import Context
 from grader.services.errors import CannotStart
-from grader.store.models import Course, ExerciseVersion
+from grader.services.exercises import add_version
+from grader.store.models import Course, Exercise, ExerciseVersion
 from tests.fixtures.context import SIGMOID_RELU, at_once, count_rows, on_both_databases
 
 pytestmark = on_both_databases
@@ -79,3 +81,50 @@ def test_the_outline_gives_the_title_order_and_page(empty_context, sandbox, bund
     assert [exercise.slug for exercise in listed] == ["added", "sigmoid-relu"]
     assert courses.get_course(empty_context, READER, "starter").title == "Renamed"
     assert courses.get_course_page(empty_context, READER, "starter") == "Welcome."
+
+
+def test_an_upgrade_leaves_alone_what_staff_changed(empty_context, sandbox, bundle):
+    original = bundle / "sigmoid-relu"
+    for slug in "edited", "deleted":
+        shutil.copytree(original, bundle / slug)
+    (bundle / "course.toml").write_text('exercises = ["edited", "deleted", "sigmoid-relu"]')
+    startup.load_bundled_course(empty_context, sandbox, bundle)
+    course = course_admin.change_course(empty_context, READER, "starter", title="Ours", page="Our page.")
+    files = read_folder(original) | {"statement.md": b"Our words."}
+    built = build(sandbox, files)
+    with empty_context.writing() as session:
+        add_version(session, course.id, "edited", files, built).position = 7
+        add_version(session, course.id, "namesake", files, built)
+        session.execute(delete(Exercise).filter_by(slug="deleted"))
+
+    for slug in "namesake", "added":
+        shutil.copytree(original, bundle / slug)
+    for statement in bundle.glob("*/statement.md"):
+        statement.write_text("Reworded.")
+    (bundle / "course.toml").write_text('title = "Theirs"\nexercises = ["added", "edited"]')
+    (bundle / "course.md").write_text("Their page.")
+    startup.load_bundled_course(empty_context, sandbox, bundle)
+    startup.load_bundled_course(empty_context, None, bundle)
+
+    assert [
+        (each.slug, exercises.get_exercise(empty_context, READER, "starter", each.slug).statement)
+        for each in exercises.list_exercises(empty_context, READER, "starter")
+    ] == [
+        ("sigmoid-relu", "Reworded."),
+        ("edited", "Our words."),
+        ("namesake", "Our words."),
+        ("added", "Reworded."),
+    ]
+    assert courses.get_course(empty_context, READER, "starter").title == "Ours"
+    assert courses.get_course_page(empty_context, READER, "starter") == "Our page."
+
+
+def test_the_deleted_course_stays_deleted_and_its_name_is_free(empty_context, sandbox, bundle):
+    startup.load_bundled_course(empty_context, sandbox, bundle)
+    course_admin.delete_course(empty_context, READER, "starter", confirmation="starter")
+    startup.load_bundled_course(empty_context, None, bundle)
+    assert count_rows(empty_context, Course) == 0
+
+    course_admin.create_course(empty_context, READER, title="Starter")
+    startup.load_bundled_course(empty_context, None, bundle)
+    assert (count_rows(empty_context, Course), count_rows(empty_context, Exercise)) == (1, 0)

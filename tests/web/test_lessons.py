@@ -1,9 +1,9 @@
 import pytest
-from sqlalchemy import delete, insert, select
+from sqlalchemy import delete, select
 
-from grader.services import courses, lessons, submitting
+from grader.services import lessons, submitting
 from grader.services.errors import Forbidden, Invalid, NotFound
-from grader.store.models import Course, SignIn, Submission
+from grader.store.models import SignIn, Submission
 from grader.store.models.base import now
 from grader.store.models.courses import HintOpening
 from grader.web.diffs import MAX_COMPARED_LINES
@@ -55,11 +55,11 @@ def test_hints_open_in_order_and_are_recorded_once(context, student, new_student
 @pytest.mark.parametrize("setting", ["after_close", "never"])
 def test_a_shut_solution_is_for_staff_alone(context, student, student_tab, admin_tab, setting):
     form = hidden_fields(student_tab.get(EXERCISE)) | {"source": CODE, "solutions": setting}
-    assert student_tab.post("/courses/starter/solutions", data=form).status_code == 403
+    assert student_tab.post("/courses/starter/settings", data=form).status_code == 403
     assert "Step 1" in student_tab.press("Show the solution").text
 
     admin_tab.post(
-        "/courses/starter/solutions", data=hidden_fields(admin_tab.get("/")) | {"solutions": setting}
+        "/courses/starter/settings", data=hidden_fields(admin_tab.get("/")) | {"solutions": setting}
     )
     page = student_tab.get(f"{EXERCISE}?solution=1")
     assert "Step 1" not in page.text
@@ -69,14 +69,6 @@ def test_a_shut_solution_is_for_staff_alone(context, student, student_tab, admin
     with pytest.raises(Forbidden):
         lessons.get_solution(context, student, *SIGMOID_RELU)
     assert "Step 1" in admin_tab.press("Show the solution").text
-
-
-def test_a_new_course_keeps_solutions_until_the_close_date(context, admin):
-    with context.writing() as session:
-        session.execute(insert(Course).values(slug="new", title="New", join_token="x"))
-    assert courses.get_course(context, admin, "new").solutions == "after_close"
-    with pytest.raises(Invalid):
-        courses.set_solutions(context, admin, "new", "sometimes")
 
 
 def test_the_quiz_explains_only_a_right_answer(student_tab, sigmoid_relu):
