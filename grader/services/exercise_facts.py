@@ -1,5 +1,6 @@
 """What a student is told of an exercise's cases, tolerance and limits."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from statistics import mode
@@ -50,9 +51,19 @@ def _comparison_rules(exercise: Exercise) -> list[str]:
 
 def _code_rules(exercise: Exercise) -> list[str]:
     forbid = exercise.forbid or Forbidden()
-    ruled_out = [*(["loops"] if forbid.loops else []), *forbid.imports, *forbid.names]
-    sentences = [f"You may also import {', '.join(exercise.packages)}."] if exercise.packages else []
-    return sentences + ([f"Your code must do without: {', '.join(ruled_out)}."] if ruled_out else [])
+    sentences = [f"You may also import {_listed(exercise.packages, 'and')}."] if exercise.packages else []
+    if forbid.loops:
+        sentences.append("Your code must not loop: no for, no while and no comprehension.")
+    if forbid.imports:
+        sentences.append(f"Your code must not import {_listed(forbid.imports, 'or')}.")
+    if forbid.names:
+        names = ["the @ operator" if name == "@" else name for name in forbid.names]
+        sentences.append(f"Your code must not use {_listed(names, 'or')}.")
+    return sentences
+
+
+def _listed(words: Sequence[str], conjunction: str) -> str:
+    return f"{', '.join(words[:-1])} {conjunction} {words[-1]}" if len(words) > 1 else words[0]
 
 
 def _example(exercise: Exercise, case: Case, usual: Tolerance) -> Example:

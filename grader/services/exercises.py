@@ -1,18 +1,35 @@
 """A course's exercises, and their versions."""
 
 from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
 
 import msgpack
-from sqlalchemy import bindparam, func, select
+from sqlalchemy import and_, bindparam, func, select
 from sqlalchemy.orm import Session, aliased
 
 from grader.judging.exercise import Exercise as BuiltExercise
 from grader.services.access import Actor, Rights, rights_of
+from grader.services.availability import (
+    AVAILABILITY_COLUMNS,
+    OWN_ASSIGNMENT,
+    USES_AN_ATTEMPT,
+    Availability,
+    availability_of,
+    is_staff,
+    may_see,
+)
 from grader.services.context import Context
 from grader.services.courses import OWN_ENROLMENT, get_course
 from grader.services.errors import NotFound
+from grader.services.terms import OWN_EXTENSION, TERMS_COLUMNS, Terms, terms_of
 from grader.services.text import is_line
 from grader.store.models import Course, Enrolment, Exercise, ExerciseVersion, Submission
+from grader.store.models.assignments import Assignment, Extension
+from grader.store.models.base import now
+from grader.store.models.marks import Mark
+
+NO_SUCH_EXERCISE = "There is no such exercise, or it is not open to you."
 
 _any_version = aliased(ExerciseVersion)
 # Joins an exercise to its current version.
@@ -22,7 +39,14 @@ CURRENT_VERSION = ExerciseVersion.id == (
     .correlate(Exercise)
     .scalar_subquery()
 )
-_FIND = (
+EXERCISE_ORDER = (Exercise.position.nulls_last(), Exercise.id)
+# Those in no assignment come last.
+ASSIGNMENT_ORDER = (
+    func.coalesce(Assignment.due_at, Assignment.closes_at).nulls_last(),
+    Assignment.id.nulls_last(),
+)
+
+_OF_COURSE = (
     select(
         Exercise.id,
         Exercise.course_id,
@@ -30,19 +54,57 @@ _FIND = (
         ExerciseVersion.title,
         Enrolment.id.label("enrolment_id"),
         Enrolment.role,
+        *AVAILABILITY_COLUMNS,
+        *TERMS_COLUMNS,
     )
     .join_from(Course, Exercise)
     .join(ExerciseVersion, CURRENT_VERSION)
     .outerjoin(Enrolment, OWN_ENROLMENT)
-    .where(Course.slug == bindparam("course"), Exercise.slug == bindparam("slug"))
+    .outerjoin(Assignment, OWN_ASSIGNMENT)
+    .outerjoin(Extension, OWN_EXTENSION)
+    .where(Course.slug == bindparam("course"))
+)
+_FIND = _OF_COURSE.where(Exercise.slug == bindparam("slug"))
+_OWN_WORK = and_(Submission.exercise_id == Exercise.id, Submission.enrolment_id == Enrolment.id)
+_LIST = (
+    _OF_COURSE.add_columns(
+        Exercise.slug,
+        Exercise.points,
+        Assignment.title.label("assignment_title"),
+        Mark.score,
+        Mark.late_days,
+        Mark.overridden,
+        select(func.max(Submission.score)).where(_OWN_WORK).scalar_subquery().label("best_score"),
+        select(func.count(Submission.id)).where(_OWN_WORK, USES_AN_ATTEMPT).scalar_subquery().label("used"),
+    )
+    .outerjoin(Mark, and_(Mark.exercise_id == Exercise.id, Mark.enrolment_id == Enrolment.id))
+    .order_by(*ASSIGNMENT_ORDER, *EXERCISE_ORDER)
 )
 
 
 @dataclass(frozen=True)
+class OwnMark:
+    points: float
+    late_days: int
+    overridden: bool
+
+
+@dataclass(frozen=True)
 class ExerciseSummary:
+    """An exercise, and where the actor stands at it. Staff get the class's terms, but no cap and no mark."""
+
     slug: str
     title: str
-    best_score: float | None  # the actor's own
+    points: float
+    availability: Availability
+    assignment_id: int | None
+    assignment_title: str | None
+    terms: Terms
+    is_overdue: bool
+    is_closed: bool
+    attempts_left: int | None
+    best_score: float | None  # before any penalty
+    mark: OwnMark | None
 
 
 @dataclass(frozen=True)
@@ -66,25 +128,35 @@ class FoundExercise:
     title: str
     enrolment_id: int | None
     rights: Rights
+    availability: Availability
+    terms: Terms  # the actor's own
 
 
 def list_exercises(context: Context, actor: Actor, course: str) -> list[ExerciseSummary]:
-    course_id = get_course(context, actor, course).id
-    own_best = (
-        select(func.max(Submission.score))
-        .join_from(Enrolment, Submission)
-        .where(Enrolment.user_id == actor.user_id, Enrolment.course_id == course_id)
-        .where(Submission.exercise_id == Exercise.id)
-        .scalar_subquery()
-    )
-    query = (
-        select(Exercise.slug, ExerciseVersion.title, own_best)
-        .join_from(Exercise, ExerciseVersion, CURRENT_VERSION)
-        .where(Exercise.course_id == course_id)
-        .order_by(Exercise.position.nulls_last(), Exercise.id)
-    )
+    """Those that the actor may see, with each assignment's together."""
+    rights, at = get_course(context, actor, course).rights, now()
     with context.reading() as session:
-        return [ExerciseSummary(*row) for row in session.execute(query)]
+        rows = session.execute(_LIST, {"course": course, "user_id": actor.user_id}).all()
+    return [_summary(row, rights, at) for row in rows if may_see(rights, availability_of(row, at))]
+
+
+def _summary(row: Any, rights: Rights, at: datetime) -> ExerciseSummary:
+    terms, is_bound = terms_of(row), not is_staff(rights)
+    has_mark = is_bound and row.score is not None
+    return ExerciseSummary(
+        slug=row.slug,
+        title=row.title,
+        points=row.points,
+        availability=availability_of(row, at),
+        assignment_id=row.assignment_id,
+        assignment_title=row.assignment_title,
+        terms=terms,
+        is_overdue=terms.late_days(at) > 0,
+        is_closed=terms.is_closed(at),
+        attempts_left=max(0, terms.max_attempts - row.used) if is_bound and terms.max_attempts else None,
+        best_score=row.best_score,
+        mark=OwnMark(row.score * row.points, row.late_days, row.overridden) if has_mark else None,
+    )
 
 
 def get_exercise(context: Context, actor: Actor, course: str, slug: str) -> ExerciseView:
@@ -95,11 +167,22 @@ def get_exercise(context: Context, actor: Actor, course: str, slug: str) -> Exer
 
 
 def find_exercise(session: Session, actor: Actor, course: str, slug: str) -> FoundExercise:
+    """One that is not open to the actor is refused in the same words as one that does not exist."""
     names = {"course": course, "slug": slug, "user_id": actor.user_id}
     row = session.execute(_FIND, names).first() if is_line(course) and is_line(slug) else None
-    if not row or not (rights := rights_of(actor, row.course_id, row.role)):
-        raise NotFound("There is no such exercise, or you are not in its course.")
-    return FoundExercise(row.id, row.course_id, row.version_id, row.title, row.enrolment_id, rights)
+    rights = rights_of(actor, row.course_id, row.role) if row else frozenset()
+    if not row or not rights or not may_see(rights, availability := availability_of(row, now())):
+        raise NotFound(NO_SUCH_EXERCISE)
+    return FoundExercise(
+        row.id,
+        row.course_id,
+        row.version_id,
+        row.title,
+        row.enrolment_id,
+        rights,
+        availability,
+        terms_of(row),
+    )
 
 
 def add_version(

@@ -12,19 +12,16 @@ from sqlalchemy.orm import Session
 
 from grader.judging.source import MAX_SOURCE_BYTES, TOO_LARGE
 from grader.judging.wording import count
+from grader.services import identity
 from grader.services.access import Actor, require
 from grader.services.courses import role_on_joining
 from grader.services.errors import Invalid, Throttled, TooLarge
 from grader.services.exercises import FoundExercise
-from grader.store.models import Enrolment, User
 from grader.store.models.submissions import Run, Submission
 
 RATE_WINDOW = timedelta(minutes=10)
 # A request can lose two races, for the enrolment and for the key, and then finds both in place.
 _RACES = 2
-_BY_EXTERNAL_ID = select(Enrolment.id).where(
-    Enrolment.course_id == bindparam("course_id"), Enrolment.external_id == bindparam("external_id")
-)
 _Stored = TypeVar("_Stored")
 
 
@@ -70,26 +67,12 @@ def enrolment_of(session: Session, actor: Actor, exercise: FoundExercise, studen
     """The actor's own or, for staff, that of the `student` with this external id."""
     if student is not None:
         require(exercise.rights, "submit")
-        return _external_enrolment_id(session, exercise.course_id, student)
+        return identity.for_work(session, exercise.course_id, student)
     if actor.user_id is None:
         raise Invalid("student", "Say which student this submission is from.")
     require(exercise.rights, "learn")
     # An administrator may enter any course, and is enrolled on first submitting there.
-    return exercise.enrolment_id or _added(
-        session, Enrolment(course_id=exercise.course_id, user_id=actor.user_id, role=role_on_joining(actor))
+    return (
+        exercise.enrolment_id
+        or identity.enrol(session, exercise.course_id, actor.user_id, role_on_joining(actor)).id
     )
-
-
-def _external_enrolment_id(session: Session, course_id: int, external_id: str) -> int:
-    if known := session.scalar(_BY_EXTERNAL_ID, {"course_id": course_id, "external_id": external_id}):
-        return known
-    user_id = _added(session, User(name=external_id))
-    return _added(
-        session, Enrolment(course_id=course_id, user_id=user_id, role="student", external_id=external_id)
-    )
-
-
-def _added(session: Session, row: User | Enrolment) -> int:
-    session.add(row)
-    session.flush()
-    return row.id

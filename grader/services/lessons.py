@@ -9,10 +9,13 @@ from sqlalchemy.exc import IntegrityError
 from grader.judging.lesson import Lab, WorkedSolution
 from grader.services import exercise_facts
 from grader.services.access import Actor
+from grader.services.availability import is_staff
 from grader.services.context import Context
 from grader.services.errors import Forbidden, Invalid, NotFound
 from grader.services.exercises import FoundExercise, find_exercise
+from grader.services.times import to_the_minute
 from grader.store.models import Course
+from grader.store.models.base import now
 from grader.store.models.courses import HintOpening
 
 
@@ -111,11 +114,16 @@ def check_quiz(
 def _why_solution_is_shut(context: Context, exercise: FoundExercise) -> str | None:
     with context.reading() as session:
         solutions = session.scalars(select(Course.solutions).filter_by(id=exercise.course_id)).one()
-    if "read" in exercise.rights or solutions == "always":
+    if is_staff(exercise.rights) or solutions == "always":
         return None
     if solutions == "never":
         return "This course does not show worked solutions."
-    return "The worked solution opens once this exercise has closed. It has no close date yet."
+    terms = exercise.terms
+    if terms.closes_at is None:
+        return "The worked solution opens once this exercise has closed. It has no close date yet."
+    if terms.is_closed(now()):
+        return None
+    return f"The worked solution opens after {to_the_minute(terms.closes_at, terms.time_zone)}."
 
 
 def _find(context: Context, actor: Actor, course: str, slug: str) -> FoundExercise:

@@ -10,6 +10,7 @@ from grader.grading.grade import MAX_CALL_LENGTH
 from grader.judging.report import Report, student_view
 from grader.judging.source import decode_text, encode_text
 from grader.services.access import Actor, rights_of
+from grader.services.availability import AVAILABILITY_COLUMNS, OWN_ASSIGNMENT, availability_of, may_see
 from grader.services.context import Context
 from grader.services.errors import NotFound, TooLarge
 from grader.services.exercises import find_exercise
@@ -18,6 +19,7 @@ from grader.services.lanes import IS_RUNNING, PLACE, enqueue
 from grader.services.text import is_line, new_token
 from grader.services.waiting import Progress, read_and_wait, store_and_wait
 from grader.store.models import Course, Enrolment, Exercise
+from grader.store.models.assignments import Assignment
 from grader.store.models.base import now
 from grader.store.models.submissions import Job, Run
 
@@ -37,10 +39,12 @@ _OWN = (
         Run.report,
         IS_RUNNING.label("is_running"),
         PLACE,
+        *AVAILABILITY_COLUMNS,
     )
     .join_from(Run, Enrolment)
     .join_from(Run, Exercise)
     .join_from(Exercise, Course)
+    .outerjoin(Assignment, OWN_ASSIGNMENT)
     .outerjoin(Job, Job.run_id == Run.id)
     .where(Run.public_id == bindparam("public_id"), Enrolment.user_id == bindparam("user_id"))
 )
@@ -107,7 +111,8 @@ def _read(context: Context, actor: Actor, run_id: str) -> RunView:
     names = {"public_id": run_id, "user_id": actor.user_id}
     with context.reading() as session:
         row = session.execute(_OWN, names).first() if is_line(run_id) else None
-    if not row or not rights_of(actor, row.course_id, row.role):
+    rights = rights_of(actor, row.course_id, row.role) if row else frozenset()
+    if not row or not rights or not may_see(rights, availability_of(row, now())):
         raise NotFound("There is no such run, or it is not yours. Runs are kept for a day.")
     return RunView(
         id=run_id,

@@ -5,14 +5,17 @@ from datetime import datetime
 from functools import partial
 
 from sqlalchemy import bindparam, insert, select
+from sqlalchemy.orm import Session
 
 from grader.services.access import Actor
+from grader.services.availability import hold_to_terms, is_staff
 from grader.services.context import Context
-from grader.services.errors import Conflict
-from grader.services.exercises import find_exercise
+from grader.services.errors import Conflict, Forbidden, NotFound, Throttled
+from grader.services.exercises import FoundExercise, find_exercise
 from grader.services.intake import RateLimit, check_size, despite_races, enrolment_of
 from grader.services.lanes import enqueue
 from grader.services.submissions import SubmissionView, get_submission
+from grader.services.terms import terms_for
 from grader.services.text import clean_line, digest, new_token
 from grader.services.waiting import store_and_wait
 from grader.store.models import Submission
@@ -75,18 +78,38 @@ def submit(
         return get_submission(context, actor, earlier.public_id, wait=wait)
 
 
+def _admit(session: Session, request: _Request) -> tuple[FoundExercise, int]:
+    exercise = find_exercise(session, request.actor, request.course, request.slug)
+    enrolment_id = enrolment_of(session, request.actor, exercise, request.student)
+    if request.student is None:
+        if not is_staff(exercise.rights):
+            hold_to_terms(session, exercise.terms, exercise.id, enrolment_id, request.received_at)
+    elif exercise.availability in ("draft", "unopened"):
+        raise Forbidden("This exercise's assignment is not open to students yet.")
+    elif exercise.terms.closes_at or exercise.terms.max_attempts:  # An extension only ever relaxes these.
+        terms = terms_for(session, exercise.id, enrolment_id)
+        hold_to_terms(session, terms, exercise.id, enrolment_id, request.received_at)
+    if too_many := RATE_LIMIT.refusal(session, enrolment_id, request.received_at):
+        raise too_many
+    return exercise, enrolment_id
+
+
+def _stop_if_repeated(session: Session, request: _Request) -> None:
+    if request.key and (earlier := session.execute(_BY_KEY, {"key": request.key}).first()):
+        if earlier.request_hash != request.hash:
+            raise Conflict("This idempotency key was already used for a different submission.")
+        raise _Repeated(earlier.public_id)
+
+
 def _store(context: Context, request: _Request) -> SubmissionView:
     with context.writing() as session:
-        exercise = find_exercise(session, request.actor, request.course, request.slug)
-        enrolment_id = enrolment_of(session, request.actor, exercise, request.student)
-        # Counted before the key is looked up, so that a retry is never refused on account of its own twin.
-        too_many = RATE_LIMIT.refusal(session, enrolment_id, request.received_at)
-        if request.key and (earlier := session.execute(_BY_KEY, {"key": request.key}).first()):
-            if earlier.request_hash != request.hash:
-                raise Conflict("This idempotency key was already used for a different submission.")
-            raise _Repeated(earlier.public_id)
-        if too_many:
-            raise too_many
+        # The key is looked up last, so that a retry is never refused on account of its own twin.
+        try:
+            exercise, enrolment_id = _admit(session, request)
+        except (NotFound, Forbidden, Throttled):
+            _stop_if_repeated(session, request)
+            raise
+        _stop_if_repeated(session, request)
         values = {
             "public_id": request.public_id,
             "enrolment_id": enrolment_id,

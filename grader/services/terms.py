@@ -5,9 +5,10 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from sqlalchemy import and_
+from sqlalchemy import and_, bindparam, select
+from sqlalchemy.orm import Session
 
-from grader.store.models import Course, Enrolment
+from grader.store.models import Course, Enrolment, Exercise
 from grader.store.models.assignments import Assignment, Counts, Extension
 
 # `terms_of` reads these: a course, outer-joined to an assignment and then on OWN_EXTENSION.
@@ -25,6 +26,14 @@ TERMS_COLUMNS = (
     Extension.extra_attempts,
 )
 OWN_EXTENSION = and_(Extension.assignment_id == Assignment.id, Extension.enrolment_id == Enrolment.id)
+_OF_STUDENT = (
+    select(*TERMS_COLUMNS)
+    .join_from(Exercise, Course)
+    .join(Enrolment, Enrolment.id == bindparam("student"))
+    .outerjoin(Assignment, Assignment.id == Exercise.assignment_id)
+    .outerjoin(Extension, OWN_EXTENSION)
+    .where(Exercise.id == bindparam("exercise"))
+)
 
 
 @dataclass(frozen=True)
@@ -74,6 +83,10 @@ def terms_of(row: Any) -> Terms:
         max_attempts=row.max_attempts and row.max_attempts + (row.extra_attempts or 0),
         counts=row.counts,
     )
+
+
+def terms_for(session: Session, exercise_id: int, enrolment_id: int) -> Terms:
+    return terms_of(session.execute(_OF_STUDENT, {"exercise": exercise_id, "student": enrolment_id}).one())
 
 
 def _extended(of_class: datetime | None, *granted: datetime | None) -> datetime | None:

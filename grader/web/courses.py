@@ -1,10 +1,11 @@
 """A person's courses, and each course's exercises."""
 
-from flask import Blueprint, redirect, render_template, request, url_for
-from flask.typing import ResponseReturnValue
+from itertools import groupby
 
-from grader.doors import context, site_url
-from grader.services.courses import get_course, get_course_page, list_courses, set_solutions
+from flask import Blueprint, render_template
+
+from grader.doors import context
+from grader.services.courses import get_course, get_course_page, list_courses
 from grader.services.exercises import list_exercises
 from grader.web.visitor import user
 
@@ -18,21 +19,11 @@ def index() -> str:
 
 @blueprint.get("/courses/<course>")
 def course_page(course: str) -> str:
-    found = get_course(context(), user(), course)
+    exercises = list_exercises(context(), user(), course)
     return render_template(
         "course.html",
-        course=found,
-        exercises=list_exercises(context(), user(), course),
+        course=get_course(context(), user(), course),
+        exercises=exercises,
+        groups=[list(group) for _, group in groupby(exercises, lambda exercise: exercise.assignment_id)],
         page=get_course_page(context(), user(), course),
-        join_link=found.join_token and _join_link(found.join_token),
     )
-
-
-@blueprint.post("/courses/<course>/solutions")
-def choose_solutions(course: str) -> ResponseReturnValue:
-    set_solutions(context(), user(), course, request.form.get("solutions", ""))
-    return redirect(url_for(".course_page", course=course, saved=1, _anchor="staff"), 303)
-
-
-def _join_link(token: str) -> str:
-    return site_url(url_for("pages.accounts.join_page", token=token))

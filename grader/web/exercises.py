@@ -1,6 +1,6 @@
 """The lesson page. Its address says what to show beside the lesson: a run, the solution, quiz answers."""
 
-from flask import Blueprint, render_template, request
+from flask import Blueprint, get_template_attribute, render_template, request
 from flask.typing import ResponseReturnValue
 from werkzeug.datastructures import MultiDict
 
@@ -9,7 +9,7 @@ from grader.services import lessons
 from grader.services.courses import get_course
 from grader.services.drafts import latest_work
 from grader.services.errors import NotFound
-from grader.services.exercises import list_exercises
+from grader.services.exercises import NO_SUCH_EXERCISE, ExerciseSummary, list_exercises
 from grader.services.runs import RunView, get_run
 from grader.services.submissions import SubmissionView, get_submission, own_history
 from grader.web import lab
@@ -27,13 +27,13 @@ def exercise_page(course: str, slug: str) -> ResponseReturnValue:
     source = restored.source_text if restored else None if "starter" in request.args else latest_work(*where)
     source = lesson.starter if source is None else source
     spoiled = "solution" in request.args and not lesson.solution_shut
-    exercises = list_exercises(context(), user(), course)
-    position = [exercise.slug for exercise in exercises].index(slug)
+    exercise, following = _with_following(course, slug)
     page = render_template(
         "exercise.html",
         course=get_course(context(), user(), course),
         lesson=lesson,
-        following=next(iter(exercises[position + 1 :]), None),
+        exercise=exercise,
+        following=following,
         source=source,
         lab_values=lesson.lab and lab.values_from_source(lesson.lab, source),
         restored=restored,
@@ -46,9 +46,23 @@ def exercise_page(course: str, slug: str) -> ResponseReturnValue:
     return page, {"Cache-Control": "private, no-cache"}
 
 
+@blueprint.get("/terms")
+def own_terms(course: str, slug: str) -> str:
+    draw = get_template_attribute("_schedule.html", "own_terms")
+    return str(draw(get_course(context(), user(), course), _with_following(course, slug)[0]))
+
+
 def quiz_choices(fields: MultiDict[str, str], lesson: lessons.LessonView) -> dict[int, int]:
     choices = {index: fields.get(f"quiz-{index}", type=int) for index in range(len(lesson.quiz))}
     return {index: choice for index, choice in choices.items() if choice is not None}
+
+
+def _with_following(course: str, slug: str) -> tuple[ExerciseSummary, ExerciseSummary | None]:
+    exercises = iter(list_exercises(context(), user(), course))
+    for exercise in exercises:
+        if exercise.slug == slug:
+            return exercise, next(exercises, None)
+    raise NotFound(NO_SUCH_EXERCISE)
 
 
 def _restored(course: str, slug: str) -> SubmissionView | None:

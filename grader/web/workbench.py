@@ -11,7 +11,7 @@ from grader.doors import context
 from grader.judging.source import MAX_SOURCE_BYTES, decode_text, encode_text
 from grader.services import lessons, submitting
 from grader.services.drafts import save_draft
-from grader.services.errors import Invalid
+from grader.services.errors import Forbidden, Invalid
 from grader.services.runs import start_run
 from grader.services.submissions import SubmissionView, own_history
 from grader.services.text import digest
@@ -52,7 +52,11 @@ def _unsent_page(course: str, slug: str) -> str:
 @shown_again(_unsent_page)
 def submit(course: str, slug: str) -> ResponseReturnValue:
     began, source = datetime.now(UTC), _source(course, slug)
-    submission = _submit_once(course, slug, source, began)
+    try:
+        submission = _submit_once(course, slug, source, began)
+    except Forbidden:  # It has closed or no attempt is left, and an extension may yet be given.
+        save_draft(context(), user(), course, slug, source)
+        raise
     if submission.received_at < began:  # A repeat, which a draft saved since would otherwise outdate.
         save_draft(context(), user(), course, slug, source)
     if fragments.wanted():

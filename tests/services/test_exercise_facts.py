@@ -13,8 +13,14 @@ def test_the_rules_in_plain_words(sigmoid_relu):
 
 
 def test_what_is_forbidden_is_said_beforehand(sigmoid_relu):
-    strict = sigmoid_relu.model_copy(update={"forbid": Forbidden(loops=True, names=("np.tanh",))})
-    assert set(rules(strict)) - set(rules(sigmoid_relu)) == {"Your code must do without: loops, np.tanh."}
+    forbid = Forbidden(loops=True, imports=("math",), names=("numpy.tanh", ".dot", "@"))
+    strict = sigmoid_relu.model_copy(update={"forbid": forbid, "packages": ("scipy", "pandas")})
+    assert set(rules(strict)) - set(rules(sigmoid_relu)) == {
+        "You may also import scipy and pandas.",
+        "Your code must not loop: no for, no while and no comprehension.",
+        "Your code must not import math.",
+        "Your code must not use numpy.tanh, .dot or the @ operator.",
+    }
 
 
 def test_examples_are_the_visible_cases_with_any_rules_of_their_own(sandbox):

@@ -22,6 +22,7 @@ let saved = byId("source")?.defaultValue ?? work.read();
 let unconfirmed = []; // the first and the last sent since then, which the server may or may not have
 let saveTimer;
 let lastPost = Promise.resolve();
+let lastTerms = Promise.resolve();
 let leaving = false;
 
 async function editor() {
@@ -145,12 +146,23 @@ function announce(result) {
   if (byId("announcer").textContent !== words) byId("announcer").textContent = words;
 }
 
+// The mark and the attempts left. One request at a time, so that an old count cannot land on a newer.
+function refreshTerms() {
+  if (!byId("terms")) return;
+  lastTerms = lastTerms.then(async () => {
+    const answer = await ask(byId("terms").dataset.address);
+    if (answer.ok) byId("terms").outerHTML = answer.text;
+  });
+}
+
 async function press(button) {
   button.ariaBusy = "true";
   byId("announcer").textContent = "";
   const address = button.getAttribute("formaction") ?? form.action;
   const answer = await post(address, button.name ? { [button.name]: button.value } : {});
   button.ariaBusy = null;
+  const isSubmit = address === form.action;
+  if (isSubmit) refreshTerms();
   if (SIGN_IN_STATUSES.includes(answer.status)) {
     // Sent the plain way, the form comes back with the code and a place to sign in.
     leaving = true;
@@ -159,8 +171,9 @@ async function press(button) {
     complain(answer.text, button);
   } else {
     const part = swapIn(answer.text);
-    if (part.id === "result") await follow(part, answer.code);
-    else part.querySelector("[data-focus]").focus();
+    if (part.id !== "result") return part.querySelector("[data-focus]").focus();
+    await follow(part, answer.code);
+    if (isSubmit && part.dataset.pending) refreshTerms();
   }
 }
 
