@@ -74,7 +74,8 @@ def marks_changed(session: Session, exercise_id: int, has_new_score: Mapping[int
             owed.exercises.add(exercise_id)
             owed.assignments.update(former_assignments)
         else:
-            owed.marks[exercise_id].update(has_new_score)
+            owed.marked.add(exercise_id)
+            owed.marked_students.update(has_new_score)
     students = [student for student, is_new in has_new_score.items() if is_new]
     if students or is_reweighed:
         grades = _grades(session, exercise_id, students, and_all_marked=is_reweighed)

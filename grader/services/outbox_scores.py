@@ -1,13 +1,26 @@
 """Which scores an LMS is owed. A row only says that one may have changed: its value is read as it is sent."""
 
 import time
-from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from functools import cache
 from typing import Any
 
-from sqlalchemy import Text, and_, cast, event, exists, literal, or_, select
+from sqlalchemy import (
+    Executable,
+    Integer,
+    Text,
+    and_,
+    bindparam,
+    cast,
+    event,
+    exists,
+    false,
+    literal,
+    or_,
+    select,
+)
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.orm import Session, aliased
 
@@ -48,7 +61,8 @@ class Score:
 class Owed:
     """What a transaction has touched, by id."""
 
-    marks: dict[int, set[int]] = field(default_factory=lambda: defaultdict(set))  # enrolments, by exercise
+    marked: set[int] = field(default_factory=set)  # exercises, for `marked_students` alone
+    marked_students: set[int] = field(default_factory=set)
     exercises: set[int] = field(default_factory=set)
     assignments: set[int] = field(default_factory=set)
     line_items: set[int] = field(default_factory=set)
@@ -145,29 +159,34 @@ def _lock(session: Session, exercise_ids: Iterable[int], enrolment_id: int | Non
         lock(session, exercise_id, enrolment_id)
 
 
-def _covering(exercise_ids: Iterable[int]) -> Any:
-    ids, exercise = list(exercise_ids), aliased(Exercise)
-    assignments = select(exercise.assignment_id).where(exercise.id.in_(ids))
-    return or_(LineItem.exercise_id.in_(ids), LineItem.assignment_id.in_(assignments))
-
-
 def _write(session: Session) -> None:
     session.flush()
-    touched = owed(session)
-    wanted = [
-        and_(_covering([exercise_id]), LmsUser.enrolment_id.in_(students))
-        for exercise_id, students in touched.marks.items()
-    ]
-    for ids, matching in (
-        (touched.exercises, _covering),
-        (touched.assignments, LineItem.assignment_id.in_),
-        (touched.line_items, LineItem.id.in_),
-        (touched.enrolments, LmsUser.enrolment_id.in_),
-    ):
-        if ids:
-            wanted.append(matching(list(ids)))
-    if not wanted:
-        return
+    touched = {name: list(ids) for name, ids in vars(owed(session)).items() if ids}
+    connection = session.connection()
+    connection.execute(_queueing(connection.dialect.name, tuple(touched)), touched | {"now": now()})
+
+
+def _ids(name: str) -> Any:
+    return bindparam(name, type_=Integer, expanding=True)
+
+
+def _covering(name: str) -> Any:
+    exercise = aliased(Exercise)
+    assignments = select(exercise.assignment_id).where(exercise.id.in_(_ids(name)))
+    return or_(LineItem.exercise_id.in_(_ids(name)), LineItem.assignment_id.in_(assignments))
+
+
+@cache  # so that grading does not wait for it to be built
+def _queueing(dialect: str, touched: tuple[str, ...]) -> Executable:
+    """Starts a row over, or adds one where there is a mark to send. `touched` names fields of `Owed`."""
+    matches = {
+        "marked": and_(_covering("marked"), LmsUser.enrolment_id.in_(_ids("marked_students"))),
+        "exercises": _covering("exercises"),
+        "assignments": LineItem.assignment_id.in_(_ids("assignments")),
+        "line_items": LineItem.id.in_(_ids("line_items")),
+        "enrolments": LmsUser.enrolment_id.in_(_ids("enrolments")),
+    }
+    wanted = or_(false(), *(match for name, match in matches.items() if name in touched))
     has_mark = exists().where(
         Mark.enrolment_id == LmsUser.enrolment_id,
         Mark.exercise_id == Exercise.id,
@@ -182,23 +201,20 @@ def _write(session: Session) -> None:
         "enrolment_id": LmsUser.enrolment_id,
         "event": literal("score", Text),
         "destination": literal("lms ", Text) + cast(LinkedCourse.id, Text),
-        "queued_at": literal(now(), UtcDateTime),
+        "queued_at": bindparam("now", type_=UtcDateTime),
         "due_at": DatabaseClock(),
     }
     rows = (
         select(*(value.label(name) for name, value in columns.items()))
         .join_from(LineItem, LinkedCourse)
         .join(LmsUser, LmsUser.linked_course_id == LinkedCourse.id)
-        .where(or_(*wanted), LmsUser.is_student, or_(has_row, has_mark))
+        .where(wanted, LmsUser.is_student, or_(has_row, has_mark))
         .order_by(LineItem.id, LmsUser.id)
         .with_for_update(read=True, key_share=True, of=[LineItem, LmsUser])
     )
-    connection = session.connection()
-    insert = postgresql.insert if connection.dialect.name == "postgresql" else sqlite.insert
+    insert = postgresql.insert if dialect == "postgresql" else sqlite.insert
     add = insert(Delivery).from_select(list(columns), rows)
     latest = {"queued_at": add.excluded.queued_at, "enrolment_id": add.excluded.enrolment_id}
-    connection.execute(
-        add.on_conflict_do_update(
-            index_elements=["line_item_id", "lms_user_id"], set_=again(DatabaseClock()) | latest
-        )
+    return add.on_conflict_do_update(
+        index_elements=["line_item_id", "lms_user_id"], set_=again(DatabaseClock()) | latest
     )

@@ -1,6 +1,7 @@
 """The one client for the HTTP calls that we make. Staff and LMSs choose the URLs, so none is trusted."""
 
 import json
+import re
 import socket
 import ssl
 import time
@@ -22,6 +23,7 @@ MAX_URL_LENGTH = 2000
 MAX_WORDS = 500
 # Nothing is decompressed, so that the limit on size holds.
 _HEADERS = {"User-Agent": "solve-grader", "Accept-Encoding": "identity"}
+_IS_NEXT = re.compile(r'\brel="?next\b', re.IGNORECASE)
 _NAT64 = ip_network("64:ff9b::/96")
 
 
@@ -49,8 +51,9 @@ class Answer:
     @property
     def next_page(self) -> str | None:
         """The URL under `rel="next"` in the Link header, exactly as it was sent."""
-        links = httpx.Response(200, headers={"Link": self.headers.get("Link", "").encode()}).links
-        return links["next"]["url"] if "next" in links else None
+        # httpx's own reading of links cuts a URL at a semicolon.
+        links = re.findall(r"<([^<>]*)>([^<]*)", self.headers.get("Link", ""))
+        return next((url for url, options in links if _IS_NEXT.search(options)), None)
 
     def json(self) -> Any:
         if self.is_cut:

@@ -34,7 +34,7 @@ class Link:
         self.staff = self.context, classroom.instructor, classroom.slug
         self.student = classroom.enrolment_id(classroom.student)
         lms.tool_keys = partial(keys.key_set, self.context)
-        urls = {name: lms.token_url for name in ("authorization_url", "token_url", "keys_url")}
+        urls = dict.fromkeys(("authorization_url", "token_url", "keys_url"), lms.token_url)
         self.platform = self._add(Platform(name="LMS", issuer=lms.issuer, client_id=lms.client_id, **urls))
         course = LinkedCourse(deployment="1", lms_id="1", course_id=classroom.id, title="Algebra 101")
         course.platform_id = self.platform.id

@@ -1,12 +1,18 @@
 """Every call here goes to a server of the test's own, on 127.0.0.1."""
 
 import socket
+import ssl
 import threading
 from contextlib import suppress
-from ipaddress import ip_network
+from datetime import UTC, datetime, timedelta
+from ipaddress import ip_address, ip_network
 
 import pytest
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes, serialization
+from cryptography.hazmat.primitives.asymmetric import ec
 
+from grader.services import outgoing
 from grader.services.errors import Invalid
 from grader.services.outgoing import CallFailed, call, clean_url, is_allowed
 from grader.settings import Settings
@@ -25,15 +31,15 @@ def answering(listener):
     """Answers one request with these chunks. Gives the URL, and a list that gets the request."""
     done, requests = threading.Event(), []
 
-    def serve(chunks, pause):
-        with suppress(OSError), listener.accept()[0] as connection:
+    def serve(chunks, pause, wrap):
+        with suppress(OSError), wrap(listener.accept()[0]) as connection:
             requests.append(connection.recv(65536))
             for chunk in chunks:
                 connection.sendall(chunk)
                 done.wait(pause)
 
-    def start(*chunks, pause=0):
-        threading.Thread(target=serve, args=(chunks, pause), daemon=True).start()
+    def start(*chunks, pause=0, wrap=lambda connection: connection):
+        threading.Thread(target=serve, args=(chunks, pause, wrap), daemon=True).start()
         return f"http://127.0.0.1:{listener.getsockname()[1]}/hook?a=%2F", requests
 
     yield start
@@ -60,10 +66,10 @@ def test_a_redirect_is_not_followed_and_no_proxy_is_used(answering, monkeypatch)
 
 
 def test_the_next_page_is_found_among_several_links(answering):
-    links = b'Link: <http://a.test/1>; rel="current",<http://a.test/2?x=%2C>; rel="next"'
+    links = b'Link: <http://a.test/1>; rel="current",<http://a.test/2?x=%2C;y>; rel="next"'
     url, _ = answering(b"HTTP/1.1 200 OK\r\n" + links + b"\r\n\r\n[1]")
     answer = call(ALLOWING, "GET", url)
-    assert (answer.next_page, answer.json()) == ("http://a.test/2?x=%2C", [1])
+    assert (answer.next_page, answer.json()) == ("http://a.test/2?x=%2C;y", [1])
 
 
 def test_dripping_headers_do_not_stretch_the_time(answering):
@@ -78,6 +84,33 @@ def test_a_large_answer_is_cut(answering):
     assert len(answer.body) == 1500
     with pytest.raises(CallFailed, match="larger than 1,500 bytes"):
         answer.json()
+
+
+def self_signed(path):
+    key, name = ec.generate_private_key(ec.SECP256R1()), x509.Name.from_rfc4514_string("CN=test")
+    period = datetime.now(UTC) - timedelta(days=1), datetime.now(UTC) + timedelta(days=1)
+    draft = x509.CertificateBuilder(name, name, key.public_key(), 1, *period)
+    draft = draft.add_extension(x509.SubjectAlternativeName([x509.IPAddress(ip_address("127.0.0.1"))]), False)
+    pem = serialization.Encoding.PEM
+    private = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
+    path.write_bytes(private + draft.sign(key, hashes.SHA256()).public_bytes(pem))
+    return str(path)
+
+
+def test_https_needs_a_trusted_certificate(answering, tmp_path, monkeypatch):
+    monkeypatch.setattr(outgoing, "_tls", outgoing._tls.__wrapped__)
+    tls, certificate = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER), self_signed(tmp_path / "own.pem")
+    tls.load_cert_chain(certificate)
+
+    def get():
+        reply = b"HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nok"
+        url, _ = answering(reply, wrap=lambda connection: tls.wrap_socket(connection, server_side=True))
+        return call(ALLOWING, "GET", url.replace("http:", "https:"))
+
+    with pytest.raises(CallFailed, match="CERTIFICATE_VERIFY_FAILED"):
+        get()
+    monkeypatch.setenv("SSL_CERT_FILE", certificate)
+    assert get().body == b"ok"
 
 
 def test_what_is_not_http_is_a_failed_call(answering):
