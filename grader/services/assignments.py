@@ -16,12 +16,10 @@ from grader.services.context import Context
 from grader.services.courses import CourseView, get_course
 from grader.services.errors import Conflict, Invalid, NotFound
 from grader.services.exercises import ASSIGNMENT_ORDER, CURRENT_VERSION, EXERCISE_ORDER
-from grader.services.text import digest
+from grader.services.text import digest, is_id
 from grader.store.models import Course, Exercise, ExerciseVersion
 from grader.store.models.assignments import Assignment
 from grader.store.models.base import now
-
-MAX_ID = 2**31 - 1
 
 
 @dataclass(frozen=True)
@@ -37,7 +35,8 @@ class AssignmentView:
     plan: Plan
     exercises: tuple[AssignedExercise, ...]
     availability: Availability
-    is_closed: bool  # for those with no extension
+    is_overdue: bool  # this and the next, for those with no extension
+    is_closed: bool
     revision: str  # differs whenever anything that staff set does
 
 
@@ -119,7 +118,7 @@ def scheduling(context: Context, course: CourseView) -> Iterator[Session]:
 
 
 def find_assignment(session: Session, course: CourseView, assignment_id: int) -> Assignment:
-    assignment = session.get(Assignment, assignment_id) if 0 < assignment_id <= MAX_ID else None
+    assignment = session.get(Assignment, assignment_id) if is_id(assignment_id) else None
     if not assignment or assignment.course_id != course.id:
         raise NotFound("There is no such assignment. It may have been deleted.")
     return assignment
@@ -191,6 +190,7 @@ def _view(course: CourseView, assignment: Assignment, exercises: list[AssignedEx
         plan=plan,
         exercises=tuple(exercises),
         availability=of_assignment(plan.is_draft, plan.opens_at, at),
+        is_overdue=plan.due_at is not None and at > plan.due_at,
         is_closed=plan.closes_at is not None and at > plan.closes_at,
         # With the zone, since it decides what the times in a form mean.
         revision=digest(repr((plan, points, course.time_zone))),

@@ -11,12 +11,12 @@ from grader.judging.wording import count
 from grader.services import audit, marks
 from grader.services.access import Actor
 from grader.services.assignment_plans import MAX_ATTEMPTS, check_close_follows_due
-from grader.services.assignments import MAX_ID, find_assignment, scheduling
+from grader.services.assignments import find_assignment, scheduling
 from grader.services.context import Context
 from grader.services.courses import CourseView, get_course
 from grader.services.errors import Conflict, Invalid, NotFound
 from grader.services.terms import OWN_EXTENSION, TERMS_COLUMNS, Terms, terms_of
-from grader.services.text import clean_text, digest
+from grader.services.text import clean_text, digest, is_id
 from grader.services.times import end_of_minute, to_the_minute
 from grader.store.models import Course, Enrolment, Exercise, User
 from grader.store.models.assignments import Assignment, Extension
@@ -66,7 +66,9 @@ def list_extensions(
 ) -> ExtensionPage:
     """The students who have one or, given a `search`, all whose name, email or id holds its words."""
     course, words = get_course(context, actor, course_slug, needs="read"), search[:200].casefold().split()
-    query = _STUDENTS.where(Enrolment.id > min(max(after, 0), MAX_ID))
+    if after and not is_id(after):
+        raise NotFound("There is no such page of students.")
+    query = _STUDENTS.where(Enrolment.id > after)
     if not words:
         query = query.where(Extension.enrolment_id.is_not(None)).limit(PAGE_SIZE + 1)
     with context.reading() as session:
@@ -166,9 +168,7 @@ def _in_words(grant: Grant, course: CourseView) -> str:
 
 def _read(session: Session, assignment: Assignment, enrolment_id: int) -> ExtensionView:
     query = _STUDENTS.where(Enrolment.id == enrolment_id)
-    row = (
-        session.execute(query, {"assignment": assignment.id}).first() if 0 < enrolment_id <= MAX_ID else None
-    )
+    row = session.execute(query, {"assignment": assignment.id}).first() if is_id(enrolment_id) else None
     if not row:
         raise NotFound("There is no such student in this course.")
     return _view(row)

@@ -64,7 +64,7 @@ def test_every_form_needs_its_own_browsers_token(app, student_tab):
     forms = [r for r in app.url_map.iter_rules() if "POST" in r.methods and not r.rule.startswith("/api/")]
     assert forms
     for rule in forms:
-        url = rule.build(dict.fromkeys(rule.arguments, "x"))[1]
+        url = rule.build(dict.fromkeys(rule.arguments, "1") | {"switch": "on"})[1]
         for data in {}, strangers, {"csrf_token": "é\0"}:
             assert student_tab.post(url, data=data).status_code == 400, url
 

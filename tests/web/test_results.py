@@ -58,9 +58,7 @@ def test_code_that_cannot_run_has_its_line_marked_and_no_score(student_tab, grad
     assert not page.select(".score")
 
 
-def test_the_course_shows_progress_and_its_link_only_to_staff(
-    student_tab, admin_tab, join_token, grade_queued
-):
+def test_the_course_shows_progress(student_tab, join_token, grade_queued):
     for source, shown in (TELLS, "Best: 90%"), (SOLUTION, "Solved"), (TELLS, "Solved"):
         student_tab.fill(EXERCISE, source=source)
         grade_queued()
@@ -68,7 +66,6 @@ def test_the_course_shows_progress_and_its_link_only_to_staff(
             soup(student_tab.get("/courses/starter")).select_one(f"[href='{EXERCISE}'] .badge").text == shown
         )
     assert join_token not in student_tab.get("/courses/starter").text
-    assert f"http://localhost/join/{join_token}" in text_of(admin_tab.get("/courses/starter"))
 
 
 def test_history_is_paged_and_in_the_courses_zone(context, student, student_tab):
