@@ -17,12 +17,13 @@ from grader.services.lanes import IS_RUNNING, PLACE
 from grader.services.text import is_line
 from grader.services.waiting import Progress, Status, read_and_wait
 from grader.store.models import Course, Enrolment, Exercise, ExerciseVersion, Job, Result, Submission
+from grader.store.models.gradebook import Comment
 
 HISTORY_PAGE_SIZE = 50
 
 _author = aliased(Enrolment)
-_OWN_JOB = Job.submission_id == Submission.id
-_STATUS = case((Submission.result_id.is_not(None), "graded"), (IS_RUNNING, "running"), else_="queued").label(
+OWN_JOB = Job.submission_id == Submission.id
+STATUS = case((Submission.result_id.is_not(None), "graded"), (IS_RUNNING, "running"), else_="queued").label(
     "status"
 )
 _ONE = (
@@ -37,7 +38,7 @@ _ONE = (
         _author.external_id,
         Enrolment.role,
         Result.report,
-        _STATUS,
+        STATUS,
         case((Result.id.is_(None), PLACE)).label("place"),
     )
     .join_from(Submission, _author)
@@ -46,7 +47,7 @@ _ONE = (
     .join(ExerciseVersion, CURRENT_VERSION)
     .outerjoin(Enrolment, OWN_ENROLMENT)
     .outerjoin(Result, Result.id == Submission.result_id)
-    .outerjoin(Job, _OWN_JOB)
+    .outerjoin(Job, OWN_JOB)
     .where(Submission.public_id == bindparam("public_id"))
 )
 
@@ -65,6 +66,7 @@ class HistoryEntry:
     status: Status
     verdict: Verdict | None
     score: float | None
+    has_comment: bool
 
 
 def get_submission(
@@ -83,19 +85,16 @@ def own_history(
         if not 1 <= page <= 1_000_000:
             return []
         query = (
-            select(
-                Submission.public_id, Submission.received_at, _STATUS, Submission.verdict, Submission.score
-            )
-            .outerjoin_from(Submission, Job, _OWN_JOB)
+            select(Submission.public_id, Submission.received_at, STATUS, Submission.verdict, Submission.score)
+            .add_columns(Comment.submission_id.is_not(None))
+            .outerjoin_from(Submission, Job, OWN_JOB)
+            .outerjoin(Comment, Comment.submission_id == Submission.id)
             .where(Submission.enrolment_id == exercise.enrolment_id, Submission.exercise_id == exercise.id)
             .order_by(Submission.received_at.desc(), Submission.id.desc())
             .offset((page - 1) * HISTORY_PAGE_SIZE)
             .limit(HISTORY_PAGE_SIZE)
         )
-        return [
-            HistoryEntry(row.public_id, slug, row.received_at, row.status, row.verdict, row.score)
-            for row in session.execute(query)
-        ]
+        return [HistoryEntry(public_id, slug, *facts) for public_id, *facts in session.execute(query)]
 
 
 def _read(context: Context, actor: Actor, submission_id: str, full: bool) -> SubmissionView:

@@ -1,16 +1,20 @@
 """A submission's result, and a person's own history."""
 
-from flask import Blueprint, render_template, request
+from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from grader.doors import context
 from grader.judging.report import Report
+from grader.services import comments
 from grader.services.courses import get_course
 from grader.services.exercises import get_exercise
+from grader.services.gradebook_submissions import get_record, get_report
+from grader.services.gradebook_work import own_mark
 from grader.services.history import previous_submission
 from grader.services.runs import get_run
-from grader.services.submissions import HISTORY_PAGE_SIZE, get_submission, own_history
+from grader.services.submissions import HISTORY_PAGE_SIZE, SubmissionView, get_submission, own_history
 from grader.web import diffs, fragments
+from grader.web.refusals import shown_again
 from grader.web.visitor import user
 
 blueprint = Blueprint("submissions", __name__)
@@ -24,13 +28,37 @@ def result_page(submission_id: str) -> ResponseReturnValue:
     submission = get_submission(context(), user(), submission_id, wait=WAIT_SECONDS, full=full)
     if fragments.wanted():
         return fragments.render("submission_result", submission)
-    page = render_template(
+    headers = {} if submission.report else {"Refresh": str(submission.pause_seconds)}
+    return _result(submission, full, request.args.get("result", type=int) if full else None), headers
+
+
+def _full_result(submission_id: str) -> str:
+    return _result(get_submission(context(), user(), submission_id, full=True), full=True)
+
+
+def _result(submission: SubmissionView, full: bool, result_id: int | None = None) -> str:
+    course = get_course(context(), user(), submission.course)
+    where = context(), user(), course.slug, submission.id
+    return render_template(
         "result.html",
-        course=get_course(context(), user(), submission.course),
+        course=course,
         submission=submission,
         full=full,
+        report=submission.report if result_id is None else get_report(*where, result_id),
+        result_id=result_id,
+        record=get_record(*where) if course.is_staff else None,
+        comment=comments.get_comment(context(), user(), submission.id),
     )
-    return page, {} if submission.report else {"Refresh": str(submission.pause_seconds)}
+
+
+@blueprint.post("/submissions/<submission_id>/comment")
+@shown_again(_full_result)
+def save_comment(submission_id: str) -> ResponseReturnValue:
+    course = get_submission(context(), user(), submission_id).course
+    text = request.form.get("comment", "")
+    comments.set_comment(context(), user(), course, submission_id, text)
+    flash("The comment is saved, and the student can see it." if text.strip() else "There is no comment now.")
+    return redirect(url_for(".result_page", submission_id=submission_id, full=1), 303)
 
 
 @blueprint.get("/runs/<run_id>")
@@ -61,6 +89,7 @@ def history_page(course: str, slug: str) -> str:
         course=get_course(context(), user(), course),
         exercise=get_exercise(context(), user(), course, slug),
         entries=entries,
+        mark=own_mark(context(), user(), course, slug),
         page=page,
         has_older=len(entries) == HISTORY_PAGE_SIZE
         and bool(own_history(context(), user(), course, slug, page=page + 1)),

@@ -1,0 +1,84 @@
+"""One student's mark for one exercise, and what it rests on."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from grader.services import gradebook_sheet as sheet
+from grader.services.access import Actor
+from grader.services.context import Context
+from grader.services.courses import get_course
+from grader.services.exercises import find_exercise
+from grader.services.gradebook_sheet import Cell, Column, Student
+from grader.services.terms import Terms, terms_for
+from grader.store.models import Enrolment, Submission
+from grader.store.models.courses import HintOpening
+from grader.store.models.marks import Mark
+
+
+@dataclass(frozen=True)
+class Counted:
+    """The submission that earns the mark, unless staff have overridden it."""
+
+    id: str
+    received_at: datetime
+    score: float | None  # before any late penalty
+
+
+@dataclass(frozen=True)
+class MarkView:
+    """Its student may see all of this."""
+
+    exercise: Column
+    cell: Cell
+    terms: Terms
+    counted: Counted | None
+
+
+@dataclass(frozen=True)
+class OpenedHint:
+    number: int
+    opened_at: datetime
+
+
+@dataclass(frozen=True)
+class Work:
+    student: Student
+    mark: MarkView
+    hints: tuple[OpenedHint, ...]
+
+
+def get_work(context: Context, actor: Actor, course: str, enrolment_id: int, slug: str) -> Work:
+    course_id = get_course(context, actor, course, needs="read").id
+    with context.reading() as session:
+        student = sheet.find_student(session, course_id, enrolment_id)
+        exercise = sheet.find_column(session, course_id, slug)
+        hints = session.execute(
+            select(HintOpening.number, HintOpening.opened_at)
+            .join(Enrolment, Enrolment.user_id == HintOpening.user_id)
+            .where(Enrolment.id == student.id, HintOpening.exercise_id == exercise.id)
+            .order_by(HintOpening.number)
+        ).all()
+        return Work(student, _mark(session, student.id, exercise), tuple(OpenedHint(*row) for row in hints))
+
+
+def own_mark(context: Context, actor: Actor, course: str, slug: str) -> MarkView | None:
+    """None for someone who is not enrolled, such as an administrator."""
+    with context.reading() as session:
+        found = find_exercise(session, actor, course, slug)
+        if found.enrolment_id is None:
+            return None
+        return _mark(session, found.enrolment_id, sheet.find_column(session, found.course_id, slug))
+
+
+def _mark(session: Session, enrolment_id: int, exercise: Column) -> MarkView:
+    counted = session.execute(
+        select(Submission.public_id, Submission.received_at, Submission.score)
+        .join(Mark, Mark.submission_id == Submission.id)
+        .where(Mark.exercise_id == exercise.id, Mark.enrolment_id == enrolment_id)
+    ).first()
+    cell = sheet.read_cells(session, [enrolment_id])[enrolment_id].get(exercise.id, sheet.NO_MARK)
+    terms = terms_for(session, exercise.id, enrolment_id)
+    return MarkView(exercise, cell, terms, Counted(*counted) if counted else None)
