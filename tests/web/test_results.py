@@ -1,4 +1,6 @@
+import re
 from datetime import UTC, datetime
+from urllib.parse import quote
 
 import pytest
 from sqlalchemy import update
@@ -84,7 +86,7 @@ def test_history_is_paged_and_in_the_courses_zone(context, student, student_tab)
 def test_odd_addresses_get_a_friendly_page(app, student_tab):
     pages = [r for r in app.url_map.iter_rules() if "GET" in r.methods and r.endpoint.startswith("pages.")]
     urls = [
-        rule.build(dict.fromkeys(rule.arguments, odd))[1]
+        re.sub("<.*?>", quote(odd), rule.rule)
         for rule in pages
         if rule.arguments
         for odd in ("\0", "9" * 5000, "<b>")
