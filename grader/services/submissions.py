@@ -9,6 +9,7 @@ from sqlalchemy.orm import aliased
 
 from grader.judging.report import Report, Verdict, student_view
 from grader.services.access import Actor, require, rights_of
+from grader.services.availability import AVAILABILITY_COLUMNS, OWN_ASSIGNMENT, availability_of, may_see
 from grader.services.context import Context
 from grader.services.courses import OWN_ENROLMENT
 from grader.services.errors import NotFound
@@ -17,9 +18,12 @@ from grader.services.lanes import IS_RUNNING, PLACE
 from grader.services.text import is_line
 from grader.services.waiting import Progress, Status, read_and_wait
 from grader.store.models import Course, Enrolment, Exercise, ExerciseVersion, Job, Result, Submission
+from grader.store.models.assignments import Assignment
+from grader.store.models.base import now
 from grader.store.models.gradebook import Comment
 
 HISTORY_PAGE_SIZE = 50
+_NO_SUCH_SUBMISSION = "There is no such submission, or it is not yours."
 
 _author = aliased(Enrolment)
 OWN_JOB = Job.submission_id == Submission.id
@@ -37,6 +41,7 @@ _ONE = (
         _author.user_id,
         _author.external_id,
         Enrolment.role,
+        *AVAILABILITY_COLUMNS,
         Result.report,
         STATUS,
         case((Result.id.is_(None), PLACE)).label("place"),
@@ -46,6 +51,7 @@ _ONE = (
     .join_from(Exercise, Course)
     .join(ExerciseVersion, CURRENT_VERSION)
     .outerjoin(Enrolment, OWN_ENROLMENT)
+    .outerjoin(Assignment, OWN_ASSIGNMENT)
     .outerjoin(Result, Result.id == Submission.result_id)
     .outerjoin(Job, OWN_JOB)
     .where(Submission.public_id == bindparam("public_id"))
@@ -76,6 +82,11 @@ def get_submission(
     return read_and_wait(context, submission_id, partial(_read, context, actor, submission_id, full), wait)
 
 
+def receipt(context: Context, actor: Actor, submission_id: str) -> SubmissionView:
+    """For the request that sent it, or its retry, which is answered even if the exercise is hidden by now."""
+    return _read(context, actor, submission_id, full=False, just_sent=True)
+
+
 def own_history(
     context: Context, actor: Actor, course: str, slug: str, *, page: int = 1
 ) -> list[HistoryEntry]:
@@ -97,13 +108,17 @@ def own_history(
         return [HistoryEntry(public_id, slug, *facts) for public_id, *facts in session.execute(query)]
 
 
-def _read(context: Context, actor: Actor, submission_id: str, full: bool) -> SubmissionView:
+def _read(
+    context: Context, actor: Actor, submission_id: str, full: bool, just_sent: bool = False
+) -> SubmissionView:
     names = {"public_id": submission_id, "user_id": actor.user_id}
     with context.reading() as session:
         row = session.execute(_ONE, names).first() if is_line(submission_id) else None
     rights = rights_of(actor, row.course_id, row.role) if row else frozenset()
     if not row or not (rights and (row.user_id == actor.user_id or rights & {"read", "submit"})):
-        raise NotFound("There is no such submission, or it is not yours.")
+        raise NotFound(_NO_SUCH_SUBMISSION)
+    if not (just_sent or may_see(rights, availability_of(row, now()))):
+        raise NotFound(_NO_SUCH_SUBMISSION)
     if full:
         require(rights, "read")
     report = Report.model_validate(row.report) if row.report else None

@@ -14,10 +14,10 @@ from grader.services.errors import Conflict, Forbidden, NotFound, Throttled
 from grader.services.exercises import FoundExercise, find_exercise
 from grader.services.intake import RateLimit, check_size, despite_races, enrolment_of
 from grader.services.lanes import enqueue
-from grader.services.submissions import SubmissionView, get_submission
+from grader.services.submissions import SubmissionView, receipt
 from grader.services.terms import terms_for
 from grader.services.text import clean_line, digest, new_token
-from grader.services.waiting import store_and_wait
+from grader.services.waiting import read_and_wait, store_and_wait
 from grader.store.models import Submission
 from grader.store.models.base import now
 
@@ -71,11 +71,13 @@ def submit(
     key = digest(f"{actor.user_id} {actor.token_id}", idempotency_key) if idempotency_key else None
     request = _Request(actor, course, slug, source, student, key, new_token(), now())
     store = partial(despite_races, partial(_store, context, request))
-    read = partial(get_submission, context, actor, request.public_id)
+    read = partial(receipt, context, actor, request.public_id)
     try:
         return store_and_wait(context, request.public_id, store, read, wait)
     except _Repeated as earlier:
-        return get_submission(context, actor, earlier.public_id, wait=wait)
+        return read_and_wait(
+            context, earlier.public_id, partial(receipt, context, actor, earlier.public_id), wait
+        )
 
 
 def _admit(session: Session, request: _Request) -> tuple[FoundExercise, int]:

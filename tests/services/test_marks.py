@@ -66,6 +66,15 @@ def test_a_mark_follows_results_terms_extensions_and_overrides(context, classroo
     assert (mark_of(classroom).earned, mark_of(classroom).overridden) == (0.25, True)
 
 
+def test_a_result_is_hidden_with_its_exercise(context, classroom):
+    sent = classroom.submit(classroom.student, scoring(1))
+    with context.writing() as session:
+        session.get_one(Exercise, classroom.exercise_id).is_practice = False
+    assert submissions.get_submission(context, classroom.assistant, sent.id).id == sent.id
+    with pytest.raises(NotFound):
+        submissions.get_submission(context, classroom.student, sent.id)
+
+
 @on_postgresql
 def test_results_that_land_together_all_reach_the_mark(context, sandbox, classroom):
     for quarters in [1, 2, 4, 3] * 2:
@@ -97,6 +106,6 @@ def test_a_vouched_for_session_has_one_role_in_one_course_even_for_an_administra
     with pytest.raises(NotFound):
         courses.get_course(context, actor, "starter")
     with pytest.raises(Forbidden):
-        courses.join_course(context, actor, in_starter.join_token)
+        accounts.join_course(context, actor, in_starter.join_token)
     with pytest.raises(Forbidden):
         submissions.get_submission(context, actor, own.id, full=True)
