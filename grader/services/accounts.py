@@ -9,14 +9,15 @@ from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
 
 from grader.judging.wording import count
-from grader.services import courses
+from grader.services import courses, identity
 from grader.services.access import RIGHTS_OF_ROLE, Actor, Scope
 from grader.services.context import Context
-from grader.services.errors import Invalid, NotFound, Throttled
+from grader.services.errors import Forbidden, Invalid, NotFound, Throttled
 from grader.services.passwords import hash_new_password, password_matches
 from grader.services.text import clean_line, digest, is_line, new_token
-from grader.store.models import Enrolment, Role, SetupLink, SignIn, SignInTry, User
+from grader.store.models import Role, SetupLink, SignIn, SignInTry, User
 from grader.store.models.base import now
+from grader.store.models.credentials import CoursePassword, ResetLink
 
 SESSION_LIFETIME = timedelta(days=30)
 _EMAIL = re.compile(r"[^@\s]+@[^@\s]+")
@@ -47,32 +48,58 @@ def check_setup_token(context: Context, token: str) -> None:
 
 def create_administrator(context: Context, token: str, *, name: str, email: str, password: str) -> Actor:
     check_setup_token(context, token)
-    user = _new_user(name, email, password)
+    user = new_user(name, email, password)
     user.is_admin = True
     with context.writing() as session:
         # Of two requests that race, the second waits here and then finds nothing left to delete.
         ended = session.scalars(delete(SetupLink).returning(SetupLink.token_hash)).all()
         if digest(token) not in ended or _administrator_exists(session):
             raise NotFound(_DEAD_SETUP_LINK)
-        _add_user(session, user)
-    return _actor(user)
+        add_user(session, user)
+    return actor_of(user)
 
 
 def register_student(context: Context, join_token: str, *, name: str, email: str, password: str) -> Actor:
     course = courses.course_to_join(context, join_token)
-    user = _new_user(name, email, password)
+    user = new_user(name, email, password)
     with context.writing() as session:
-        _add_user(session, user)
-        session.add(Enrolment(course_id=course.id, user_id=user.id, role="student"))
-    return _actor(user)
+        add_user(session, user)
+        identity.join(session, course.id, user)
+    return actor_of(user)
+
+
+def join_course(context: Context, actor: Actor, join_token: str) -> courses.CourseView:
+    """Someone who is in the course already keeps the role that they have."""
+    user_id = own_account(actor)
+    course = courses.course_to_join(context, join_token)
+    with context.writing() as session:
+        user = session.get_one(User, user_id, with_for_update={"key_share": True})  # against a double click
+        if actor.is_admin:
+            identity.enrol(session, course.id, user_id, courses.role_on_joining(actor))
+        elif identity.join(session, course.id, user).removed_at:
+            raise Forbidden("You were removed from this course. Its instructor can bring you back.")
+    return course
+
+
+def own_account(actor: Actor) -> int:
+    """The id of the account that the actor may change, or take into another course."""
+    if actor.scope or actor.user_id is None:
+        raise Forbidden(
+            "This sign-in is for one course only. Sign in with a password of your own. "
+            "If yours was set through an instructor\u2019s link, ask an administrator for a reset link."
+        )
+    return actor.user_id
 
 
 def authenticate(context: Context, email: str, password: str) -> Actor | None:
     email = normal_email(email)
     with context.reading() as session:
         user = session.scalar(select(User).filter_by(email=email)) if is_line(email) else None
-    matches = password_matches(password, user.password_hash if user else None)
-    return _actor(user) if user and matches else None
+        confined = session.get(CoursePassword, user.id) if user else None
+    holder = confined or user
+    if not password_matches(password, holder.password_hash if holder else None) or not user:
+        return None
+    return vouched_for(user, confined.course_id, confined.role) if confined else actor_of(user)
 
 
 def sign_in(context: Context, email: str, password: str, address: str) -> Actor:
@@ -131,11 +158,11 @@ def actor_for_session(context: Context, token: str) -> Actor | None:
         row = session.execute(query).first()
     if not row:
         return None
-    return vouched_for(row.User, row.course_id, row.role) if row.course_id else _actor(row.User)
+    return vouched_for(row.User, row.course_id, row.role) if row.course_id else actor_of(row.User)
 
 
 def vouched_for(user: User, course_id: int, role: Role) -> Actor:
-    """Someone who gave no password. They get at most this role, in this course alone, whoever they are."""
+    """Someone who gave no password of their own. They get at most this role, in this course alone."""
     return Actor(user.name, is_admin=False, user_id=user.id, scope=Scope(course_id, RIGHTS_OF_ROLE[role]))
 
 
@@ -144,11 +171,19 @@ def end_session(context: Context, token: str) -> None:
         session.execute(delete(SignIn).filter_by(token_hash=digest(token)))
 
 
+def forget_password(session: Session, user: User) -> None:
+    """End every way into the account, before it is given a new password."""
+    user.password_hash = None
+    for table in CoursePassword, ResetLink, SignIn:
+        session.execute(delete(table).filter_by(user_id=user.id))
+    session.execute(delete(SignInTry).filter_by(email_hash=digest(user.email or "")))
+
+
 def normal_email(email: str) -> str:
     return email.strip().lower()
 
 
-def _new_user(name: str, email: str, password: str) -> User:
+def new_user(name: str, email: str, password: str) -> User:
     name = clean_line("name", name)
     email = clean_line("email", normal_email(email))
     if not _EMAIL.fullmatch(email):
@@ -156,7 +191,7 @@ def _new_user(name: str, email: str, password: str) -> User:
     return User(name=name, email=email, password_hash=hash_new_password(password))
 
 
-def _add_user(session: Session, user: User) -> None:
+def add_user(session: Session, user: User) -> None:
     session.add(user)
     try:
         session.flush()
@@ -168,5 +203,5 @@ def _administrator_exists(session: Session) -> bool:
     return bool(session.scalar(select(exists().where(User.is_admin))))
 
 
-def _actor(user: User) -> Actor:
+def actor_of(user: User) -> Actor:
     return Actor(name=user.name, is_admin=user.is_admin, user_id=user.id)

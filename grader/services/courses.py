@@ -1,15 +1,13 @@
-"""Courses, and joining them."""
+"""Courses, and what an actor may do in each."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import get_args
 
 from sqlalchemy import and_, bindparam, select, update
-from sqlalchemy.exc import IntegrityError
 
 from grader.services.access import Actor, Right, Rights, require, rights_of
 from grader.services.context import Context
-from grader.services.errors import Forbidden, Invalid, NotFound
+from grader.services.errors import Invalid, NotFound
 from grader.services.text import is_line
 from grader.store.models import Course, Enrolment, Role
 from grader.store.models.courses import Solutions
@@ -33,7 +31,7 @@ class CourseView:
     time_zone: str
     solutions: Solutions
     rights: Rights  # the actor's
-    join_token: str | None  # for those who may bring people in
+    join_token: str | None  # for those who may bring people in, unless the link is turned off
 
     @property
     def is_staff(self) -> bool:
@@ -75,7 +73,7 @@ def set_solutions(context: Context, actor: Actor, slug: str, solutions: str) -> 
 
 
 def course_to_join(context: Context, join_token: str) -> CourseView:
-    query = select(Course).filter_by(join_token=join_token)
+    query = select(Course).filter_by(join_token=join_token, is_joinable=True)
     with context.reading() as session:
         course = session.scalar(query) if is_line(join_token) else None
     if not course:
@@ -83,22 +81,12 @@ def course_to_join(context: Context, join_token: str) -> CourseView:
     return _view(course, frozenset())
 
 
-def join_course(context: Context, actor: Actor, join_token: str) -> CourseView:
-    """Someone who is in the course already keeps the role that they have."""
-    if actor.scope:
-        raise Forbidden("This sign-in is for one course only. Sign out, then open the link again.")
-    course = course_to_join(context, join_token)
-    with suppress(IntegrityError), context.writing() as session:
-        session.add(Enrolment(course_id=course.id, user_id=actor.user_id, role=role_on_joining(actor)))
-    return course
-
-
 def role_on_joining(actor: Actor) -> Role:
     return "instructor" if actor.is_admin else "student"
 
 
 def _view(course: Course, rights: Rights) -> CourseView:
-    join_token = course.join_token if "people" in rights else None
+    join_token = course.join_token if "people" in rights and course.is_joinable else None
     return CourseView(
         course.id, course.slug, course.title, course.time_zone, course.solutions, rights, join_token
     )

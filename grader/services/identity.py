@@ -6,7 +6,7 @@ row that does, and the user changes when an account claims the enrolment.
 Two transactions that add the same person race, and the loser gets an `IntegrityError`.
 """
 
-from sqlalchemy import bindparam, delete, exists, select, union_all, update
+from sqlalchemy import Integer, Text, bindparam, delete, exists, func, select, union_all, update
 from sqlalchemy.orm import Session
 
 from grader.services import marks
@@ -14,13 +14,14 @@ from grader.services.errors import Invalid
 from grader.store import references
 from grader.store.models import Enrolment, Exercise, Job, Role, SignIn, User
 from grader.store.models.assignments import Extension
+from grader.store.models.audit import AuditEntry
 from grader.store.models.courses import Alias
 from grader.store.models.credentials import Invitation
 from grader.store.models.marks import Mark, Override
 
 ROSTER_FIELDS = ("external_id", "email", "login", "section", "canvas_id")
 
-_COURSE, _EXTERNAL_ID = bindparam("course_id"), bindparam("external_id")
+_COURSE, _EXTERNAL_ID = bindparam("course_id", type_=Integer), bindparam("external_id", type_=Text)
 _KNOWN = select(Enrolment.id, Enrolment.matched_by_email)
 _BY_EXTERNAL_ID = union_all(
     _KNOWN.where(Enrolment.course_id == _COURSE, Enrolment.external_id == _EXTERNAL_ID),
@@ -48,6 +49,21 @@ def enrol(session: Session, course_id: int, user_id: int, role: Role) -> Enrolme
         session.add(enrolment := Enrolment(course_id=course_id, user_id=user_id, role=role))
         session.flush()
     return enrolment
+
+
+def join(session: Session, course_id: int, user: User) -> Enrolment:
+    """Enrol a student who came by a link, in the roster's row for their email if that holds nothing yet."""
+    if enrolment := of_user(session, course_id, user.id):
+        return enrolment
+    with_email = select(Enrolment).where(
+        Enrolment.course_id == course_id, func.lower(Enrolment.email) == user.email
+    )
+    rows = session.scalars(with_email.with_for_update()).all()
+    if len(rows) != 1 or not _is_blank(session, rows[0]):
+        return enrol(session, course_id, user.id, "student")
+    rows[0].matched_by_email = True
+    hand_over(session, rows[0], user.id)
+    return rows[0]
 
 
 def of_user(session: Session, course_id: int, user_id: int) -> Enrolment | None:
@@ -110,12 +126,12 @@ def merge(session: Session, kept: Enrolment, other: Enrolment) -> None:
     Where both have something, such as an account or a section, that of `kept` stays, as its role does.
     """
     course_id = kept.course_id
-    exercise_ids = lock_work(session, course_id, kept.id, other.id)
+    lock_work(session, course_id, kept.id, other.id)
     _refuse_rival_overrides(session, kept, other)
     _widen_extensions(session, kept, other)
-    both = (kept.id, other.id)
     # Marks are made afresh, so that an LMS that knew only one of the two is told of them all.
-    session.execute(delete(Mark).where(Mark.enrolment_id.in_(both)))
+    old_marks = delete(Mark).where(Mark.enrolment_id.in_([kept.id, other.id]))
+    exercise_ids = sorted(set(session.scalars(old_marks.returning(Mark.exercise_id))))
     session.execute(delete(Invitation).filter_by(enrolment_id=other.id))
     # A grader that holds one of these would refresh the mark of an enrolment that is gone.
     session.execute(update(Job).filter_by(enrolment_id=other.id).values(lease=None, claimable_at=0))
@@ -138,21 +154,49 @@ def merge(session: Session, kept: Enrolment, other: Enrolment) -> None:
         marks.refresh(session, exercise_id, kept.id)
 
 
-def lock_work(session: Session, course_id: int, *enrolment_ids: int) -> list[int]:
-    """Until the transaction ends, nothing is submitted or graded for them. Gives the course's exercises."""
-    exercise_ids = list(session.scalars(select(Exercise.id).filter_by(course_id=course_id).order_by("id")))
-    for exercise_id in exercise_ids:
+def erase(session: Session, enrolment: Enrolment) -> None:
+    """Delete it with all its work. An account stays."""
+    for column, in_course in references.own_work(enrolment.course_id):
+        session.execute(delete(column.table).where(column == enrolment.user_id, in_course))
+    session.delete(enrolment)
+    session.flush()
+    _let_go(session, enrolment.course_id, enrolment.user_id)
+
+
+def lock_work(session: Session, course_id: int, *enrolment_ids: int) -> None:
+    """Until the transaction ends, nothing is submitted or graded for them."""
+    for exercise_id in session.scalars(
+        select(Exercise.id).filter_by(course_id=course_id).order_by("id")
+    ).all():
         marks.lock(session, exercise_id)
     query = select(Enrolment).where(Enrolment.id.in_(enrolment_ids)).order_by(Enrolment.id).with_for_update()
     session.flush()
     if len(session.scalars(query.execution_options(populate_existing=True)).all()) < len(enrolment_ids):
         raise Invalid("person", "Someone else has just merged or erased this person. Look again.")
-    return exercise_ids
+
+
+def _is_blank(session: Session, enrolment: Enrolment) -> bool:
+    """Whether it is a student whom only the roster knows: no account, work, mark, extension, LMS or link."""
+    if enrolment.role != "student" or enrolment.removed_at or has_account(session, enrolment):
+        return False
+    tests = [
+        column == enrolment.id
+        for column in references.columns_naming(Enrolment.__tablename__)
+        if column.table is not AuditEntry.__table__
+    ]
+    tests += [
+        (column == enrolment.user_id) & here for column, here in references.own_work(enrolment.course_id)
+    ]
+    return not any(session.execute(select(*(exists().where(test) for test in tests))).one())
 
 
 def _pass_on(session: Session, course_id: int, former: int, heir: int) -> None:
     for column, in_course in references.own_work(course_id):
         references.move(session, column, former, heir, in_course)
+    _let_go(session, course_id, former)
+
+
+def _let_go(session: Session, course_id: int, former: int) -> None:
     session.execute(delete(SignIn).filter_by(user_id=former, course_id=course_id))
     in_a_course = exists().where(Enrolment.user_id == User.id)
     session.execute(delete(User).where(User.id == former, User.email.is_(None), ~in_a_course))

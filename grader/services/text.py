@@ -48,3 +48,8 @@ def digest(*parts: str | bytes) -> str:
         hashed.update(len(data).to_bytes(8))
         hashed.update(data)
     return hashed.hexdigest()
+
+
+def is_id(number: int) -> bool:
+    """Whether this could be a row's id, and so is safe to look up."""
+    return 0 < number < 2**31

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from sqlalchemy import Column, ColumnElement, Table, UniqueConstraint, delete, exists, select, update
+from sqlalchemy import Column, ColumnElement, Table, UniqueConstraint, delete, exists, or_, select, update
 from sqlalchemy.orm import Session
 
-from grader.store.models import Base, Exercise, User
+from grader.store.models import Base, Enrolment, Exercise, User
 
 
 def columns_naming(parent: str) -> list[Column[Any]]:
@@ -28,6 +28,21 @@ def own_work(course_id: int) -> list[tuple[Column[Any], ColumnElement[bool]]]:
     ]
 
 
+def parts_of(enrolment_id: int) -> dict[Table, ColumnElement[bool]]:
+    """For each table, a test for the rows that name this enrolment or are part of a row that does."""
+    enrolments = Base.metadata.tables[Enrolment.__tablename__]
+    found = {enrolments: enrolments.c.id == enrolment_id}
+    for table in Base.metadata.sorted_tables:  # parents come first
+        tests = [
+            key.parent.in_(select(key.column).where(found[key.column.table]))
+            for key in table.foreign_keys
+            if key.column.table is enrolments or (key.column.table in found and key.ondelete == "CASCADE")
+        ]
+        if tests:
+            found[table] = or_(*tests)
+    return found
+
+
 def move(session: Session, column: Column[Any], old: int, new: int, *only: ColumnElement[bool]) -> None:
     """Point the rows that name `old` at `new`. Where a unique key allows only one, that of `new` stays."""
     table, twin = column.table, column.table.alias()
@@ -41,5 +56,6 @@ def move(session: Session, column: Column[Any], old: int, new: int, *only: Colum
 
 def _unique_keys(table: Table) -> list[set[str]]:
     constraints = [each for each in table.constraints if isinstance(each, UniqueConstraint)]
-    keys = [table.primary_key, *constraints, *(index for index in table.indexes if index.unique)]
-    return [{column.name for column in key.columns} for key in keys]
+    keys = [table.primary_key.columns, *(each.columns for each in constraints)]
+    keys += [index.columns for index in table.indexes if index.unique]
+    return [{column.name for column in key} for key in keys]

@@ -1,12 +1,12 @@
-"""Setting up, joining a course, and signing in and out."""
+"""Setting up, the links that let someone in, and signing in and out."""
 
 import re
 
-from flask import Blueprint, g, redirect, render_template, request, url_for
+from flask import Blueprint, flash, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from grader.doors import context
-from grader.services import accounts, courses
+from grader.services import accounts, courses, invitations, resets
 from grader.web import visitor
 from grader.web.refusals import shown_again
 
@@ -39,7 +39,36 @@ def join_page(token: str) -> str:
 def join(token: str) -> ResponseReturnValue:
     if not g.user and "email" in request.form:
         visitor.remember(accounts.register_student(context(), token, **_new_account()))
-    return _to_course(courses.join_course(context(), visitor.user(), token).slug)
+    return _to_course(accounts.join_course(context(), visitor.user(), token).slug)
+
+
+@blueprint.get("/invite/<token>")
+def invitation_page(token: str) -> str:
+    return render_template("invitation.html", offer=invitations.read_offer(context(), token))
+
+
+@blueprint.post("/invite/<token>")
+@shown_again(invitation_page)
+def accept_invitation(token: str) -> ResponseReturnValue:
+    offer = invitations.read_offer(context(), token)
+    if not g.user and "email" in request.form:
+        visitor.remember(invitations.accept_with_new_account(context(), token, **_new_account()))
+    else:
+        invitations.accept(context(), visitor.user(), token)
+    return _to_course(offer.course_slug)
+
+
+@blueprint.get("/reset/<token>")
+def reset_page(token: str) -> str:
+    return render_template("reset.html", reset=resets.read_reset(context(), token))
+
+
+@blueprint.post("/reset/<token>")
+@shown_again(reset_page)
+def reset_password(token: str) -> ResponseReturnValue:
+    visitor.remember(resets.reset_password(context(), token, request.form.get("password", "")))
+    flash("Your new password is set.")
+    return redirect(url_for("pages.courses.index"), 303)
 
 
 @blueprint.get("/sign-in")

@@ -29,7 +29,9 @@ def follow(page, name):
 def test_from_joining_to_solving(start_serve, page, browser, sigmoid_relu, javascript):
     serve = start_serve()
     create_account(page, serve.setup_link, "Admin One", "admin-1@example.edu", "Create administrator")
-    link = page.get_by_role("link", name="/join/").inner_text()
+    follow(page, "People")
+    follow(page, "Invite people")
+    link = page.locator("#join-link").inner_text()
     with browser.new_context(java_script_enabled=javascript, viewport={"width": 390, "height": 800}) as phone:
         phone.set_default_timeout(PATIENCE_SECONDS * 1000)
         student = phone.new_page()

@@ -51,7 +51,9 @@ def test_a_real_server_believes_loopback_only_when_told_to(start_serve, trusted)
         form = hidden_fields(browser.get(server.setup_link))
         form |= {"name": "Administrator", "email": "admin@example.edu", "password": PASSWORD}
         course = server.url + browser.post(server.setup_link, data=form).headers["Location"]
-        page = browser.get(course, headers=FORWARDED | {"SCRIPT_NAME": "/courses"}).text
+        page = browser.get(
+            f"{course}/people/invitations", headers=FORWARDED | {"SCRIPT_NAME": "/courses"}
+        ).text
     assert f"{'https://grader.example.edu' if trusted else server.url}/join/" in page
     cookie = httpx.get(f"{server.url}/sign-in", headers=FORWARDED, trust_env=False).headers["Set-Cookie"]
     assert ("Secure" in cookie) == bool(trusted)

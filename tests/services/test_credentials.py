@@ -85,9 +85,9 @@ def test_a_course_is_closed_until_joined_and_only_staff_see_its_link(context, jo
     with pytest.raises(NotFound):
         courses.get_course(context, outsider, "starter")
     with pytest.raises(NotFound):
-        courses.join_course(context, outsider, "\0")
+        accounts.join_course(context, outsider, "\0")
 
     for _ in range(2):
-        courses.join_course(context, outsider, join_token)
+        accounts.join_course(context, outsider, join_token)
     [course] = courses.list_courses(context, outsider)
     assert (course.slug, course.is_staff, course.join_token) == ("starter", False, None)

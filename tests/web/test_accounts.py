@@ -22,7 +22,7 @@ def few_tries(monkeypatch):
 def test_the_setup_link_works_once(context, app, tab):
     link = f"/setup/{accounts.new_setup_token(context)}"
     made = tab.fill(link, name="Admin One", email="admin@example.edu", password=PASSWORD)
-    assert "Invite students" in text_of(tab.get(made.location))
+    assert (made.location, tab.get("/admin").status_code) == ("/courses/starter", 200)
     assert Tab(app).get(link).status_code == 404
 
 

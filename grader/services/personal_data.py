@@ -1,0 +1,89 @@
+"""All that a course holds about one person: a copy to hand to them, and erasing it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import select
+
+from grader.judging.report import Report, student_view
+from grader.judging.source import decode_text
+from grader.services import audit, identity, people
+from grader.services.access import Actor, require
+from grader.services.administration import delete_if_unused
+from grader.services.context import Context
+from grader.services.courses import get_course
+from grader.services.errors import Invalid
+from grader.store import references
+from grader.store.models import Exercise, User
+from grader.store.models.assignments import Assignment
+
+# Our own keys, which say nothing about the person.
+_LEFT_OUT = {"token_hash", "idempotency_key", "request_hash", "lease"}
+
+
+@dataclass(frozen=True)
+class Export:
+    """Plain JSON values throughout."""
+
+    course: str
+    account: dict[str, object]
+    exercises: dict[int, str]  # what the ids in `records` stand for
+    assignments: dict[int, str]
+    records: dict[str, list[dict[str, object]]]  # by table
+
+
+def export(context: Context, actor: Actor, course_slug: str, enrolment_id: int) -> Export:
+    """Reports are as a student sees them, so the file gives away no hidden case."""
+    course = get_course(context, actor, course_slug, needs="people")
+    require(course.rights, "read")
+    with context.reading() as session:
+        user_id = people.enrolment_in(session, course.id, enrolment_id).user_id
+        tests = references.parts_of(enrolment_id)
+        tests |= {user.table: (user == user_id) & here for user, here in references.own_work(course.id)}
+        records = {}
+        for table, test in tests.items():
+            rows = session.execute(select(table).where(test).order_by(*table.primary_key))
+            records[table.name] = [_plain(row._asdict()) for row in rows]
+        account = session.execute(select(User.name, User.email, User.created_at).filter_by(id=user_id)).one()
+        # Only those that the records name: the others may not have opened yet.
+        exercises = select(Exercise.id, Exercise.slug).where(Exercise.id.in_(_named(records, "exercise_id")))
+        assignments = select(Assignment.id, Assignment.title).where(
+            Assignment.id.in_(_named(records, "assignment_id"))
+        )
+        names = [dict(session.execute(query).all()) for query in (exercises, assignments)]
+    with context.writing() as session:
+        people.to_change(session, course, enrolment_id)
+        audit.record(session, actor, course.id, "exported this person's data", enrolment_id=enrolment_id)
+    return Export(course.slug, _plain(account._asdict()), names[0], names[1], records)
+
+
+def erase(context: Context, actor: Actor, course_slug: str, enrolment_id: int) -> bool:
+    """Gives whether the account went too. It stays if it is used elsewhere, or the actor is confined."""
+    course = get_course(context, actor, course_slug, needs="people")
+    with context.writing() as session:
+        enrolment = people.to_change(session, course, enrolment_id)
+        identity.lock_work(session, course.id, enrolment_id)
+        if enrolment.role != "student":
+            raise Invalid("person", "Only a student can be erased. Change this person\u2019s role first.")
+        user_id, has_account = enrolment.user_id, identity.has_account(session, enrolment)
+        audit.record(session, actor, course.id, "erased a student's data")
+        identity.erase(session, enrolment)
+        return not has_account or (not actor.scope and delete_if_unused(session, user_id))
+
+
+def _named(records: Mapping[str, list[dict[str, object]]], column: str) -> set[object]:
+    return {row[column] for rows in records.values() for row in rows if row.get(column)}
+
+
+def _plain(row: Mapping[str, Any]) -> dict[str, object]:
+    return {name: _plain_value(name, value) for name, value in row.items() if name not in _LEFT_OUT}
+
+
+def _plain_value(name: str, value: object) -> object:
+    if name == "report" and value:
+        return student_view(Report.model_validate(value)).as_json()
+    if isinstance(value, bytes):
+        return decode_text(value)
+    return value.isoformat() if isinstance(value, datetime) else value
