@@ -1,13 +1,12 @@
 """Courses, and what an actor may do in each."""
 
 from dataclasses import dataclass
-from typing import get_args
 
-from sqlalchemy import and_, bindparam, select, update
+from sqlalchemy import and_, bindparam, select
 
 from grader.services.access import Actor, Right, Rights, require, rights_of
 from grader.services.context import Context
-from grader.services.errors import Invalid, NotFound
+from grader.services.errors import NotFound
 from grader.services.text import is_line
 from grader.store.models import Course, Enrolment, Role
 from grader.store.models.courses import Solutions
@@ -62,14 +61,6 @@ def get_course_page(context: Context, actor: Actor, slug: str) -> str | None:
     course = get_course(context, actor, slug)
     with context.reading() as session:
         return session.scalars(select(Course.page).filter_by(id=course.id)).one()
-
-
-def set_solutions(context: Context, actor: Actor, slug: str, solutions: str) -> None:
-    course = get_course(context, actor, slug, needs="manage")
-    if solutions not in get_args(Solutions):
-        raise Invalid("solutions", f"Choose one of: {', '.join(get_args(Solutions))}.")
-    with context.writing() as session:
-        session.execute(update(Course).filter_by(id=course.id).values(solutions=solutions))
 
 
 def course_to_join(context: Context, join_token: str) -> CourseView:

@@ -47,6 +47,7 @@ _OWN = (
     .outerjoin(Assignment, OWN_ASSIGNMENT)
     .outerjoin(Job, Job.run_id == Run.id)
     .where(Run.public_id == bindparam("public_id"), Enrolment.user_id == bindparam("user_id"))
+    .where(Enrolment.removed_at.is_(None))
 )
 
 
