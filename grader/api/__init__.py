@@ -5,7 +5,7 @@ from typing import Any
 from apiflask import APIBlueprint, APIFlask, HTTPError
 from flask.json.provider import DefaultJSONProvider
 
-from grader.api import problems, submissions
+from grader.api import exercises, problems, submissions
 from grader.api.requests import JsonRequest, authenticate, require_json_object
 from grader.doors import context
 
@@ -15,6 +15,7 @@ _v1 = APIBlueprint("api", __name__, url_prefix=PREFIX)
 _v1.before_request(authenticate)
 _v1.before_request(require_json_object)
 _v1.register_blueprint(submissions.blueprint)
+_v1.register_blueprint(exercises.blueprint)
 
 _health = APIBlueprint("health", __name__, enable_openapi=False)
 
@@ -46,6 +47,7 @@ def install(app: APIFlask) -> None:
 
 def _complete_spec(spec: Any) -> Any:
     spec["components"]["schemas"]["Problem"] = problems.Problem.model_json_schema(mode="serialization")
+    exercises.complete_spec(spec, PREFIX)
     spec["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
     spec["security"] = [{"token": []}]
     return spec

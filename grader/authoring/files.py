@@ -1,6 +1,7 @@
 """An exercise's files as text, however they were saved."""
 
 from grader.authoring.folder import MANIFEST
+from grader.authoring.paths import checked_files
 from grader.authoring.problems import BrokenExercise, Problem
 from grader.judging.names import did_you_mean
 from grader.judging.source import MAX_SOURCE_BYTES, decode_text
@@ -9,18 +10,16 @@ from grader.judging.tidying import tidy
 STATEMENT, SOLUTION, STARTER, CHECKER = "statement.md", "solution.py", "starter.py", "checker.py"
 LESSON = "lesson.toml"
 _KNOWN = (MANIFEST, LESSON, STATEMENT, SOLUTION, STARTER, CHECKER)
-_MISTAKES, _DATA = "mistakes/", "data/"
+MISTAKES, _DATA = "mistakes/", "data/"
 
 
 class Files:
     """Names match in any letter case, as they do on the computers where many are written."""
 
     def __init__(self, contents: dict[str, bytes]) -> None:
+        contents = checked_files(contents.items())
         self._contents = {name.lower(): data for name, data in contents.items()}
         self.data = {_DATA + name[len(_DATA) :]: data for name, data in contents.items() if _is_data(name)}
-        if len(self._contents) < len(contents):
-            twin = next(name for name in contents if sum(n.lower() == name.lower() for n in contents) > 1)
-            raise BrokenExercise(Problem(twin, "Another file has this name in another letter case."))
 
     def text(self, name: str) -> str | None:
         if name not in self._contents:
@@ -46,7 +45,7 @@ class Files:
         return None if text is None else tidy(text)
 
     def mistakes(self) -> list[str]:
-        return sorted(name for name in self._contents if name.startswith(_MISTAKES) and name.endswith(".py"))
+        return sorted(name for name in self._contents if name.startswith(MISTAKES) and name.endswith(".py"))
 
     def misnamed(self, serious: bool) -> list[Problem]:
         """Files that nothing reads, under a name near to one that would be. For code, that changes marks."""
@@ -54,7 +53,7 @@ class Files:
         problems = []
         for name in self._unused():
             folder, slash, _ = name.partition("/")
-            near = did_you_mean(folder + slash, [_MISTAKES] if slash else absent)
+            near = did_you_mean(folder + slash, [MISTAKES] if slash else absent)
             if near and (".py" in name) is serious:
                 meant = f"{name.partition('.')[0]}.py" if folder + slash == near else near
                 problems.append(Problem(name, f"Nothing reads this file: did you mean {meant}?"))

@@ -1,49 +1,44 @@
 """Exercise folders on disk."""
 
 import os
+from collections.abc import Iterator
 from pathlib import Path
 
+from grader.authoring.paths import MAX_FOLDER_BYTES, checked_files, is_litter
 from grader.authoring.problems import BrokenExercise, Problem
 
 MANIFEST = "exercise.toml"
-MAX_FILES = 500
-MAX_FOLDER_BYTES = 64 * 2**20
+
+
+def marks_an_exercise(file_name: str) -> bool:
+    return file_name.lower() in (MANIFEST, "statement.md")
 
 
 def find_exercises(path: Path) -> list[Path]:
     """The folder itself if it is an exercise, or else the exercises below it."""
     found = []
     for root, folders, files in os.walk(path):
-        if MANIFEST in map(str.lower, files) or "statement.md" in map(str.lower, files):
+        if any(map(marks_an_exercise, files)):
             found.append(Path(root))
             folders.clear()
-        folders[:] = sorted(name for name in folders if not _is_litter(name))
+        folders[:] = sorted(name for name in folders if not is_litter(name))
     return found
 
 
 def read_folder(path: Path) -> dict[str, bytes]:
     """An exercise's files, by their paths within it."""
-    contents: dict[str, bytes] = {}
-    room = MAX_FOLDER_BYTES
+    return checked_files(_contents(path))
+
+
+def _contents(path: Path) -> Iterator[tuple[str, bytes]]:
     for root, folders, files in os.walk(path):
-        folders[:] = sorted(name for name in folders if not _is_litter(name))
-        for file in sorted(Path(root, name) for name in files if not _is_litter(name)):
+        folders[:] = sorted(name for name in folders if not is_litter(name))
+        for file in sorted(Path(root, name) for name in files if not is_litter(name)):
             name = file.relative_to(path).as_posix()
             try:
-                room -= file.stat().st_size
-                if room < 0 or len(contents) == MAX_FILES:
-                    limits = f"{MAX_FILES} files and {MAX_FOLDER_BYTES // 2**20} MiB"
-                    raise BrokenExercise(Problem(name, f"An exercise may hold at most {limits}."))
+                size = file.stat().st_size
                 if file.is_file():
-                    contents[name] = file.read_bytes()
+                    with file.open("rb") as stream:  # One byte past the limit is enough to be refused.
+                        yield name, stream.read(min(size, MAX_FOLDER_BYTES + 1))
             except OSError as error:
                 raise BrokenExercise(Problem(name, f"It cannot be read: {error.strerror}.")) from None
-    return contents
-
-
-def _is_litter(name: str) -> bool:
-    return (
-        name.startswith(".")
-        or name.endswith(("~", ".bak", ".orig"))
-        or name in ("__pycache__", "__init__.py", "__MACOSX", "Thumbs.db")
-    )

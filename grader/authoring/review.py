@@ -1,15 +1,15 @@
 """Tests the tests: what a sound exercise allows but its author seldom means."""
 
 import time
-from dataclasses import dataclass
 
 import numpy as np
 
-from grader.authoring.edges import MissingCase, missing_edge_cases
+from grader.authoring.edges import missing_edge_cases
 from grader.authoring.files import SOLUTION, STATEMENT, Files
+from grader.authoring.findings import Review, Survivor
 from grader.authoring.folder import MANIFEST
 from grader.authoring.manifest import parse_manifest
-from grader.authoring.mutants import Mutant, mutants_of
+from grader.authoring.mutants import mutants_of
 from grader.authoring.problems import Problem
 from grader.grading.cases import TOTAL_TIME_FACTOR, run_cases
 from grader.grading.runner import Runner
@@ -18,20 +18,12 @@ from grader.judging.comparison import compare
 from grader.judging.exercise import Case, Exercise
 from grader.judging.lesson import Lesson
 from grader.judging.numeric import real_block
+from grader.judging.rendering import printable
 from grader.sandbox.warm import Sandbox
 
 MUTATION_SECONDS = 10
 _HEADROOM = 3
 _MUTANT_SLOWDOWN = 10
-
-
-@dataclass(frozen=True)
-class Review:
-    warnings: list[Problem]
-    missing_cases: list[MissingCase]
-    survivors: list[Mutant]  # changes to the reference that no case noticed
-    mutants_tried: int
-    out_of_time: bool  # before every mutant was tried
 
 
 def review(sandbox: Sandbox, exercise: Exercise, contents: dict[str, bytes]) -> Review:
@@ -42,13 +34,14 @@ def review(sandbox: Sandbox, exercise: Exercise, contents: dict[str, bytes]) -> 
     warnings += [
         Problem(MANIFEST, f"No case has {case.what}. Add one: {case.entry.call}") for case in missing
     ]
-    solution = files.code(SOLUTION)
+    solution, cases, mistakes = files.code(SOLUTION), len(exercise.cases), len(exercise.mistakes)
     if solution is None:
-        return Review(warnings, missing, [], 0, False)
+        return Review(cases, mistakes, warnings, missing)
     sandbox = sandbox.with_packages(exercise.packages)
     exercise = exercise.model_copy(update={"lesson": Lesson()})
     slowest, about_reference = _try_reference(sandbox, exercise, solution)
-    return Review(warnings + about_reference, missing, *_try_mutants(sandbox, exercise, solution, slowest))
+    mutation = _try_mutants(sandbox, exercise, solution, slowest)
+    return Review(cases, mistakes, warnings + about_reference, missing, *mutation)
 
 
 def _about_cases(exercise: Exercise) -> list[Problem]:
@@ -107,8 +100,8 @@ def _about_chance(sandbox: Sandbox, exercise: Exercise, solution: str) -> list[P
 
 def _try_mutants(
     sandbox: Sandbox, exercise: Exercise, solution: str, slowest: float
-) -> tuple[list[Mutant], int, bool]:
-    survivors: list[Mutant] = []
+) -> tuple[list[Survivor], int, bool]:
+    survivors: list[Survivor] = []
     tried, deadline = 0, time.monotonic() + MUTATION_SECONDS
     for mutant in mutants_of(solution):
         if time.monotonic() > deadline:
@@ -117,6 +110,6 @@ def _try_mutants(
             runner.step_seconds = min(runner.step_seconds, max(0.05, _MUTANT_SLOWDOWN * slowest))
             results = run_cases(runner, exercise, until_failure=True).results
         if all(result.verdict == "passed" for result in results):
-            survivors.append(mutant)
+            survivors.append(Survivor(mutant.line, printable(mutant.diff)))
         tried += 1
     return survivors, tried, False

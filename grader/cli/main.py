@@ -1,6 +1,7 @@
 """The command group. A command's module is imported only when it runs, to keep start-up quick."""
 
 import importlib
+import sys
 
 import click
 
@@ -8,12 +9,26 @@ COMMANDS = {
     "serve": "Serve the pages and the API.",
     "worker": "Grade submissions as a Celery worker.",
     "grade": "Grade files, with no server or database.",
+    "new": "Write an exercise to start from.",
     "check": "Prove exercises sound.",
+    "push": "Publish exercises to a running server, or check them there.",
     "token": "Manage API tokens.",
+    "reset": "Print a link that sets a new password.",
     "backup": "Copy the SQLite database to a file, even while serving.",
     "restore": "Put a backup in place of the SQLite database.",
     "doctor": "Check the sandbox, the database and the broker.",
 }
+_ON_ANY_SYSTEM = ("new", "push")
+
+
+class NeedsLinux(click.ClickException):
+    exit_code = 2
+
+    def __init__(self, command: str) -> None:
+        advice = "Use WSL 2 or a container."
+        if command in ("check", "grade"):
+            advice = "To check exercises on a running server, use: grader push --check FOLDER --course COURSE"
+        super().__init__(f"grader {command} needs Linux. {advice}")
 
 
 class LazyGroup(click.Group):
@@ -23,6 +38,8 @@ class LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
+        if sys.platform != "linux" and cmd_name not in _ON_ANY_SYSTEM:
+            raise NeedsLinux(cmd_name)
         command: click.Command = getattr(importlib.import_module(f"grader.cli.{cmd_name}"), cmd_name)
         return command
 

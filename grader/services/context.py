@@ -1,4 +1,4 @@
-"""What every service works with: the settings, the database and the wake-ups."""
+"""What every service works with: the settings, the database, the wake-ups and a place to build."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -9,7 +9,9 @@ from sqlalchemy import exc, select
 from sqlalchemy.orm import Session
 
 from grader.judging.exercise import Exercise
+from grader.sandbox.warm import Sandbox
 from grader.services import data_folder
+from grader.services.authoring_builds import Builds
 from grader.services.errors import CannotStart, DatabaseUnavailable
 from grader.services.wakeups import Wakeups
 from grader.settings import Settings
@@ -38,6 +40,7 @@ class Context:
                 "Set GRADER_DATA_DIR to a folder that this user can write."
             ) from error
         self.wakeups = wakeups or Wakeups()
+        self.builds = Builds(self._held.enter_context(Sandbox()))
         # Versions never change, so a cached one is never stale.
         self.built_exercise = lru_cache(CACHED_VERSIONS)(self._load_built_exercise)
 

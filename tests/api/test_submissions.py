@@ -136,7 +136,8 @@ def test_health_and_the_openapi_file_need_no_token(tab):
     response = tab.get("/api/v1/openapi.json")
     spec = response.json
     create = "/api/v1/courses/{course}/exercises/{slug}/submissions"
-    assert set(spec["paths"]) == {create, "/api/v1/submissions/{id}"}
+    assert {create, "/api/v1/submissions/{id}"} <= set(spec["paths"])
+    assert all(path.startswith("/api/v1/") for path in spec["paths"])
     parameters = {(each["in"], each["name"]) for each in spec["paths"][create]["post"]["parameters"]}
     assert {("query", "wait"), ("header", "Idempotency-Key")} <= parameters
     referred_to = set(re.findall(r'"\$ref":\s*"([^"]+)"', response.text))

@@ -1,0 +1,54 @@
+"""What `check` and `push` share: going through folders, and saying what was found."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import click
+
+from grader.authoring.files import SOLUTION
+from grader.authoring.findings import Review
+from grader.authoring.folder import MANIFEST, find_exercises, read_folder
+from grader.authoring.problems import BrokenExercise
+from grader.judging.rendering import printable
+from grader.judging.wording import count
+
+folders_argument = click.argument(
+    "folders", metavar="FOLDER...", nargs=-1, required=True, type=click.Path(path_type=Path)
+)
+
+
+def each_exercise(folders: tuple[Path, ...], action: Callable[[Path, dict[str, bytes]], None]) -> bool:
+    """Whether all are sound. `action` raises BrokenExercise for one that is not."""
+    all_sound = True
+    for folder in folders:
+        exercises = find_exercises(folder.parent if folder.name == MANIFEST else folder)
+        if not exercises:
+            cause = f"there is no {MANIFEST} in or below it" if folder.is_dir() else "there is no such folder"
+            say("broken", folder, cause)
+            all_sound = False
+        for path in exercises:
+            try:
+                action(path, read_folder(path))
+            except BrokenExercise as broken:
+                say("broken", path, count(len(broken.problems), "problem"))
+                for problem in broken.problems:
+                    click.echo(f"  {problem}")
+                all_sound = False
+    return all_sound
+
+
+def show_review(path: Path, found: Review) -> None:
+    say("sound", path, found.size)
+    for warning in found.warnings:
+        click.echo(f"  {click.style('warning', fg='yellow')}: {warning}")
+    if found.mutants_tried:
+        click.echo(f"  {found.caught}")
+    for survivor in found.survivors:
+        click.echo(f"  {SOLUTION}, line {survivor.line}: no case notices this change. Is it still right?")
+        for line in printable(survivor.diff).split("\n"):
+            click.secho(f"    {line}", fg="green" if line.startswith("+") else "red")
+
+
+def say(state: str, path: Path, detail: str) -> None:
+    styled = click.style(state, fg="red" if state == "broken" else "green", bold=True)
+    click.echo(f"{styled} {printable(f'{path}: {detail}')}")

@@ -1,0 +1,20 @@
+"""Exercises as their authors have them."""
+
+from sqlalchemy.orm import Mapped, mapped_column
+
+from grader.store.models.base import Base, part_of
+
+
+class ExerciseDraft(Base):
+    """It names no exercise: there is none, and so nothing to reach a student, until it is published."""
+
+    __tablename__ = "exercise_drafts"
+
+    course_id: Mapped[int] = mapped_column(part_of("courses"), primary_key=True)
+    slug: Mapped[str] = mapped_column(primary_key=True)
+    # Every save and every new version adds one. The row outlives its files, so that no number comes twice.
+    revision: Mapped[int]
+    # Packed as a version's are. Null while there is nothing unpublished.
+    files: Mapped[bytes | None] = mapped_column(deferred=True)
+    title: Mapped[str | None]
+    base_version: Mapped[int] = mapped_column(default=0)  # how many versions there were when it was begun

@@ -1,0 +1,152 @@
+"""The exercise editor. Its buttons share one form, and each saves the draft before doing its own work."""
+
+from contextlib import suppress
+
+from flask import Blueprint, g, render_template, request
+from flask.typing import ResponseReturnValue
+from werkzeug.exceptions import Unauthorized
+
+from grader.authoring.form import Form, apply_form, fits_in_a_form, other_files, read_form
+from grader.authoring.paths import MAX_FOLDER_BYTES
+from grader.authoring.problems import BrokenExercise
+from grader.authoring.toml_form import as_in_a_box
+from grader.doors import context
+from grader.judging.source import encode_text
+from grader.sandbox.faults import SandboxFault
+from grader.services import authoring
+from grader.services import authoring_publishing as publishing
+from grader.services.authoring import DraftView
+from grader.services.courses import CourseView, get_course
+from grader.services.errors import ServiceError
+from grader.web import authoring_fields, markup
+from grader.web.authoring import cannot_build, refuse_files
+from grader.web.refusals import shown_again
+from grader.web.visitor import sign_in_from_form, user
+
+blueprint = Blueprint("authoring_editor", __name__, url_prefix="/courses/<course>/authoring/<slug>")
+blueprint.url_value_preprocessor(authoring_fields.make_room)
+blueprint.register_error_handler(BrokenExercise, refuse_files)
+blueprint.register_error_handler(SandboxFault, cannot_build)
+
+
+@blueprint.before_request
+def _sign_in_again() -> None:
+    if not g.user and "password" in request.form:
+        sign_in_from_form()
+
+
+@blueprint.get("")
+def editor_page(course: str, slug: str) -> ResponseReturnValue:
+    where = context(), user(), course
+    page = _saved_page(get_course(*where), authoring.get_draft(*where, slug))
+    # Under no-store, a browser may drop what was typed when the author comes Back to it.
+    return page, {"Cache-Control": "private, no-cache"}
+
+
+def _refused_page(course: str, slug: str) -> str:
+    """Needs neither the database nor a sign-in, so it can hand the form back whatever went wrong."""
+    if "saved" in g:
+        return _saved_page(*g.saved)
+    form, view, draft = authoring_fields.typed_form(), None, None
+    with suppress(ServiceError, Unauthorized):
+        if "user" in g:
+            draft = authoring.get_draft(context(), user(), course, slug)
+            view = get_course(context(), user(), course)
+    overwrites = None
+    if draft and g.refusal.status == 409:
+        overwrites = authoring_fields.differences(draft.files, apply_form(draft.files, form, []))
+    return _page(
+        course,
+        slug,
+        view,
+        draft,
+        form,
+        revision=request.form.get("revision", ""),
+        unsaved=True,
+        had_uploads=any(request.files.getlist("data")),
+        overwrites=overwrites,
+    )
+
+
+@blueprint.post("")
+@shown_again(_refused_page)
+def edit(course: str, slug: str) -> ResponseReturnValue:
+    where, action = (context(), user(), course), request.form.get("action")
+    view, draft = get_course(*where), authoring.get_draft(*where, slug)
+    files = apply_form(draft.files, authoring_fields.typed_form(), authoring_fields.uploads())
+    revision = request.form.get("overwrite" if "overwrite" in request.form else "revision", -1, type=int)
+    draft = authoring.save_draft(*where, slug, files, revision)
+    g.saved = view, draft
+    try:
+        if action == "check" or "add_case" in request.form:
+            return _saved_page(view, draft, review=publishing.check_files(*where, draft.files))
+        if action == "try":
+            return _trial_page(course, slug, publishing.try_draft(*where, slug))
+        if action == "publish":
+            publication = publishing.publish_draft(*where, slug, draft.revision, practice=_practice())
+            return _saved_page(view, authoring.get_draft(*where, slug), publication=publication)
+    except BrokenExercise as broken:
+        return _saved_page(view, draft, problems=broken.problems), 422
+    return _saved_page(view, draft, saved=True)
+
+
+@blueprint.post("/preview")
+def preview(course: str, slug: str) -> str:
+    get_course(context(), user(), course, needs="author")
+    return markup.markdown.__wrapped__(request.form.get("text", ""))  # Half-typed text is not worth caching.
+
+
+def _trial_page(course: str, slug: str, trial: publishing.Trial | None = None) -> str:
+    source = request.form.get("source", trial.starter if trial else "")
+    return render_template("authoring_trial.html", course_slug=course, slug=slug, trial=trial, source=source)
+
+
+@blueprint.post("/try")
+@shown_again(_trial_page)
+def try_code(course: str, slug: str) -> str:
+    source = encode_text(as_in_a_box(request.form.get("source", "")))
+    return _trial_page(course, slug, publishing.try_draft(context(), user(), course, slug, source))
+
+
+def _practice() -> bool | None:
+    return "practice" in request.form if "asks_practice" in request.form else None
+
+
+def _is_raw() -> bool:
+    action = request.form.get("action")
+    return action == "raw" or ("raw" in request.form and action != "fields")
+
+
+def _saved_page(course: CourseView, draft: DraftView, **found: object) -> str:
+    form = read_form(draft.files, _is_raw()) if fits_in_a_form(draft.files) else None
+    slug = draft.exercise.slug
+    return _page(course.slug, slug, course, draft, form, revision=draft.revision, overwrites=None, **found)
+
+
+def _page(
+    course_slug: str,
+    slug: str,
+    course: CourseView | None,
+    draft: DraftView | None,
+    form: Form | None,
+    **more: object,
+) -> str:
+    practice = _practice()
+    if practice is None and draft and not draft.exercise.assignment:
+        practice = draft.exercise.availability == "practice"
+    sizes: dict[str, int | None] = dict.fromkeys(form.removed if form else [])
+    if draft:
+        sizes = {name: len(draft.files[name]) for name in other_files(draft.files)}
+    return render_template(
+        "authoring_editor.html",
+        course_slug=course_slug,
+        slug=slug,
+        course=course,
+        draft=draft,
+        form=form,
+        raw=_is_raw(),
+        practice=practice,
+        other_files=sizes.items(),
+        most_bytes=MAX_FOLDER_BYTES,
+        **more,
+    )

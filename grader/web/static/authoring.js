@@ -1,0 +1,46 @@
+// What the authoring pages gain from a script: code editors, a live preview and two warnings.
+
+const PREVIEW_MILLISECONDS = 400;
+const editor = document.getElementById("editor");
+
+// The server refuses a form that is too large before reading it, so it could not hand back what was typed.
+for (const input of document.querySelectorAll("[data-most-bytes]")) {
+  input.addEventListener("change", () => {
+    const most = Number(input.dataset.mostBytes);
+    const bytes = [...input.files].reduce((sum, file) => sum + file.size, 0);
+    input.setCustomValidity(bytes > most ? `Choose at most ${most / 2 ** 20} MiB.` : "");
+    input.reportValidity();
+  });
+}
+
+if (editor) {
+  let unsaved = "unsaved" in editor.dataset;
+  editor.addEventListener("input", () => (unsaved = true));
+  document.addEventListener("submit", () => (unsaved = false));
+  addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
+
+  const statement = editor.elements["statement.md"];
+  let timer;
+  statement.addEventListener("input", () => {
+    clearTimeout(timer);
+    timer = setTimeout(() => preview(statement), PREVIEW_MILLISECONDS);
+  });
+}
+
+async function preview(statement) {
+  const text = statement.value;
+  const body = new URLSearchParams({ csrf_token: editor.elements.csrf_token.value, text });
+  const request = { method: "POST", headers: { "X-Fragment": "1" }, body };
+  const response = await fetch(editor.dataset.preview, request).catch(() => null);
+  const html = response?.ok ? await response.text() : "There is no preview just now. Save to see why.";
+  if (text === statement.value) document.getElementById("preview").innerHTML = html;
+}
+
+const boxes = document.querySelectorAll("textarea[data-code]");
+if (boxes.length) {
+  const { createEditor } = await import("./editor.js");
+  for (const box of boxes) {
+    const button = box.form.querySelector("button[value=check]");
+    createEditor(box, () => box.form.requestSubmit(button));
+  }
+}

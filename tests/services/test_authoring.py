@@ -1,0 +1,143 @@
+import contextlib
+
+import pytest
+
+from grader.authoring.archive import write_zip
+from grader.authoring.problems import BrokenExercise
+from grader.services import authoring, authoring_builds, exercises
+from grader.services import authoring_publishing as publishing
+from grader.services.errors import Conflict, Forbidden, Invalid, NotFound, Throttled
+from grader.store.models import ExerciseVersion
+from tests.fixtures.authoring import zip_of
+from tests.fixtures.classroom import DOUBLE, scoring
+from tests.fixtures.context import at_once, count_rows, on_both_databases
+from tests.fixtures.exercises import case, exercise_files
+
+pytestmark = pytest.mark.usefixtures("warm_builds")
+BROKEN = DOUBLE | {"solution.py": b"def solve(n): return 1 / 0"}
+
+
+def reworded(words):
+    return DOUBLE | {"statement.md": str(words).encode()}
+
+
+@pytest.fixture
+def where(context, classroom):
+    return context, classroom.instructor, classroom.slug
+
+
+def test_nothing_reaches_a_student_until_it_is_published_and_opened(context, classroom, where):
+    def seen():
+        return [each.slug for each in exercises.list_exercises(context, classroom.student, "algebra")]
+
+    draft = authoring.create_draft(*where, "squares")
+    first = publishing.publish_draft(*where, "squares", draft.revision)
+    assert (first.changed, first.exercise.version, first.exercise.has_draft, seen()) == (
+        True,
+        1,
+        False,
+        ["double"],
+    )
+    revision = authoring.get_draft(*where, "squares").revision
+    again = publishing.publish_draft(*where, "squares", revision, practice=True)
+    assert (again.changed, again.exercise.version, seen()) == (False, 1, ["double", "squares"])
+    authoring.save_draft(*where, "squares", reworded("unpublished"), revision)
+    assert (
+        "sum of the squares"
+        in exercises.get_exercise(context, classroom.student, "algebra", "squares").statement
+    )
+
+
+def test_a_broken_draft_is_kept_and_not_published(context, where):
+    versions = count_rows(context, ExerciseVersion)
+    draft = authoring.save_draft(*where, "double", BROKEN, 0)
+    with pytest.raises(BrokenExercise, match="ZeroDivisionError"):
+        publishing.publish_draft(*where, "double", draft.revision)
+    assert (authoring.get_draft(*where, "double").files, count_rows(context, ExerciseVersion)) == (
+        BROKEN,
+        versions,
+    )
+    authoring.discard_draft(*where, "double", draft.revision)
+    assert authoring.get_draft(*where, "double").files == DOUBLE
+
+
+@on_both_databases
+def test_of_editors_who_save_at_once_one_wins(classroom, where):
+    results = at_once(lambda n: authoring.save_draft(*where, "double", reworded(n), 0), 4)
+    (winner,) = (result for result in results if not isinstance(result, Conflict))
+    assert authoring.get_draft(*where, "double") == winner
+    with pytest.raises(Conflict):
+        publishing.publish_draft(*where, "double", 0)
+    assert publishing.publish_draft(*where, "double", winner.revision).exercise.version == 2
+    authoring.delete_exercise(*where, "double")
+    assert authoring.list_authored(*where) == []
+
+
+def test_a_push_leaves_a_draft_and_tells_its_editor(where):
+    draft = authoring.save_draft(*where, "double", reworded("typed"), 0)
+    publishing.publish_files(*where, "double", reworded("pushed"))
+    with pytest.raises(Conflict):
+        publishing.publish_draft(*where, "double", draft.revision)
+    after = authoring.get_draft(*where, "double")
+    assert (draft.is_behind, after.is_behind, after.files) == (False, True, draft.files)
+
+
+def test_copies_come_only_from_where_the_actor_may_author(context, classroom, new_classroom, where):
+    other = new_classroom("geometry")
+    assert [source.course for source in authoring.copy_sources(*where)] == ["algebra", authoring.BUNDLED]
+    assert authoring.create_draft(*where, "twin", ("algebra", "double")).files == DOUBLE
+    assert (
+        "ReLU" in authoring.create_draft(*where, "relu", (authoring.BUNDLED, "sigmoid-relu")).exercise.title
+    )
+    for source in (other.slug, "double"), (authoring.BUNDLED, ".."), ("algebra", "\0"):
+        with pytest.raises(NotFound):
+            authoring.create_draft(*where, "copy", source)
+    for slug in "twin", "double", "", "../x", "A", "x" * 65:
+        with pytest.raises(Invalid):
+            authoring.create_draft(*where, slug)
+    with pytest.raises(Forbidden):
+        authoring.get_draft(context, classroom.assistant, "algebra", "double")
+
+
+def test_an_exercise_with_submissions_stays(classroom, where):
+    classroom.submit(classroom.student, scoring(4))
+    with pytest.raises(Conflict, match="has submissions"):
+        authoring.delete_exercise(*where, "double")
+
+
+def test_a_zip_of_several_replaces_no_draft_unasked(where):
+    authoring.save_draft(*where, "double", reworded("typed"), 0)
+    folders = {"double": reworded("zipped"), "good": DOUBLE, "bad": BROKEN, "no!": DOUBLE}
+    data = zip_of({f"{slug}/{name}": data for slug, files in folders.items() for name, data in files.items()})
+
+    def outcomes(data, **ticks):
+        return {each.slug: each.outcome for each in publishing.import_zip(*where, data, "all", **ticks)}
+
+    assert outcomes(data, publish=True) == {
+        "double": "refused",
+        "good": "published",
+        "bad": "draft",
+        "no!": "refused",
+    }
+    assert authoring.get_draft(*where, "double").files == reworded("typed")
+    assert outcomes(data, replace_drafts=True)["double"] == "draft"
+    assert outcomes(write_zip("good", DOUBLE)) == {"good": "unchanged"}
+
+
+def test_a_build_is_abandoned_at_its_deadline(where, monkeypatch):
+    monkeypatch.setattr(authoring_builds, "BUILD_SECONDS", 0.2)
+    endless = exercise_files(
+        "[limits]\ncpu_seconds = 60", case(), solution="def solve():\n    while True: pass"
+    )
+    with pytest.raises(BrokenExercise, match="s in all"):
+        publishing.check_files(*where, endless)
+
+
+def test_only_so_many_build_at_once(context, where, monkeypatch):
+    monkeypatch.setattr(authoring_builds, "PATIENCE_SECONDS", 0)
+    with contextlib.ExitStack() as turns:
+        for _ in range(authoring_builds.BUILDS_AT_ONCE):
+            turns.enter_context(context.builds.turn())
+        with pytest.raises(Throttled):
+            publishing.check_files(*where, DOUBLE)
+    assert publishing.check_files(*where, DOUBLE).cases == 4
