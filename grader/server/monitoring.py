@@ -11,9 +11,10 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Histo
 from prometheus_client.registry import Collector
 from werkzeug.exceptions import ServiceUnavailable
 
-from grader.api.requests import authenticate
+from grader.api.requests import authenticate, caller
 from grader.doors import OUTAGE_RETRY_SECONDS, context
 from grader.services import metrics, startup
+from grader.services.access import require_admin
 from grader.services.errors import CannotStart
 from grader.services.text import digest
 
@@ -41,6 +42,7 @@ def _schema_is_ours() -> bool:
 def scrape() -> Response:
     if not _has_metrics_token():
         authenticate()
+        require_admin(caller())
     return Response(generate_latest(_FromDatabase()), mimetype="text/plain; version=0.0.4")
 
 

@@ -9,13 +9,13 @@ from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
 
 from grader.judging.wording import count
-from grader.services import courses, identity
+from grader.services import courses, identity, token_life
 from grader.services.access import RIGHTS_OF_ROLE, Actor, Scope
 from grader.services.context import Context
 from grader.services.errors import Forbidden, Invalid, NotFound, Throttled
 from grader.services.passwords import hash_new_password, password_matches
 from grader.services.text import clean_line, digest, is_line, new_token
-from grader.store.models import Role, SetupLink, SignIn, SignInTry, User
+from grader.store.models import ApiToken, Role, SetupLink, SignIn, SignInTry, User
 from grader.store.models.base import now
 from grader.store.models.credentials import CoursePassword, ResetLink
 
@@ -176,6 +176,7 @@ def forget_password(session: Session, user: User) -> None:
     user.password_hash = None
     for table in CoursePassword, ResetLink, SignIn:
         session.execute(delete(table).filter_by(user_id=user.id))
+    session.execute(delete(ApiToken).filter_by(maker_id=user.id, rights=token_life.PERSONAL))
     session.execute(delete(SignInTry).filter_by(email_hash=digest(user.email or "")))
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from sqlalchemy import exists, func, or_, select
 from sqlalchemy.orm import Session
 
+from grader.services import token_life
 from grader.services.access import Actor, require_admin
 from grader.services.context import Context
 from grader.services.errors import Invalid, NotFound
@@ -89,6 +90,7 @@ def set_admin(context: Context, actor: Actor, user_id: int, is_admin: bool) -> N
         if session.scalars(admins).all() == [user_id] and not is_admin:
             raise Invalid("is_admin", "The site must keep an administrator. Make someone else one first.")
         user_with_account(session, user_id).is_admin = is_admin
+        token_life.sweep(session, [user_id])
     facts = {"user_id": user_id, "is_admin": is_admin, "by": actor.user_id}
     log.info("The administrators were changed.", extra=facts)
 

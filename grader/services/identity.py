@@ -9,7 +9,7 @@ Two transactions that add the same person race, and the loser gets an `Integrity
 from sqlalchemy import Integer, Text, bindparam, delete, exists, func, select, union_all, update
 from sqlalchemy.orm import Session
 
-from grader.services import marks
+from grader.services import marks, token_life
 from grader.services.errors import Invalid
 from grader.store import references
 from grader.store.models import Enrolment, Exercise, Job, Role, SignIn, User
@@ -198,6 +198,7 @@ def _pass_on(session: Session, course_id: int, former: int, heir: int) -> None:
 
 def _let_go(session: Session, course_id: int, former: int) -> None:
     session.execute(delete(SignIn).filter_by(user_id=former, course_id=course_id))
+    token_life.sweep(session, [former])
     in_a_course = exists().where(Enrolment.user_id == User.id)
     session.execute(delete(User).where(User.id == former, User.email.is_(None), ~in_a_course))
 

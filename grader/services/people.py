@@ -8,7 +8,7 @@ from typing import get_args
 from sqlalchemy import exists, select, update
 from sqlalchemy.orm import Session
 
-from grader.services import audit
+from grader.services import audit, token_life
 from grader.services.access import RIGHTS_OF_ROLE, Actor, require
 from grader.services.context import Context
 from grader.services.courses import CourseView, get_course
@@ -95,6 +95,7 @@ def set_role(context: Context, actor: Actor, course_slug: str, enrolment_id: int
             action = f"changed the role from {enrolment.role} to {new_role}"
             audit.record(session, actor, course.id, action, enrolment_id=enrolment.id)
             enrolment.role = new_role
+            token_life.sweep(session, [enrolment.user_id])
         return person_of(session, enrolment)
 
 
@@ -108,6 +109,7 @@ def set_removed(context: Context, actor: Actor, course_slug: str, enrolment_id: 
             action = "removed this person from the course" if removed else "brought this person back"
             audit.record(session, actor, course.id, action, enrolment_id=enrolment.id)
             enrolment.removed_at = now() if removed else None
+            token_life.sweep(session, [enrolment.user_id])
         return person_of(session, enrolment)
 
 

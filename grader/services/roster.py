@@ -7,7 +7,7 @@ from sqlalchemy import select, update
 from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
 
-from grader.services import audit, identity
+from grader.services import audit, identity, token_life
 from grader.services.access import Actor
 from grader.services.context import Context
 from grader.services.course_admin import lock_course
@@ -146,6 +146,7 @@ def _apply(
         people[absentee.enrolment_id].removed_at = now()
         action = "removed a student who was not in the roster"
         audit.record(session, actor, course_id, action, enrolment_id=absentee.enrolment_id)
+    token_life.sweep(session, [people[each.enrolment_id].user_id for each in leaving])
     for line in new:
         fields = {name: getattr(line.details, name) for name in identity.ROSTER_FIELDS}
         name = line.details.name or fields["email"] or fields["login"] or fields["external_id"]

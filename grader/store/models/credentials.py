@@ -79,6 +79,7 @@ class SignIn(Base):
     # Set where a course's token or an LMS vouched for the person: at most this role, in that course alone.
     course_id: Mapped[int | None] = mapped_column(part_of("courses"))
     role: Mapped[Role | None] = mapped_column(Text)
+    api_token_id: Mapped[int | None] = mapped_column(part_of("api_tokens"), index=True)  # the one that did
 
 
 class SignInTry(Base):
@@ -93,14 +94,33 @@ class SignInTry(Base):
 
 
 class ApiToken(Base):
-    """Carries an administrator's rights, and belongs to no user."""
+    """With no course it has an administrator's rights. With the right to learn, it acts as its maker."""
 
     __tablename__ = "api_tokens"
+    __table_args__ = ({"sqlite_autoincrement": True},)  # Idempotency keys are kept by a token's id.
 
     id: Mapped[int] = mapped_column(primary_key=True)
     name: Mapped[str]
     token_hash: Mapped[str] = mapped_column(unique=True)
     created_at: Mapped[datetime] = mapped_column(default=now)
+    expires_at: Mapped[datetime | None]
+    course_id: Mapped[int | None] = mapped_column(part_of("courses"), index=True)
+    rights: Mapped[str | None]  # in that course, with spaces between
+    maker_id: Mapped[int | None] = mapped_column(part_of("users"), index=True)  # none for the command line
+    # The vouched-for sign-in that made it, and with which it ends. No foreign key, which would make a cycle.
+    sign_in_hash: Mapped[str | None]
+
+
+class LaunchLink(Base):
+    """Works once, and signs in as a student."""
+
+    __tablename__ = "launch_links"
+
+    token_hash: Mapped[str] = mapped_column(primary_key=True)
+    api_token_id: Mapped[int] = mapped_column(part_of("api_tokens"))
+    enrolment_id: Mapped[int] = mapped_column(part_of("enrolments"), index=True)
+    exercise_id: Mapped[int] = mapped_column(part_of("exercises"))
+    expires_at: Mapped[datetime] = mapped_column(index=True)
 
 
 class SetupLink(Base):
