@@ -4,8 +4,8 @@ from importlib.metadata import version
 from typing import Any
 
 from apiflask import APIFlask
-from flask import Flask, Request, Response, request
-from flask.sessions import SecureCookieSession, SecureCookieSessionInterface
+from flask import Flask, Request, Response, g, request
+from flask.sessions import SecureCookieSession, SecureCookieSessionInterface, SessionMixin
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException
 
@@ -16,11 +16,14 @@ from grader.server import monitoring, proxy
 from grader.services.context import Context
 from grader.services.errors import ServiceError
 from grader.services.tokens import secret_key
+from grader.web import framing
 from grader.web.refusals import refusal_page
 
+_POLICY = (
+    "default-src 'none'; style-src 'self'; img-src 'self'; script-src 'self'; "
+    "connect-src 'self'; form-action {form_action}; base-uri 'none'; frame-ancestors {frame_ancestors}"
+)
 _HEADERS = {
-    "Content-Security-Policy": "default-src 'none'; style-src 'self'; img-src 'self'; script-src 'self'; "
-    "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
     "Referrer-Policy": "no-referrer",  # Set-up and join links are secrets.
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",
@@ -31,9 +34,38 @@ def _is_for_programs(path: str) -> bool:
     return path.startswith("/api/") or path in ("/healthz", "/readyz", "/metrics")
 
 
+class _FramedSessions(SecureCookieSessionInterface):
+    """For notices in an LMS's frame, where the ordinary cookie cannot go. It never holds a sign-in."""
+
+    salt = "framed-session"
+
+    def get_cookie_name(self, app: Flask) -> str:
+        return framing.cookie_name("notices")
+
+    def get_cookie_secure(self, app: Flask) -> bool:
+        return True
+
+    def get_cookie_samesite(self, app: Flask) -> str:
+        return "None"
+
+    def get_cookie_partitioned(self, app: Flask) -> bool:
+        return True
+
+
 class _Sessions(SecureCookieSessionInterface):
+    _framed = _FramedSessions()
+
     def open_session(self, app: Flask, request: Request) -> SecureCookieSession | None:
-        return None if _is_for_programs(request.path) else super().open_session(app, request)
+        if _is_for_programs(request.path):
+            return None
+        if self.get_cookie_name(app) in request.cookies:
+            return super().open_session(app, request)
+        return self._framed.open_session(app, request)
+
+    def save_session(self, app: Flask, session: SessionMixin, response: Response) -> None:
+        if "launch" in g and self.get_cookie_name(app) not in request.cookies:
+            return self._framed.save_session(app, session, response)
+        return super().save_session(app, session, response)
 
     def get_cookie_secure(self, app: Flask) -> bool:
         return request.is_secure or super().get_cookie_secure(app)
@@ -83,6 +115,8 @@ def _refuse(error: ServiceError | HTTPException) -> ResponseReturnValue:
 
 
 def _add_headers(response: Response) -> Response:
+    policy = _POLICY.format(form_action=framing.form_action(), frame_ancestors=framing.ancestors(response))
+    response.headers.setdefault("Content-Security-Policy", policy)
     for name, value in _HEADERS.items():
         response.headers.setdefault(name, value)
     return response

@@ -4,20 +4,51 @@ from hmac import compare_digest
 
 from flask import Response, after_this_request, current_app, g, request, session
 from flask_wtf.csrf import generate_csrf, validate_csrf
-from werkzeug.exceptions import BadRequest, Unauthorized
+from werkzeug.exceptions import BadRequest, Forbidden, Unauthorized
 from wtforms import ValidationError
 
 from grader.doors import context
 from grader.services import accounts
 from grader.services.access import Actor
 from grader.services.text import digest, new_token
+from grader.web import framing, launches
+
+_OPEN_AGAIN = "You are no longer signed in here. Open this again from your course in the LMS."
 
 
 def admit() -> None:
-    """Runs before every page. `g.user` stays unset if the database cannot say who this is."""
+    """Runs before every page. `g.user` stays unset if only the database or an LMS could say who this is."""
+    if (
+        request.blueprint == framing.HANDSHAKE
+    ):  # An LMS sends these from its own site, and each has its own proof.
+        g.user = None
+        return
     token = session.get("token")
-    g.user = accounts.actor_for_session(context(), token) if token else None
-    if request.method != "POST" or (not token and _has_spare_token()):
+    if launch := launches.for_request(has_other_sign_in=bool(token)):
+        g.launch = launch
+        g.user = accounts.actor_for_session(context(), launch.token)
+    else:
+        # The ordinary sign-in is never for a frame, even that of an LMS on our own site.
+        g.user = accounts.actor_for_session(context(), token) if token and not framing.is_framed() else None
+    if not g.user and (framing.is_framed() or launches.made_the_form()):
+        del g.user  # so that no page asks for a password, which would not help
+        raise Forbidden(_OPEN_AGAIN)
+    if launch and not g.user:
+        launches.end(launch)
+        del g.launch
+    if request.method == "POST":
+        _check_form(token)
+
+
+def _check_form(token: str | None) -> None:
+    is_sign_out = request.endpoint == "pages.accounts.sign_out"  # whose form is on pages of both kinds
+    if ("launch" in g or is_sign_out) and launches.has_own_form_token():
+        return
+    if launches.made_the_form() or ("launch" in g and not is_sign_out):
+        raise Forbidden(
+            "This page is from an earlier sign-in. Copy your work, and open it again from the LMS."
+        )
+    if "launch" not in g and not token and _has_spare_token():
         return
     try:
         validate_csrf(request.form.get("csrf_token"))
@@ -30,6 +61,8 @@ def form_token() -> str:
 
     It looks just like a POST whose cookie has expired, which needs a form that works: both get a spare.
     """
+    if "launch" in g:
+        return launches.form_token(g.launch)
     if request.method != "POST" or session:
         return str(generate_csrf())
     token = request.cookies.get(_spare_cookie()) or new_token()
@@ -72,6 +105,9 @@ def remember(actor: Actor) -> None:
 
 
 def forget() -> None:
+    for launch in launches.held():
+        launches.end(launch)
+    g.pop("launch", None)
     if token := session.get("token"):
         accounts.end_session(context(), token)
     # The CSRF token goes too, since someone else may have known it.

@@ -25,6 +25,7 @@ def upgrade() -> None:
         sa.Column("token_audience", sa.Text(), nullable=True),
         sa.Column("keys_url", sa.Text(), nullable=False),
         sa.Column("origins", sa.Text(), nullable=False),
+        sa.Column("trusts_sis_ids", sa.Boolean(), nullable=False),
         sa.Column("keys", sa.Text(), nullable=True),
         sa.Column("keys_fetched_at", sa.DateTime(timezone=True), nullable=True),
         sa.PrimaryKeyConstraint("id", name="pk_lti_platforms"),

@@ -23,6 +23,7 @@ class Platform(Base):
     token_audience: Mapped[str | None]  # where it is not the token URL
     keys_url: Mapped[str]
     origins: Mapped[str] = mapped_column(default="")  # that may frame us, with spaces between
+    trusts_sis_ids: Mapped[bool] = mapped_column(default=False)  # its people cannot edit their own
     keys: Mapped[str | None]  # its key set as last fetched, in JSON
     keys_fetched_at: Mapped[datetime | None]
 
