@@ -20,6 +20,9 @@ services:
     environment:
       <<: *connections
       GRADER_BASE_URL: ${GRADER_BASE_URL:-}
+      GRADER_TRUSTED_PROXIES: ${GRADER_TRUSTED_PROXIES:-}
+      GRADER_PRIVATE_TARGETS: ${GRADER_PRIVATE_TARGETS:-}
+      GRADER_METRICS_TOKEN: ${GRADER_METRICS_TOKEN:-}
     ports: ["${WEB_ADDRESS:-127.0.0.1:8000}:8000"]
     networks: [internal, public]
     tmpfs: [/tmp]

@@ -13,11 +13,11 @@ from grader.services.access import Actor
 from grader.services.assignment_plans import Plan, checked_plan, checked_points, described_changes
 from grader.services.availability import Availability, of_assignment
 from grader.services.context import Context
-from grader.services.courses import CourseView, get_course
+from grader.services.courses import CourseView, get_course, lock_course
 from grader.services.errors import Conflict, Invalid, NotFound
 from grader.services.exercises import ASSIGNMENT_ORDER, CURRENT_VERSION, EXERCISE_ORDER
 from grader.services.text import digest, is_id
-from grader.store.models import Course, Exercise, ExerciseVersion
+from grader.store.models import Exercise, ExerciseVersion
 from grader.store.models.assignments import Assignment
 from grader.store.models.base import now
 
@@ -112,8 +112,7 @@ def delete_assignment(context: Context, actor: Actor, course_slug: str, assignme
 def scheduling(context: Context, course: CourseView) -> Iterator[Session]:
     """Changes to a course's assignments, extensions and order take turns. Submissions do not wait for it."""
     with context.writing() as session:
-        if not session.scalar(select(Course.id).filter_by(id=course.id).with_for_update(key_share=True)):
-            raise NotFound("This course has just been deleted.")
+        lock_course(session, course.id)
         yield session
 
 

@@ -10,6 +10,7 @@ from grader.services.access import Actor
 from grader.services.context import Context
 from grader.services.courses import get_course
 from grader.services.errors import NotFound
+from grader.services.text import is_id
 from grader.store.models import Enrolment, Exercise, User
 from grader.store.models.audit import AuditEntry
 
@@ -56,7 +57,7 @@ def list_entries(
         .limit(PAGE_SIZE + 1)
     )
     if before is not None:
-        if not 0 < before <= sheet.MAX_ID:
+        if not is_id(before):
             raise NotFound("There is no such page of the audit log.")
         query = query.where(AuditEntry.id < before)
     with context.reading() as session:

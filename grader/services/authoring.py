@@ -16,11 +16,11 @@ from grader.services import audit, marks
 from grader.services.access import Actor
 from grader.services.availability import AVAILABILITY_COLUMNS, OWN_ASSIGNMENT, Availability, availability_of
 from grader.services.context import Context
-from grader.services.courses import get_course, list_courses
+from grader.services.courses import get_course, list_courses, lock_course
 from grader.services.errors import Conflict, Invalid, NotFound
 from grader.services.exercises import CURRENT_VERSION, EXERCISE_ORDER
 from grader.services.text import is_line
-from grader.store.models import Course, Exercise, ExerciseVersion, Submission
+from grader.store.models import Exercise, ExerciseVersion, Submission
 from grader.store.models.assignments import Assignment
 from grader.store.models.authoring import ExerciseDraft
 from grader.store.models.base import now
@@ -139,7 +139,7 @@ def create_draft(
     require_slug(slug)
     files = _files_to_copy(context, actor, *copy_of) if copy_of else new_exercise(slug)
     with context.writing() as session:
-        take_turn(session, course_id)
+        lock_course(session, course_id)
         if _authored(session, course_id, slug):
             raise Invalid("slug", f"This course has an exercise named {slug} already. Choose another slug.")
         store_draft(session, course_id, slug, files)
@@ -156,7 +156,7 @@ def save_draft(
     course_id = get_course(context, actor, course, needs="author").id
     files = checked_files(files.items())
     with context.writing() as session:
-        take_turn(session, course_id)
+        lock_course(session, course_id)
         draft = draft_in(session, course_id, slug)
         if files == draft.files:
             return draft
@@ -169,7 +169,7 @@ def discard_draft(context: Context, actor: Actor, course: str, slug: str, revisi
     """Go back to the published version."""
     course_id = get_course(context, actor, course, needs="author").id
     with context.writing() as session:
-        take_turn(session, course_id)
+        lock_course(session, course_id)
         require_revision(draft_in(session, course_id, slug), revision)
         if (files := published_files(session, course_id, slug)) is None:
             raise Conflict("It has never been published, so there is nothing to go back to.")
@@ -181,7 +181,7 @@ def delete_exercise(context: Context, actor: Actor, course: str, slug: str) -> N
     course_id = get_course(context, actor, course, needs="author").id
     names = {"course_id": course_id, "slug": slug}
     with context.writing() as session:
-        take_turn(session, course_id)
+        lock_course(session, course_id)
         find_authored(session, course_id, slug)
         if exercise := session.scalar(select(Exercise).filter_by(**names)):
             _delete_published(session, exercise)
@@ -197,12 +197,6 @@ def require_slug(slug: str) -> None:
 def require_revision(draft: DraftView, revision: int) -> None:
     if revision != draft.revision:
         raise Conflict("Someone changed this exercise after you opened it, here or in another tab.")
-
-
-def take_turn(session: Session, course_id: int) -> None:
-    """A course's authors write one at a time. This kind of lock holds up no student."""
-    if not session.scalar(select(Course.id).filter_by(id=course_id).with_for_update(key_share=True)):
-        raise NotFound("The course has been deleted.")
 
 
 def find_authored(session: Session, course_id: int, slug: str) -> AuthoredExercise:

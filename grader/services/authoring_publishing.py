@@ -26,7 +26,7 @@ from grader.services.access import Actor
 from grader.services.authoring import AuthoredExercise, Files
 from grader.services.authoring_builds import BUILD_SECONDS
 from grader.services.context import Context
-from grader.services.courses import get_course
+from grader.services.courses import get_course, lock_course
 from grader.services.errors import Conflict, NotFound, Throttled
 from grader.services.exercises import add_version
 from grader.store.models import Exercise
@@ -133,7 +133,7 @@ def _import(
     if not is_slug(slug):
         return Imported(slug, "refused", (Problem(slug, f"Rename this folder. {SLUG_RULE}"),)), 0
     with context.writing() as session:
-        authoring.take_turn(session, course_id)
+        lock_course(session, course_id)
         try:
             before = authoring.draft_in(session, course_id, slug)
         except NotFound:
@@ -162,7 +162,7 @@ def _publish(
     with context.builds.turn() as sandbox:
         built = build(sandbox, files)
     with context.writing() as session:
-        authoring.take_turn(session, course_id)
+        lock_course(session, course_id)
         if revision is not None:  # Someone may have saved during the build.
             authoring.require_revision(authoring.draft_in(session, course_id, slug), revision)
         if changed := files != authoring.published_files(session, course_id, slug):

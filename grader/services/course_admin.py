@@ -18,8 +18,8 @@ from grader.judging.wording import count
 from grader.services import audit, identity, marks
 from grader.services.access import Actor
 from grader.services.context import Context
-from grader.services.courses import CourseView, get_course
-from grader.services.errors import Forbidden, Invalid, NotFound
+from grader.services.courses import CourseView, get_course, lock_course
+from grader.services.errors import Forbidden, Invalid
 from grader.services.exercises import CURRENT_VERSION
 from grader.services.text import clean_line, clean_text, new_token
 from grader.services.times import FIRST_YEAR, LAST_YEAR
@@ -148,14 +148,6 @@ def delete_course(context: Context, actor: Actor, course_slug: str, *, confirmat
         _erase(session, course.id, session.scalars(people).all())
         session.execute(delete(Course).filter_by(id=course.id))
     log.info("A course was deleted.", extra={"course": course.slug, "user_id": actor.user_id})
-
-
-def lock_course(session: Session, course_id: int) -> Course:
-    """Others who lock it wait for this transaction. Submissions do not."""
-    course = session.get(Course, course_id, with_for_update={"key_share": True})
-    if not course:
-        raise NotFound("This course has been deleted.")
-    return course
 
 
 def _erase(session: Session, course_id: int, enrolment_ids: Sequence[int]) -> None:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from sqlalchemy import and_, bindparam, select
+from sqlalchemy.orm import Session
 
 from grader.services.access import Actor, Right, Rights, require, rights_of
 from grader.services.context import Context
@@ -61,6 +62,14 @@ def get_course_page(context: Context, actor: Actor, slug: str) -> str | None:
     course = get_course(context, actor, slug)
     with context.reading() as session:
         return session.scalars(select(Course.page).filter_by(id=course.id)).one()
+
+
+def lock_course(session: Session, course_id: int) -> Course:
+    """Staff's changes to one course take turns on this. Submissions do not wait for it."""
+    course = session.get(Course, course_id, with_for_update={"key_share": True})
+    if not course:
+        raise NotFound("This course has been deleted.")
+    return course
 
 
 def course_to_join(context: Context, join_token: str) -> CourseView:

@@ -26,7 +26,7 @@ class TooLarge(Invalid):
 
 
 class Conflict(ServiceError):
-    """An idempotency key came again with a different request."""
+    """The request no longer fits: a stale form or preview, or an idempotency key with another body."""
 
 
 class Throttled(ServiceError):

@@ -12,12 +12,10 @@ from sqlalchemy.orm import Session
 
 from grader.services.errors import NotFound
 from grader.services.exercises import ASSIGNMENT_ORDER, CURRENT_VERSION, EXERCISE_ORDER
-from grader.services.text import is_line
+from grader.services.text import is_id, is_line
 from grader.store.models import Enrolment, Exercise, ExerciseVersion, Role, User
 from grader.store.models.assignments import Assignment
 from grader.store.models.marks import Mark
-
-MAX_ID = 2**31 - 1
 
 
 @dataclass(frozen=True)
@@ -97,7 +95,7 @@ def read_students(session: Session, course_id: int, *, with_removed: bool) -> li
 def find_student(session: Session, course_id: int, enrolment_id: int) -> Student:
     """In any role, since staff submit too."""
     query = _PEOPLE.where(Enrolment.course_id == course_id, Enrolment.id == enrolment_id)
-    row = session.execute(query).first() if 0 < enrolment_id <= MAX_ID else None
+    row = session.execute(query).first() if is_id(enrolment_id) else None
     if not row:
         raise NotFound("There is no such student in this course.")
     return Student(*row)

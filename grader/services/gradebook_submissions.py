@@ -17,7 +17,7 @@ from grader.services.errors import Invalid, NotFound
 from grader.services.exercises import CURRENT_VERSION
 from grader.services.gradebook_sheet import Student
 from grader.services.submissions import OWN_JOB, STATUS
-from grader.services.text import is_line
+from grader.services.text import is_id, is_line
 from grader.services.waiting import Status
 from grader.store.models import Enrolment, Exercise, ExerciseVersion, Job, Result, Submission, User
 from grader.store.models.gradebook import IS_GRADER_ERROR, Comment
@@ -153,7 +153,7 @@ def get_report(context: Context, actor: Actor, course: str, submission_id: str, 
     with context.reading() as session:
         submission = find_submission(session, course_id, submission_id)
         query = select(Result.report).where(*_results_of(submission), Result.id == result_id)
-        report = session.scalar(query) if 0 < result_id <= sheet.MAX_ID else None
+        report = session.scalar(query) if is_id(result_id) else None
     if report is None:
         raise NotFound("This submission has no such result.")
     return Report.model_validate(report)

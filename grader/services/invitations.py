@@ -13,7 +13,7 @@ from grader.judging.wording import count
 from grader.services import accounts, audit, identity, links, people
 from grader.services.access import Actor
 from grader.services.context import Context
-from grader.services.courses import get_course
+from grader.services.courses import get_course, lock_course
 from grader.services.errors import Invalid, NotFound
 from grader.services.links import Link
 from grader.services.people import ROLES, Person
@@ -53,7 +53,7 @@ def invite(context: Context, actor: Actor, course_slug: str, *, role: str, note:
     note = note.strip() and clean_line("note", note)
     row = Invitation(course_id=course.id, role=people.grantable_role(course, role), note=note)
     with context.writing() as session:
-        people.take_turn(session, course.id)
+        lock_course(session, course.id)
         session.execute(
             delete(Invitation).filter_by(course_id=course.id).where(Invitation.expires_at < now())
         )
@@ -83,7 +83,7 @@ def invite_unclaimed(
     """A link for each student who has no account. Links that still work are left alone, unless `replace`."""
     course = get_course(context, actor, course_slug, needs="people")
     with context.writing() as session:
-        people.take_turn(session, course.id)
+        lock_course(session, course.id)
         invited = set() if replace else {each.enrolment_id for each in _live(session, course.id)}
         students = [
             each
@@ -144,7 +144,7 @@ def accept_with_new_account(context: Context, token: str, *, name: str, email: s
 
 def _use(session: Session, token: str, user: User) -> None:
     course_id = _open(session, token)[0].course_id
-    people.take_turn(session, course_id)
+    lock_course(session, course_id)
     session.expire_all()  # It may have been used or withdrawn while we waited.
     invitation, waiting = _open(session, token, lock=True)
     role, own = invitation.role, identity.of_user(session, course_id, user.id)

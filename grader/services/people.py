@@ -11,7 +11,7 @@ from sqlalchemy.orm import Session
 from grader.services import audit, token_life
 from grader.services.access import RIGHTS_OF_ROLE, Actor, require
 from grader.services.context import Context
-from grader.services.courses import CourseView, get_course
+from grader.services.courses import CourseView, get_course, lock_course
 from grader.services.errors import Invalid, NotFound
 from grader.services.text import is_id, new_token
 from grader.store.models import Course, Enrolment, Role, User
@@ -141,15 +141,10 @@ def enrolment_in(session: Session, course_id: int, enrolment_id: int) -> Enrolme
 
 
 def to_change(session: Session, course: CourseView, enrolment_id: int) -> Enrolment:
-    take_turn(session, course.id)
+    lock_course(session, course.id)
     enrolment = enrolment_in(session, course.id, enrolment_id)
     grantable_role(course, enrolment.role)
     return enrolment
-
-
-def take_turn(session: Session, course_id: int) -> None:
-    """Changes to one course's people go one at a time, so that two instructors cannot remove each other."""
-    session.execute(select(Course.id).filter_by(id=course_id).with_for_update(key_share=True))
 
 
 def grantable_role(course: CourseView, role: str) -> Role:

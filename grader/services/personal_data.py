@@ -21,6 +21,8 @@ from grader.store.models.assignments import Assignment
 
 # Our own keys, which say nothing about the person.
 _LEFT_OUT = {"token_hash", "idempotency_key", "request_hash", "lease"}
+# Staff write these for each other, and the file goes to the student.
+_LEFT_OUT |= {"reason", "mistake", "behaviour"}
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,7 @@ from sqlalchemy.orm import Session
 from grader.services import audit, identity, token_life
 from grader.services.access import Actor
 from grader.services.context import Context
-from grader.services.course_admin import lock_course
-from grader.services.courses import get_course
+from grader.services.courses import get_course, lock_course
 from grader.services.errors import Conflict, Invalid
 from grader.services.roster_columns import Column, Meaning, Source
 from grader.services.roster_file import Roster, read_roster

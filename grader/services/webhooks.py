@@ -14,10 +14,10 @@ from sqlalchemy.orm import Session
 from grader.services import audit, outbox_webhooks
 from grader.services.access import Actor
 from grader.services.context import Context
-from grader.services.courses import get_course
+from grader.services.courses import get_course, lock_course
 from grader.services.errors import Invalid, NotFound, Throttled
 from grader.services.outgoing import clean_url
-from grader.store.models import Course
+from grader.services.text import is_id
 from grader.store.models.base import now
 from grader.store.models.outbox import Delivery, Event, Webhook
 
@@ -57,7 +57,7 @@ def add_webhook(
     secret = outbox_webhooks.SECRET_PREFIX + base64.b64encode(secrets.token_bytes(32)).decode()
     webhook = Webhook(course_id=course.id, url=clean_url("url", url), events=_clean(events), secret=secret)
     with context.writing() as session:
-        session.execute(select(Course.id).filter_by(id=course.id).with_for_update(key_share=True))
+        lock_course(session, course.id)
         urls = session.scalars(select(Webhook.url).filter_by(course_id=course.id)).all()
         if webhook.url in urls:
             raise Invalid(
@@ -126,7 +126,7 @@ def host_of(url: str) -> str:
 
 def _find(session: Session, course_id: int, webhook_id: int) -> Webhook:
     query = select(Webhook).filter_by(id=webhook_id, course_id=course_id).with_for_update(key_share=True)
-    if not (webhook := session.scalar(query) if 0 < webhook_id < 2**31 else None):
+    if not (webhook := session.scalar(query) if is_id(webhook_id) else None):
         raise NotFound("There is no such webhook.")
     return webhook
 
