@@ -17,7 +17,7 @@ from grader.web import framing
 MAX_COURSES = 12  # Servers refuse a request with too many cookies.
 _COOKIE = "in-"
 _FORM_TOKEN = "lms:"
-_OF_ANY_COURSE = ("pages.courses.index", "pages.accounts.sign_out")
+_OF_ANY_COURSE = ("pages.courses.index", "pages.accounts.sign_out", "pages.api_docs.docs_page")
 
 
 @dataclass(frozen=True)
