@@ -119,16 +119,20 @@ def copy_course(
         raise Invalid("days", f"Dates can move by at most {MAX_SHIFT_DAYS:,} days.")
     with context.writing() as session:
         source = lock_course(session, source_id)
-        copy.time_zone, copy.page, copy.solutions = source.time_zone, source.page, source.solutions
         action = f"copied the course from \u201c{source.title}\u201d, moving dates by {count(days, 'day')}"
         _add_course(session, actor, copy, action)
         audit.record(session, actor, source_id, f"copied the course to \u201c{copy.title}\u201d")
-        assignments = select(Assignment).filter_by(course_id=source_id).order_by(Assignment.id)
-        copies = {each.id: _draft_of(each, copy, days) for each in session.scalars(assignments)}
-        session.add_all(copies.values())
-        session.flush()
-        _copy_exercises(session, source_id, copy.id, {old: new.id for old, new in copies.items()})
+        copy_contents(session, source, copy, days)
     return get_course(context, actor, copy.slug)
+
+
+def copy_contents(session: Session, source: Course, copy: Course, days: int = 0) -> None:
+    copy.time_zone, copy.page, copy.solutions = source.time_zone, source.page, source.solutions
+    assignments = select(Assignment).filter_by(course_id=source.id).order_by(Assignment.id)
+    drafts = {each.id: _draft_of(each, copy, days) for each in session.scalars(assignments)}
+    session.add_all(drafts.values())
+    session.flush()
+    _copy_exercises(session, source.id, copy.id, {old: new.id for old, new in drafts.items()})
 
 
 def delete_course(context: Context, actor: Actor, course_slug: str, *, confirmation: str) -> None:
@@ -153,7 +157,8 @@ def delete_course(context: Context, actor: Actor, course_slug: str, *, confirmat
 def _erase(session: Session, course_id: int, enrolment_ids: Sequence[int]) -> None:
     lock_course(session, course_id)
     identity.lock_work(session, course_id)
-    identity.erase(session, enrolment_ids)
+    for enrolment in session.scalars(select(Enrolment).where(Enrolment.id.in_(enrolment_ids))).all():
+        identity.erase(session, enrolment)
 
 
 def _new_course(title: str, slug: str) -> Course:

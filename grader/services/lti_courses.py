@@ -15,12 +15,11 @@ from grader.services import audit, course_admin, lti_activities, lti_people, lti
 from grader.services.access import Actor
 from grader.services.accounts import vouched_for
 from grader.services.context import Context
-from grader.services.courses import CourseView, get_course
+from grader.services.courses import CourseView, get_course, lock_course
 from grader.services.errors import Forbidden, Invalid, NotFound
 from grader.services.lti_people import Person
 from grader.services.text import digest, is_line
 from grader.store.models import Course, Enrolment, Exercise, Submission, User
-from grader.store.models.assignments import Assignment
 from grader.store.models.lti import LineItem, LinkedCourse, LmsUser, Platform
 from grader.store.models.submissions import Run
 
@@ -118,26 +117,17 @@ def use_code(context: Context, actor: Actor, course_slug: str, code: str) -> Arr
             raise Invalid("code", "This code is wrong, used or more than an hour old. Make a new one.")
         if other.id == course.id:
             raise Invalid("code", "This code was made here. Paste it into the other course.")
-        here = course_admin.lock_course(session, course.id)
+        here = lock_course(session, course.id)
         if lti_activities.of_course(session, course.id):
             raise Invalid("code", "A code works only in a course that has no exercises or assignments yet.")
         if use == "copy":
-            _copy(session, other, here)
+            course_admin.copy_contents(session, other, here)
             audit.record(session, actor, here.id, f"copied the course from \u201c{other.title}\u201d")
             audit.record(session, actor, other.id, f"copied the course to \u201c{here.title}\u201d")
             return None
         arrived = _move_link(session, actor, course, other)
     course_admin.delete_course(context, actor, course_slug, confirmation=course_slug)
     return arrived
-
-
-def _copy(session: Session, source: Course, course: Course) -> None:
-    course.time_zone, course.page, course.solutions = source.time_zone, source.page, source.solutions
-    assignments = select(Assignment).filter_by(course_id=source.id).order_by(Assignment.id)
-    copies = {each.id: course_admin._draft_of(each, course, 0) for each in session.scalars(assignments)}
-    session.add_all(copies.values())
-    session.flush()
-    course_admin._copy_exercises(session, source.id, course.id, {old: new.id for old, new in copies.items()})
 
 
 def _move_link(session: Session, actor: Actor, course: CourseView, other: Course) -> Arrival:

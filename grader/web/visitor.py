@@ -4,7 +4,7 @@ from hmac import compare_digest
 
 from flask import Response, after_this_request, current_app, g, request, session
 from flask_wtf.csrf import generate_csrf, validate_csrf
-from werkzeug.exceptions import BadRequest, Forbidden, Unauthorized
+from werkzeug.exceptions import BadRequest, Forbidden, ServiceUnavailable, Unauthorized
 from wtforms import ValidationError
 
 from grader.doors import context
@@ -86,6 +86,8 @@ def _has_spare_token() -> bool:
 
 
 def user() -> Actor:
+    if "user" not in g:
+        raise ServiceUnavailable("We could not tell who you are just now. Please try again.")
     signed_in: Actor | None = g.user
     if not signed_in:
         raise Unauthorized("You are no longer signed in.")
