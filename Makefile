@@ -1,14 +1,13 @@
 # Every target sets up what it needs. PYTHON=... picks the interpreter; ARGS=... goes to the command.
 BIN := .venv/bin
 
-.PHONY: serve test lint bench constraints run-env dev-env
+.PHONY: serve test lint bench bench-width endurance constraints run-env dev-env programs
 .NOTPARALLEL:
 
 serve: run-env
 	@exec $(BIN)/grader serve $(ARGS)
 
-test: dev-env
-	@sh scripts/test-programs.sh
+test: dev-env programs
 	$(BIN)/pytest --numprocesses auto --maxprocesses 8 $(ARGS)
 
 lint: dev-env
@@ -17,8 +16,8 @@ lint: dev-env
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: run-env
-	$(BIN)/python benchmarks/warm_grading.py $(ARGS)
+bench: dev-env programs
+	$(BIN)/python -m benchmarks.headline $(ARGS)
 
 constraints:
 	@sh scripts/constraints.sh
@@ -28,3 +27,6 @@ run-env:
 
 dev-env:
 	@sh scripts/venv.sh '.[dev]'
+
+programs:
+	@sh scripts/test-programs.sh

@@ -1,0 +1,165 @@
+"""Time one submission on a cold interpreter, on otter-grader and in both of our modes, taking turns.
+
+Run from the repository's root: python -m benchmarks.headline [--only ROW ...]
+"""
+
+import argparse
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from benchmarks import chart, page, workload
+from benchmarks.deployment import STUDENTS, DefaultSite, GradeAlone, Rest, use_default_environment
+from benchmarks.page import CORES, figure, outcome
+from benchmarks.peers import OTTER_VERSION, Cold, Otter
+from benchmarks.timing import Contender, all_at_once, one_at_a_time
+from grader.sandbox.warm import Sandbox
+
+# Lets the kernel finish tearing down what the row before left, such as the baseline's namespaces.
+SETTLE_SECONDS = 0.2
+MOST_P95_OVER_MEDIAN = 2
+MOST_MATH_OVER_NUMPY = 1.05  # "no slower", with room for noise
+
+
+class Row(NamedTuple):
+    label: str
+    count: int  # sent one at a time in each round
+    clients: int
+    lower: int | None = None  # the targets, against the baseline
+    higher: int | None = None
+
+
+ROWS = {
+    "otter": Row(f"otter-grader {OTTER_VERSION}, no sandbox", 1, CORES + 1),
+    "cold": Row("Cold baseline", 10, 2 * CORES),
+    "embedded": Row("Embedded", 50, 4 * CORES, lower=7, higher=6),
+    "embedded-math": Row("Embedded, `math` only", 50, 4 * CORES),
+    "scaled": Row("Scaled", 50, 4 * CORES, lower=5, higher=4),
+    "scaled-math": Row("Scaled, `math` only", 50, 4 * CORES),
+    "grade": Row("`grade()` alone", 50, 2 * CORES, lower=10),
+}
+CHARTED = {"otter": False, "cold": False, "embedded": True, "scaled": True}  # whether it is ours
+
+
+@dataclass
+class Measured:
+    latencies: list[float] = field(default_factory=list)
+    graded: int = 0
+    seconds: float = 0
+
+    def ms(self, percentile: int = 50) -> float:
+        return 1000 * float(np.percentile(self.latencies, percentile))
+
+    @property
+    def rate(self) -> float:
+        return self.graded / self.seconds
+
+
+def start(stack: ExitStack, names: list[str]) -> dict[str, Contender]:
+    """A mode's two rows share one site."""
+    sandbox = stack.enter_context(Sandbox())
+    exercise = workload.built_exercise(sandbox)
+    started: dict[str, Contender] = {"cold": Cold(exercise), "grade": GradeAlone(sandbox, exercise)}
+    if "otter" in names:
+        started["otter"] = Otter(stack, exercise, ROWS["otter"].clients)
+    for mode in "embedded", "scaled":
+        if any(name.startswith(mode) for name in names):
+            started[mode] = started[f"{mode}-math"] = rest = Rest(DefaultSite(stack, mode))
+            one_at_a_time(rest, workload.mixed(), STUDENTS)  # enrols them
+    return {name: started[name] for name in names}
+
+
+def measure(contenders: dict[str, Contender], rounds: int, seconds: float) -> dict[str, Measured]:
+    works = {name: workload.mixed(workload.MATH if "math" in name else workload.NUMPY) for name in contenders}
+    measured = {name: Measured() for name in contenders}
+    for name, contender in contenders.items():
+        all_at_once(contender, works[name], ROWS[name].clients, 0.5)  # warms every client's path
+    for number in range(rounds):
+        print(f"Round {number + 1} of {rounds}", end="\r", file=sys.stderr)
+        # Back and forth, so that a steady drift favours no row.
+        for name in list(contenders)[:: -1 if number % 2 else 1]:
+            time.sleep(SETTLE_SECONDS)
+            measured[name].latencies += one_at_a_time(contenders[name], works[name], ROWS[name].count)
+            graded, elapsed = all_at_once(contenders[name], works[name], ROWS[name].clients, seconds)
+            measured[name].graded += graded
+            measured[name].seconds += elapsed
+    for contender in set(contenders.values()):
+        if isinstance(contender, Rest):
+            contender.check_stored()
+    return measured
+
+
+def figures(measured: dict[str, Measured]) -> str:
+    cold = measured["cold"]
+    head = ["", "Median ms", "p95 ms", "Per second", "Times faster", "Times the throughput"]
+    rows = [
+        [ROWS[name].label, *map(figure, (m.ms(), m.ms(95), m.rate, cold.ms() / m.ms(), m.rate / cold.rate))]
+        for name, m in measured.items()
+    ]
+    return page.table(head, rows)
+
+
+def targets(measured: dict[str, Measured]) -> Iterator[tuple[str, float, bool]]:
+    cold = measured["cold"]
+    for name, ours in measured.items():
+        row = ROWS[name]
+        if row.lower:
+            ratio = cold.ms() / ours.ms()
+            yield f"{row.label}: {row.lower} times faster", ratio, ratio >= row.lower
+        if not row.higher:
+            continue
+        ratio = ours.rate / cold.rate
+        yield f"{row.label}: {row.higher} times the throughput", ratio, ratio >= row.higher
+        ratio, most = ours.ms(95) / ours.ms(), float(MOST_P95_OVER_MEDIAN)
+        yield f"{row.label}: p95 within {most:g} times the median", ratio, ratio <= most
+        if math := measured.get(f"{name}-math"):
+            ratio, most = math.ms() / ours.ms(), MOST_MATH_OVER_NUMPY
+            yield f"{row.label}: `math` only within {most:g} times numpy's median", ratio, ratio <= most
+
+
+def draw(measured: dict[str, Measured]) -> str:
+    panels = {
+        "Median ms (lower is better)": [measured[name].ms() for name in CHARTED],
+        "Per second (higher is better)": [measured[name].rate for name in CHARTED],
+    }
+    return chart.bars([ROWS[name].label for name in CHARTED], list(CHARTED.values()), panels)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "--only", nargs="+", choices=ROWS, help="these rows and the baseline, and write nothing"
+    )
+    parser.add_argument("--rounds", type=int, default=10)
+    parser.add_argument("--seconds", type=float, default=2, help="of throughput, for each row in each round")
+    options = parser.parse_args()
+    if options.rounds < 1 or options.seconds < 0.1:
+        parser.error("it takes at least 1 round and 0.1 seconds")
+    use_default_environment()
+    machine = page.machine()
+    names = [name for name in ROWS if name in ("cold", *(options.only or ROWS))]
+    with ExitStack() as stack:
+        measured = measure(start(stack, names), options.rounds, options.seconds)
+    judged = list(targets(measured))
+    checked = sum(len(each.latencies) + each.graded for each in measured.values())
+    text = "\n\n".join(
+        [
+            figures(measured),
+            page.table(["Target", "Measured", ""], [[t, f"{r:.2f}", outcome(met)] for t, r, met in judged]),
+            f"{machine} {checked:,} submissions in {options.rounds} rounds, each with the right verdicts.",
+        ]
+    )
+    print(text)
+    if not options.only:
+        (page.DOCS / "performance.svg").write_text(draw(measured))
+        page.write_section("headline", f"![The table's medians and throughputs](performance.svg)\n\n{text}")
+    return 0 if all(met for _, _, met in judged) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,133 @@
+"""What we are compared with: a cold interpreter under bubblewrap, and otter-grader."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import zipfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from platformdirs import user_cache_path
+
+from benchmarks.timing import Send
+from grader.judging import codec
+from grader.judging.exercise import Exercise
+
+OTTER_VERSION = "7.0.0"
+# As in our sandbox. It spares numpy the start of a pool of threads.
+_ONE_BLAS_THREAD = {"OPENBLAS_NUM_THREADS": "1"}
+# The least that a grader with a fresh interpreter must do. It neither compares nor reports.
+_COLD = """
+import json, sys
+source, calls = json.load(sys.stdin)
+exec(source, code := {})
+json.dump([eval(call, code | inputs) for call, inputs in calls], sys.stdout)
+"""
+_OTTER_TESTS = 'import numpy as np\nfrom otter.test_files import test_case\nOK_FORMAT = False\nname = "q"\n'
+_OTTER_CASE = """
+@test_case(points=1, hidden={hidden})
+def test_{number}(env):
+    got, want = eval({call!r}, env | {inputs!r}), {expected!r}
+    assert np.shape(got) == np.shape(want) and np.allclose(got, want, rtol=1e-6, atol=1e-6)
+"""
+
+
+def _cases(exercise: Exercise) -> Iterator[tuple[str, Any, Any]]:
+    for case in exercise.cases:
+        yield case.call, codec.decode(case.draws[0].inputs), codec.decode(case.draws[0].expected or b"")
+
+
+def _bwrap(*options: str) -> list[str]:
+    if not (program := shutil.which("bwrap")):
+        raise SystemExit("bwrap is not installed (apt package: bubblewrap).")
+    return [program, "--die-with-parent", *options]
+
+
+class Cold:
+    def __init__(self, exercise: Exercise) -> None:
+        self._command = [*_bwrap("--unshare-all", "--ro-bind", "/", "/"), sys.executable, "-I", "-c", _COLD]
+        self._calls = [(call, inputs) for call, inputs, _ in _cases(exercise)]
+        self._expected = [expected for _, _, expected in _cases(exercise)]
+
+    @contextmanager
+    def client(self) -> Iterator[Send]:
+        yield self._run
+
+    def _run(self, source: str) -> bytes:
+        work = json.dumps([source, self._calls]).encode()
+        return subprocess.check_output(self._command, input=work, env=_ONE_BLAS_THREAD)
+
+    def verdicts(self, answer: bytes) -> list[str]:
+        return [
+            "passed" if np.shape(got) == np.shape(want) and np.allclose(got, want, 1e-6, 1e-6) else "wrong"
+            for got, want in zip(json.loads(answer), self._expected, strict=True)
+        ]
+
+
+class Otter:
+    """Long-lived processes that have imported otter, each with a network of its own that leads nowhere."""
+
+    def __init__(self, stack: ExitStack, exercise: Exercise, processes: int) -> None:
+        programs = _install_otter()
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="grader-otter-")))
+        tests = "".join(
+            _OTTER_CASE.format(number=number, hidden=not case.visible, call=call, inputs=given, expected=want)
+            for number, (case, (call, given, want)) in enumerate(
+                zip(exercise.cases, _cases(exercise), strict=True)
+            )
+        )
+        with zipfile.ZipFile(folder / "autograder.zip", "w") as archive:
+            archive.writestr("tests/q.py", _OTTER_TESTS + tests)
+        command = _bwrap("--unshare-net", "--unshare-pid", "--dev-bind", "/", "/", "--proc", "/proc")
+        command += [str(programs / "python"), "-I", str(Path(__file__).with_name("otter_driver.py"))]
+        path = f"{programs}{os.pathsep}{os.defpath}"
+        self._log = folder / "log"
+        log = stack.enter_context(self._log.open("ab"))
+        self._idle = [
+            stack.enter_context(
+                subprocess.Popen(
+                    command,
+                    stdin=subprocess.PIPE,
+                    stdout=subprocess.PIPE,
+                    stderr=log,
+                    cwd=folder,
+                    env=_ONE_BLAS_THREAD | {"PATH": path, "HOME": str(folder), "TMPDIR": str(folder)},
+                )
+            )
+            for _ in range(processes)
+        ]
+
+    @contextmanager
+    def client(self) -> Iterator[Send]:
+        driver: Any = self._idle.pop()
+
+        def send(source: str) -> Any:
+            os.write(driver.stdin.fileno(), f"{json.dumps(source)}\n".encode())
+            if not (answer := driver.stdout.readline()):
+                raise SystemExit(f"otter-grader has ended:\n{self._log.read_text()}")
+            return answer
+
+        yield send
+        self._idle.append(driver)
+
+    def verdicts(self, answer: bytes) -> list[str]:
+        return ["passed" if passed else "wrong" for passed in json.loads(answer)]
+
+
+def _install_otter() -> Path:
+    venv = user_cache_path("grader-benchmarks") / "otter"
+    wanted = [f"otter-grader=={OTTER_VERSION}", f"numpy=={np.__version__}", "ipykernel"]
+    record, stamp = venv / "installed", f"{sys.version} {wanted}"
+    if not record.exists() or record.read_text() != stamp:
+        print(f"Installing otter-grader into {venv}", flush=True)
+        subprocess.run([sys.executable, "-m", "venv", "--clear", "--without-pip", venv], check=True)
+        pip = [sys.executable, "-m", "pip", "--python", str(venv / "bin" / "python")]
+        subprocess.run([*pip, "install", "--quiet", "--disable-pip-version-check", *wanted], check=True)
+        record.write_text(stamp)
+    return venv / "bin"
