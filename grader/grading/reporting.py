@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 
+from grader.grading import behaviour
 from grader.grading.cases import MAX_TIMEOUTS, TOTAL_TIME_FACTOR, VERDICT_OF_STATUS, CaseResult, Run
 from grader.grading.explaining import explain, frames_of
 from grader.grading.mistakes import failures_of, recognise
@@ -22,7 +23,9 @@ def invalid_report(loading: Outcome, source: str, limits: Limits) -> Report:
     if loading.status in ("timeout", "blocked", "memory"):
         message += " This was while it loaded: move work from the top level into your function."
     line = loading.error.line if loading.error else None
-    return Report(verdict="invalid", message=message, line=line, printed=loading.printed or None)
+    report = Report(verdict="invalid", message=message, line=line, printed=loading.printed or None)
+    report.behaviour = behaviour.of_loading(loading)
+    return report
 
 
 def graded_report(
@@ -38,7 +41,8 @@ def graded_report(
     if not failed:
         report.message = "The case passed." if len(cases) == 1 else f"All {len(cases)} cases passed."
         return report
-    mistake = recognise(exercise, failures_of(run.results))
+    failures = failures_of(run.results)
+    mistake, report.behaviour = recognise(exercise, failures), behaviour.of_cases(exercise, failures)
     diagnose(visible, guess=mistake is None, passes_alone=passes_alone)
     earned = math.fsum(case.points for case in cases if case.verdict == "passed")
     report.verdict, report.score = "failed", earned and earned / math.fsum(case.points for case in cases)

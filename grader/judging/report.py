@@ -71,6 +71,8 @@ class Report(BaseModel):
     printed: str | None = None
     plot: Drawing | None = None
     mistake: str | None = None
+    # A digest of how the code went wrong. It is stored beside the report, and not in it.
+    behaviour: str | None = Field(default=None, exclude=True)
     staff_note: str | None = None
 
     def as_json(self) -> dict[str, object]:
