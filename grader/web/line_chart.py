@@ -6,7 +6,7 @@ static/lab.js redraws `path`, `markers` and `cell` in the browser, by the same r
 
 import math
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -60,6 +60,8 @@ class LineChart:
     y: Axis
     lines: Sequence[Line]
     notes: Sequence[str] = ()
+    x_name: str = "x"
+    x_words: Callable[[float], str] | None = None  # for the table, where x is not a plain number
 
     def svg(self) -> Markup:
         layers = sorted(enumerate(self.lines), key=lambda entry: _BACK_TO_FRONT.index(entry[1].style))
