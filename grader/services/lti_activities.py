@@ -136,7 +136,6 @@ def link_column(session: Session, link: LinkedCourse, url: str, activity: Activi
         action += ", and took over its late penalty"
     item = item or LineItem(linked_course_id=link.id, url=url)
     item.exercise_id, item.assignment_id = activity.exercise_id, activity.assignment_id
-    item.maximum = activity.points or 1
     session.add(item)
     session.flush()
     who = session.get_one(Platform, link.platform_id).name

@@ -79,7 +79,6 @@ def upgrade() -> None:
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("linked_course_id", sa.Integer(), nullable=False),
         sa.Column("url", sa.Text(), nullable=False),
-        sa.Column("maximum", sa.Double(), nullable=False),
         sa.Column("exercise_id", sa.Integer(), nullable=True),
         sa.Column("assignment_id", sa.Integer(), nullable=True),
         _part_of("lti_line_items", "linked_course_id", "lti_courses"),

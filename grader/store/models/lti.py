@@ -79,7 +79,6 @@ class LineItem(Base):
     id: Mapped[int] = mapped_column(primary_key=True)
     linked_course_id: Mapped[int] = mapped_column(part_of("lti_courses"))
     url: Mapped[str]
-    maximum: Mapped[float]  # above 0
     exercise_id: Mapped[int | None] = mapped_column(part_of("exercises"), index=True)
     assignment_id: Mapped[int | None] = mapped_column(part_of("assignments"), index=True)
 
