@@ -32,7 +32,7 @@ def create_app(settings: Settings, redis_url: str) -> Celery:
     def grade_next() -> None:
         """Names no submission: the database picks, so a lost or repeated task does no harm."""
         with _sigterm_put_off():
-            slot.grade_one()
+            slot.grade_for_a_while()
 
     signals.worker_process_init.connect(start_process, weak=False)
     signals.worker_process_shutdown.connect(stop_process, weak=False)

@@ -114,5 +114,5 @@ class RedisWakeups(Wakeups):
 
     def _report(self, error: Exception) -> None:
         if self._reachable:
-            log.warning("Redis cannot be reached, so verdicts take up to two seconds longer: %s", error)
+            log.warning("Redis cannot be reached, so verdicts take up to three seconds longer: %s", error)
         self._reachable = False

@@ -25,13 +25,19 @@ RETRY_PAUSE_SECONDS = 1.0  # grows by this much with each try; the first retry i
 SLICE_SECONDS = 0.1
 SWEEP_SECONDS = 1.0
 PRUNE_SECONDS = 600.0
+TASK_SECONDS = 1.0
+# A low priority counts only within a container or session, so slow code would still take CPU from the
+# web process and the database. It stands aside once new jobs have come without a break for this long,
+RUSH_AFTER_SECONDS = 0.3
+# but only for so long, after which it runs one job to its end.
+STAND_ASIDE_SECONDS = 20.0
 
 
 class _OutOfSlice(Exception):
     pass
 
 
-class _Draining(Exception):
+class _CutShort(Exception):
     pass
 
 
@@ -43,8 +49,16 @@ def default_slots() -> int:
 class Grader:
     """Grades one job at a time, from the first of its lanes that has one."""
 
-    def __init__(self, context: Context, sandbox: Sandbox, lanes: tuple[Lane, ...] = tuple(Lane)) -> None:
-        self._context, self._sandbox, self._lanes = context, sandbox, lanes
+    def __init__(
+        self,
+        context: Context,
+        sandbox: Sandbox,
+        lanes: tuple[Lane, ...] = tuple(Lane),
+        yields_to: "Grader | None" = None,
+    ) -> None:
+        self._context, self._sandbox, self._lanes, self._yields_to = context, sandbox, lanes, yields_to
+        self._working_since: float | None = None
+        self._aside_since: float | None = None
         self._busy = threading.Lock()
         self._cut_short: queue.Claim | None = None  # ours to give back, as soon as the database answers
         self._in_outage = False
@@ -53,9 +67,15 @@ class Grader:
     def grade_one(self) -> bool:
         """False if there was no job, or no database. Never raises."""
         with self._busy:
+            found = False
             try:
                 self._give_back()
-                found = not self.stopping and any(self._grade_from(lane) for lane in self._lanes)
+                if self.stopping or self._stands_aside():
+                    return False
+                self._working_since = self._working_since or time.monotonic()
+                found = any(self._grade_from(lane) for lane in self._lanes)
+                if not self._cut_short:
+                    self._aside_since = None
             except DatabaseUnavailable as outage:
                 if not self._in_outage:
                     log.warning("Grading waits for the database: %s", outage.cause)
@@ -64,6 +84,9 @@ class Grader:
             except Exception:
                 log.exception("Could not work on the queue.")  # the job comes back when its lease ends
                 return False
+            finally:
+                if not found:
+                    self._working_since = None
             self._in_outage = False
             return found
 
@@ -71,6 +94,16 @@ class Grader:
         """Once `stopping`, wait until the job in hand is finished or given back."""
         with self._busy, suppress(DatabaseUnavailable):
             self._give_back()
+
+    def is_in_a_rush(self) -> bool:
+        since = self._working_since
+        return since is not None and time.monotonic() - since > RUSH_AFTER_SECONDS
+
+    def _stands_aside(self) -> bool:
+        if not (self._yields_to and self._yields_to.is_in_a_rush()):
+            return False
+        self._aside_since = self._aside_since or time.monotonic()
+        return time.monotonic() - self._aside_since < STAND_ASIDE_SECONDS
 
     def _give_back(self) -> None:
         if self._cut_short:
@@ -84,7 +117,7 @@ class Grader:
             self._see_through(claim)
         except queue.LeaseLost:
             log.warning("Another grader took this job over.", extra=claim.logged)
-        except _Draining:
+        except _CutShort:
             self._cut_short = claim
         except DatabaseUnavailable:
             self._cut_short = claim
@@ -97,7 +130,7 @@ class Grader:
         except _OutOfSlice:
             queue.move_to_slow_lane(self._context, claim)
             return
-        except (queue.LeaseLost, _Draining, DatabaseUnavailable):
+        except (queue.LeaseLost, _CutShort, DatabaseUnavailable):
             raise
         except Exception as fault:
             # Whatever a student's code does ends in a report, so any exception is our own fault.
@@ -130,8 +163,8 @@ class Grader:
             if claim.lane is Lane.NEW:
                 if seconds_used > SLICE_SECONDS:
                     raise _OutOfSlice
-            elif self.stopping:
-                raise _Draining
+            elif self.stopping or self._stands_aside():
+                raise _CutShort
             if time.monotonic() - renewed_at > queue.LEASE_SECONDS / 3:
                 queue.renew(self._context, claim)
                 renewed_at = time.monotonic()
@@ -151,18 +184,21 @@ class Slot:
         self._new = Grader(context, sandbox, (Lane.NEW,))
         self._bells = {
             self._new: context.wakeups.new_jobs,
-            Grader(context, sandbox, (Lane.SLOW,)): context.wakeups.slow_jobs,
-            Grader(context, sandbox, (Lane.SLOW, Lane.BULK)): context.wakeups.slow_jobs,
+            Grader(context, sandbox, (Lane.SLOW,), self._new): context.wakeups.slow_jobs,
+            Grader(context, sandbox, (Lane.SLOW, Lane.BULK), self._new): context.wakeups.slow_jobs,
         }
         for grader, bell in self._bells.items():
             threading.Thread(target=_keep_grading, args=(grader, bell), name="grading", daemon=True).start()
         self._housekeeper = threading.Thread(target=self._keep_house, name="housekeeping", daemon=True)
         self._housekeeper.start()
 
-    def grade_one(self) -> None:
-        """Grade a new job in the caller's thread. The slot's own then takes any that are behind it."""
-        if self._new.grade_one():
-            self._context.wakeups.new_jobs.ring()
+    def grade_for_a_while(self) -> None:
+        """Grade new jobs in the caller's thread. The slot's own then takes any that are left."""
+        end = time.monotonic() + TASK_SECONDS
+        while self._new.grade_one():
+            if time.monotonic() > end:
+                self._context.wakeups.new_jobs.ring()
+                return
 
     def stop(self) -> None:
         """Claim nothing more. A new job has the rest of its slice, and any other is given back."""

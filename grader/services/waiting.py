@@ -16,7 +16,7 @@ from grader.store.models.base import now
 
 MAX_WAIT_SECONDS = 60
 # A waiter looks again this often, in case its wake-up was lost with Redis.
-RECHECK_SECONDS = 1.0
+RECHECK_SECONDS = 2.0
 _PLACES_A_SECOND = 50
 _MAX_PAUSE_SECONDS = 30
 

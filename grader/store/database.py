@@ -120,6 +120,10 @@ def _configure_postgresql(connection: Any, _record: object) -> None:
     # The second is for a client that froze with an answer half read.
     for timeout in ("idle_in_transaction_session_timeout", "tcp_user_timeout"):
         connection.execute(f"SET {timeout} = {milliseconds}")
+    # The queue is mostly empty, and a plan cached then would read all of it for each claim in a rush.
+    # Where no index helps, this only inflates the estimated cost, which would set off compiling.
+    connection.execute("SET enable_seqscan = off")
+    connection.execute("SET jit = off")
     connection.commit()
 
 

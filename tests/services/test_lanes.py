@@ -1,3 +1,4 @@
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import timedelta
 
@@ -5,6 +6,7 @@ import pytest
 from sqlalchemy import select
 
 from grader.judging.report import Report
+from grader.services import grading as grading_service
 from grader.services import queue
 from grader.services.access import Actor
 from grader.services.grading import Grader, Slot
@@ -117,6 +119,30 @@ def test_honest_code_passes_the_slow_and_a_stop_gives_those_back_at_no_cost(cont
         slot.stop()
         slot.join()
     assert jobs(context) == [(Lane.SLOW, 0, False)] * 3
+
+
+def test_slow_work_stands_aside_for_a_rush_at_no_cost_but_not_for_ever(context, sandbox, monkeypatch):
+    new = Grader(context, sandbox, (Lane.NEW,))
+    slow = Grader(context, sandbox, (Lane.SLOW,), yields_to=new)
+    view = send(context, "a", b"import time\ntime.sleep(2)\n" + RIGHT_SOURCE)
+    assert [new.grade_one(), new.grade_one()] == [True, False]
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(slow.grade_one)
+        wait_until(lambda: jobs(context) == [(Lane.SLOW, 1, True)])
+        monkeypatch.setattr(new, "is_in_a_rush", lambda: True)
+    assert not slow.grade_one()
+    assert jobs(context) == [(Lane.SLOW, 0, False)]
+
+    monkeypatch.setattr(grading_service, "STAND_ASIDE_SECONDS", 0)
+    assert slow.grade_one()
+    assert get_submission(context, LMS, view.id).report.verdict == "passed"
+
+
+def test_a_rush_lasts_until_no_new_job_is_found(context, sandbox, monkeypatch):
+    monkeypatch.setattr(grading_service, "RUSH_AFTER_SECONDS", 0)
+    new = Grader(context, sandbox, (Lane.NEW,))
+    send(context, "a")
+    assert [(new.grade_one(), new.is_in_a_rush()) for _ in range(2)] == [(True, True), (False, False)]
 
 
 @on_both_databases
