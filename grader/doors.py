@@ -26,8 +26,6 @@ _STATUS_OF_ERROR = {
 }
 _PLAINER_MESSAGES = {
     404: "There is nothing at this address.",
-    413: f"The request is larger than {MAX_REQUEST_BYTES // 2**20} MiB. "
-    f"Code may be up to {MAX_SOURCE_BYTES // 1024} KiB long.",
     500: "Something went wrong on our side. Please try again.",
 }
 
@@ -53,7 +51,8 @@ def refusal(error: errors.ServiceError | HTTPException) -> Refusal:
     if isinstance(error, HTTPException):
         status = error.code or 500
         headers = {name: value for name, value in error.get_headers() if name != "Content-Type"}
-        return Refusal(status, _PLAINER_MESSAGES.get(status, error.description or error.name), {}, headers)
+        message = _too_large() if status == 413 else _PLAINER_MESSAGES.get(status, error.description)
+        return Refusal(status, message or error.name, {}, headers)
     status = _STATUS_OF_ERROR[type(error)]
     if isinstance(error, errors.Invalid):
         return Refusal(status, str(error), fields={error.field: str(error)})
@@ -63,3 +62,11 @@ def refusal(error: errors.ServiceError | HTTPException) -> Refusal:
         current_app.logger.error("The database is not available: %s", error.cause)
         return Refusal(status, str(error), headers={"Retry-After": str(OUTAGE_RETRY_SECONDS)})
     return Refusal(status, str(error))
+
+
+def _too_large() -> str:
+    """An upload may have a limit of its own, and a form has others, on its fields."""
+    limit = request.max_content_length or MAX_REQUEST_BYTES
+    if request.content_length and request.content_length <= limit:
+        return "The form has too many fields, or one that is too long."
+    return f"What you sent is larger than {limit // 2**20} MiB, which is the most that this address takes."

@@ -1,29 +1,28 @@
-"""The REST API, and the health check."""
+"""The REST API. Any module here with a `blueprint` is part of it."""
 
-from typing import Any
+import importlib
+import pkgutil
+from functools import partial
 
-from apiflask import APIBlueprint, APIFlask, HTTPError
+from apiflask import APIBlueprint, APIFlask
 from flask.json.provider import DefaultJSONProvider
 
-from grader.api import exercises, problems, submissions
-from grader.api.requests import JsonRequest, authenticate, require_json_object
-from grader.doors import context
+from grader.api import openapi, problems
+from grader.api.operations import Operations
+from grader.api.requests import JsonRequest, authenticate
 
 PREFIX = "/api/v1"
 
-_v1 = APIBlueprint("api", __name__, url_prefix=PREFIX)
+_parts: list[Operations] = [
+    found
+    for module in pkgutil.iter_modules(__path__)
+    if (found := getattr(importlib.import_module(f"{__name__}.{module.name}"), "blueprint", None))
+]
+_v1 = APIBlueprint("api", __name__, url_prefix=PREFIX, enable_openapi=False)
 _v1.before_request(authenticate)
-_v1.before_request(require_json_object)
-_v1.register_blueprint(submissions.blueprint)
-_v1.register_blueprint(exercises.blueprint)
-
-_health = APIBlueprint("health", __name__, enable_openapi=False)
-
-
-@_health.get("/healthz")
-def healthz() -> dict[str, str]:
-    context().check_database()
-    return {"status": "ok"}
+_v1.register_error_handler(problems.BadFields, problems.bad_fields)
+for _part in _parts:
+    _v1.register_blueprint(_part)
 
 
 class _Json(DefaultJSONProvider):
@@ -33,21 +32,6 @@ class _Json(DefaultJSONProvider):
 def install(app: APIFlask) -> None:
     app.json = _Json(app)
     app.request_class = JsonRequest
-    app.config.update(
-        OPENAPI_VERSION="3.1.0",  # the dialect of JSON Schema that pydantic writes
-        # These would describe APIFlask's own form of error.
-        AUTO_404_RESPONSE=False,
-        AUTO_VALIDATION_ERROR_RESPONSE=False,
-    )
-    app.register_error_handler(HTTPError, problems.invalid_fields)
-    app.spec_processor(_complete_spec)
+    app.config["OPENAPI_VERSION"] = "3.1.0"  # the dialect of JSON Schema that pydantic writes
+    app.spec_processor(partial(openapi.complete, parts=_parts, prefix=PREFIX))
     app.register_blueprint(_v1)
-    app.register_blueprint(_health)
-
-
-def _complete_spec(spec: Any) -> Any:
-    spec["components"]["schemas"]["Problem"] = problems.Problem.model_json_schema(mode="serialization")
-    exercises.complete_spec(spec, PREFIX)
-    spec["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
-    spec["security"] = [{"token": []}]
-    return spec

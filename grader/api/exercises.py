@@ -1,48 +1,44 @@
 """Exercises as their authors' files: listing, reading, checking and publishing them."""
 
 import base64
-from typing import Any
 
-from apiflask import APIBlueprint
-from flask import Response, jsonify, request
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from flask import Response, request
+from pydantic import ConfigDict, Field, ValidationError
 from werkzeug.exceptions import BadRequest, RequestEntityTooLarge
 
-from grader.api.problems import MEDIA_TYPE, Problem, documented, problem
-from grader.api.requests import caller
+from grader.api.operations import Operations
+from grader.api.problems import Problem, problem
+from grader.api.requests import within
+from grader.api.shapes import Answer, Body, Page, Query, page, unchanged
 from grader.authoring.archive import read_zip, write_zip
 from grader.authoring.paths import MAX_FOLDER_BYTES, checked_files
 from grader.authoring.problems import BrokenExercise
-from grader.doors import Refusal, context
+from grader.doors import Refusal
 from grader.judging.source import encode_text
 from grader.sandbox.faults import SandboxFault
-from grader.services import authoring, authoring_publishing
+from grader.services import arrangement, authoring, authoring_publishing
 from grader.services.courses import get_course
 from grader.services.errors import Invalid, TooLarge
 
-blueprint = APIBlueprint("exercises", __name__, tag="Exercises")
+blueprint = Operations(__name__, "Exercises", "/courses/<course>")
 
-_ONE = "/courses/<course>/exercises/<slug>"
+_ONE = "/exercises/<slug>"
 _MAX_BODY_BYTES = MAX_FOLDER_BYTES * 3 // 2  # room for Base64
-_ZIP = {"application/zip": {"schema": {"type": "string", "contentMediaType": "application/zip"}}}
-_DOWNLOADED: Any = {"description": "The published version.", "content": _ZIP}
+_ZIP = "application/zip"
+_FILES = "By path. A file that is not UTF-8 is in Base64."
 
 
-class _Shape(BaseModel):
-    model_config = ConfigDict(from_attributes=True, extra="forbid")
-
-
-class BinaryFile(_Shape):
+class BinaryFile(Body):
     base64: str
 
 
-class ExerciseFiles(_Shape):
+class ExerciseFiles(Body):
     model_config = ConfigDict(extra="ignore")  # so that what GET gives can be PUT
 
-    files: dict[str, str | BinaryFile] = Field(description="By path. A file that is not UTF-8 is in Base64.")
+    files: dict[str, str | BinaryFile] = Field(description=_FILES)
 
 
-class Exercise(_Shape):
+class Exercise(Answer):
     slug: str
     title: str
     version: int = Field(description="How many times it has been published.")
@@ -51,26 +47,26 @@ class Exercise(_Shape):
     audience: str = Field(description="A sentence on who can see it now.")
 
 
-class ExerciseList(_Shape):
-    exercises: list[Exercise]
+class ExercisePage(Page):
+    items: list[Exercise]
 
 
-class ExerciseWithFiles(Exercise, ExerciseFiles):
-    pass
+class ExerciseWithFiles(Exercise):
+    files: dict[str, str | BinaryFile] = Field(description=_FILES)
 
 
-class Finding(_Shape):
+class Finding(Answer):
     file: str
     case: str | None
     message: str
 
 
-class Survivor(_Shape):
+class Survivor(Answer):
     line: int
     diff: str
 
 
-class Review(_Shape):
+class Review(Answer):
     cases: int
     mistakes: int
     warnings: list[Finding]
@@ -79,13 +75,13 @@ class Review(_Shape):
     out_of_time: bool
 
 
-class PutResult(_Shape):
+class PutResult(Answer):
     changed: bool = Field(default=False, description="Whether there is a new version.")
     exercise: Exercise | None = Field(default=None, description="Null with `check`.")
     review: Review | None = Field(default=None, description="Null without `check`.")
 
 
-class PutOptions(BaseModel):
+class _PutOptions(Query):
     check: bool = Field(default=False, description="Only check it, and test its cases. Nothing is stored.")
     practice: bool | None = Field(
         default=None, description="Whether students see it while it is in no assignment."
@@ -93,63 +89,85 @@ class PutOptions(BaseModel):
 
 
 class ExerciseProblem(Problem):
+    model_config = ConfigDict(json_schema_serialization_defaults_required=False)
+
     problems: list[Finding] = Field([], description="What is wrong with the files, if that is the cause.")
 
 
-@blueprint.get("/courses/<course>/exercises")
-@blueprint.output(ExerciseList, description="All of them, also those that are only drafts.")
-@blueprint.doc(operation_id="listExercises", responses=documented(401, 403, 404, 503))
-def index(course: str) -> Response:
-    """List a course's exercises"""
-    exercises = authoring.list_authored(context(), caller(), course)
-    return jsonify(ExerciseList.model_validate({"exercises": exercises}).model_dump())
+class Arrangement(Answer):
+    order: list[str] = Field(description="The published exercises' slugs.")
+    practice: list[str] = Field(description="Those that students see though they are in no assignment.")
+    revision: str
 
 
-@blueprint.get(_ONE)
-@blueprint.output(ExerciseWithFiles, description="The published version.")
-@blueprint.doc(operation_id="getExercise", responses=documented(401, 403, 404, 503))
-def read(course: str, slug: str) -> Response:
-    """Read an exercise's files"""
-    exercise, files = authoring.get_published(context(), caller(), course, slug)
+class ArrangementChanges(Body):
+    order: list[str] = unchanged("Those that it leaves out come after it.")
+    practice: list[str] = unchanged("All that are open for practice.")
+    revision: str | None = Field(default=None, description="The one that you read. If it has changed, 409.")
+
+
+@blueprint.operation("GET /exercises", "author", gives=ExercisePage)
+def list_exercises(course: str) -> object:
+    """List exercises, with those that are only drafts"""
+    return page(authoring.list_authored(*within(course)))
+
+
+@blueprint.operation(f"GET {_ONE}", "author", gives=ExerciseWithFiles)
+def get_exercise(course: str, slug: str) -> object:
+    """Read an exercise's published files"""
+    exercise, files = authoring.get_published(*within(course), slug)
     as_json = {name: _as_json(data) for name, data in files.items()}
-    return jsonify(Exercise.model_validate(exercise).model_dump() | {"files": as_json})
+    return dict(Exercise.model_validate(exercise), files=as_json)
 
 
-@blueprint.get(f"{_ONE}/zip")
-@blueprint.doc(
-    operation_id="downloadExercise",
-    responses={200: _DOWNLOADED} | documented(401, 403, 404, 503),
-)
-def download(course: str, slug: str) -> Response:
+@blueprint.operation(f"GET {_ONE}/zip", "author", downloads=(_ZIP,))
+def download_exercise(course: str, slug: str) -> Response:
     """Download an exercise as a zip"""
-    files = authoring.get_published(context(), caller(), course, slug)[1]
-    return Response(write_zip(slug, files), mimetype="application/zip")
+    return Response(write_zip(slug, authoring.get_published(*within(course), slug)[1]), mimetype=_ZIP)
 
 
-@blueprint.put(_ONE)
-@blueprint.input(PutOptions, location="query", arg_name="options")
-@blueprint.output(PutResult, description="It is sound.")
-@blueprint.doc(operation_id="putExercise", responses=documented(400, 401, 403, 404, 413, 422, 429, 503))
-def put(course: str, slug: str, options: PutOptions) -> Response:
-    """Publish an exercise, or check it"""
-    where = context(), caller(), course
+@blueprint.operation(
+    f"PUT {_ONE}",
+    "author",
+    takes=(ExerciseFiles, _ZIP),
+    gives=PutResult,
+    refuses=(429,),
+    problem=ExerciseProblem,
+)
+def put_exercise(course: str, slug: str, query: _PutOptions) -> object:
+    """Publish an exercise from JSON or a zip, or check it"""
+    where = within(course)
     get_course(*where, needs="author")  # before a large body is read
     authoring.require_slug(slug)
     files = _sent_files(slug)
-    if options.check:
-        result = PutResult(review=Review.model_validate(authoring_publishing.check_files(*where, files)))
-    else:
-        publication = authoring_publishing.publish_files(*where, slug, files, practice=options.practice)
-        result = PutResult.model_validate(publication)
-    return jsonify(result.model_dump())
+    if query.check:
+        return {"review": authoring_publishing.check_files(*where, files)}
+    return authoring_publishing.publish_files(*where, slug, files, practice=query.practice)
+
+
+@blueprint.operation(f"DELETE {_ONE}", "author", refuses=(409,))
+def delete_exercise(course: str, slug: str) -> None:
+    """Delete an exercise that has no submissions"""
+    authoring.delete_exercise(*within(course), slug)
+
+
+@blueprint.operation("GET /arrangement", "read", gives=Arrangement)
+def get_arrangement(course: str) -> object:
+    """Read the exercises' order, and which are practice"""
+    return _arranged(arrangement.get_arrangement(*within(course)))
+
+
+@blueprint.operation("PATCH /arrangement", "author", gives=Arrangement, refuses=(409,))
+def change_arrangement(course: str, body: ArrangementChanges) -> object:
+    """Reorder exercises, or open them for practice"""
+    changes = body.model_dump(exclude_unset=True)
+    return _arranged(arrangement.arrange(*within(course), **changes))
 
 
 @blueprint.errorhandler(BrokenExercise)
 def _broken(broken: BrokenExercise) -> Response:
-    response = problem(Refusal(422, str(broken)))
     findings = [Finding.model_validate(each).model_dump() for each in broken.problems]
-    response.set_data(jsonify({**(response.json or {}), "problems": findings}).get_data())
-    return response
+    return problem(Refusal(422, str(broken)), problems=findings)
 
 
 @blueprint.errorhandler(SandboxFault)
@@ -157,18 +175,8 @@ def _cannot_build(fault: SandboxFault) -> Response:
     return problem(Refusal(503, f"This server cannot check exercises just now. {fault}"))
 
 
-def complete_spec(spec: Any, prefix: str) -> None:
-    """APIFlask describes neither a body of two kinds nor an error with more members."""
-    schemas, template = spec["components"]["schemas"], "#/components/schemas/{model}"
-    for model in ExerciseFiles, ExerciseProblem:
-        schemas[model.__name__] = model.model_json_schema(ref_template=template)
-        schemas |= schemas[model.__name__].pop("$defs")
-    as_json = {"application/json": {"schema": {"$ref": template.format(model="ExerciseFiles")}}}
-    operation = spec["paths"][f"{prefix}/courses/{{course}}/exercises/{{slug}}"]["put"]
-    operation["requestBody"] = {"required": True, "content": as_json | _ZIP}
-    operation["responses"]["422"]["content"] = {
-        MEDIA_TYPE: {"schema": {"$ref": template.format(model="ExerciseProblem")}}
-    }
+def _arranged(found: arrangement.Arrangement) -> object:
+    return {"order": found.order, "practice": sorted(found.practice), "revision": found.revision}
 
 
 def _sent_files(slug: str) -> dict[str, bytes]:

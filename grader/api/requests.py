@@ -1,27 +1,56 @@
-"""What every API request must have: a token and, with a POST, a JSON object."""
+"""Reading a request: its token, its query, its body and the person whom it names."""
 
-from typing import NoReturn, cast
+import re
+from typing import Any, NoReturn, TypeVar, cast
 
 from flask import Request, g, request
+from pydantic import BaseModel, ValidationError
 from werkzeug.datastructures import WWWAuthenticate
 from werkzeug.exceptions import BadRequest, Unauthorized
 
+from grader.api.problems import BadFields
+from grader.api.shapes import PERSON
 from grader.doors import context
-from grader.services.access import Actor
+from grader.services import external_ids
+from grader.services.access import Actor, Right
+from grader.services.context import Context
+from grader.services.errors import Invalid
 from grader.services.tokens import actor_for_token
 
+_MOST_FAULTS_TOLD = 20
+_Shape = TypeVar("_Shape", bound=BaseModel)
 
-def authenticate() -> None:
+
+def bearer_token() -> str:
     scheme, _, token = request.headers.get("Authorization", "").partition(" ")
     if scheme.lower() != "bearer":
         raise _unauthorized("Send a token in the header `Authorization: Bearer TOKEN`.")
-    g.caller = actor_for_token(context(), token.strip())
+    return token.strip()
+
+
+def authenticate() -> None:
+    g.caller = actor_for_token(context(), bearer_token())
     if not g.caller:
-        raise _unauthorized("This token is not valid.")
+        raise _unauthorized("This token is not valid. It may have expired or been revoked.")
 
 
 def caller() -> Actor:
     return cast(Actor, g.caller)
+
+
+def within(course: str) -> tuple[Context, Actor, str]:
+    """The arguments that a course's services begin with."""
+    return context(), caller(), course
+
+
+def enrolment_id(course: str, person: str, needs: Right, field: str = "person") -> int:
+    """Both kinds of id have a prefix, since an LMS's own are often numbers too."""
+    kind, _, id = person.partition(":")
+    if kind == "student":
+        return external_ids.find(*within(course), id, needs=needs).id
+    if kind == "enrolment" and re.fullmatch("[0-9]{1,18}", id):
+        return int(id)
+    raise Invalid(field, f"Name a person in one of two ways. {PERSON}")
 
 
 class JsonRequest(Request):
@@ -30,15 +59,29 @@ class JsonRequest(Request):
         raise BadRequest(f"The body is not valid JSON: {error}.")
 
 
-def require_json_object() -> None:
-    if request.method != "POST":
-        return
+def read_query(shape: type[_Shape]) -> _Shape:
+    if repeated := [name for name, values in request.args.lists() if len(values) > 1]:
+        raise Invalid(repeated[0], "Give this parameter only once.")
+    return _checked(shape, request.args.to_dict())
+
+
+def read_body(shape: type[_Shape]) -> _Shape:
     try:
-        body = request.get_json(force=True)  # Flask keeps it for the schema.
+        body = request.get_json(force=True)
     except RecursionError:
         raise BadRequest("The body's JSON is nested too deeply.") from None
     if not isinstance(body, dict):
         raise BadRequest("The body must be a JSON object.")
+    return _checked(shape, body)
+
+
+def _checked(shape: type[_Shape], sent: dict[str, Any]) -> _Shape:
+    try:
+        return shape.model_validate(sent)
+    except ValidationError as invalid:
+        faults = invalid.errors(include_input=False)[:_MOST_FAULTS_TOLD]
+        fields = {".".join(map(str, fault["loc"]))[:100] or "body": f"{fault['msg']}." for fault in faults}
+        raise BadFields(fields) from None
 
 
 def _unauthorized(message: str) -> Unauthorized:

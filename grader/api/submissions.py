@@ -1,57 +1,174 @@
-"""Sending a submission, and reading its result."""
+"""Sending code, as a submission or as a run, and reading its result."""
 
-from apiflask import APIBlueprint
-from flask import Response, jsonify, url_for
+from datetime import datetime
 
-from grader.api.problems import documented
-from grader.api.requests import caller
-from grader.api.schemas import NewSubmission, Options, RetryHeaders, Submission
-from grader.doors import context
-from grader.judging.source import encode_text
-from grader.services.submissions import SubmissionView, get_submission
+from flask import Response, url_for
+from pydantic import Field
+
+from grader.api import retries
+from grader.api.operations import Operations, shown_as
+from grader.api.problems import Problem
+from grader.api.requests import caller, within
+from grader.api.shapes import Answer, Body, Page, Query, ShownReport, StudentId, page
+from grader.doors import context, refusal
+from grader.judging.source import MAX_SOURCE_BYTES, encode_text
+from grader.services import runs, submissions
+from grader.services.courses import get_course
+from grader.services.errors import DatabaseUnavailable, ServiceError
 from grader.services.submitting import submit
+from grader.services.waiting import MAX_WAIT_SECONDS, Progress, Status
 
-blueprint = APIBlueprint("submissions", __name__, tag="Submissions")
+blueprint = Operations(__name__, "Submissions")
+
+MAX_BATCH = 100
+_EXERCISE = "/courses/<course>/exercises/<slug>"
+_SOURCE = f"Python code, up to {MAX_SOURCE_BYTES // 1024} KiB as UTF-8."
 
 
-@blueprint.post("/courses/<course>/exercises/<slug>/submissions")
-@blueprint.input(NewSubmission, arg_name="body")
-@blueprint.input(Options, location="query", arg_name="options")
-@blueprint.input(RetryHeaders, location="headers", arg_name="headers")
-@blueprint.output(Submission, 201, description="The submission is stored.")
-@blueprint.doc(operation_id="createSubmission", responses=documented(400, 401, 404, 409, 413, 422, 429, 503))
-def create(course: str, slug: str, body: NewSubmission, options: Options, headers: RetryHeaders) -> Response:
-    """Submit a student's code"""
-    view = submit(
-        context(),
-        caller(),
-        course,
-        slug,
-        encode_text(body.source),
-        student=body.student,
-        idempotency_key=headers.idempotency_key,
-        wait=options.wait,
+class NewSubmission(Body):
+    student: str | None = Field(
+        default=None,
+        description="Your id for the student. An unknown one is enrolled. A personal token leaves it out.",
     )
-    if options.full and view.report:
-        view = get_submission(context(), caller(), view.id, full=True)
-    response = _answer(view)
-    response.status_code = 201
-    response.location = url_for(".read", id=view.id)
-    return response
+    source: str = Field(description=_SOURCE)
 
 
-@blueprint.get("/submissions/<id>")
-@blueprint.input(Options, location="query", arg_name="options")
-@blueprint.output(Submission, description="The submission, with its report if it is graded.")
-@blueprint.doc(operation_id="getSubmission", responses=documented(401, 404, 422, 503))
-def read(id: str, options: Options) -> Response:
-    """Read a submission"""
-    return _answer(get_submission(context(), caller(), id, wait=options.wait, full=options.full))
+class NewRun(NewSubmission):
+    call: str | None = Field(default=None, description="An expression to try, in place of the visible cases.")
 
 
-def _answer(view: SubmissionView) -> Response:
-    body = Submission.model_validate(view, from_attributes=True).model_dump(mode="json", exclude={"report"})
-    response = jsonify(body | {"report": view.report.as_json() if view.report else None})
+class _Wait(Query):
+    wait: float = Field(
+        default=0,
+        ge=0,
+        description="Hold the answer until it is graded, for at most this many seconds. "
+        f"More than {MAX_WAIT_SECONDS} counts as {MAX_WAIT_SECONDS}.",
+    )
+
+
+class _Options(_Wait):
+    full: bool = Field(
+        default=False,
+        description="Give the staff's report, with hidden cases' values. Needs the right `read`.",
+    )
+
+
+class _Progress(Answer):
+    id: str
+    status: Status
+    place: int | None = Field(description="Its place in line, from 1. Null unless it is queued.")
+    course: str
+    exercise: str
+    received_at: datetime
+    report: ShownReport | None = Field(description="Null until it is graded.")
+
+
+class Submission(_Progress):
+    student: StudentId
+
+
+class Run(_Progress):
+    call: str | None
+
+
+class BatchEntry(Body):
+    student: str
+    exercise: str
+    source: str = Field(description=_SOURCE)
+
+
+class Batch(Body):
+    submissions: list[BatchEntry] = Field(min_length=1, max_length=MAX_BATCH)
+
+
+class BatchOutcome(Answer):
+    """One of the two is null."""
+
+    submission: Submission | None = None
+    problem: Problem | None = None
+
+
+class BatchOutcomePage(Page):
+    items: list[BatchOutcome]
+
+
+@blueprint.operation(
+    f"POST {_EXERCISE}/submissions", "submit", gives=Submission, status=201, repeats="passed on"
+)
+def create_submission(course: str, slug: str, body: NewSubmission, query: _Options) -> Response:
+    """Submit a student's code
+
+    It is answered once it is stored. A personal token submits for its owner.
+    """
+    if query.full:  # or it would be stored, and then refused
+        get_course(*within(course), needs="read")
+    source, key = encode_text(body.source), retries.key()
+    view = submit(*within(course), slug, source, student=body.student, idempotency_key=key, wait=query.wait)
+    if query.full and view.report:
+        view = submissions.get_submission(context(), caller(), view.id, full=True)
+    return _answer(Submission, view, url_for(".get_submission", submission_id=view.id))
+
+
+@blueprint.operation("GET /submissions/<submission_id>", "submit", gives=Submission)
+def get_submission(submission_id: str, query: _Options) -> Response:
+    """Read a submission
+
+    The right `read` will do too, and a personal token reads its owner's.
+    """
+    return _answer(Submission, submissions.get_submission(context(), caller(), submission_id, **dict(query)))
+
+
+@blueprint.operation(
+    "POST /courses/<course>/submission-batches", "submit", gives=BatchOutcomePage, repeats="checked"
+)
+def create_submissions(course: str, body: Batch) -> object:
+    """Submit up to 100 at once
+
+    Each is stored or refused by itself, and the outcomes come in the same order.
+    """
+    get_course(*within(course), needs="submit")
+    key = retries.key()
+    # No header holds a line break, so these cannot be the keys of single submissions.
+    return page([_outcome(course, each, key and f"{key}\n{n}") for n, each in enumerate(body.submissions)])
+
+
+@blueprint.operation(f"POST {_EXERCISE}/runs", "submit", gives=Run, status=201)
+def create_run(course: str, slug: str, body: NewRun, query: _Wait) -> Response:
+    """Try code on the visible cases
+
+    A run costs no attempt and earns no mark. A personal token runs code for its owner.
+    """
+    source = encode_text(body.source)
+    view = runs.start_run(
+        *within(course), slug, source, call=body.call, student=body.student, wait=query.wait
+    )
+    return _answer(Run, view, url_for(".get_run", run_id=view.id))
+
+
+@blueprint.operation("GET /runs/<run_id>", "submit", gives=Run)
+def get_run(run_id: str, query: _Wait) -> Response:
+    """Read a run
+
+    Runs are kept for a day. A personal token reads its owner's.
+    """
+    return _answer(Run, runs.get_run(context(), caller(), run_id, wait=query.wait))
+
+
+def _outcome(course: str, entry: BatchEntry, key: str) -> object:
+    try:
+        source = encode_text(entry.source)
+        stored = submit(*within(course), entry.exercise, source, student=entry.student, idempotency_key=key)
+    except DatabaseUnavailable:
+        raise
+    except ServiceError as error:
+        return {"problem": Problem.of(refusal(error))}
+    return {"submission": stored}
+
+
+def _answer(shape: type[_Progress], view: Progress, location: str | None = None) -> Response:
+    response = shown_as(shape, view)
+    if location:
+        response.location = location
     if not view.report:
         response.retry_after = view.pause_seconds
     return response

@@ -21,6 +21,12 @@ from grader.services.text import digest
 blueprint = APIBlueprint("monitoring", __name__, enable_openapi=False)
 
 
+@blueprint.get("/healthz")
+def healthz() -> dict[str, str]:
+    """It asks nothing of the database, whose outage no restart of this server would mend."""
+    return {"status": "ok"}
+
+
 @blueprint.get("/readyz")
 def readyz() -> dict[str, str]:
     """Redis and the workers are left out, since submissions are taken without them."""
@@ -66,14 +72,13 @@ def _queue_metrics() -> Iterator[Metric]:
     for name, lane in metrics.lanes(context()).items():
         depth.add_metric([name], lane.waiting)
         running.add_metric([name], lane.running)
-        if lane.oldest_seconds is not None:
-            age.add_metric([name], lane.oldest_seconds)
+        age.add_metric([name], lane.oldest_seconds)
     yield from (depth, running, age)
 
 
 def _result_metrics() -> Iterator[Metric]:
     totals = metrics.result_totals(context())
-    verdicts = CounterMetricFamily("grader_verdicts", "Results stored.", labels=["verdict"])
+    verdicts = CounterMetricFamily("grader_verdicts", "Submissions' first results.", labels=["verdict"])
     for verdict, count in totals.verdicts.items():
         verdicts.add_metric([verdict], count)
     yield verdicts

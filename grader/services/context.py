@@ -62,10 +62,6 @@ class Context:
         with _outage_as_error(), self.database.startup_lock():
             yield
 
-    def check_database(self) -> None:
-        with self.reading() as session:
-            session.execute(select(1))
-
     def close(self) -> None:
         self.wakeups.close()
         self.database.engine.dispose()

@@ -18,7 +18,7 @@ Format = Literal["csv", "xlsx", "canvas", "moodle"]
 By = Literal["exercise", "assignment"]
 
 STUDENTS_AT_ONCE = 200
-_XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,7 @@ def export(
     ending = f".{format}" if format in ("csv", "xlsx") else f"-{format}.csv"
     return Export(
         filename=f"{course}-marks{ending}",
-        media_type=_XLSX if format == "xlsx" else "text/csv",
+        media_type=XLSX if format == "xlsx" else "text/csv",
         students=len(layout.rows),
         titles=tuple(titles),
         unmatched=tuple(layout.unmatched),

@@ -69,7 +69,7 @@ def enrolment_of(session: Session, actor: Actor, exercise: FoundExercise, studen
         require(exercise.rights, "submit")
         return identity.for_work(session, exercise.course_id, student)
     if actor.user_id is None:
-        raise Invalid("student", "Say which student this submission is from.")
+        raise Invalid("student", "Say which student this code is from.")
     require(exercise.rights, "learn")
     # An administrator may enter any course, and is enrolled on first submitting there.
     return (

@@ -16,7 +16,7 @@ from grader.services.errors import NotFound, TooLarge
 from grader.services.exercises import find_exercise
 from grader.services.intake import RateLimit, check_size, despite_races, enrolment_of
 from grader.services.lanes import IS_RUNNING, PLACE, enqueue
-from grader.services.text import is_line, new_token
+from grader.services.text import clean_line, is_line, new_token
 from grader.services.waiting import Progress, read_and_wait, store_and_wait
 from grader.store.models import Course, Enrolment, Exercise
 from grader.store.models.assignments import Assignment
@@ -27,13 +27,15 @@ KEPT_FOR = timedelta(days=1)
 RATE_LIMIT = RateLimit(Run, most=600)
 
 _ADD = insert(Run).returning(Run.id)
-_OWN = (
+_ONE = (
     select(
         Course.slug.label("course"),
         Exercise.slug.label("exercise"),
         Run.received_at,
         Enrolment.course_id,
+        Enrolment.user_id,
         Enrolment.role,
+        Enrolment.removed_at,
         Run.source,
         Run.call,
         Run.report,
@@ -46,8 +48,7 @@ _OWN = (
     .join_from(Exercise, Course)
     .outerjoin(Assignment, OWN_ASSIGNMENT)
     .outerjoin(Job, Job.run_id == Run.id)
-    .where(Run.public_id == bindparam("public_id"), Enrolment.user_id == bindparam("user_id"))
-    .where(Enrolment.removed_at.is_(None))
+    .where(Run.public_id == bindparam("public_id"))
 )
 
 
@@ -64,10 +65,12 @@ def start_run(
     source: bytes,
     *,
     call: str | None = None,
+    student: str | None = None,
     wait: float = 0,
 ) -> RunView:
-    """Run the visible cases or, unless it is blank, the student's own `call`."""
+    """Run the visible cases or, unless it is blank, a `call`. `student` is as for `submit`."""
     check_size(source)
+    student = None if student is None else clean_line("student", student)
     if call and len(call) > MAX_CALL_LENGTH:
         raise TooLarge("call", f"A call may be up to {MAX_CALL_LENGTH:,} characters long.")
     call = call if call and call.strip() else None
@@ -76,7 +79,7 @@ def start_run(
     def store() -> RunView:
         with context.writing() as session:
             exercise = find_exercise(session, actor, course, slug)
-            enrolment_id = enrolment_of(session, actor, exercise)
+            enrolment_id = enrolment_of(session, actor, exercise, student)
             if too_many := RATE_LIMIT.refusal(session, enrolment_id, received_at):
                 raise too_many
             values = {
@@ -98,7 +101,7 @@ def start_run(
 
 
 def get_run(context: Context, actor: Actor, run_id: str, *, wait: float = 0) -> RunView:
-    """For its author alone."""
+    """For its author, and for a program that submits for students. Not for staff."""
     return read_and_wait(context, run_id, partial(_read, context, actor, run_id), wait)
 
 
@@ -109,11 +112,12 @@ def prune_runs(context: Context) -> None:
 
 
 def _read(context: Context, actor: Actor, run_id: str) -> RunView:
-    names = {"public_id": run_id, "user_id": actor.user_id}
     with context.reading() as session:
-        row = session.execute(_OWN, names).first() if is_line(run_id) else None
-    rights = rights_of(actor, row.course_id, row.role) if row else frozenset()
-    if not row or not rights or not may_see(rights, availability_of(row, now())):
+        row = session.execute(_ONE, {"public_id": run_id}).first() if is_line(run_id) else None
+    is_own = row and row.user_id == actor.user_id and not row.removed_at
+    rights = rights_of(actor, row.course_id, row.role if is_own else None) if row else frozenset()
+    is_for_them = (is_own and rights) or (actor.user_id is None and "submit" in rights)
+    if not row or not is_for_them or not may_see(rights, availability_of(row, now())):
         raise NotFound("There is no such run, or it is not yours. Runs are kept for a day.")
     return RunView(
         id=run_id,

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
 
-from sqlalchemy import bindparam, case, select
+from sqlalchemy import bindparam, case, select, tuple_
 from sqlalchemy.orm import aliased
 
 from grader.judging.report import Report, Verdict, student_view
@@ -88,9 +88,9 @@ def receipt(context: Context, actor: Actor, submission_id: str) -> SubmissionVie
 
 
 def own_history(
-    context: Context, actor: Actor, course: str, slug: str, *, page: int = 1
+    context: Context, actor: Actor, course: str, slug: str, *, page: int = 1, before: str | None = None
 ) -> list[HistoryEntry]:
-    """One page of the actor's submissions to an exercise, newest first."""
+    """One page of the actor's submissions to an exercise, newest first, from after the one `before`."""
     with context.reading() as session:
         exercise = find_exercise(session, actor, course, slug)
         if not 1 <= page <= 1_000_000:
@@ -105,6 +105,11 @@ def own_history(
             .offset((page - 1) * HISTORY_PAGE_SIZE)
             .limit(HISTORY_PAGE_SIZE)
         )
+        if before is not None:
+            own = select(Submission.received_at, Submission.id).filter_by(enrolment_id=exercise.enrolment_id)
+            if not is_line(before) or not (last := session.execute(own.filter_by(public_id=before)).first()):
+                raise NotFound(_NO_SUCH_SUBMISSION)
+            query = query.where(tuple_(Submission.received_at, Submission.id) < tuple(last))
         return [HistoryEntry(public_id, slug, *facts) for public_id, *facts in session.execute(query)]
 
 

@@ -1,20 +1,12 @@
 import pytest
 
 from grader.authoring.archive import read_zip
-from grader.services import tokens
 from tests.fixtures.authoring import zip_of
 from tests.fixtures.classroom import DOUBLE
 
-pytestmark = pytest.mark.usefixtures("warm_builds")
+pytestmark = pytest.mark.usefixtures("warm_builds", "classroom")
 ALL = "/api/v1/courses/algebra/exercises"
 TEXTS = {name: data.decode() for name, data in DOUBLE.items()}
-
-
-@pytest.fixture
-def api(app, context, classroom):
-    client = app.test_client()
-    client.environ_base["HTTP_AUTHORIZATION"] = f"Bearer {tokens.create_admin_token(context, 'test')}"
-    return client
 
 
 def test_a_zip_and_json_hold_the_same_files(api):
@@ -24,7 +16,7 @@ def test_a_zip_and_json_hold_the_same_files(api):
     assert (again["changed"], again["exercise"]["version"]) == (False, 1)
     assert "for practice" in again["exercise"]["audience"]
     assert read_zip(api.get(f"{ALL}/twin/zip").data, "") == {"twin": files}
-    assert [each["slug"] for each in api.get(ALL).json["exercises"]] == ["double", "twin"]
+    assert [each["slug"] for each in api.get(ALL).json["items"]] == ["double", "twin"]
 
 
 def test_checking_stores_nothing(api):

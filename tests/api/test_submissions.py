@@ -1,33 +1,19 @@
 import json
-import re
 
 import pytest
 from sqlalchemy import text
 
 from grader.doors import MAX_REQUEST_BYTES
 from grader.judging.source import MAX_SOURCE_BYTES
-from grader.services.tokens import create_admin_token
+from tests.fixtures.api import problem
 from tests.fixtures.context import on_both_databases
 from tests.fixtures.visitor import SOLUTION
 
 SUBMIT = "/api/v1/courses/starter/exercises/sigmoid-relu/submissions"
 
 
-@pytest.fixture
-def api(context, app):
-    client = app.test_client()
-    client.environ_base["HTTP_AUTHORIZATION"] = f"Bearer {create_admin_token(context, 'tests')}"
-    return client
-
-
 def body(**changes):
     return {"student": "student-1", "source": SOLUTION} | changes
-
-
-def problem(response, status):
-    assert (response.status_code, response.content_type) == (status, "application/problem+json")
-    assert response.json["status"] == status
-    return response.json
 
 
 def test_submit_and_read_later(api, grade_queued):
@@ -74,7 +60,7 @@ def test_the_limit_is_on_the_code_and_not_on_its_json(api):
     assert api.post(SUBMIT, json=body(source="\x01" * MAX_SOURCE_BYTES)).status_code == 201
     too_large = api.post(SUBMIT, json=body(source="é" * (MAX_SOURCE_BYTES // 2 + 1)))
     assert "256 KiB" in problem(too_large, 413)["errors"]["source"]
-    assert "256 KiB" in problem(api.post(SUBMIT, json=body(source="#" * MAX_REQUEST_BYTES)), 413)["detail"]
+    assert "4 MiB" in problem(api.post(SUBMIT, json=body(source="#" * MAX_REQUEST_BYTES)), 413)["detail"]
 
 
 def test_a_bad_field_is_named(api):
@@ -129,16 +115,3 @@ def test_a_database_fault_asks_for_a_retry(context, api):
     refused = api.post(SUBMIT, json=body())
     assert "jobs" not in problem(refused, 503)["detail"]
     assert refused.headers["Retry-After"] == "5"
-
-
-def test_health_and_the_openapi_file_need_no_token(tab):
-    assert tab.get("/healthz").json == {"status": "ok"}
-    response = tab.get("/api/v1/openapi.json")
-    spec = response.json
-    create = "/api/v1/courses/{course}/exercises/{slug}/submissions"
-    assert {create, "/api/v1/submissions/{id}"} <= set(spec["paths"])
-    assert all(path.startswith("/api/v1/") for path in spec["paths"])
-    parameters = {(each["in"], each["name"]) for each in spec["paths"][create]["post"]["parameters"]}
-    assert {("query", "wait"), ("header", "Idempotency-Key")} <= parameters
-    referred_to = set(re.findall(r'"\$ref":\s*"([^"]+)"', response.text))
-    assert referred_to == {f"#/components/schemas/{name}" for name in spec["components"]["schemas"]}

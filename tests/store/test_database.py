@@ -74,7 +74,7 @@ def test_the_clock_gives_unix_seconds(empty_context):
 def test_an_outage_is_one_error_and_ends_by_itself(empty_context, postgres_server):
     postgres_server.stop()
     with pytest.raises(DatabaseUnavailable):
-        empty_context.check_database()
+        count_rows(empty_context, User)
     with pytest.raises(DatabaseUnavailable), empty_context.writing() as session:
         session.add(User(name="Student One"))
     postgres_server.start()

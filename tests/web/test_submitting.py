@@ -80,7 +80,7 @@ def test_a_file_that_is_too_large_leaves_what_was_typed(student_tab, form, store
 def test_a_request_too_large_to_read_says_how_to_get_the_code_back(student_tab, form):
     refused = student_tab.post(EXERCISE, data=form | upload(b"#" * MAX_REQUEST_BYTES))
     assert refused.status_code == 413
-    assert "256 KiB" in text_of(refused)
+    assert "larger than 4 MiB" in text_of(refused)
     assert "Back button" in text_of(refused)
 
 

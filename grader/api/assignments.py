@@ -1,0 +1,198 @@
+"""Assignments, and extensions to them."""
+
+from dataclasses import replace
+from datetime import datetime
+from typing import Annotated
+
+from pydantic import Field
+
+from grader.api.operations import Operations
+from grader.api.requests import enrolment_id, within
+from grader.api.shapes import Answer, Body, Moment, Page, Paged, Query, StudentId, at, page, unchanged
+from grader.services import assignments, extensions
+from grader.services.assignment_plans import Plan
+from grader.services.assignments import AssignmentView
+from grader.services.availability import Availability
+from grader.services.extensions import Grant
+from grader.store.models.assignments import Counts
+
+blueprint = Operations(__name__, "Assignments", "/courses/<course>/assignments")
+
+_ONE = "/<int:assignment_id>"
+_EXTENSION = f"{_ONE}/extensions/<path:person>"
+_POINTS = {"exercises": "points"}
+
+Points = Annotated[dict[str, float], Field(description="All its exercises, by slug, and each one's worth.")]
+Penalty = Annotated[float, Field(description="The share of a score lost for each late day, from 0 to 1.")]
+Revision = Annotated[str | None, Field(description="The one that you read. If it has changed since, 409.")]
+
+
+class Terms(Answer):
+    """What holds for one student, with any extension. Null sets no limit."""
+
+    opens_at: datetime | None
+    due_at: datetime | None
+    closes_at: datetime | None
+    late_penalty: Penalty
+    max_attempts: int | None
+    counts: Counts
+
+
+class Assignment(Answer):
+    id: int
+    title: str
+    is_draft: bool
+    opens_at: datetime | None
+    due_at: datetime | None
+    closes_at: datetime | None
+    late_penalty: Penalty
+    lms_owns_lateness: bool
+    max_attempts: int | None
+    counts: Counts
+    points: Points
+    availability: Availability
+    is_overdue: bool
+    is_closed: bool
+    revision: str
+
+
+class AssignmentPage(Page):
+    items: list[Assignment]
+
+
+class NewAssignment(Body):
+    title: str
+    points: Points
+    is_draft: bool = Field(default=True, description="Students see no draft.")
+    opens_at: Moment | None = None
+    due_at: Moment | None = None
+    closes_at: Moment | None = None
+    late_penalty: Penalty = 0
+    lms_owns_lateness: bool = Field(default=False, description="Leave any penalty to the LMS.")
+    max_attempts: int | None = None
+    counts: Counts = "best"
+
+
+class AssignmentChanges(Body):
+    title: str = unchanged()
+    points: dict[str, float] = unchanged("All its exercises. One that is left out is taken out.")
+    is_draft: bool = unchanged()
+    opens_at: Moment | None = unchanged("Null clears it.")
+    due_at: Moment | None = unchanged("Null clears it.")
+    closes_at: Moment | None = unchanged("Null clears it.")
+    late_penalty: float = unchanged()
+    lms_owns_lateness: bool = unchanged()
+    max_attempts: int | None = unchanged("Null clears it.")
+    counts: Counts = unchanged()
+    revision: Revision = None
+
+
+class ExtensionGrant(Answer):
+    due_at: datetime | None
+    closes_at: datetime | None
+    extra_attempts: int
+
+
+class Extension(Answer):
+    enrolment_id: int
+    student: StudentId = at("external_id")
+    name: str
+    grant: ExtensionGrant | None = Field(description="Null for a student who has no extension.")
+    terms: Terms
+    revision: str
+
+
+class ExtensionPage(Page):
+    items: list[Extension]
+
+
+class NewExtension(Body):
+    due_at: Moment | None = None
+    closes_at: Moment | None = None
+    extra_attempts: int = 0
+    reason: str = Field(default="", description="For the audit log.")
+    revision: Revision = None
+
+
+class Reasoned(Query):
+    reason: str = Field(default="", description="For the audit log.")
+
+
+@blueprint.operation("GET", "read", gives=AssignmentPage)
+def list_assignments(course: str) -> object:
+    """List assignments, by due date"""
+    return page([_shown(each) for each in assignments.list_assignments(*within(course))])
+
+
+@blueprint.operation("POST", "author", gives=Assignment, status=201, fields=_POINTS)
+def create_assignment(course: str, body: NewAssignment) -> object:
+    """Create an assignment"""
+    plan = Plan(**body.model_dump(exclude={"points"}))
+    return _shown(assignments.create_assignment(*within(course), plan, body.points))
+
+
+@blueprint.operation(f"GET {_ONE}", "read", gives=Assignment)
+def get_assignment(course: str, assignment_id: int) -> object:
+    """Read an assignment"""
+    return _shown(assignments.get_assignment(*within(course), assignment_id))
+
+
+@blueprint.operation(f"PATCH {_ONE}", "author", "read", gives=Assignment, refuses=(409,), fields=_POINTS)
+def change_assignment(course: str, assignment_id: int, body: AssignmentChanges) -> object:
+    """Change an assignment
+
+    Marks follow at once.
+    """
+    before = assignments.get_assignment(*within(course), assignment_id)
+    changes = body.model_dump(exclude_unset=True, exclude={"revision"})
+    points = changes.pop("points", _points(before))
+    plan, revision = replace(before.plan, **changes), body.revision or before.revision
+    return _shown(
+        assignments.update_assignment(*within(course), assignment_id, plan, points, revision=revision)
+    )
+
+
+@blueprint.operation(f"DELETE {_ONE}", "author")
+def delete_assignment(course: str, assignment_id: int) -> None:
+    """Delete an assignment, keeping its exercises"""
+    assignments.delete_assignment(*within(course), assignment_id)
+
+
+@blueprint.operation(f"GET {_ONE}/extensions", "read", gives=ExtensionPage)
+def list_extensions(course: str, assignment_id: int, query: Paged) -> object:
+    """List extensions"""
+    found = extensions.list_extensions(*within(course), assignment_id, after=query.number or 0)
+    return page(found.entries, found.next_after)
+
+
+@blueprint.operation(f"GET {_EXTENSION}", "read", gives=Extension)
+def get_extension(course: str, assignment_id: int, person: str) -> object:
+    """Read a student's terms, and any extension"""
+    return extensions.get_extension(*within(course), assignment_id, enrolment_id(course, person, "read"))
+
+
+@blueprint.operation(f"PUT {_EXTENSION}", "grade", gives=Extension, refuses=(409,))
+def set_extension(course: str, assignment_id: int, person: str, body: NewExtension) -> object:
+    """Give an extension, in place of any other"""
+    whose, grant = (
+        enrolment_id(course, person, "grade"),
+        Grant(body.due_at, body.closes_at, body.extra_attempts),
+    )
+    return extensions.set_extension(
+        *within(course), assignment_id, whose, grant, reason=body.reason, revision=body.revision
+    )
+
+
+@blueprint.operation(f"DELETE {_EXTENSION}", "grade")
+def withdraw_extension(course: str, assignment_id: int, person: str, query: Reasoned) -> None:
+    """Withdraw an extension"""
+    whose = enrolment_id(course, person, "grade")
+    extensions.set_extension(*within(course), assignment_id, whose, None, reason=query.reason)
+
+
+def _points(assignment: AssignmentView) -> dict[str, float]:
+    return {exercise.slug: exercise.points for exercise in assignment.exercises}
+
+
+def _shown(assignment: AssignmentView) -> object:
+    return vars(assignment) | vars(assignment.plan) | {"points": _points(assignment)}

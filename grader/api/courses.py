@@ -1,0 +1,134 @@
+"""Courses, their settings and their audit logs."""
+
+from datetime import datetime
+
+from pydantic import Field
+
+from grader.api.operations import Operations
+from grader.api.requests import caller, enrolment_id, within
+from grader.api.shapes import PERSON, Answer, Body, Page, Paged, Query, page, page_by_id, unchanged
+from grader.doors import context, site_url
+from grader.services import audit_log, course_admin, courses
+from grader.services.access import ALLOWS, Right
+from grader.services.courses import CourseView
+from grader.store.models.courses import Solutions
+
+blueprint = Operations(__name__, "Courses", "/courses")
+
+
+class CourseSummary(Answer):
+    slug: str
+    title: str
+    time_zone: str
+
+
+class CoursePage(Page):
+    items: list[CourseSummary]
+
+
+class Course(CourseSummary):
+    page: str | None = Field(description="Markdown.")
+    solutions: Solutions = Field(description="When students may see worked solutions.")
+    rights: list[Right] = Field(description="This token's, here.")
+    join_url: str | None = Field(description="Null if it is turned off, or without the right `people`.")
+
+
+class _Named(Body):
+    title: str
+    slug: str = Field(default="", description="Letters from a to z, digits and hyphens. Else from the title.")
+
+
+class NewCourse(_Named):
+    time_zone: str = Field(default="UTC", description="Such as Europe/Paris.")
+
+
+class CourseCopy(_Named):
+    days: int = Field(default=0, description="How much later its assignments' dates are.")
+
+
+class CourseChanges(Body):
+    title: str = unchanged()
+    time_zone: str = unchanged()
+    page: str = unchanged("Markdown.")
+    solutions: Solutions = unchanged()
+
+
+class _Confirmed(Query):
+    confirmation: str = Field(description="The course's short name, again.")
+
+
+class AuditEntry(Answer):
+    id: int
+    at: datetime
+    who: str
+    action: str
+    reason: str
+    enrolment_id: int | None
+    student_name: str | None = Field(validation_alias="student")
+    exercise: str | None
+
+
+class AuditPage(Page):
+    items: list[AuditEntry]
+
+
+class _AuditFilter(Paged):
+    person: str | None = Field(default=None, description=PERSON)
+    exercise: str | None = None
+
+
+@blueprint.operation("GET", "any", gives=CoursePage)
+def list_courses(query: Paged) -> object:
+    """List the token's courses"""
+    return page_by_id(courses.list_courses(context(), caller()), query)
+
+
+@blueprint.operation("POST", "admin", gives=Course, status=201)
+def create_course(body: NewCourse) -> object:
+    """Create a course"""
+    return _in_full(course_admin.create_course(context(), caller(), **dict(body)))
+
+
+@blueprint.operation("GET /<course>", "any", gives=Course)
+def get_course(course: str) -> object:
+    """Read a course, and the token's rights in it"""
+    return _in_full(courses.get_course(*within(course)))
+
+
+@blueprint.operation("PATCH /<course>", "manage", gives=Course)
+def change_course(course: str, body: CourseChanges) -> object:
+    """Change a course's settings"""
+    return _in_full(course_admin.change_course(*within(course), **dict(body)))
+
+
+@blueprint.operation("DELETE /<course>", "manage")
+def delete_course(course: str, query: _Confirmed) -> None:
+    """Delete a course, with all its work"""
+    course_admin.delete_course(*within(course), confirmation=query.confirmation)
+
+
+@blueprint.operation("POST /<course>/copies", "admin", gives=Course, status=201)
+def copy_course(course: str, body: CourseCopy) -> object:
+    """Copy a course for a new term
+
+    The copy has the exercises, and the assignments as drafts. It has no people and no work.
+    """
+    return _in_full(course_admin.copy_course(*within(course), **dict(body)))
+
+
+@blueprint.operation("GET /<course>/audit", "read", gives=AuditPage)
+def list_audit_entries(course: str, query: _AuditFilter) -> object:
+    """List what staff changed, newest first"""
+    whose = None if query.person is None else enrolment_id(course, query.person, "read")
+    found = audit_log.list_entries(
+        *within(course), enrolment_id=whose, exercise=query.exercise, before=query.number
+    )
+    return page(found.entries, found.next_before)
+
+
+def _in_full(course: CourseView) -> object:
+    return vars(course) | {
+        "page": courses.get_course_page(*within(course.slug)),
+        "rights": [right for right in ALLOWS if right in course.rights],
+        "join_url": course.join_token and site_url(f"/join/{course.join_token}"),
+    }

@@ -1,0 +1,161 @@
+"""Marks: reading, overriding and exporting them."""
+
+from datetime import datetime
+
+from flask import Response
+from pydantic import Field
+
+from grader.api.assignments import Reasoned, Terms
+from grader.api.operations import Operations
+from grader.api.requests import enrolment_id, within
+from grader.api.shapes import Answer, Body, Page, Paged, Query, StudentId, at, page
+from grader.services import gradebook, gradebook_export, gradebook_work, overrides
+from grader.services.gradebook import StudentMarks
+from grader.services.gradebook_export import XLSX, By, Format
+from grader.services.gradebook_formats import MoodleMatch
+from grader.services.gradebook_sheet import Cell, Column
+
+blueprint = Operations(__name__, "Grades", "/courses/<course>")
+
+_OVERRIDE = "/exercises/<slug>/overrides/<path:person>"
+_PLACES = 6  # as in a webhook's events
+
+
+class Mark(Answer):
+    exercise: str
+    points: float | None = Field(description="After any late penalty or override. Null is no mark, not zero.")
+    max_points: float
+    earned: float | None = Field(description="What `points` would be with no override.")
+    overridden: bool
+    late_days: int
+    attempts: int
+
+
+class AssignmentMarks(Answer):
+    assignment_id: int | None = Field(description="Null for the exercises that are in none.")
+    title: str
+    points: float | None
+    max_points: float
+    marks: list[Mark]
+
+
+class Grades(Answer):
+    enrolment_id: int = at("student", "id")
+    student: StudentId = at("student", "external_id")
+    name: str = at("student", "name")
+    is_removed: bool = at("student", "is_removed")
+    points: float | None = Field(description="The total of all assignments.")
+    max_points: float
+    assignments: list[AssignmentMarks]
+
+
+class GradesPage(Page):
+    items: list[Grades]
+
+
+class HintOpening(Answer):
+    number: int
+    opened_at: datetime
+
+
+class MarkInFull(Mark):
+    submission_id: str | None = Field(description="The one that earns the mark.")
+    terms: Terms
+    hints: list[HintOpening]
+
+
+class Override(Body):
+    points: float
+    reason: str = Field(description="For the audit log. The student does not see it.")
+
+
+class _Scope(Query):
+    assignment_id: int | None = Field(default=None, description="Only this assignment's marks.")
+    with_removed: bool = False
+
+
+class _Filter(_Scope, Paged):
+    search: str = Field(default="", description="Words of a name, email, id or section.")
+
+
+class _Layout(_Scope):
+    format: Format = "csv"
+    by: By = Field(default="exercise", description="What each column of marks is for.")
+    match: MoodleMatch = Field(default="email", description="What Moodle will know students by.")
+
+
+@blueprint.operation("GET /grades", "read", gives=GradesPage)
+def list_grades(course: str, query: _Filter) -> object:
+    """List every student's marks, by name"""
+    found = gradebook.get_gradebook(
+        *within(course), start=query.number, **query.model_dump(exclude={"cursor"})
+    )
+    return page([_grades(row) for row in found.rows], found.next_start)
+
+
+@blueprint.operation("GET /grades/<path:person>", "read", gives=Grades)
+def get_grades(course: str, person: str) -> object:
+    """Read one student's marks"""
+    return _grades(gradebook.get_student_marks(*within(course), enrolment_id(course, person, "read")))
+
+
+@blueprint.operation("GET /grades-export", "read", downloads=("text/csv", XLSX))
+def export_grades(course: str, query: _Layout) -> Response:
+    """Download the marks as a file
+
+    A file for Canvas or Moodle leaves out those whom it could not match. The header Students-Unmatched
+    says how many.
+    """
+    export = gradebook_export.export(*within(course), **dict(query))
+    response = Response(export.content, mimetype=export.media_type)
+    response.headers.set("Content-Disposition", "attachment", filename=export.filename)
+    response.headers.set("Students-Unmatched", len(export.unmatched))
+    return response
+
+
+@blueprint.operation("GET /exercises/<slug>/grades/<path:person>", "read", gives=MarkInFull)
+def get_mark(course: str, slug: str, person: str) -> object:
+    """Read one mark, and what it rests on"""
+    work = gradebook_work.get_work(*within(course), enrolment_id(course, person, "read"), slug)
+    mark = work.mark
+    grounds = {"submission_id": mark.counted and mark.counted.id, "terms": mark.terms, "hints": work.hints}
+    return _mark(mark.exercise, mark.cell) | grounds
+
+
+@blueprint.operation(f"PUT {_OVERRIDE}", "grade")
+def set_override(course: str, slug: str, person: str, body: Override) -> None:
+    """Override a mark
+
+    No late penalty comes off it, and no submission or regrade moves it.
+    """
+    overrides.set_override(*within(course), enrolment_id(course, person, "grade"), slug, **dict(body))
+
+
+@blueprint.operation(f"DELETE {_OVERRIDE}", "grade")
+def remove_override(course: str, slug: str, person: str, query: Reasoned) -> None:
+    """Let the earned mark count again"""
+    overrides.remove_override(
+        *within(course), enrolment_id(course, person, "grade"), slug, reason=query.reason
+    )
+
+
+def _grades(row: StudentMarks) -> object:
+    assignments = [
+        vars(each.group)
+        | _out_of(each.total, each.group.points)
+        | {"marks": list(map(_mark, each.group.columns, each.cells))}
+        for each in row.groups
+    ]
+    return {"student": row.student, "assignments": assignments} | _out_of(row.total, row.out_of)
+
+
+def _mark(exercise: Column, cell: Cell) -> dict[str, object]:
+    facts = cell._asdict() | {
+        "exercise": exercise.slug,
+        "earned": cell.earned and round(cell.earned, _PLACES),
+    }
+    return facts | _out_of(cell.points, exercise.points)
+
+
+def _out_of(points: float | None, most: float) -> dict[str, object]:
+    return {"points": points and round(points, _PLACES), "max_points": round(most, _PLACES)}

@@ -1,0 +1,108 @@
+"""Links that bring people in."""
+
+from datetime import datetime
+
+from pydantic import Field
+
+from grader.api.operations import Operations
+from grader.api.people import Person
+from grader.api.requests import enrolment_id, within
+from grader.api.shapes import Answer, Body, Page, Paged, PersonName, page, page_by_id
+from grader.doors import site_url
+from grader.services import invitations, people
+from grader.services.links import Link
+from grader.store.models import Role
+
+blueprint = Operations(__name__, "People", "/courses/<course>")
+
+
+class Invitation(Answer):
+    id: int
+    role: Role
+    enrolment_id: int | None = Field(description="The place that it claims, if any.")
+    note: str
+    expires_at: datetime
+
+
+class InvitationPage(Page):
+    items: list[Invitation]
+
+
+class NewInvitation(Body):
+    role: Role
+    note: str = Field(default="", description="Tells staff whom it is for.")
+
+
+class NewClaimLink(Body):
+    person: PersonName
+
+
+class NewClaimLinks(Body):
+    replace: bool = Field(default=False, description="Also replace links that still work.")
+
+
+class JoinLink(Answer):
+    url: str
+
+
+class InvitationLink(Answer):
+    url: str = Field(description="It is given this once, and works once.")
+    expires_at: datetime
+
+
+class ClaimLink(InvitationLink):
+    person: Person
+
+
+class ClaimLinkPage(Page):
+    items: list[ClaimLink]
+
+
+@blueprint.operation("GET /invitations", "people", gives=InvitationPage)
+def list_invitations(course: str, query: Paged) -> object:
+    """List the invitations that still work"""
+    return page_by_id(invitations.list_invitations(*within(course)), query)
+
+
+@blueprint.operation("POST /invitations", "people", gives=InvitationLink, status=201)
+def create_invitation(course: str, body: NewInvitation) -> object:
+    """Invite one person, in any role
+
+    For a role of staff, the token must have all that role's rights.
+    """
+    return _shown(invitations.invite(*within(course), **dict(body)))
+
+
+@blueprint.operation("DELETE /invitations/<int:invitation_id>", "people")
+def revoke_invitation(course: str, invitation_id: int) -> None:
+    """Withdraw an invitation"""
+    invitations.revoke(*within(course), invitation_id)
+
+
+@blueprint.operation("POST /claim-links", "people", gives=InvitationLink, status=201)
+def create_claim_link(course: str, body: NewClaimLink) -> object:
+    """Invite someone enrolled to make an account"""
+    return _shown(invitations.invite_to_claim(*within(course), enrolment_id(course, body.person, "people")))
+
+
+@blueprint.operation("POST /claim-link-batches", "people", gives=ClaimLinkPage, status=201)
+def create_claim_links(course: str, body: NewClaimLinks) -> object:
+    """Invite every student who has no account"""
+    links = invitations.invite_unclaimed(*within(course), replace=body.replace)
+    return page([_shown(link) | {"person": person} for person, link in links])
+
+
+@blueprint.operation("POST /join-link", "people", gives=JoinLink, status=201)
+def renew_join_link(course: str) -> object:
+    """Replace the link that students join by"""
+    return {"url": site_url(f"/join/{people.renew_join_link(*within(course))}")}
+
+
+@blueprint.operation("DELETE /join-link", "people")
+def revoke_join_link(course: str) -> None:
+    """Turn off the link that students join by"""
+    people.revoke_join_link(*within(course))
+
+
+def _shown(link: Link) -> dict[str, object]:
+    return {"url": site_url(f"/invite/{link.token}"), "expires_at": link.expires_at}

@@ -1,0 +1,135 @@
+"""Exercises as a student sees them."""
+
+from pydantic import Field
+
+from grader.api.assignments import Terms
+from grader.api.operations import Operations
+from grader.api.requests import caller, within
+from grader.api.shapes import Answer, Page, Query, page
+from grader.doors import context
+from grader.judging.lesson import Lab, WorkedSolution
+from grader.services import exercises, external_ids, lessons
+from grader.services.access import Actor
+from grader.services.availability import Availability
+from grader.services.context import Context
+from grader.services.errors import NotFound
+
+blueprint = Operations(__name__, "Lessons", "/courses/<course>/lessons")
+
+
+class _AsStudent(Query):
+    student: str | None = Field(
+        default=None, description="Your id for a student, to see it as they do. Needs the right `submit`."
+    )
+
+    def within(self, course: str) -> tuple[Context, Actor, str]:
+        return context(), external_ids.acting_for(context(), caller(), course, self.student), course
+
+
+class OwnMark(Answer):
+    points: float
+    late_days: int
+    overridden: bool
+
+
+class LessonSummary(Answer):
+    slug: str
+    title: str
+    max_points: float = Field(validation_alias="points")
+    availability: Availability
+    assignment_id: int | None
+    assignment_title: str | None
+    terms: Terms
+    is_overdue: bool
+    is_closed: bool
+    attempts_left: int | None
+    best_score: float | None = Field(description="From 0 to 1, before any late penalty.")
+    mark: OwnMark | None
+
+
+class LessonPage(Page):
+    items: list[LessonSummary]
+
+
+class Example(Answer):
+    name: str
+    inputs: dict[str, str]
+    call: str
+    outcome: str = Field(description="Such as Returns or Raises.")
+    expected: str
+    rules: list[str]
+
+
+class Question(Answer):
+    question: str
+    choices: list[str]
+
+
+class Lesson(Answer):
+    """Prose is Markdown, with maths between dollar signs."""
+
+    slug: str
+    title: str
+    statement: str
+    starter: str
+    examples: list[Example]
+    rules: list[str]
+    glossary: dict[str, str]
+    lab: Lab | None
+    quiz: list[Question]
+    hints: list[str] = Field(description="Those that have been opened.")
+    hint_count: int
+    has_solution: bool
+    solution_shut: str | None = Field(description="Why the worked solution may not be seen yet.")
+
+
+class _Choice(Query):
+    choice: int = Field(ge=0, description="From 0, as the question is.")
+
+
+class QuizFeedback(Answer):
+    right: bool
+    explanation: str | None = Field(description="Comes with the right choice.")
+
+
+@blueprint.operation("GET", "any", gives=LessonPage)
+def list_lessons(course: str, query: _AsStudent) -> object:
+    """List what a student can open, with their marks"""
+    return page(exercises.list_exercises(*query.within(course)))
+
+
+@blueprint.operation("GET /<slug>", "any", gives=Lesson)
+def get_lesson(course: str, slug: str, query: _AsStudent) -> object:
+    """Read a task and its teaching material"""
+    return lessons.get_lesson(*query.within(course), slug)
+
+
+@blueprint.operation("PUT /<slug>/hints/<int:number>", "learn", gives=Lesson, fields={"hint": "number"})
+def open_hint(course: str, slug: str, number: int, query: _AsStudent) -> object:
+    """Open a hint
+
+    Hints count from 1, and open in order.
+    """
+    where = query.within(course)
+    lessons.open_hint(*where, slug, number)
+    return lessons.get_lesson(*where, slug)
+
+
+@blueprint.operation("GET /<slug>/quiz/<int:question>", "any", gives=QuizFeedback)
+def check_choice(course: str, slug: str, question: int, query: _Choice) -> object:
+    """Check an answer to the quiz
+
+    Nothing is recorded.
+    """
+    if not (feedback := lessons.check_quiz(*within(course), slug, {question: query.choice})):
+        raise NotFound("There is no such question. They count from 0.")
+    return feedback[question]
+
+
+@blueprint.operation("GET /<slug>/solution", "any", gives=WorkedSolution)
+def get_solution(course: str, slug: str, query: _AsStudent) -> object:
+    """Read the worked solution, once it is open
+
+    Staff's tokens can always read it, so name the `student` to whom you will show it.
+    """
+    return lessons.get_solution(*query.within(course), slug)

@@ -1,0 +1,160 @@
+"""Who is in a course."""
+
+from datetime import datetime
+
+from pydantic import Field
+
+from grader.api.operations import Operations
+from grader.api.requests import enrolment_id, within
+from grader.api.shapes import Answer, Body, Page, Paged, PersonName, StudentId, at, page
+from grader.services import external_ids, merging, people, personal_data
+from grader.services.merging import Likeness
+from grader.store.models import Role
+
+blueprint = Operations(__name__, "People", "/courses/<course>")
+
+
+class Person(Answer):
+    enrolment_id: int = at("id")
+    student: StudentId = at("external_id")
+    name: str
+    role: Role
+    email: str | None = Field(description="The roster's.")
+    login: str | None
+    section: str | None
+    account_email: str | None = Field(description="Null for someone who has no account.")
+    removed_at: datetime | None
+
+
+class PersonPage(Page):
+    items: list[Person]
+
+
+class _Filter(Paged):
+    search: str = Field(default="", description="Words of a name, email, id, section or role.")
+    removed: bool = Field(default=False, description="List those who were removed instead.")
+
+
+class NewPerson(Body):
+    student: str = Field(description="Your id for them: one line of up to 255 characters.")
+    name: str | None = None
+    email: str | None = None
+    section: str | None = None
+    role: Role = "student"
+
+
+class NewRole(Body):
+    role: Role
+
+
+class Merge(Body):
+    kept: PersonName
+    other: PersonName
+
+
+class LikelyPair(Answer):
+    kept: Person
+    other: Person
+    same: Likeness
+
+
+class Matches(Answer):
+    pairs: list[LikelyPair]
+    unconfirmed: list[Person] = Field(description="Accounts that took the roster's row for their email.")
+
+
+class Settlement(Body):
+    same: bool = Field(description="False parts the account from the roster's row.")
+
+
+class PersonalData(Answer):
+    course: str
+    account: dict[str, object]
+    exercises: dict[int, str] = Field(description="What the ids in `records` stand for.")
+    assignments: dict[int, str]
+    records: dict[str, list[dict[str, object]]] = Field(
+        description="By table. These are no stable interface."
+    )
+
+
+class Erasure(Answer):
+    account_erased: bool = Field(description="False if they have an account and it stays.")
+
+
+@blueprint.operation("GET /people", "read", gives=PersonPage)
+def list_people(course: str, query: _Filter) -> object:
+    """List people: staff first, then by name"""
+    found = people.list_people(
+        *within(course), search=query.search, removed=query.removed, after=query.number
+    )
+    return page(found.people, found.next_after)
+
+
+@blueprint.operation("POST /people", "people", gives=Person, status=201)
+def enrol_person(course: str, body: NewPerson) -> object:
+    """Enrol someone under your id for them
+
+    To give a role of staff, the token must have all that role's rights.
+    """
+    return external_ids.enrol(*within(course), **dict(body))
+
+
+@blueprint.operation("GET /people/<path:person>", "read", gives=Person)
+def get_person(course: str, person: str) -> object:
+    """Read a person"""
+    return people.get_person(*within(course), enrolment_id(course, person, "read"))
+
+
+@blueprint.operation("PATCH /people/<path:person>", "people", gives=Person)
+def set_role(course: str, person: str, body: NewRole) -> object:
+    """Change a person's role
+
+    The token must have all the rights of any role of staff that it gives or takes.
+    """
+    return people.set_role(*within(course), enrolment_id(course, person, "people"), body.role)
+
+
+@blueprint.operation("DELETE /people/<path:person>", "people", gives=Person)
+def remove_person(course: str, person: str) -> object:
+    """Remove a person, keeping their work"""
+    return people.set_removed(*within(course), enrolment_id(course, person, "people"), True)
+
+
+@blueprint.operation("DELETE /removals/<path:person>", "people", gives=Person)
+def restore_person(course: str, person: str) -> object:
+    """Bring back a person who was removed"""
+    return people.set_removed(*within(course), enrolment_id(course, person, "people"), False)
+
+
+@blueprint.operation("GET /matches", "people", gives=Matches)
+def list_matches(course: str) -> object:
+    """List students who may be enrolled twice"""
+    return merging.likely_matches(*within(course))
+
+
+@blueprint.operation("PUT /matches/<path:person>", "people")
+def settle_match(course: str, person: str, body: Settlement) -> None:
+    """Confirm or undo a match by email"""
+    merging.settle_match(*within(course), enrolment_id(course, person, "people"), same=body.same)
+
+
+@blueprint.operation("POST /merges", "people", gives=Person)
+def merge_people(course: str, body: Merge) -> object:
+    """Merge two enrolments, for good
+
+    All that `other` has moves to `kept`, whom both your ids then name.
+    """
+    kept, other = (enrolment_id(course, person, "people", field) for field, person in body)
+    return merging.merge(*within(course), kept, other)
+
+
+@blueprint.operation("GET /personal-data/<path:person>", "people", "read", gives=PersonalData)
+def export_person(course: str, person: str) -> object:
+    """Export all that the course holds on a person"""
+    return personal_data.export(*within(course), enrolment_id(course, person, "people"))
+
+
+@blueprint.operation("DELETE /personal-data/<path:person>", "people", gives=Erasure)
+def erase_person(course: str, person: str) -> object:
+    """Erase a student and their work, for good"""
+    return {"account_erased": personal_data.erase(*within(course), enrolment_id(course, person, "people"))}

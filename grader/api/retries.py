@@ -1,0 +1,37 @@
+"""The header Idempotency-Key."""
+
+from collections.abc import Callable
+
+import msgpack
+from flask import Response, request
+
+from grader.api.requests import bearer_token
+from grader.doors import context
+from grader.services import idempotency
+from grader.services.text import digest
+
+
+def key() -> str:
+    return request.headers.get("Idempotency-Key", "")
+
+
+def once(answer: Callable[[], Response]) -> Response:
+    def packed() -> bytes:
+        response = answer()
+        return bytes(msgpack.packb([response.get_data(), response.status_code, list(response.headers)]))
+
+    body, status, headers = msgpack.unpackb(idempotency.once(context(), _keyed(), packed), use_list=False)
+    response = Response(status=status)
+    response.set_data(body)
+    response.headers.clear()
+    response.headers.extend(headers)
+    return response
+
+
+def check() -> None:
+    idempotency.claim(context(), _keyed())
+
+
+def _keyed() -> idempotency.Keyed:
+    asked = digest(request.path, repr(sorted(request.args.items())), request.get_data())
+    return idempotency.Keyed(bearer_token(), key(), asked)

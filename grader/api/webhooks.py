@@ -1,0 +1,120 @@
+"""Webhooks, and the deliveries of their events and of scores."""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import Field
+
+from grader.api.operations import Operations
+from grader.api.requests import within
+from grader.api.shapes import Answer, Body, Page, Paged, at, page, unchanged
+from grader.services import deliveries, webhooks
+from grader.store.models.outbox import Event, State
+
+blueprint = Operations(__name__, "Webhooks", "/courses/<course>")
+
+_ONE = "/webhooks/<int:webhook_id>"
+Subscribed = Literal["submission.graded", "grade.changed"]
+
+
+class Webhook(Answer):
+    id: int
+    url: str
+    events: list[Subscribed]
+    off_because: str | None = Field(description="Null while it is on.")
+    created_at: datetime
+
+
+class WebhookPage(Page):
+    items: list[Webhook]
+
+
+class WebhookWithSecret(Webhook):
+    secret: str = Field(description="It signs the deliveries, and is given this once.")
+
+
+class NewWebhook(Body):
+    url: str
+    events: list[Subscribed]
+
+
+class WebhookChanges(Body):
+    events: list[Subscribed] = unchanged()
+    is_on: bool = unchanged("Turning it off fails the deliveries that were waiting.")
+
+
+class Delivery(Answer):
+    id: int
+    event: Event
+    state: State
+    tries: int
+    words: str = Field(description="The other side's last answer, or why there was none.")
+    queued_at: datetime
+    tried_at: datetime | None
+    next_try_at: datetime | None
+    webhook_id: int | None
+    to: str = Field(description="A webhook's host, or the title of the LMS's course.")
+    enrolment_id: int | None
+    student_name: str | None = at("student")
+    about: str | None = Field(description="An exercise's slug or an assignment's title.")
+
+
+class DeliveryPage(Page):
+    items: list[Delivery]
+
+
+class _Filter(Paged):
+    state: State | None = None
+
+
+class Retried(Answer):
+    deliveries: int
+
+
+@blueprint.operation("GET /webhooks", "manage", gives=WebhookPage)
+def list_webhooks(course: str) -> object:
+    """List webhooks"""
+    return page(webhooks.list_webhooks(*within(course)))
+
+
+@blueprint.operation("POST /webhooks", "manage", gives=WebhookWithSecret, status=201)
+def create_webhook(course: str, body: NewWebhook) -> object:
+    """Add a webhook"""
+    return webhooks.add_webhook(*within(course), body.url, body.events)
+
+
+@blueprint.operation(f"PATCH {_ONE}", "manage", gives=Webhook)
+def change_webhook(course: str, webhook_id: int, body: WebhookChanges) -> object:
+    """Change a webhook, or turn it on or off"""
+    return webhooks.change_webhook(*within(course), webhook_id, **dict(body))
+
+
+@blueprint.operation(f"DELETE {_ONE}", "manage")
+def delete_webhook(course: str, webhook_id: int) -> None:
+    """Delete a webhook"""
+    webhooks.delete_webhook(*within(course), webhook_id)
+
+
+@blueprint.operation(f"POST {_ONE}/test", "manage", fields={"webhook": "webhook_id"})
+def send_test_event(course: str, webhook_id: int) -> None:
+    """Queue a test event"""
+    webhooks.send_test(*within(course), webhook_id)
+
+
+@blueprint.operation("GET /deliveries", "manage", gives=DeliveryPage, fields={"after": "cursor"})
+def list_deliveries(course: str, query: _Filter) -> object:
+    """List deliveries of events and scores, newest first"""
+    found = deliveries.list_deliveries(*within(course), state=query.state, after=query.cursor)
+    return page(found.deliveries, found.next)
+
+
+@blueprint.operation("POST /deliveries/retry", "manage", gives=Retried)
+def retry_deliveries(course: str) -> object:
+    """Retry all that are undelivered"""
+    return {"deliveries": deliveries.retry_undelivered(*within(course))}
+
+
+@blueprint.operation("POST /deliveries/<int:delivery_id>/retry", "manage", fields={"delivery": "delivery_id"})
+def retry_delivery(course: str, delivery_id: int) -> None:
+    """Send a delivery again"""
+    deliveries.retry(*within(course), delivery_id)

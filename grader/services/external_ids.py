@@ -1,0 +1,65 @@
+"""People as another system knows them: by the id that it gave them in one course."""
+
+from sqlalchemy.exc import IntegrityError
+
+from grader.services import audit, identity, people
+from grader.services.access import RIGHTS_OF_ROLE, Actor, Right, Scope
+from grader.services.context import Context
+from grader.services.courses import get_course
+from grader.services.errors import Conflict, Invalid, NotFound
+from grader.services.people import Person
+from grader.services.roster_columns import EMAIL
+from grader.services.text import clean_line, is_line
+from grader.store.models import Enrolment
+
+
+def enrol(
+    context: Context,
+    actor: Actor,
+    course_slug: str,
+    student: str,
+    *,
+    role: str = "student",
+    name: str | None = None,
+    email: str | None = None,
+    section: str | None = None,
+) -> Person:
+    """They have no account until they claim their place."""
+    course = get_course(context, actor, course_slug, needs="people")
+    new_role, student = people.grantable_role(course, role), clean_line("student", student)
+    name, section = name and clean_line("name", name), section and clean_line("section", section)
+    email = email and clean_line("email", email).lower()
+    if email and not EMAIL.fullmatch(email):
+        raise Invalid("email", "The email must look like name@example.edu.")
+    taken = Conflict("Someone in this course has this id already. If they were removed, bring them back.")
+    roster = {"external_id": student, "email": email or None, "section": section or None}
+    try:
+        with context.writing() as session:
+            people.take_turn(session, course.id)
+            if identity.find(session, course.id, student):
+                raise taken
+            added = identity.add(session, course.id, name or student, new_role, **roster)
+            audit.record(session, actor, course.id, f"enrolled this person as {role}", enrolment_id=added.id)
+            return people.person_of(session, added)
+    except IntegrityError:  # Their first submission came just now.
+        raise taken from None
+
+
+def find(context: Context, actor: Actor, course_slug: str, student: str, *, needs: Right) -> Enrolment:
+    """`needs` is the right for what comes next, without which the actor may not learn who is here."""
+    course, student = get_course(context, actor, course_slug, needs=needs), student.strip()
+    with context.reading() as session:
+        if not is_line(student) or not (found := identity.find(session, course.id, student)):
+            raise NotFound("Nobody in this course has this id.")
+        return found
+
+
+def acting_for(context: Context, actor: Actor, course_slug: str, student: str | None) -> Actor:
+    """That person, with a student's rights in this course alone. With no `student`, the actor."""
+    if student is None:
+        return actor
+    found = find(context, actor, course_slug, student, needs="submit")
+    if found.removed_at:
+        raise NotFound("This student was removed from the course.")
+    scope = Scope(found.course_id, RIGHTS_OF_ROLE["student"])
+    return Actor(actor.name, is_admin=False, user_id=found.user_id, token_id=actor.token_id, scope=scope)
