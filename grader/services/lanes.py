@@ -1,8 +1,7 @@
 """The order of the queue, which is decided here and nowhere else: lanes, turns and places in line."""
 
-from collections.abc import Iterable
-
 from sqlalchemy import (
+    ColumnElement,
     Integer,
     ScalarSelect,
     and_,
@@ -11,13 +10,15 @@ from sqlalchemy import (
     exists,
     func,
     insert,
+    literal,
     select,
     tuple_,
     update,
 )
-from sqlalchemy.orm import Session, aliased
+from sqlalchemy.orm import InstrumentedAttribute, Session, aliased
 
 from grader.store.database import DatabaseClock
+from grader.store.models.courses import ExerciseVersion
 from grader.store.models.submissions import Job, Lane, Submission
 
 _other, _candidate = aliased(Job), aliased(Job)
@@ -43,13 +44,6 @@ _waiting_ahead = (
 )
 PLACE = case((and_(Job.id.is_not(None), ~IS_RUNNING), _waiting_ahead + 1)).label("place")
 _PLACE_OF_JOB = select(PLACE).select_from(Job).where(Job.id == bindparam("job_id"))
-
-_AUTHOR = select(Submission.enrolment_id).where(Submission.id == bindparam("submission"))
-_START_OVER = (
-    update(Job)
-    .where(Job.submission_id == bindparam("submission"))
-    .values(version_id=bindparam("version"), lease=None, claimable_at=0, tries=0)
-)
 
 
 def next_in(lane: Lane) -> ScalarSelect[int]:
@@ -80,16 +74,32 @@ def enqueue(
     return int(connection.execute(_PLACE_OF_JOB, {"job_id": job_id}).scalar_one())
 
 
-def enqueue_regrades(session: Session, submission_ids: Iterable[int], version_id: int) -> None:
-    """Have each graded against this version, in the bulk lane. Slots find them on their timer.
+def enqueue_regrades(
+    session: Session, chosen: ColumnElement[bool], version_id: int, regrade_id: int | None = None
+) -> int:
+    """Add a bulk job for each chosen submission, and give their number. Slots find them on their timer.
 
-    One that is still owed a result keeps its place and changes version, so that no result from an older
-    version can land after the regrade's.
+    Their rounds start from the one being served, so that a small regrade does not wait for a large one.
     """
-    connection = session.connection()
-    for submission_id in submission_ids:
-        if connection.execute(_START_OVER, {"submission": submission_id, "version": version_id}).rowcount:
-            continue
-        author = connection.execute(_AUTHOR, {"submission": submission_id}).scalar_one()
-        job = {"submission_id": submission_id, "version_id": version_id}
-        connection.execute(_ADD, job | {"student": author, "to_lane": Lane.BULK.value})
+    being_served = select(func.coalesce(func.min(_other.turn), 0)).where(_other.lane == Lane.BULK.value)
+    own_place = func.row_number().over(partition_by=Submission.enrolment_id, order_by=Submission.id)
+    columns: dict[str, ColumnElement[int] | InstrumentedAttribute[int]] = {
+        "submission_id": Submission.id,
+        "enrolment_id": Submission.enrolment_id,
+        "version_id": literal(version_id),
+        "regrade_id": literal(regrade_id, Integer),
+        "lane": literal(Lane.BULK.value),
+        "turn": being_served.scalar_subquery() + own_place,
+    }
+    rows = select(*columns.values()).where(chosen).order_by(Submission.id)
+    add = insert(Job).from_select(list(columns), rows)
+    return session.connection().execute(add.execution_options(preserve_rowcount=True)).rowcount
+
+
+def start_over(session: Session, exercise_id: int, version_id: int) -> None:
+    """Move submissions' jobs from older versions to this one. They keep their places, and lose any lease."""
+    older = (
+        select(ExerciseVersion.id).filter_by(exercise_id=exercise_id).where(ExerciseVersion.id < version_id)
+    )
+    behind = update(Job).where(Job.submission_id.is_not(None), Job.version_id.in_(older))
+    session.connection().execute(behind.values(version_id=version_id, lease=None, claimable_at=0, tries=0))

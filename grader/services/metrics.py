@@ -16,7 +16,7 @@ from grader.services.errors import DatabaseUnavailable
 from grader.store.database import DatabaseClock
 from grader.store.models.base import now
 from grader.store.models.metrics import ResultTally
-from grader.store.models.submissions import Job, Lane, Result, Run, Submission
+from grader.store.models.submissions import Job, Lane, Result, Submission
 
 BUCKET_SECONDS = (0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 5.0, 10.0, 30.0, 60.0, 300.0)
 BATCH = 1000
@@ -24,17 +24,12 @@ BATCH = 1000
 SETTLED_AFTER = timedelta(minutes=1)
 _LAYOUT = repr((get_args(Verdict), BUCKET_SECONDS))
 
-_JOBS_BY_LANE = (
-    select(
-        Job.lane,
-        func.count(),
-        func.count().filter(and_(Job.lease.is_not(None), Job.claimable_at > DatabaseClock())),
-        func.min(func.coalesce(Submission.received_at, Run.received_at)),
-    )
-    .outerjoin(Submission, Submission.id == Job.submission_id)
-    .outerjoin(Run, Run.id == Job.run_id)
-    .group_by(Job.lane)
-)
+_JOBS_BY_LANE = select(
+    Job.lane,
+    func.count(),
+    func.count().filter(and_(Job.lease.is_not(None), Job.claimable_at > DatabaseClock())),
+    func.min(Job.queued_at),
+).group_by(Job.lane)
 _earlier = aliased(Result)
 _IS_REGRADE = exists().where(_earlier.submission_id == Result.submission_id, _earlier.id < Result.id)
 _RECEIVED_AT = select(Submission.received_at).where(Submission.id == Result.submission_id).scalar_subquery()
@@ -50,24 +45,26 @@ _NEXT_RESULTS = (
 class LaneState:
     waiting: int
     running: int
-    oldest_seconds: float | None  # None for regrades, whose time of receipt says nothing of their wait
+    oldest_seconds: float
 
 
 def lanes(context: Context) -> dict[str, LaneState]:
     with context.reading() as session:
-        found = {lane: rest for lane, *rest in session.execute(_JOBS_BY_LANE)}
+        found = {
+            lane: (jobs, running, oldest) for lane, jobs, running, oldest in session.execute(_JOBS_BY_LANE)
+        }
     at = now()
     states = {}
     for lane in Lane:
         jobs, running, oldest = found.get(lane, (0, 0, at))
-        age = None if lane is Lane.BULK else max(0.0, (at - oldest).total_seconds())
+        age = max(0.0, (at - oldest).total_seconds())
         states[lane.name.lower()] = LaneState(jobs - running, running, age)
     return states
 
 
 @dataclass
 class Totals:
-    """Of all results up to `last_id`. The times are from receipt to a submission's first result."""
+    """Of submissions' first results, up to `last_id`. A regrade's could be discarded again."""
 
     last_id: int = 0
     verdicts: dict[str, int] = field(default_factory=lambda: dict.fromkeys(get_args(Verdict), 0))
@@ -76,9 +73,9 @@ class Totals:
 
     def add(self, id: int, verdict: str, graded_at: datetime, received_at: datetime, regrade: bool) -> None:
         self.last_id = id
-        self.verdicts[verdict] += 1
         if regrade:
             return
+        self.verdicts[verdict] += 1
         seconds = max(0.0, (graded_at - received_at).total_seconds())  # Two hosts' clocks may differ.
         self.buckets[bisect_left(BUCKET_SECONDS, seconds)] += 1
         self.seconds += seconds

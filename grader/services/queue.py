@@ -2,16 +2,19 @@
 
 from dataclasses import dataclass
 
-from sqlalchemy import Double, and_, bindparam, delete, null, select, update
+from sqlalchemy import Double, and_, bindparam, delete, insert, null, select, update
+from sqlalchemy.orm import Session
 
 from grader.judging.report import Report
 from grader.judging.source import decode_text
 from grader.services import marks
 from grader.services.context import Context
+from grader.services.insight_symptoms import note_symptom
 from grader.services.lanes import JOINING, next_in
 from grader.services.results import add_result, count_result
 from grader.services.text import new_token
 from grader.store.database import DatabaseClock
+from grader.store.models.regrades import PreviewedResult
 from grader.store.models.submissions import Job, Lane, Run, Submission
 
 LEASE_SECONDS = 15.0
@@ -21,7 +24,9 @@ _CLAIM = {
     lane: update(Job)
     .where(Job.id == next_in(lane))
     .values(lease=bindparam("holder"), claimable_at=_LATER, tries=Job.tries + 1)
-    .returning(Job.id, Job.tries, Job.submission_id, Job.run_id, Job.enrolment_id, Job.version_id)
+    .returning(
+        Job.id, Job.tries, Job.submission_id, Job.run_id, Job.enrolment_id, Job.version_id, Job.regrade_id
+    )
     for lane in Lane
 }
 _SUBMITTED = select(Submission.public_id, Submission.source, null(), Submission.exercise_id).where(
@@ -34,11 +39,13 @@ _RELEASE = _RENEW.values(lease=None)
 _MOVE = _RELEASE.values(tries=Job.tries - 1, **JOINING)
 _REFUND = update(Job).where(Job.tries > 0).values(tries=Job.tries - 1)
 _REMOVE = delete(Job).where(_STILL_HELD)
+_PREVIEW = insert(PreviewedResult)
+_VERDICT = select(Submission.verdict).where(Submission.id == bindparam("id"))
 _ANSWER_RUN = update(Run).where(Run.id == bindparam("run_id"))
 
 
 class LeaseLost(Exception):
-    """The lease ran out and another grader took the job, or a regrade started it over."""
+    """The lease ran out and another grader took the job, or a regrade started it over or was discarded."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +57,7 @@ class Claim:
     enrolment_id: int
     exercise_id: int
     version_id: int
+    regrade_id: int | None
     lane: Lane
     lease: str
     public_id: str
@@ -85,6 +93,7 @@ def claim_next(context: Context, lane: Lane = Lane.NEW) -> Claim | None:
         enrolment_id=job.enrolment_id,
         exercise_id=exercise_id,
         version_id=job.version_id,
+        regrade_id=job.regrade_id,
         lane=lane,
         lease=lease,
         public_id=public_id,
@@ -130,10 +139,22 @@ def finish(context: Context, claim: Claim, report: Report) -> None:
         if not connection.execute(_REMOVE, claim.held).rowcount:
             raise LeaseLost
         if claim.submission_id:
-            result_id = add_result(session, claim.submission_id, claim.version_id, report)
-            count_result(
-                session, claim.submission_id, result_id, report, claim.exercise_id, claim.enrolment_id
-            )
+            _store(session, claim, claim.submission_id, report)
         else:
             connection.execute(_ANSWER_RUN, {"run_id": claim.run_id, "report": report.as_json()})
-    context.wakeups.announce_result(claim.public_id)
+    if claim.lane is not Lane.BULK:  # Nobody waits for a submission that has a result.
+        context.wakeups.announce_result(claim.public_id)
+
+
+def _store(session: Session, claim: Claim, submission_id: int, report: Report) -> None:
+    connection = session.connection()
+    if report.verdict == "grader_error" and not claim.regrade_id:
+        earlier = connection.scalar(_VERDICT, {"id": submission_id})
+        if earlier not in (None, "grader_error"):
+            return  # Our own fault never replaces a real result.
+    result_id = add_result(session, submission_id, claim.version_id, report)
+    note_symptom(session, result_id, report)
+    if claim.regrade_id:
+        connection.execute(_PREVIEW, {"result_id": result_id, "regrade_id": claim.regrade_id})
+    else:
+        count_result(session, submission_id, result_id, report, claim.exercise_id, claim.enrolment_id)

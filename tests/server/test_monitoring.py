@@ -35,9 +35,9 @@ def scrape(tab):
     }
 
 
-def add_result(context, id, at):
+def add_result(context, id, at, submission_id=None):
     with context.writing() as session:
-        row = {"submission_id": 1, "version_id": 1, "verdict": "failed", "report": {}}
+        row = {"submission_id": submission_id or id, "version_id": 1, "verdict": "failed", "report": {}}
         session.execute(insert(Result).values(id=id, graded_at=at, **row))
 
 
@@ -60,7 +60,8 @@ def test_the_queue_by_lane(tab, context, student):
         submit(context, student, *SIGMOID_RELU, RIGHT_SOURCE)
     start_run(context, student, *SIGMOID_RELU, RIGHT_SOURCE)
     with context.writing() as session:
-        session.execute(update(Submission).values(received_at=now() - timedelta(hours=1)))
+        session.execute(update(Submission).values(received_at=now() - timedelta(days=30)))
+        session.execute(update(Job).filter_by(run_id=None).values(queued_at=now() - timedelta(hours=1)))
         session.execute(update(Job).filter_by(submission_id=3).values(lane=Lane.BULK.value))
         session.execute(update(Job).filter_by(submission_id=None).values(lane=Lane.SLOW.value))
     queue.claim_next(context)
@@ -69,6 +70,7 @@ def test_the_queue_by_lane(tab, context, student):
     assert [figures[f"queue_depth {lane}"] for lane in ("new", "slow", "bulk")] == [1, 1, 1]
     assert [figures[f"queue_running {lane}"] for lane in ("new", "slow", "bulk")] == [1, 0, 0]
     assert 0 < figures["queue_age_seconds slow"] < 3600 < figures["queue_age_seconds new"]
+    assert 3600 < figures["queue_age_seconds bulk"] < 7200
 
     with context.writing() as session:
         session.execute(update(Job).values(claimable_at=0))  # The lease runs out.
@@ -76,7 +78,7 @@ def test_the_queue_by_lane(tab, context, student):
 
 
 @on_both_databases
-def test_verdicts_and_times_where_a_regrade_has_no_time(tab, context, student, grade_queued):
+def test_verdicts_and_times_leave_out_regrades(tab, context, student, grade_queued):
     for source in (RIGHT_SOURCE, b"def solve(:"):
         submit(context, student, *SIGMOID_RELU, source)
     grade_queued()
@@ -85,11 +87,11 @@ def test_verdicts_and_times_where_a_regrade_has_no_time(tab, context, student, g
         session.execute(update(Submission).values(received_at=at))
         for id, seconds in (1, 0.5), (2, 7):
             session.execute(update(Result).filter_by(id=id).values(graded_at=at + timedelta(seconds=seconds)))
-    add_result(context, 3, at + timedelta(days=30))
+    add_result(context, 3, at + timedelta(days=30), submission_id=1)
 
     figures = scrape(tab)
     verdicts = ("passed", "failed", "invalid", "grader_error")
-    assert [figures[f"verdicts_total {verdict}"] for verdict in verdicts] == [1, 1, 1, 0]
+    assert [figures[f"verdicts_total {verdict}"] for verdict in verdicts] == [1, 0, 1, 0]
     assert [figures[f"grading_seconds_bucket {le}"] for le in (0.25, 0.5, 5.0, 10.0, "+Inf")] == [
         0,
         1,
@@ -103,7 +105,8 @@ def test_verdicts_and_times_where_a_regrade_has_no_time(tab, context, student, g
 @on_both_databases
 def test_old_results_are_read_once_and_a_late_commit_still_counts(context, student, monkeypatch):
     monkeypatch.setattr(metrics, "BATCH", 2)
-    submit(context, student, *SIGMOID_RELU, RIGHT_SOURCE)
+    for _ in range(6):
+        submit(context, student, *SIGMOID_RELU, RIGHT_SOURCE)
     for id in (1, 2, 3):
         add_result(context, id, now() - timedelta(hours=1))
     for id in (5, 6):

@@ -3,14 +3,14 @@ from dataclasses import replace
 from datetime import timedelta
 
 import pytest
-from sqlalchemy import select
+from sqlalchemy import exists, select
 
 from grader.judging.report import Report
 from grader.services import grading as grading_service
 from grader.services import queue
 from grader.services.access import Actor
 from grader.services.grading import Grader, Slot
-from grader.services.lanes import enqueue_regrades
+from grader.services.lanes import enqueue_regrades, start_over
 from grader.services.submissions import get_submission
 from grader.services.submitting import submit
 from grader.store.models import ExerciseVersion, Job, Result, Submission
@@ -49,7 +49,8 @@ def regrade_all(context):
         new = ExerciseVersion(exercise_id=old.exercise_id, title=old.title, files=old.files, built=old.built)
         session.add(new)
         session.flush()
-        enqueue_regrades(session, session.scalars(select(Submission.id)).all(), new.id)
+        start_over(session, new.exercise_id, new.id)
+        enqueue_regrades(session, ~exists().where(Job.submission_id == Submission.id), new.id)
     return new.id
 
 

@@ -61,6 +61,9 @@ class Job(Base):
     run_id: Mapped[int | None] = mapped_column(part_of("runs"), unique=True)
     enrolment_id: Mapped[int] = mapped_column(part_of("enrolments"))
     version_id: Mapped[int] = mapped_column(part_of("exercise_versions"))
+    # The preview that it is for, if its result is not to count yet.
+    regrade_id: Mapped[int | None] = mapped_column(part_of("regrades"), index=True)
+    queued_at: Mapped[datetime] = mapped_column(default=now)
     lane: Mapped[int]
     turn: Mapped[int]  # a lane is served in rounds, and a student has one job in each
     tries: Mapped[int] = mapped_column(default=0)
@@ -70,7 +73,7 @@ class Job(Base):
 
 
 class Result(Base):
-    """Only ever added. Its submission says whether it is the one that counts."""
+    """Never changed. Its submission says whether it is the one that counts."""
 
     __tablename__ = "results"
     __table_args__ = ({"sqlite_autoincrement": True},)

@@ -1,0 +1,164 @@
+"""Where an exercise's regrade stands, and whose marks it would change."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from sqlalchemy import ColumnElement, exists, func, select
+from sqlalchemy.orm import Session
+
+from grader.services import marks
+from grader.services.access import Actor
+from grader.services.context import Context
+from grader.services.errors import NotFound
+from grader.services.exercises import FoundExercise
+from grader.services.insight import STUDENT_NAMES
+from grader.services.regrades import find_for_regrading, is_behind, previewed, to_regrade
+from grader.store.models import Exercise, Job, Result, Submission
+from grader.store.models.regrades import PreviewedResult, Regrade
+from grader.store.models.submissions import Lane
+
+PAGE_SIZE = 100
+
+
+@dataclass(frozen=True)
+class MarkChange:
+    """In points, after any late penalty. None is no mark."""
+
+    enrolment_id: int
+    name: str
+    before: float | None
+    after: float | None
+    override: float | None  # It stays, in place of either.
+    attempts_before: int
+    attempts_after: int
+
+    @property
+    def gain(self) -> float:
+        """What the student would see."""
+        return 0 if self.override is not None else (self.after or 0) - (self.before or 0)
+
+
+@dataclass(frozen=True)
+class Effect:
+    rises: int
+    falls: int
+    unchanged: int  # the rest of the class
+    grader_errors: int  # submissions, which keep the results that they have
+    missed: int  # submissions that came in against an older version, and are graded on applying
+    changes: tuple[MarkChange, ...]  # a page of them, the greatest loss first
+    next: int | None  # `after`, for the next page
+
+
+@dataclass(frozen=True)
+class Preview:
+    id: int
+    state: Literal["running", "ready", "stale"]
+    only_errors: bool
+    started_at: datetime
+    done: int
+    total: int
+    effect: Effect | None  # once it is ready
+
+
+@dataclass(frozen=True)
+class RegradeStatus:
+    slug: str
+    title: str
+    points: float
+    outdated: int  # submissions that were, or are being, graded against an older version
+    grader_errors: int  # submissions
+    catching_up: int  # still to be graded for a regrade that was applied
+    preview: Preview | None
+
+
+def get_status(
+    context: Context, actor: Actor, course: str, slug: str, *, after: int | None = None
+) -> RegradeStatus:
+    exercise = find_for_regrading(context, actor, course, slug)
+    is_owed = exists().where(
+        Job.submission_id == Submission.id, Job.lane == Lane.BULK.value, Job.regrade_id.is_(None)
+    )
+    with context.reading() as session:
+        points = session.scalars(select(Exercise.points).filter_by(id=exercise.id)).one()
+        regrade = session.scalar(select(Regrade).filter_by(exercise_id=exercise.id))
+        return RegradeStatus(
+            slug=slug,
+            title=exercise.title,
+            points=points,
+            outdated=_count(session, is_behind(exercise)),
+            grader_errors=_count(session, to_regrade(exercise, only_errors=True)),
+            catching_up=_count(session, Submission.exercise_id == exercise.id, is_owed),
+            preview=_preview(session, exercise, regrade, points, after) if regrade else None,
+        )
+
+
+def _count(session: Session, *tests: ColumnElement[bool]) -> int:
+    return session.scalars(select(func.count(Submission.id)).where(*tests)).one()
+
+
+def _preview(
+    session: Session, exercise: FoundExercise, regrade: Regrade, points: float, after: int | None
+) -> Preview:
+    # In one statement, so that a job that is just becoming a result is counted once.
+    tallies = [
+        select(func.count()).where(table.regrade_id == regrade.id).scalar_subquery()
+        for table in (PreviewedResult, Job)
+    ]
+    done, waiting = session.execute(select(*tallies)).one()
+    state: Literal["running", "ready", "stale"] = (
+        "stale" if regrade.version_id != exercise.version_id else "running" if waiting else "ready"
+    )
+    effect = _effect(session, exercise, regrade, points, after) if state == "ready" else None
+    return Preview(regrade.id, state, regrade.only_errors, regrade.started_at, done, done + waiting, effect)
+
+
+def _effect(
+    session: Session, exercise: FoundExercise, regrade: Regrade, points: float, after: int | None
+) -> Effect:
+    query = select(Result.submission_id, Result.verdict, Result.score).where(previewed(regrade.id))
+    results = session.execute(query).all()
+    scores = {submission: score for submission, verdict, score in results if verdict != "grader_error"}
+    names = dict(session.execute(STUDENT_NAMES, {"course": exercise.course_id}).all())
+    changes = [
+        _change(student, names[student], before or marks.Standing(), now, points)
+        for student, before, now in marks.preview(session, exercise.id, scores)
+        if student in names
+    ]
+    changes = [c for c in changes if (c.before, c.attempts_before) != (c.after, c.attempts_after)]
+    changes.sort(key=lambda c: (not c.gain, c.gain, c.name.casefold(), c.enrolment_id))
+    rises, falls = sum(c.gain > 0 for c in changes), sum(c.gain < 0 for c in changes)
+    rest = changes if after is None else _following(changes, after)
+    return Effect(
+        rises=rises,
+        falls=falls,
+        unchanged=len(names) - rises - falls,
+        grader_errors=len(results) - len(scores),
+        missed=0 if regrade.only_errors else _missed(session, exercise, regrade),
+        changes=tuple(rest[:PAGE_SIZE]),
+        next=rest[PAGE_SIZE - 1].enrolment_id if len(rest) > PAGE_SIZE else None,
+    )
+
+
+def _change(
+    student: int, name: str, before: marks.Standing, now: marks.Standing, points: float
+) -> MarkChange:
+    shares = before.earned, now.earned, now.score if now.overridden else None
+    old, new, override = (None if share is None else round(share * points, 6) for share in shares)
+    return MarkChange(student, name, old, new, override, before.attempts, now.attempts)
+
+
+def _following(changes: list[MarkChange], enrolment_id: int) -> list[MarkChange]:
+    for index, change in enumerate(changes):
+        if change.enrolment_id == enrolment_id:
+            return changes[index + 1 :]
+    raise NotFound("The list of changes has moved on. Start again from its first page.")
+
+
+def _missed(session: Session, exercise: FoundExercise, regrade: Regrade) -> int:
+    return _count(
+        session,
+        Submission.exercise_id == exercise.id,
+        to_regrade(exercise, only_errors=False) | is_behind(exercise),
+        Submission.id.not_in(select(Result.submission_id).where(previewed(regrade.id))),
+    )
