@@ -28,12 +28,13 @@ _SUBJECT = (
     Enrolment.id.label("enrolment_id"),
     Enrolment.role,
 )
-_SUBMISSION = (
-    select(Submission.public_id.label("id"), *_SUBJECT, Submission.received_at)
+_SUBMISSIONS = (
+    select(Submission.id.label("key"), Submission.public_id.label("id"), *_SUBJECT, Submission.received_at)
     .join_from(Submission, Enrolment)
     .join_from(Submission, Exercise)
     .join_from(Exercise, Course)
-    .where(Submission.id == bindparam("submission"))
+    .where(Submission.id.in_(bindparam("submissions", expanding=True)))
+    .order_by(Submission.id)
 )
 _GRADES = (
     select(
@@ -54,10 +55,14 @@ _GRADES = (
 )
 
 
-def result_counted(session: Session, exercise_id: int, submission_id: int, report: Report) -> None:
+def results_counted(session: Session, exercise_id: int, reports: Mapping[int, Report]) -> None:
+    """By submission."""
+
     def payloads() -> Iterator[dict[str, Any]]:
-        row = session.connection().execute(_SUBMISSION, {"submission": submission_id}).one()
-        yield row._asdict() | {"status": "graded", "report": student_view(report).as_json()}
+        for row in session.connection().execute(_SUBMISSIONS, {"submissions": list(reports)}).all():
+            data = row._asdict()
+            report = student_view(reports[data.pop("key")])
+            yield data | {"status": "graded", "report": report.as_json()}
 
     _tell_webhooks(session, exercise_id, "submission.graded", payloads())
 

@@ -119,8 +119,9 @@ def _count_previewed(session: Session, exercise: FoundExercise, regrade_id: int)
     counted = session.connection().execute(point.where(Submission.id == Result.submission_id, *real)).rowcount
     if outbox_webhooks.listening(session, exercise.course_id, "submission.graded"):
         reports = select(Result.submission_id, Result.report).where(*real).order_by(Result.id)
-        for submission_id, report in session.execute(reports.execution_options(yield_per=_REPORTS_AT_ONCE)):
-            outbox.result_counted(session, exercise.id, submission_id, Report.model_validate(report))
+        for rows in session.execute(reports.execution_options(yield_per=_REPORTS_AT_ONCE)).partitions():
+            batch = {submission_id: Report.model_validate(report) for submission_id, report in rows}
+            outbox.results_counted(session, exercise.id, batch)
     return counted
 
 

@@ -24,5 +24,5 @@ def count_result(
     """The caller holds `marks.lock`."""
     counted = {"result_id": result_id, "verdict": report.verdict, "score": report.score}
     session.connection().execute(_POINT, {"submission": submission_id, **counted})
-    outbox.result_counted(session, exercise_id, submission_id, report)
+    outbox.results_counted(session, exercise_id, {submission_id: report})
     marks.refresh_locked(session, exercise_id, enrolment_id)
