@@ -80,7 +80,7 @@ def test_a_course_with_no_integration_pays_one_statement(context, classroom):
     statements = []
     with context.writing() as session:
         event.listen(session.connection(), "before_cursor_execute", lambda *call: statements.append(call[2]))
-        outbox.result_counted(session, classroom.exercise_id, 1, Report(verdict="passed", message=""))
+        outbox.results_counted(session, classroom.exercise_id, {1: Report(verdict="passed", message="")})
         outbox.marks_changed(session, classroom.exercise_id, {1: True})
     assert len(statements) == 1
 
