@@ -1,22 +1,25 @@
 """Scores, against a fake with the habits of Canvas and of Moodle."""
 
+import json
 from datetime import UTC, datetime, timedelta
 from functools import partial
 
 import pytest
-from sqlalchemy import update
+from sqlalchemy import select, update
 
 from grader.lms import keys, passback
 from grader.lms.access_tokens import SCORE, access_token
-from grader.services import assignments, deliveries, outbox_scores, outgoing, overrides
+from grader.services import assignments, deliveries, outbox_scores, outgoing, overrides, regrades
 from grader.services.assignment_plans import Plan
 from grader.services.grading import Grader
 from grader.services.outbox_courier import deliver_one
 from grader.services.outgoing import CallFailed
 from grader.store.models import Submission
 from grader.store.models.lti import LineItem, LinkedCourse, LmsUser, Platform
+from grader.store.models.regrades import Regrade
 from tests.fixtures.classroom import DOUBLE, scoring
 from tests.fixtures.context import at_once, on_both_databases, on_postgresql
+from tests.fixtures.exercises import case, exercise_files
 from tests.fixtures.outbox import listed
 from tests.fixtures.processes import wait_until
 from tests.fixtures.strict_lms import INSTRUCTOR, SCORE_TYPE
@@ -60,7 +63,7 @@ class Link:
     def add_column(self, **of):
         """Out of 100. Gives the key of the student's cell in it."""
         of, url = of or {"exercise_id": self.classroom.exercise_id}, self.lms.add_line_item()
-        self._add(LineItem(linked_course_id=self.id, url=url, maximum=100, **of))
+        self._add(LineItem(linked_course_id=self.id, url=url, **of))
         return url, "user-1"
 
     def override(self, points, slug="double", student=None):
@@ -299,3 +302,33 @@ def test_results_that_land_together_all_reach_the_sum(
     wait_until(lambda: link.row.state == "delivered")
     assert strict_lms.grades[cell] == 100
     assert set(strict_lms.score_statuses()) == {200}
+
+
+@on_canvas
+def test_a_regrade_is_sent_once_applied_and_makes_no_work_late(
+    classroom, link, strict_lms, receiver, grade_queued, deliver
+):
+    cell = link.add_column()
+    link.submit(1, DUE)
+    grade_queued()
+    classroom.add_exercise(
+        "double", exercise_files(case("only", "solve(1)", visible=True), solution=scoring(4).decode())
+    )
+    receiver.subscribe(classroom)
+    regrades.start(*link.staff, "double")
+    grade_queued()
+    deliver()
+    assert (strict_lms.grades[cell], receiver.received) == (25, [])
+    with link.context.reading() as session:
+        regrade_id = session.scalars(select(Regrade.id)).one()
+    regrades.apply(*link.staff, "double", regrade_id)
+    deliver()
+    assert (strict_lms.grades[cell], strict_lms.attempts[cell], submitted_at(strict_lms, cell)) == (
+        100,
+        1,
+        DUE,
+    )
+    assert [json.loads(body)["type"] for body, _ in receiver.received] == [
+        "submission.graded",
+        "grade.changed",
+    ]
