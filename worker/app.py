@@ -1,5 +1,6 @@
 """The Celery app. Each process of its pool has one grading slot and one warm sandbox."""
 
+import gc
 import signal
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -24,6 +25,7 @@ def create_app(settings: Settings, redis_url: str) -> Celery:
         slot = Slot(context, resources.enter_context(Sandbox()))
         resources.callback(slot.join)
         resources.callback(slot.stop)
+        gc.freeze()  # or each full collection would walk every imported module
 
     def stop_process(**_signal: object) -> None:
         signal.signal(signal.SIGTERM, signal.SIG_IGN)  # Celery and a service manager may each send one

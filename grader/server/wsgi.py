@@ -1,5 +1,6 @@
 """gunicorn: one supervising process, and one that serves with threads, delivers and, if embedded, grades."""
 
+import gc
 import logging
 import os
 import re
@@ -73,7 +74,9 @@ class Server(BaseApplication):  # type: ignore[misc]
         redis_url = self._settings.redis_url
         self.context = self._scaled(redis_url) if redis_url else self._embedded()
         self._resources.callback(Courier(self.context, send_score).close)
-        return create_app(self.context)
+        app = create_app(self.context)
+        gc.freeze()  # or each full collection would walk every imported module, and stall a request
+        return app
 
     def _scaled(self, redis_url: str) -> Context:
         from grader.services.broker import RedisWakeups  # Celery is slow to import, and large

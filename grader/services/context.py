@@ -1,11 +1,11 @@
 """What every service works with: the settings, the database, the wake-ups and a place to build."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import lru_cache
-from typing import Self
+from typing import Any, Self
 
-from sqlalchemy import exc, select
+from sqlalchemy import Executable, Row, exc, select
 from sqlalchemy.orm import Session
 
 from grader.judging.exercise import Exercise
@@ -55,6 +55,11 @@ class Context:
         """One transaction, on disk when the block ends. Keep it short, and open no other inside it."""
         with _outage_as_error(), self.database.writing() as session:
             yield session
+
+    def execute_unflushed(self, statement: Executable, values: Mapping[str, object]) -> Sequence[Row[Any]]:
+        """Commit one statement that returns rows, without waiting for the disk: a power cut may undo it."""
+        with _outage_as_error():
+            return self.database.execute_unflushed(statement, values)
 
     @contextmanager
     def startup_lock(self) -> Iterator[None]:

@@ -1,8 +1,9 @@
 """The queue, which is the `jobs` table: claiming a job, keeping its lease, and giving it back."""
 
 from dataclasses import dataclass
+from typing import Any
 
-from sqlalchemy import Double, and_, bindparam, delete, insert, null, select, update
+from sqlalchemy import Double, Label, and_, bindparam, delete, func, insert, select, update
 from sqlalchemy.orm import Session
 
 from grader.judging.report import Report
@@ -20,19 +21,27 @@ from grader.store.models.submissions import Job, Lane, Run, Submission
 LEASE_SECONDS = 15.0
 
 _LATER = DatabaseClock() + bindparam("seconds", type_=Double)
+_SUBMITTED, _TRIED_OUT = Submission.id == Job.submission_id, Run.id == Job.run_id
+
+
+def _of_the_work(name: str) -> Label[Any]:
+    """A column of the job's submission, or else of its run."""
+    either = select(getattr(Submission, name)).where(_SUBMITTED), select(getattr(Run, name)).where(_TRIED_OUT)
+    return func.coalesce(*(query.correlate(Job).scalar_subquery() for query in either)).label(name)
+
+
 _CLAIM = {
     lane: update(Job)
     .where(Job.id == next_in(lane))
     .values(lease=bindparam("holder"), claimable_at=_LATER, tries=Job.tries + 1)
     .returning(
-        Job.id, Job.tries, Job.submission_id, Job.run_id, Job.enrolment_id, Job.version_id, Job.regrade_id
+        Job.id.label("job_id"),
+        *(Job.tries, Job.submission_id, Job.run_id, Job.enrolment_id, Job.version_id, Job.regrade_id),
+        *map(_of_the_work, ("public_id", "source", "exercise_id")),
+        select(Run.call).where(_TRIED_OUT).correlate(Job).scalar_subquery().label("call"),
     )
     for lane in Lane
 }
-_SUBMITTED = select(Submission.public_id, Submission.source, null(), Submission.exercise_id).where(
-    Submission.id == bindparam("id")
-)
-_TRIED_OUT = select(Run.public_id, Run.source, Run.call, Run.exercise_id).where(Run.id == bindparam("id"))
 _STILL_HELD = and_(Job.id == bindparam("job_id"), Job.lease == bindparam("holder"))
 _RENEW = update(Job).where(_STILL_HELD).values(claimable_at=_LATER)
 _RELEASE = _RENEW.values(lease=None)
@@ -75,31 +84,12 @@ class Claim:
 
 
 def claim_next(context: Context, lane: Lane = Lane.NEW) -> Claim | None:
+    """It need not reach the disk: if a crash undoes it, the lease is lost and the job is claimed again."""
     lease = new_token()
-    with context.writing() as session:
-        connection = session.connection()
-        job = connection.execute(_CLAIM[lane], {"holder": lease, "seconds": LEASE_SECONDS}).first()
-        if not job:
-            return None
-        work = _TRIED_OUT if job.run_id else _SUBMITTED
-        public_id, source, call, exercise_id = connection.execute(
-            work, {"id": job.run_id or job.submission_id}
-        ).one()
-    return Claim(
-        job_id=job.id,
-        tries=job.tries,
-        submission_id=job.submission_id,
-        run_id=job.run_id,
-        enrolment_id=job.enrolment_id,
-        exercise_id=exercise_id,
-        version_id=job.version_id,
-        regrade_id=job.regrade_id,
-        lane=lane,
-        lease=lease,
-        public_id=public_id,
-        source=source,
-        call=decode_text(call) if call else None,
-    )
+    for job in context.execute_unflushed(_CLAIM[lane], {"holder": lease, "seconds": LEASE_SECONDS}):
+        call = decode_text(job.call) if job.call else None
+        return Claim(**job._asdict() | {"call": call}, lane=lane, lease=lease)
+    return None
 
 
 def renew(context: Context, claim: Claim) -> None:

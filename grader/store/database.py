@@ -1,14 +1,16 @@
 """Connections and transactions, on SQLite and on PostgreSQL."""
 
 import fcntl
+import select as descriptors
 import sqlite3
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import Double, Engine, create_engine, event, func, make_url, select
+from sqlalchemy import Double, Engine, Executable, Row, create_engine, event, exc, func, make_url, select
 from sqlalchemy.engine import URL
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.orm import Session
@@ -46,14 +48,20 @@ class Sqlite:
         if not self._file.exists():
             self._file.touch(mode=0o600)  # private even in a folder that was already there
         self.location = str(self._file)
-        self.engine = create_engine(
-            URL.create("sqlite", database=self.location),
-            connect_args={"timeout": 20, "isolation_level": None},
-            **_ENGINE_OPTIONS,
-        )
-        event.listen(self.engine, "connect", _configure_sqlite)
+        self.engine, self._unflushed = self._engine("FULL"), self._engine("NORMAL")
+        event.listen(self.engine, "engine_disposed", lambda _engine: self._unflushed.dispose())
         # SQLite's own busy handler sleeps and polls; with this, only other processes meet it.
         self._writer = threading.Lock()
+
+    def _engine(self, synchronous: str) -> Engine:
+        def configure(connection: sqlite3.Connection, _record: object) -> None:
+            connection.execute(f"PRAGMA synchronous = {synchronous}")
+            connection.execute("PRAGMA foreign_keys = ON")
+
+        url = URL.create("sqlite", database=self.location)
+        engine = create_engine(url, connect_args={"timeout": 20, "isolation_level": None}, **_ENGINE_OPTIONS)
+        event.listen(engine, "connect", configure)
+        return engine
 
     def reading(self) -> Session:
         return Session(self.engine)
@@ -64,6 +72,10 @@ class Sqlite:
             # A transaction that reads first and writes later would fail, not wait, if it met a writer.
             session.connection().exec_driver_sql("BEGIN IMMEDIATE")
             yield session
+
+    def execute_unflushed(self, statement: Executable, values: Mapping[str, object]) -> Sequence[Row[Any]]:
+        with self._writer, self._unflushed.connect() as connection:
+            return connection.execute(statement, values).all()
 
     @contextmanager
     def startup_lock(self) -> Iterator[None]:
@@ -80,10 +92,11 @@ class Postgresql:
         self.location = without_credentials(url)
         parsed = make_url(url)
         parsed = parsed.set(drivername="postgresql+psycopg", query=_POSTGRESQL_DEFAULTS | dict(parsed.query))
-        self.engine = create_engine(
-            parsed, pool_pre_ping=True, isolation_level="AUTOCOMMIT", **_ENGINE_OPTIONS
+        self.engine, self._unflushed = (
+            _postgresql_engine(parsed, flush=True),
+            _postgresql_engine(parsed, flush=False),
         )
-        event.listen(self.engine, "connect", _configure_postgresql)
+        event.listen(self.engine, "engine_disposed", lambda _engine: self._unflushed.dispose())
         self._transactional: Engine = self.engine.execution_options(isolation_level="READ COMMITTED")
 
     def reading(self) -> Session:
@@ -93,6 +106,10 @@ class Postgresql:
     def writing(self) -> Iterator[Session]:
         with Session(self._transactional, expire_on_commit=False) as session, session.begin():
             yield session
+
+    def execute_unflushed(self, statement: Executable, values: Mapping[str, object]) -> Sequence[Row[Any]]:
+        with self._unflushed.connect() as connection:
+            return connection.execute(statement, values).all()
 
     @contextmanager
     def startup_lock(self) -> Iterator[None]:
@@ -110,12 +127,23 @@ def open_database(settings: Settings) -> Database:
     return Postgresql(settings.database_url) if settings.database_url else Sqlite(settings.data_dir)
 
 
-def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:
-    connection.execute("PRAGMA synchronous = FULL")
-    connection.execute("PRAGMA foreign_keys = ON")
+def _postgresql_engine(url: URL, flush: bool) -> Engine:
+    options = _ENGINE_OPTIONS if flush else _ENGINE_OPTIONS | {"pool_size": 1}
+    engine = create_engine(url, isolation_level="AUTOCOMMIT", **options)
+    event.listen(engine, "connect", partial(_configure_postgresql, flush))
+    event.listen(engine, "checkout", _refuse_if_hung_up)
+    return engine
 
 
-def _configure_postgresql(connection: Any, _record: object) -> None:
+def _refuse_if_hung_up(connection: Any, _record: object, _proxy: object) -> None:
+    """An idle connection has something to read only if the server has ended it. This spares a ping."""
+    poller = descriptors.poll()
+    poller.register(connection.fileno(), descriptors.POLLIN)
+    if poller.poll(0):
+        raise exc.DisconnectionError  # the pool then makes a new one
+
+
+def _configure_postgresql(flush: bool, connection: Any, _record: object) -> None:
     milliseconds = round(FROZEN_CLIENT_SECONDS * 1000)
     # The second is for a client that froze with an answer half read.
     for timeout in ("idle_in_transaction_session_timeout", "tcp_user_timeout"):
@@ -124,6 +152,8 @@ def _configure_postgresql(connection: Any, _record: object) -> None:
     # Where no index helps, this only inflates the estimated cost, which would set off compiling.
     connection.execute("SET enable_seqscan = off")
     connection.execute("SET jit = off")
+    if not flush:
+        connection.execute("SET synchronous_commit = off")
     connection.commit()
 
 
