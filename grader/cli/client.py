@@ -18,21 +18,23 @@ url_option = click.option(
     help="The server.",
 )
 _TIMEOUT = httpx.Timeout(180, connect=10)  # longer than the server gives a build
+_MAX_PAUSE_SECONDS = 60
 
 
 class ServerError(click.ClickException):
-    """`problem` is the server's own account of it, if there is one."""
+    """`problem` is the server's own account of it, if there is one. An outage `may_pass`."""
 
     exit_code = 2
 
-    def __init__(self, message: str, problem: dict[str, Any] | None = None) -> None:
+    def __init__(self, message: str, problem: dict[str, Any] | None = None, may_pass: bool = False) -> None:
         super().__init__(printable(message))
-        self.problem = problem or {}
+        self.problem, self.may_pass = problem or {}, may_pass
 
 
 class Client:
     def __init__(self, url: str) -> None:
         self._url = url.strip().rstrip("/").removesuffix("/api/v1")
+        self.pause = 0  # the seconds that the last answer asked us to wait
         self._token = os.environ.get("GRADER_TOKEN", "").strip()
         if not self._url.lower().startswith(("http://", "https://")):
             raise ServerError("Give the server's address in full, starting with https:// or http://.")
@@ -46,16 +48,20 @@ class Client:
         try:
             response = httpx.request(method, address, headers=headers, timeout=_TIMEOUT, **options)
         except (httpx.HTTPError, httpx.InvalidURL) as error:
-            raise ServerError(f"There was no answer from {self._url}: {error}. Check --url.") from None
+            message = f"There was no answer from {self._url}: {error}. Check --url."
+            raise ServerError(message, may_pass=isinstance(error, httpx.TransportError)) from None
+        asked, may_pass = response.headers.get("Retry-After", ""), response.is_server_error
+        self.pause = min(int(asked), _MAX_PAUSE_SECONDS) if asked.isdecimal() else 0
         media_type = response.headers.get("Content-Type", "").partition(";")[0]
         if response.is_success and media_type == "application/json":
             return response.json()
         if media_type == "application/problem+json":
-            raise ServerError(str(response.json().get("detail")), response.json())
+            raise ServerError(str(response.json().get("detail")), response.json(), may_pass)
         # A redirect is not followed, since it could take the token and the answers anywhere.
         cause = (
             f"It points to {response.headers['Location']}."
             if response.has_redirect_location
             else "That is not grader's API."
         )
-        raise ServerError(f"{self._url} answered {response.status_code} {response.reason_phrase}. {cause}")
+        status = f"{response.status_code} {response.reason_phrase}"
+        raise ServerError(f"{self._url} answered {status}. {cause}", may_pass=may_pass)

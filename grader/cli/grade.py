@@ -14,6 +14,7 @@ from grader import bundled
 from grader.authoring.build import build
 from grader.authoring.folder import read_folder
 from grader.authoring.problems import BrokenExercise
+from grader.cli.verdicts import EXIT_STATUS
 from grader.grading.grade import grade as grade_source
 from grader.judging.exercise import Exercise
 from grader.judging.names import did_you_mean
@@ -22,7 +23,6 @@ from grader.judging.source import MAX_SOURCE_BYTES
 from grader.sandbox.faults import SandboxFault
 from grader.sandbox.warm import Sandbox
 
-_EXIT_STATUS = {"passed": 0, "failed": 1, "invalid": 1, "grader_error": 2}
 _TRIES = 3
 
 
@@ -56,7 +56,7 @@ def grade(exercise: str, files: tuple[str, ...], as_json: bool, student: bool) -
             verdicts = _show(files, map(student_view, reports) if student else reports, as_json)
         finally:
             pool.shutdown(cancel_futures=True)
-    sys.exit(max(_EXIT_STATUS[verdict] for verdict in verdicts))
+    sys.exit(max(EXIT_STATUS[verdict] for verdict in verdicts))
 
 
 def _find(exercise: str) -> Path:

@@ -9,6 +9,7 @@ COMMANDS = {
     "serve": "Serve the pages and the API.",
     "worker": "Grade submissions as a Celery worker.",
     "grade": "Grade files, with no server or database.",
+    "submit": "Send a file to an exercise on a running server.",
     "new": "Write an exercise to start from.",
     "check": "Prove exercises sound.",
     "push": "Publish exercises to a running server, or check them there.",
@@ -18,7 +19,7 @@ COMMANDS = {
     "restore": "Put a backup in place of the SQLite database.",
     "doctor": "Check the sandbox, the database and the broker.",
 }
-_ON_ANY_SYSTEM = ("new", "push")
+_ON_ANY_SYSTEM = ("new", "push", "submit")
 
 
 class NeedsLinux(click.ClickException):

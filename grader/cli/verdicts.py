@@ -1,0 +1,3 @@
+"""What `grade` and `submit` exit with."""
+
+EXIT_STATUS = {"passed": 0, "failed": 1, "invalid": 1, "grader_error": 2}
