@@ -40,10 +40,10 @@ class AssignmentMarks(Answer):
 
 
 class Grades(Answer):
-    enrolment_id: int = at("student", "id")
-    student: StudentId = at("student", "external_id")
-    name: str = at("student", "name")
-    is_removed: bool = at("student", "is_removed")
+    enrolment_id: int = at("id")
+    student: StudentId = at("external_id")
+    name: str
+    is_removed: bool
     points: float | None = Field(description="The total of all assignments.")
     max_points: float
     assignments: list[AssignmentMarks]
@@ -146,7 +146,7 @@ def _grades(row: StudentMarks) -> object:
         | {"marks": list(map(_mark, each.group.columns, each.cells))}
         for each in row.groups
     ]
-    return {"student": row.student, "assignments": assignments} | _out_of(row.total, row.out_of)
+    return vars(row.student) | {"assignments": assignments} | _out_of(row.total, row.out_of)
 
 
 def _mark(exercise: Column, cell: Cell) -> dict[str, object]:

@@ -126,7 +126,10 @@ def get_comment(submission_id: str) -> object:
 
 @blueprint.operation(f"PUT {_ONE}/comment", "grade", "read")
 def set_comment(submission_id: str, body: NewComment) -> None:
-    """Comment on a submission"""
+    """Comment on a submission
+
+    The right `submit` will do in place of `read`.
+    """
     comments.set_comment(*within(_course_of(submission_id)), submission_id, body.comment)
 
 

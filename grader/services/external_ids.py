@@ -5,7 +5,7 @@ from sqlalchemy.exc import IntegrityError
 from grader.services import audit, identity, people
 from grader.services.access import RIGHTS_OF_ROLE, Actor, Right, Scope
 from grader.services.context import Context
-from grader.services.courses import get_course
+from grader.services.courses import get_course, lock_course
 from grader.services.errors import Conflict, Invalid, NotFound
 from grader.services.people import Person
 from grader.services.roster_columns import EMAIL
@@ -35,7 +35,7 @@ def enrol(
     roster = {"external_id": student, "email": email or None, "section": section or None}
     try:
         with context.writing() as session:
-            people.take_turn(session, course.id)
+            lock_course(session, course.id)
             if identity.find(session, course.id, student):
                 raise taken
             added = identity.add(session, course.id, name or student, new_role, **roster)

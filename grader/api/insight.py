@@ -1,0 +1,82 @@
+"""How a class is doing."""
+
+from datetime import datetime
+
+from pydantic import Field
+
+from grader.api.operations import Operations
+from grader.api.requests import within
+from grader.api.shapes import Answer
+from grader.services import insight
+from grader.services.insight import MOST_ATTEMPTS_SHOWN
+
+blueprint = Operations(__name__, "Insight", "/courses/<course>")
+
+
+class ExerciseProgress(Answer):
+    slug: str
+    title: str
+    attempted: int = Field(description="Students, as is `solved`.")
+    solved: int
+    attempts: int
+    mean_score: float | None = Field(description="After late penalties, and before overrides.")
+
+
+class CourseInsight(Answer):
+    students: int
+    exercises: list[ExerciseProgress]
+
+
+class FailureRate(Answer):
+    failed: int
+    of: int
+
+
+class CaseRates(Answer):
+    """Over each student's first attempt, and their latest."""
+
+    name: str
+    visible: bool
+    first: FailureRate
+    latest: FailureRate
+
+
+class StuckStudent(Answer):
+    enrolment_id: int
+    name: str
+    submission_id: str
+
+
+class StuckGroup(Answer):
+    """Students whose latest submissions go wrong alike. The sample is the first member's."""
+
+    members: list[StuckStudent]
+    mistake: str | None = Field(description="The author's name for it.")
+    message: str
+    failed_cases: list[str]
+    source: str
+
+
+class ExerciseInsight(Answer):
+    students: int
+    started_at: list[datetime] = Field(description="Each student's first submission, in order.")
+    solved_at: list[datetime] = Field(description="Each student's first that passed.")
+    attempts_to_solve: list[int] = Field(
+        description=f"How many took 1, 2 and so on, up to {MOST_ATTEMPTS_SHOWN} or more."
+    )
+    cases: list[CaseRates]
+    hints: list[int] = Field(description="How many opened each.")
+    groups: list[StuckGroup]
+    ungrouped: list[StuckStudent]
+
+
+@blueprint.operation("GET /insight", "read", gives=CourseInsight)
+def get_course_insight(course: str) -> object:
+    """Read the class's progress"""
+    return insight.get_overview(*within(course))
+
+
+@blueprint.operation("GET /exercises/<slug>/insight", "read", gives=ExerciseInsight)
+def get_exercise_insight(course: str, slug: str) -> object:
+    """Read where the class is stuck"""
+    return insight.get_insight(*within(course), slug)

@@ -1,0 +1,105 @@
+"""Grading an exercise's submissions again: a preview, which is then applied or discarded."""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import Field
+
+from grader.api.operations import Operations
+from grader.api.requests import within
+from grader.api.shapes import Answer, Body, Page, Paged, page
+from grader.services import regrades, regrades_status
+from grader.services.errors import Conflict
+
+blueprint = Operations(__name__, "Regrades", "/courses/<course>/exercises/<slug>/regrade")
+
+
+class RegradeEffect(Answer):
+    rises: int = Field(description="Students, as are `falls` and `unchanged`.")
+    falls: int
+    unchanged: int
+    grader_errors: int = Field(description="Submissions that keep the results that they have.")
+    missed: int = Field(
+        description="Submissions that came too late for the preview, and are graded on applying."
+    )
+
+
+class RegradePreview(Answer):
+    id: int
+    state: Literal["running", "ready", "stale"]
+    only_errors: bool
+    started_at: datetime
+    done: int
+    total: int
+    effect: RegradeEffect | None = Field(description="Null unless it is ready.")
+
+
+class RegradeStatus(Answer):
+    outdated: int = Field(description="Submissions whose result is from an older version.")
+    grader_errors: int
+    catching_up: int = Field(description="Still to be graded, for a regrade that was applied.")
+    preview: RegradePreview | None
+
+
+class MarkChange(Answer):
+    """In points, after any late penalty."""
+
+    enrolment_id: int
+    name: str
+    before: float | None
+    after: float | None
+    override: float | None = Field(description="It stays, in place of either.")
+    attempts_before: int
+    attempts_after: int
+
+
+class MarkChangePage(Page):
+    items: list[MarkChange]
+
+
+class NewRegrade(Body):
+    only_errors: bool = Field(default=False, description="Only those that the grader failed on.")
+
+
+class AppliedRegrade(Answer):
+    submissions: int = Field(description="How many have a new result.")
+
+
+@blueprint.operation("GET", "author", "read", gives=RegradeStatus)
+def get_regrade(course: str, slug: str) -> object:
+    """Read where a regrade stands"""
+    return regrades_status.get_status(*within(course), slug)
+
+
+@blueprint.operation("POST", "author", "read", gives=RegradeStatus, status=201)
+def start_regrade(course: str, slug: str, body: NewRegrade) -> object:
+    """Start a regrade's preview
+
+    No mark changes until it is applied.
+    """
+    regrades.start(*within(course), slug, only_errors=body.only_errors)
+    return regrades_status.get_status(*within(course), slug)
+
+
+@blueprint.operation("GET /changes", "author", "read", gives=MarkChangePage, refuses=(409,))
+def list_regrade_changes(course: str, slug: str, query: Paged) -> object:
+    """List the marks that a preview would change
+
+    The greatest loss comes first.
+    """
+    preview = regrades_status.get_status(*within(course), slug, after=query.number).preview
+    if not preview or not preview.effect:
+        raise Conflict("No preview is ready.")
+    return page(preview.effect.changes, preview.effect.next)
+
+
+@blueprint.operation("POST /<int:regrade_id>/apply", "author", "read", gives=AppliedRegrade)
+def apply_regrade(course: str, slug: str, regrade_id: int) -> object:
+    """Make a preview's results count"""
+    return {"submissions": regrades.apply(*within(course), slug, regrade_id)}
+
+
+@blueprint.operation("DELETE /<int:regrade_id>", "author", "read")
+def discard_regrade(course: str, slug: str, regrade_id: int) -> None:
+    """Discard a preview"""
+    regrades.discard(*within(course), slug, regrade_id)
