@@ -14,7 +14,7 @@ from grader.judging.wording import count
 from grader.lms import access_tokens
 from grader.lms.launching import despite_races
 from grader.lms.messages import Id, Message, Someone, Url, Words, at, faulty_field
-from grader.services import audit, lti_activities, lti_people, outgoing
+from grader.services import audit, lti_activities, lti_people, outgoing, token_life
 from grader.services.access import Actor
 from grader.services.context import Context
 from grader.services.courses import get_course
@@ -148,7 +148,9 @@ def _drop(session: Session, link: LinkedCourse, subs: set[str]) -> int:
         Enrolment.removed_at.is_(None),
         ~exists().where(LmsUser.enrolment_id == Enrolment.id, LmsUser.is_student),
     )
-    return len(session.scalars(remove.values(removed_at=now()).returning(Enrolment.id)).all())
+    removed = session.scalars(remove.values(removed_at=now()).returning(Enrolment.user_id)).all()
+    token_life.sweep(session, removed)
+    return len(removed)
 
 
 def _sync_columns(context: Context, platform: Platform, link: LinkedCourse) -> int:

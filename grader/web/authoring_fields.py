@@ -15,6 +15,7 @@ from grader.authoring.paths import MAX_FILES, TOO_MUCH
 from grader.authoring.toml_form import CASE_KEYS, MAX_ROWS, SETTINGS, CaseRow, ManifestFields, as_in_a_box
 from grader.doors import MAX_REQUEST_BYTES
 from grader.services.errors import TooLarge
+from grader.web import launches
 from grader.web.diffs import MAX_COMPARED_LINES
 
 _MAX_PARTS = (MAX_ROWS + 1) * (len(CASE_KEYS) + 2) + 3 * MAX_FILES
@@ -24,7 +25,7 @@ _CASE = TypeAdapter(dict[str, str])
 def make_room(*_: object) -> None:
     """Register it as a URL preprocessor: those run before the check of the CSRF token reads the form."""
     request.max_form_parts = _MAX_PARTS
-    if "token" in session:  # A stranger gets no room for files.
+    if "token" in session or launches.held():  # A stranger gets no room for files.
         request.max_content_length = MAX_ZIP_BYTES + MAX_REQUEST_BYTES
         if (request.content_length or 0) > request.max_content_length:
             raise TooLarge("files", f"That is too large to upload. {TOO_MUCH} Go back, and choose less.")
