@@ -19,6 +19,15 @@ lint: dev-env
 bench: dev-env programs
 	$(BIN)/python -m benchmarks.headline $(ARGS)
 
+# Runs each benchmark, also after a miss, and fails if any did.
+each = status=0; for b in $(1); do $(BIN)/python -m benchmarks.$$b || status=1; done; exit $$status
+
+bench-width: dev-env programs
+	$(call each,'commands $(ARGS)' scale)
+
+endurance: dev-env programs
+	$(call each,rush faults soak 'soak --scaled')
+
 constraints:
 	@sh scripts/constraints.sh
 

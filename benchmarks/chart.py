@@ -4,7 +4,7 @@ from html import escape
 
 from benchmarks.page import figure
 
-_LABELS, _PANEL, _LONGEST_BAR, _ROW, _TOP = 240, 290, 220, 30, 46
+_LABELS, _PANEL, _LONGEST_BAR, _ROW, _TOP = 250, 290, 220, 30, 46
 _STYLE = """
 text { font: 14px system-ui, sans-serif; fill: #1f2328 } .title { font-weight: 600 }
 .card { fill: #ffffff; stroke: #d1d9e0 } .ours { fill: #0969da } .peer { fill: #818b98 }

@@ -39,7 +39,7 @@ class DefaultSite(Site):
         command = [GRADER, "worker", *self._worker_options]
         return Process(command, self._logs / name, env=self._env, cwd=self._logs)
 
-    def wait_until_warm(self) -> None:
+    def _wait_until_warm(self) -> None:
         pass
 
 

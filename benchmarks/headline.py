@@ -15,7 +15,7 @@ import numpy as np
 
 from benchmarks import chart, page, workload
 from benchmarks.deployment import STUDENTS, DefaultSite, GradeAlone, Rest, use_default_environment
-from benchmarks.page import CORES, figure, outcome
+from benchmarks.page import CORES, Target, figure
 from benchmarks.peers import OTTER_VERSION, Cold, Otter
 from benchmarks.timing import Contender, all_at_once, one_at_a_time
 from grader.sandbox.warm import Sandbox
@@ -28,7 +28,7 @@ MOST_MATH_OVER_NUMPY = 1.05  # "no slower", with room for noise
 
 class Row(NamedTuple):
     label: str
-    count: int  # sent one at a time in each round
+    singly: int  # how many are sent one at a time in each round
     clients: int
     lower: int | None = None  # the targets, against the baseline
     higher: int | None = None
@@ -84,7 +84,7 @@ def measure(contenders: dict[str, Contender], rounds: int, seconds: float) -> di
         # Back and forth, so that a steady drift favours no row.
         for name in list(contenders)[:: -1 if number % 2 else 1]:
             time.sleep(SETTLE_SECONDS)
-            measured[name].latencies += one_at_a_time(contenders[name], works[name], ROWS[name].count)
+            measured[name].latencies += one_at_a_time(contenders[name], works[name], ROWS[name].singly)
             graded, elapsed = all_at_once(contenders[name], works[name], ROWS[name].clients, seconds)
             measured[name].graded += graded
             measured[name].seconds += elapsed
@@ -104,22 +104,24 @@ def figures(measured: dict[str, Measured]) -> str:
     return page.table(head, rows)
 
 
-def targets(measured: dict[str, Measured]) -> Iterator[tuple[str, float, bool]]:
+def targets(measured: dict[str, Measured]) -> Iterator[Target]:
     cold = measured["cold"]
     for name, ours in measured.items():
         row = ROWS[name]
         if row.lower:
             ratio = cold.ms() / ours.ms()
-            yield f"{row.label}: {row.lower} times faster", ratio, ratio >= row.lower
+            yield Target(f"{row.label}: {row.lower} times faster", ratio, ratio >= row.lower)
         if not row.higher:
             continue
         ratio = ours.rate / cold.rate
-        yield f"{row.label}: {row.higher} times the throughput", ratio, ratio >= row.higher
+        yield Target(f"{row.label}: {row.higher} times the throughput", ratio, ratio >= row.higher)
         ratio, most = ours.ms(95) / ours.ms(), float(MOST_P95_OVER_MEDIAN)
-        yield f"{row.label}: p95 within {most:g} times the median", ratio, ratio <= most
+        yield Target(f"{row.label}: p95 within {most:g} times the median", ratio, ratio <= most)
         if math := measured.get(f"{name}-math"):
             ratio, most = math.ms() / ours.ms(), MOST_MATH_OVER_NUMPY
-            yield f"{row.label}: `math` only within {most:g} times numpy's median", ratio, ratio <= most
+            yield Target(
+                f"{row.label}: `math` only within {most:g} times numpy's median", ratio, ratio <= most
+            )
 
 
 def draw(measured: dict[str, Measured]) -> str:
@@ -150,7 +152,7 @@ def main() -> int:
     text = "\n\n".join(
         [
             figures(measured),
-            page.table(["Target", "Measured", ""], [[t, f"{r:.2f}", outcome(met)] for t, r, met in judged]),
+            page.targets_table(judged),
             f"{machine} {checked:,} submissions in {options.rounds} rounds, each with the right verdicts.",
         ]
     )
@@ -158,7 +160,7 @@ def main() -> int:
     if not options.only:
         (page.DOCS / "performance.svg").write_text(draw(measured))
         page.write_section("headline", f"![The table's medians and throughputs](performance.svg)\n\n{text}")
-    return 0 if all(met for _, _, met in judged) else 1
+    return 0 if all(target.met for target in judged) else 1
 
 
 if __name__ == "__main__":

@@ -7,11 +7,22 @@ import subprocess
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 DOCS = Path(__file__).parent.parent / "docs"
 CORES = len(os.sched_getaffinity(0))
+
+
+class Target(NamedTuple):
+    text: str
+    measured: float
+    met: bool
+
+
+def under(text: str, measured: float, limit: float) -> Target:
+    return Target(f"{text}: under {limit:,}", measured, measured < limit)
 
 
 def machine() -> str:
@@ -37,11 +48,16 @@ def table(head: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
 
 
 def figure(value: float) -> str:
-    return f"{value:,.{0 if value >= 100 else 1 if value >= 1 else 2}f}"
+    return f"{value:,.{0 if value >= 100 else 1 if value >= 10 else 2}f}"
 
 
 def outcome(met: bool) -> str:
     return "met" if met else "**missed**"
+
+
+def targets_table(targets: list[Target]) -> str:
+    rows = [[each.text, figure(each.measured), outcome(each.met)] for each in targets]
+    return table(["Target", "Measured", ""], rows)
 
 
 def write_section(name: str, text: str) -> None:

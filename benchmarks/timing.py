@@ -35,7 +35,7 @@ def all_at_once(
     contender: Contender, works: Iterator[Work], clients: int, seconds: float
 ) -> tuple[int, float]:
     """How many were graded, and in how many seconds, counting those still on their way at the end."""
-    answers = []
+    answers: list[tuple[Work, Any]] = []
 
     def keep_sending(send: Send) -> None:
         while time.perf_counter() < start + seconds:
