@@ -87,8 +87,9 @@ def claim_next(context: Context, lane: Lane = Lane.NEW) -> Claim | None:
     """It need not reach the disk: if a crash undoes it, the lease is lost and the job is claimed again."""
     lease = new_token()
     for job in context.execute_unflushed(_CLAIM[lane], {"holder": lease, "seconds": LEASE_SECONDS}):
-        call = decode_text(job.call) if job.call else None
-        return Claim(**job._asdict() | {"call": call}, lane=lane, lease=lease)
+        columns = job._asdict()
+        call = columns.pop("call")
+        return Claim(**columns, lane=lane, lease=lease, call=decode_text(call) if call else None)
     return None
 
 
