@@ -168,14 +168,15 @@ def vouched_for(user: User, course_id: int, role: Role) -> Actor:
 
 def end_session(context: Context, token: str) -> None:
     with context.writing() as session:
-        session.execute(delete(SignIn).filter_by(token_hash=digest(token)))
+        token_life.end_sign_ins(session, SignIn.token_hash == digest(token))
 
 
 def forget_password(session: Session, user: User) -> None:
     """End every way into the account, before it is given a new password."""
     user.password_hash = None
-    for table in CoursePassword, ResetLink, SignIn:
+    for table in CoursePassword, ResetLink:
         session.execute(delete(table).filter_by(user_id=user.id))
+    token_life.end_sign_ins(session, SignIn.user_id == user.id)
     session.execute(delete(ApiToken).filter_by(maker_id=user.id, rights=token_life.PERSONAL))
     session.execute(delete(SignInTry).filter_by(email_hash=digest(user.email or "")))
 

@@ -11,7 +11,7 @@ from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
 
 from grader.judging.rendering import printable
-from grader.services import lti_tickets
+from grader.services import lti_tickets, token_life
 from grader.services.access import Actor, require_admin
 from grader.services.context import Context
 from grader.services.errors import Invalid, NotFound
@@ -117,7 +117,7 @@ def remove_platform(context: Context, actor: Actor, platform_id: int, *, confirm
 def sign_out(session: Session, links: ColumnElement[bool]) -> None:
     """End the sign-ins to these linked courses of those who came from them."""
     people = select(Enrolment.user_id, Enrolment.course_id).join(LmsUser).join(LinkedCourse).where(links)
-    session.execute(delete(SignIn).where(tuple_(SignIn.user_id, SignIn.course_id).in_(people)))
+    token_life.end_sign_ins(session, tuple_(SignIn.user_id, SignIn.course_id).in_(people))
 
 
 def store(session: Session, platform: Platform, registration: Registration) -> int:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from datetime import datetime
 from typing import Any, cast
 
-from sqlalchemy import and_, delete, select
+from sqlalchemy import ColumnElement, and_, delete, select
 from sqlalchemy.orm import Session
 
 from grader.services.access import RIGHTS_OF_ROLE, Rights
@@ -68,3 +68,10 @@ def sweep(session: Session, maker_ids: Iterable[int]) -> None:
     rows = session.execute(TOKENS.where(ApiToken.maker_id.in_(maker_ids)))
     if dead := [row.id for row in rows if not is_live(row)]:
         session.execute(delete(ApiToken).where(ApiToken.id.in_(dead)))
+
+
+def end_sign_ins(session: Session, *which: ColumnElement[bool]) -> None:
+    """With the tokens that were made in them, and what those gave out."""
+    ended = session.execute(delete(SignIn).where(*which).returning(SignIn.user_id, SignIn.course_id))
+    if vouched_for := {user_id for user_id, course_id in ended if course_id}:
+        sweep(session, vouched_for)

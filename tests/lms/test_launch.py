@@ -11,7 +11,7 @@ from sqlalchemy import select, update
 
 from grader.lms import launching, verifying
 from grader.lms.messages import role_of
-from grader.services import identity, lti_platforms
+from grader.services import lti_platforms
 from grader.store.models import Course, Enrolment, SignIn, User
 from grader.store.models.lti import LmsUser, Platform
 from tests.fixtures.context import at_once, count_rows, on_both_databases, on_postgresql
@@ -157,7 +157,7 @@ def test_a_roster_id_is_the_same_person_only_where_it_can_be_trusted(lms, tab, c
     with lms.context.reading() as session:
         found = dict(session.execute(select(LmsUser.sub, LmsUser.enrolment_id)).all())
         assert (found["abc"] == listed) is trusted
-        assert found["17"] == identity.find(session, classroom.id, "lms-17").id != listed
+        assert found["17"] not in (listed, found["abc"])
 
 
 def test_only_launched_pages_may_be_framed_and_only_by_platforms(lms, classroom, app):

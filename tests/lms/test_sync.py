@@ -5,7 +5,7 @@ from sqlalchemy import select
 
 from grader.lms import keys
 from grader.lms.syncing import Synced, sync
-from grader.services import lti_platforms
+from grader.services import lti_platforms, tokens
 from grader.services.errors import Forbidden, Invalid, NotFound
 from grader.services.lti_platforms import Registration
 from grader.store.models import Enrolment
@@ -53,6 +53,7 @@ def test_people_come_leave_and_come_back(context, strict_lms, classroom, link_id
         return sync(context, classroom.instructor, "algebra", link_id)
 
     listed = classroom.enrol(external_id="sis-1")
+    token = tokens.create_personal_token(context, listed, "algebra", name="Laptop")
     for key in None, "exercise:sigmoid-relu", "exercise:double":
         strict_lms.add_line_item(resourceId=key)
     assert run() == Synced(members=5, added=5, removed=0, new_columns=1, columns_problem=None)
@@ -69,6 +70,9 @@ def test_people_come_leave_and_come_back(context, strict_lms, classroom, link_id
     strict_lms.members.append(left)
     run()
     assert students(context) == ["sis-2", "sis-3", "sis-4"]
+    strict_lms.members[1]["status"] = "Active"
+    run()
+    assert "sis-1" in students(context) and not tokens.actor_for_token(context, token)
 
 
 def test_a_partial_list_changes_nothing(context, strict_lms, classroom, link_id):
