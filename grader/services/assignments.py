@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass, fields
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from grader.services import audit, marks
+from grader.services import audit, marks, outbox_scores
 from grader.services.access import Actor
 from grader.services.assignment_plans import Plan, checked_plan, checked_points, described_changes
 from grader.services.availability import Availability, of_assignment
@@ -94,6 +94,8 @@ def update_assignment(
                 f"Saving again will change: {changes}."
             )
         _store(session, course, assignment, plan, points)
+        if _lateness(plan) != _lateness(before.plan):
+            outbox_scores.lateness_changed(session, assignment.id)
         audit.record(session, actor, course.id, _told("changed", before.plan, changes))
         return _read(session, course, assignment)
 
@@ -156,6 +158,10 @@ def _assign(
         exercise.points = points.get(exercise.slug, exercise.points)
         exercise.is_practice = False  # or taking it out of a draft would show it to students
         marks.refresh(session, exercise.id)
+
+
+def _lateness(plan: Plan) -> tuple[object, ...]:
+    return plan.due_at, plan.late_penalty, plan.lms_owns_lateness
 
 
 def _told(verb: str, plan: Plan, changes: str) -> str:

@@ -154,4 +154,5 @@ def _hand_over_lateness(session: Session, assignment_id: int) -> bool:
     exercises = select(Exercise.id).filter_by(assignment_id=assignment_id).order_by(Exercise.id)
     for exercise_id in session.scalars(exercises).all():
         marks.refresh(session, exercise_id)
+    outbox_scores.lateness_changed(session, assignment_id)
     return True

@@ -94,6 +94,13 @@ def send_existing(
         _lock(session, session.scalars(in_hand), enrolment_id)
 
 
+def lateness_changed(session: Session, assignment_id: int) -> None:
+    """The time that is reported for late work may differ now, even where no mark does."""
+    owed(session).exercises.update(
+        session.scalars(select(Exercise.id).filter_by(assignment_id=assignment_id))
+    )
+
+
 def prepare(session: Session, delivery: Delivery) -> Score | None:
     """For one that was just claimed. Closes it, and gives None, if there is nothing to tell the LMS."""
     item, user, platform = session.execute(

@@ -332,3 +332,22 @@ def test_a_regrade_is_sent_once_applied_and_makes_no_work_late(
         "submission.graded",
         "grade.changed",
     ]
+
+
+@on_canvas
+def test_the_reported_time_follows_the_terms_even_where_the_score_stays(
+    classroom, link, strict_lms, grade_queued, deliver
+):
+    late = DUE + timedelta(hours=1)
+    link.submit(4, late)
+    grade_queued()
+    plan, points = partial(Plan, "Week 1", due_at=DUE, late_penalty=0.2), {"double": 10}
+    week = assignments.create_assignment(*link.staff, plan(lms_owns_lateness=True), points)
+    cell = link.add_column(assignment_id=week.id)
+    link.override(10)
+    deliver()
+    assert submitted_at(strict_lms, cell) == late
+    for due_at in DUE, DUE - timedelta(days=1):
+        moved = assignments.update_assignment(*link.staff, week.id, plan(due_at=due_at), points)
+        deliver()
+        assert submitted_at(strict_lms, cell) == moved.plan.due_at.replace(microsecond=999_000)
