@@ -6,12 +6,17 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from grader.services import audit, identity, people
+from sqlalchemy import select, union
+from sqlalchemy.orm import Session
+
+from grader.services import audit, identity, marks, outbox, people
 from grader.services.access import Actor
 from grader.services.context import Context
 from grader.services.courses import get_course
 from grader.services.errors import Invalid
 from grader.services.people import Person
+from grader.store.models import Submission
+from grader.store.models.marks import Mark
 
 Likeness = Literal["email", "name"]
 
@@ -69,17 +74,33 @@ def settle_match(context: Context, actor: Actor, course_slug: str, enrolment_id:
     course = get_course(context, actor, course_slug, needs="people")
     with context.writing() as session:
         enrolment = people.to_change(session, course, enrolment_id)
+        _lock_marks(session, enrolment.id)
         session.refresh(enrolment, with_for_update=True)  # Work from outside may be parting them now.
         if not enrolment.matched_by_email:
             raise Invalid("person", "This match was settled, or undone, since the page was shown.")
         if same:
             enrolment.matched_by_email = False
+            _announce_marks(session, enrolment.id)
         else:
             identity.unmatch(session, enrolment)
         action = (
             "confirmed this account's row on the roster" if same else "parted this account from the roster"
         )
         audit.record(session, actor, course.id, action, enrolment_id=enrolment.id)
+
+
+def _lock_marks(session: Session, enrolment_id: int) -> None:
+    touched = (select(each.exercise_id).filter_by(enrolment_id=enrolment_id) for each in (Submission, Mark))
+    for exercise_id in sorted(session.scalars(union(*touched))):
+        marks.lock(session, exercise_id, enrolment_id)
+
+
+def _announce_marks(session: Session, enrolment_id: int) -> None:
+    """Until now, webhooks were not told whose they are."""
+    session.flush()
+    marked = select(Mark.exercise_id).filter_by(enrolment_id=enrolment_id).where(Mark.score.is_not(None))
+    for exercise_id in session.scalars(marked.order_by(Mark.exercise_id)).all():
+        outbox.marks_changed(session, exercise_id, {enrolment_id: True})
 
 
 def _pairs(students: list[Person], keys: Callable[[Person], set[str]], same: Likeness) -> Iterator[Pair]:

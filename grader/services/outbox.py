@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from sqlalchemy import bindparam, exists, inspect, select
+from sqlalchemy import bindparam, case, exists, inspect, select
 from sqlalchemy.event import listens_for
 from sqlalchemy.orm import Session
 
@@ -24,7 +24,8 @@ _AUDIENCE = select(
 _SUBJECT = (
     Course.slug.label("course"),
     Exercise.slug.label("exercise"),
-    Enrolment.external_id.label("student"),
+    # Work by an account that has merely typed someone's email must not land in their name.
+    case((~Enrolment.matched_by_email, Enrolment.external_id)).label("student"),
     Enrolment.id.label("enrolment_id"),
     Enrolment.role,
 )

@@ -7,7 +7,16 @@ from standardwebhooks import Webhook as Verifier
 from standardwebhooks import WebhookVerificationError
 
 from grader.judging.report import Report
-from grader.services import deliveries, marks, outbox, outbox_courier, outbox_queue, submissions, webhooks
+from grader.services import (
+    deliveries,
+    marks,
+    merging,
+    outbox,
+    outbox_courier,
+    outbox_queue,
+    submissions,
+    webhooks,
+)
 from grader.services.errors import Forbidden, Invalid, NotFound, Throttled
 from grader.store.models import Enrolment
 from grader.store.models.base import now
@@ -16,6 +25,7 @@ from grader.store.models.outbox import Delivery
 from tests.fixtures.classroom import scoring
 from tests.fixtures.context import count_rows, on_both_databases, on_postgresql
 from tests.fixtures.outbox import listed
+from tests.fixtures.people import joins, on_roster
 from tests.fixtures.processes import wait_until
 
 
@@ -234,3 +244,21 @@ def test_rights_ids_and_limits(context, staff, classroom, new_classroom, receive
     with pytest.raises(Invalid, match="at most 10"):
         for number in range(webhooks.MAX_WEBHOOKS):
             receiver.subscribe(classroom, path=number)
+
+
+@on_both_databases
+def test_an_account_that_only_typed_an_email_is_not_reported_as_that_student(
+    classroom, staff, receiver, grade_queued, deliver
+):
+    person = on_roster(classroom, "Student One", external_id="s-1", email="one@example.edu")
+    receiver.subscribe(classroom)
+    classroom.submit(joins(classroom, "one@example.edu"), scoring(1))
+    grade_queued()
+    merging.settle_match(*staff, person, same=True)
+    deliver()
+    events = [json.loads(body) for body, _ in receiver.received]
+    assert [(each["type"], each["data"]["student"]) for each in events] == [
+        ("submission.graded", None),
+        ("grade.changed", None),
+        ("grade.changed", "s-1"),
+    ]
