@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import select
+from sqlalchemy import false, select, true
 
 from grader.judging.report import Report, student_view
 from grader.judging.source import decode_text
@@ -16,13 +16,22 @@ from grader.services.context import Context
 from grader.services.courses import get_course
 from grader.services.errors import Invalid
 from grader.store import references
-from grader.store.models import Exercise, User
+from grader.store.models import Exercise, Job, Result, User
 from grader.store.models.assignments import Assignment
+from grader.store.models.regrades import PreviewedResult, Symptom
 
 # Our own keys, which say nothing about the person.
 _LEFT_OUT = {"token_hash", "idempotency_key", "request_hash", "lease"}
-# Staff write these for each other, and the file goes to the student.
-_LEFT_OUT |= {"reason", "mistake", "behaviour"}
+# These are written for staff, and the file goes to the student.
+_LEFT_OUT |= {"reason", "mistake", "behaviour", "words"}
+_PREVIEWED = select(PreviewedResult.result_id).correlate(None)
+# Nor is a regrade theirs to see until it is applied.
+_ONLY = {
+    Job.__tablename__: Job.regrade_id.is_(None),
+    Result.__tablename__: Result.id.not_in(_PREVIEWED),
+    Symptom.__tablename__: Symptom.result_id.not_in(_PREVIEWED),
+    PreviewedResult.__tablename__: false(),
+}
 
 
 @dataclass(frozen=True)
@@ -46,7 +55,8 @@ def export(context: Context, actor: Actor, course_slug: str, enrolment_id: int) 
         tests |= {user.table: (user == user_id) & here for user, here in references.own_work(course.id)}
         records = {}
         for table, test in tests.items():
-            rows = session.execute(select(table).where(test).order_by(*table.primary_key))
+            query = select(table).where(test, _ONLY.get(table.name, true()))
+            rows = session.execute(query.order_by(*table.primary_key))
             records[table.name] = [_plain(row._asdict()) for row in rows]
         account = session.execute(select(User.name, User.email, User.created_at).filter_by(id=user_id)).one()
         # Only those that the records name: the others may not have opened yet.

@@ -6,7 +6,7 @@ from dataclasses import asdict
 import pytest
 from sqlalchemy import func, select
 
-from grader.services import accounts, courses, people, personal_data, submissions
+from grader.services import accounts, courses, people, personal_data, regrades, submissions
 from grader.services.access import RIGHTS_OF_ROLE, Actor, Scope
 from grader.services.errors import Forbidden, Invalid, NotFound
 from grader.store.models import Base, User
@@ -16,6 +16,7 @@ from grader.store.models.marks import Override
 from tests.fixtures.classroom import scoring
 from tests.fixtures.context import at_once, on_both_databases, on_postgresql
 from tests.fixtures.people import as_instructor, join_token_of, joins, on_roster, submit_for
+from tests.fixtures.regrades import publish_fix
 
 
 def test_search_ignores_case_accents_and_order_and_pages_miss_nobody(classroom, monkeypatch):
@@ -133,6 +134,19 @@ def test_the_export_holds_all_that_erasing_takes_and_erasing_takes_all(context, 
 
     assert personal_data.erase(*as_instructor(classroom), person)
     assert row_counts(context) == before | {"audit_entries": before["audit_entries"] + 1}
+
+
+def test_the_export_has_nothing_of_a_regrade_that_is_only_previewed(classroom, grade_queued):
+    classroom.submit(classroom.student, scoring(2))
+    grade_queued()
+    publish_fix(classroom)
+    person = classroom.enrolment_id(classroom.student)
+    before = personal_data.export(*as_instructor(classroom), person).records
+    regrades.start(*as_instructor(classroom), "double")
+    for step in lambda: None, grade_queued:
+        step()
+        during = personal_data.export(*as_instructor(classroom), person).records
+        assert during | {"audit_entries": []} == before
 
 
 def test_erasing_stays_within_the_course(context, classroom, new_classroom):
