@@ -14,6 +14,7 @@ missing_packages() {
     have chromium chromium-browser google-chrome || echo chromium
     have docker-compose || docker compose version >/dev/null 2>&1 || echo docker-compose
     have git || echo git
+    have bwrap || echo bubblewrap # for the benchmark's cold baseline
 }
 
 as_root() {

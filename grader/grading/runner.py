@@ -1,6 +1,6 @@
 """One piece of code, kept loaded in a confined child for as long as that child lasts."""
 
-from typing import Self
+from typing import Any, Self
 
 from grader.judging.exercise import Forbidden, Limits
 from grader.judging.values import MAX_STORED_BYTES, reply_limit
@@ -70,7 +70,7 @@ class Runner:
         """Its value lists the dotted names that stand for nothing here."""
         return self._ask_loaded({"action": "resolve", "names": names}, reply_limit(0))
 
-    def _ask_loaded(self, request: object, max_bytes: int) -> Outcome:
+    def _ask_loaded(self, request: dict[str, Any], max_bytes: int) -> Outcome:
         if self._child is None:
             self.load()
         if self._child is None:
@@ -81,7 +81,7 @@ class Runner:
             return GARBLED
         return outcome
 
-    def _ask(self, request: object, max_bytes: int) -> Outcome:
+    def _ask(self, request: dict[str, Any], max_bytes: int) -> Outcome:
         assert self._child
         watch, before = self.watch, self.wall_seconds
         relay = (lambda seconds: watch(before + seconds)) if watch else None

@@ -93,7 +93,8 @@ def doubtful(got: Block, want: Block, tolerance: Tolerance) -> NDArray[np.bool_]
     with np.errstate(all="ignore"):
         g, w = got.values.astype(wide, copy=False), want.values.astype(wide, copy=False)
         size = np.abs(w)
-        allowed = tolerance.abs + tolerance.rel * size
+        allowed = tolerance.rel * size
+        allowed += tolerance.abs
         if want.is_int is not False:
             allowed = np.where(want.is_int, np.where(got.is_int, 0, tolerance.abs), allowed)
         sure = ((np.abs(g - w) <= allowed) & np.isfinite(size)) | (g == w)

@@ -121,8 +121,16 @@ def _lower_array(array: Any) -> object:
 
 
 def decode(data: bytes) -> Any:
-    """For bytes that we encoded or have already checked."""
+    """For bytes that we encoded or have already checked. Arrays are read-only, which spares a copy."""
     return _unpack(data, list_hook=_raise_list)
+
+
+def decode_writable(data: bytes) -> Any:
+    def raise_list(items: list[Any]) -> object:
+        value = _raise_list(items)
+        return value.copy() if type(value) is np.ndarray else value
+
+    return _unpack(data, list_hook=raise_list)
 
 
 def decode_untrusted(data: bytes, expected_bytes: int) -> Any:
@@ -215,4 +223,4 @@ def _raise_array(dtype: str, raw: bytes) -> Any:
         raise ValueError("unknown dtype")
     if dtype[1] == "U" and np.frombuffer(raw, f"{dtype[0]}u4").max(initial=0) > 0x10FFFF:
         raise ValueError("not Unicode")
-    return np.frombuffer(raw, dtype).copy()
+    return np.frombuffer(raw, dtype)

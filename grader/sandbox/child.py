@@ -7,6 +7,7 @@ import select
 import signal
 import socket
 from collections.abc import Callable
+from typing import Any
 
 import msgpack
 
@@ -20,7 +21,7 @@ from grader.sandbox.replies import GARBLED, Outcome, parse_reply
 Watch = Callable[[float], None]
 _START_SECONDS = 30
 _BACKGROUND_NICENESS = 10
-_CHUNK = 2**16
+_CHUNK = 100 * 1024  # below the size at which malloc turns to mmap
 
 
 class Child:
@@ -65,10 +66,15 @@ class Child:
         except (OSError, ValueError) as error:
             raise SandboxFault(f"A sandbox process did not start: {error}") from error
 
-    def ask(self, request: object, seconds: float, max_bytes: int, watch: Watch | None = None) -> Outcome:
+    def ask(
+        self, request: dict[str, Any], seconds: float, max_bytes: int, watch: Watch | None = None
+    ) -> Outcome:
         """Send a request and wait for its outcome. `watch` hears each tick how long it has taken."""
         stopwatch = Stopwatch(self.pid)
-        outcome = self._exchange(frame(request), stopwatch, seconds, max_bytes, watch)
+        envelope = {key: value for key, value in request.items() if key != "inputs"}
+        outcome = self._exchange(
+            frame(envelope, request.get("inputs", b"")), stopwatch, seconds, max_bytes, watch
+        )
         cpu = stopwatch.cpu
         if cpu > seconds:  # also when it answered, or the verdict would depend on when we looked
             outcome = Outcome("timeout")

@@ -107,7 +107,10 @@ def serve() -> None:
     _send({"pid": os.getpid()})
     while header := incoming.read(HEADER.size):
         try:
-            request = msgpack.unpackb(incoming.read(HEADER.unpack(header)[0]))
+            envelope_bytes, value_bytes = HEADER.unpack(header)
+            request = msgpack.unpackb(incoming.read(envelope_bytes))
+            if value_bytes:
+                request["inputs"] = incoming.read(value_bytes)
             _reset(request.pop("seed", 0))
             reply = _ACTIONS[request.pop("action")](**request)
             _send(reply | {"warnings": _warned} if _warned else reply)
@@ -147,7 +150,7 @@ def _load(source: str, names: list[str], forbid: Message | None = None) -> Messa
 
 
 def _call(call: str, inputs: bytes, names: list[str], max_bytes: int) -> Message:
-    scope = ALWAYS_DEFINED | {name: getattr(_module, name) for name in names} | codec.decode(inputs)
+    scope = ALWAYS_DEFINED | {name: getattr(_module, name) for name in names} | codec.decode_writable(inputs)
     return _run_call(call, scope, max_bytes)
 
 

@@ -6,7 +6,7 @@ import os
 import re
 import signal
 import socket
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from types import FrameType
 from typing import Any
 
@@ -27,7 +27,7 @@ from grader.services.wakeups import MAX_WAITERS
 from grader.settings import Settings
 
 THREADS = MAX_WAITERS + 32  # so that waiters can never take them all
-_PR_SET_PDEATHSIG = 1
+_PR_SET_PDEATHSIG, _M_ARENA_MAX = 1, -8
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -71,6 +71,9 @@ class Server(BaseApplication):  # type: ignore[misc]
         """Runs in the serving process, after the fork."""
         # Without this, a killed supervisor would leave it holding the port.
         libc.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+        # With an arena for each thread, what a large submission took would stay with every one of them.
+        with suppress(AttributeError):  # only glibc has them
+            libc.call("mallopt", _M_ARENA_MAX, 1)
         redis_url = self._settings.redis_url
         self.context = self._scaled(redis_url) if redis_url else self._embedded()
         self._resources.callback(Courier(self.context, send_score).close)
