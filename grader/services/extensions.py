@@ -15,6 +15,7 @@ from grader.services.assignments import find_assignment, scheduling
 from grader.services.context import Context
 from grader.services.courses import CourseView, get_course
 from grader.services.errors import Conflict, Invalid, NotFound
+from grader.services.gradebook_sheet import folded
 from grader.services.terms import OWN_EXTENSION, TERMS_COLUMNS, Terms, terms_of
 from grader.services.text import clean_text, digest, is_id
 from grader.services.times import end_of_minute, to_the_minute
@@ -65,7 +66,7 @@ def list_extensions(
     context: Context, actor: Actor, course_slug: str, assignment_id: int, *, search: str = "", after: int = 0
 ) -> ExtensionPage:
     """The students who have one or, given a `search`, all whose name, email or id holds its words."""
-    course, words = get_course(context, actor, course_slug, needs="read"), search[:200].casefold().split()
+    course, words = get_course(context, actor, course_slug, needs="read"), folded(search[:200]).split()
     if after and not is_id(after):
         raise NotFound("There is no such page of students.")
     query = _STUDENTS.where(Enrolment.id > after)
@@ -175,7 +176,7 @@ def _read(session: Session, assignment: Assignment, enrolment_id: int) -> Extens
 
 
 def _searched(row: Any) -> str:
-    return " ".join(filter(None, (row.name, row.external_id, row.email, row.account_email))).casefold()
+    return folded(" ".join(filter(None, (row.name, row.external_id, row.email, row.account_email))))
 
 
 def _view(row: Any) -> ExtensionView:

@@ -245,7 +245,7 @@ def test_extensions_are_checked_found_and_paged(classroom, monkeypatch):
     where = *staff(classroom), assignment.id
     rest = list_extensions(*where, after=list_extensions(*where).next_after)
     assert ([entry.name for entry in rest.entries], rest.next_after) == (["Élève 2"], None)
-    assert list_extensions(*where, search="2 éLÈ") == rest
+    assert list_extensions(*where, search="2 éLÈ") == list_extensions(*where, search="2 ele") == rest
     assert list_extensions(*where, search="\0").entries == []
     with pytest.raises(NotFound):
         list_extensions(*where, after=10**30)
