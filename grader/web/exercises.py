@@ -37,7 +37,7 @@ def exercise_page(course: str, slug: str) -> ResponseReturnValue:
         source=source,
         lab_values=lesson.lab and lab.values_from_source(lesson.lab, source),
         restored=restored,
-        last=next(iter(own_history(*where)), None),
+        history=own_history(*where),
         run=_run(course, slug),
         solution=lessons.get_solution(*where) if spoiled else None,
         feedback=lessons.check_quiz(*where, quiz_choices(request.args, lesson)),

@@ -11,6 +11,7 @@ from grader.doors import context
 from grader.services import audit_log, gradebook, gradebook_export, overrides
 from grader.services.courses import get_course
 from grader.services.errors import Invalid, NotFound
+from grader.services.gradebook_caveats import get_caveats
 from grader.services.gradebook_sheet import points_text
 from grader.services.gradebook_submissions import list_submissions
 from grader.services.gradebook_work import get_work
@@ -104,7 +105,13 @@ def export_page(course: str) -> str:
     where = context(), user(), course
     groups = gradebook.list_groups(*where)
     export = _export(course) if "format" in request.args else None
-    return render_template("gradebook_export.html", course=get_course(*where), groups=groups, export=export)
+    return render_template(
+        "gradebook_export.html",
+        course=get_course(*where),
+        groups=groups,
+        export=export,
+        caveats=get_caveats(*where),
+    )
 
 
 @blueprint.get("/download")

@@ -1,12 +1,11 @@
 """What a person sees when a request is refused: their own form again, wherever that can be done."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from typing import TypeVar
 
 from flask import current_app, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
-from werkzeug.exceptions import HTTPException
+from werkzeug.exceptions import HTTPException, Unauthorized
 
 from grader.doors import Refusal
 from grader.services.errors import ServiceError
@@ -45,10 +44,16 @@ def refusal_page(refusal: Refusal) -> ResponseReturnValue:
         )
     g.refusal = refusal
     if page := _FORM_PAGES.get(current_app.view_functions.get(request.endpoint or "")):
-        # The page may be out of reach too, or the form too large to have been read.
-        with suppress(ServiceError, HTTPException):
+        try:
             return page(**request.view_args or {}), refusal.status, refusal.headers
+        except Unauthorized:
+            # The browser still holds the form. Sent again with its old token, it is shown and not saved.
+            return render_template("signed_out.html"), refusal.status, refusal.headers
+        except (ServiceError, HTTPException):
+            pass  # The page is out of reach too, or the form was too large to have been read.
     if refusal.status == 401:
-        return redirect(url_for("pages.accounts.sign_in_page", next=request.full_path.rstrip("?")), 303)
+        # A button's address may have no page to come back to.
+        back = None if request.method == "POST" else request.full_path.rstrip("?")
+        return redirect(url_for("pages.accounts.sign_in_page", next=back), 303)
     title = _TITLES.get(refusal.status, _TITLES[400])
     return render_template("error.html", title=title), refusal.status, refusal.headers

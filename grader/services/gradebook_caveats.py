@@ -1,0 +1,62 @@
+"""Why the marks may not be final yet, for staff to read before they export."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sqlalchemy import exists, func, select
+from sqlalchemy.orm import aliased
+
+from grader.services import gradebook_sheet as sheet
+from grader.services import merging
+from grader.services.access import Actor
+from grader.services.context import Context
+from grader.services.courses import get_course
+from grader.services.gradebook import count_grader_errors
+from grader.services.gradebook_sheet import Column
+from grader.store.models import Exercise, ExerciseVersion, Job, Result, Submission
+from grader.store.models.marks import Mark
+
+_older, _newer = aliased(ExerciseVersion), aliased(ExerciseVersion)
+# From the few versions that were replaced, so that an exercise which never changed costs nothing.
+_OUTDATED = (
+    select(_older.exercise_id)
+    .join_from(_older, Exercise, Exercise.id == _older.exercise_id)
+    .where(exists().where(_newer.exercise_id == _older.exercise_id, _newer.id > _older.id))
+    .where(
+        exists().where(
+            Mark.exercise_id == _older.exercise_id,
+            Submission.id == Mark.submission_id,
+            Result.id == Submission.result_id,
+            Result.version_id == _older.id,
+        )
+    )
+)
+_WAITING = (
+    select(func.count())
+    .join_from(Job, ExerciseVersion)
+    .join(Exercise, Exercise.id == ExerciseVersion.exercise_id)
+    .where(Job.submission_id.is_not(None), Job.regrade_id.is_(None))
+)
+
+
+@dataclass(frozen=True)
+class Caveats:
+    waiting: int  # submissions whose result will count once they are graded
+    grader_errors: int
+    outdated: Sequence[Column]  # exercises with a mark that an older version gave
+    matches: int  # people who may be listed twice, or under another's id. Told to those who can settle it.
+
+
+def get_caveats(context: Context, actor: Actor, course_slug: str) -> Caveats:
+    course = get_course(context, actor, course_slug, needs="read")
+    matches = merging.likely_matches(context, actor, course_slug) if "people" in course.rights else None
+    with context.reading() as session:
+        waiting = session.scalars(_WAITING.where(Exercise.course_id == course.id)).one()
+        outdated = set(session.scalars(_OUTDATED.where(Exercise.course_id == course.id)))
+        groups = sheet.read_groups(session, course.id)
+    return Caveats(
+        waiting=waiting,
+        grader_errors=count_grader_errors(context, actor, course_slug),
+        outdated=[column for group in groups for column in group.columns if column.id in outdated],
+        matches=len(matches.pairs) + len(matches.unconfirmed) if matches else 0,
+    )

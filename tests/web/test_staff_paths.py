@@ -1,0 +1,95 @@
+"""What keeps staff from a dead end, a lost form or a premature export."""
+
+import pytest
+from sqlalchemy import delete
+
+from grader.services import comments, regrades
+from grader.store.models.credentials import SignIn
+from tests.fixtures.classroom import DOUBLE, scoring
+from tests.fixtures.context import on_both_databases
+from tests.fixtures.gradebook import fail_grading
+from tests.fixtures.pages import Tab, hidden_fields, soup, text_of
+from tests.fixtures.people import joins, on_roster
+from tests.fixtures.regrades import as_instructor, publish_fix
+
+COURSE = "/courses/algebra"
+LESSON = f"{COURSE}/exercises/double"
+
+
+@pytest.fixture
+def tab_of(app, classroom):
+    def signed_in(actor):
+        tab = Tab(app)
+        tab.sign_in(classroom.email_of(actor))
+        return tab
+
+    return signed_in
+
+
+def caveats(tab):
+    items = soup(tab.get(f"{COURSE}/gradebook/export")).select("#caveats li")
+    return [" ".join(item.get_text().split()) for item in items]
+
+
+@on_both_databases
+def test_the_export_says_why_marks_may_not_be_final(classroom, tab_of, grade_queued):
+    instructor, assistant = tab_of(classroom.instructor), tab_of(classroom.assistant)
+    classroom.submit(classroom.student, scoring(4))
+    assert caveats(instructor) == ["Still to be graded: 1 submission."]
+    grade_queued()
+    assert caveats(instructor) == []
+
+    publish_fix(classroom)
+    preview = regrades.start(*as_instructor(classroom))
+    assert caveats(assistant) == ["Sample has marks from before it was last changed."]
+    grade_queued()
+    regrades.apply(*as_instructor(classroom), preview)
+    assert caveats(instructor) == []
+
+    on_roster(classroom, "Student One", email="student-1@example.edu")
+    joins(classroom, "student-1@example.edu")
+    assert caveats(assistant) == []
+    assert caveats(instructor)[0].startswith("1 student may be listed twice")
+
+    classroom.add_exercise("other", DOUBLE)
+    sent = classroom.submit(classroom.student, scoring(4), "other")
+    grade_queued()
+    fail_grading(classroom, sent.id, "No memory")
+    assert caveats(assistant) == ["The grader failed on 1 submission."]
+
+
+@pytest.mark.parametrize("lost", ["cookie", "sign-in"])
+def test_a_form_sent_after_the_sign_in_ended_comes_back(classroom, context, tab_of, lost):
+    tab, address = tab_of(classroom.instructor), f"{COURSE}/settings"
+    form = hidden_fields(tab.get(address)) | {"title": "Algebra", "page": "An hour of writing"}
+    if lost == "cookie":
+        tab.client.delete_cookie("grader")
+    else:
+        with context.writing() as session:
+            session.execute(delete(SignIn))
+        assert tab.post(f"{COURSE}/people/invitations/join-link/renew", data=form).location == "/sign-in"
+    assert "Reload this page" in text_of(tab.post(address, data=form))
+    tab.sign_in(classroom.email_of(classroom.instructor))
+    assert soup(tab.post(address, data=form)).textarea.string.strip() == "An hour of writing"
+    assert "An hour of writing" not in tab.get(address).text
+
+
+def test_the_lesson_page_leads_to_a_comment_on_an_earlier_submission(classroom, tab_of, grade_queued):
+    first, _ = (classroom.submit(classroom.student, scoring(quarters)) for quarters in (1, 4))
+    grade_queued()
+    comments.set_comment(classroom.context, classroom.assistant, "algebra", first.id, "Mind the sign")
+    tab = tab_of(classroom.student)
+    [link] = soup(tab.get(LESSON)).select(".bench > .notice a")
+    assert "Mind the sign" in text_of(tab.get(link["href"]))
+
+
+def test_an_exercises_pages_link_to_those_that_one_may_open(classroom, tab_of):
+    for actor, pages in [
+        (classroom.instructor, {"exercises", "authoring", "insight", "regrades"}),
+        (classroom.assistant, {"exercises", "insight"}),
+        (classroom.student, {"exercises"}),
+    ]:
+        tab, addresses = tab_of(actor), {f"{COURSE}/{page}/double" for page in pages}
+        for address in addresses:
+            links = soup(tab.get(address)).select("nav[aria-label='This exercise'] a")
+            assert {link["href"] for link in links} == addresses - {address}
