@@ -12,7 +12,7 @@ from grader.services.errors import Invalid, NotFound
 from grader.services.gradebook_sheet import Cell, Cells, Group, Student
 from grader.services.text import MAX_LINE_LENGTH
 from grader.store.models import Exercise, Submission
-from grader.store.models.gradebook import IS_GRADER_ERROR
+from grader.store.models.submissions import IS_GRADER_ERROR
 
 PAGE_SIZE = 50
 

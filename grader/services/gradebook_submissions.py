@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any, get_args
 from zoneinfo import ZoneInfo
 
-from sqlalchemy import ColumnElement, case, select, tuple_
+from sqlalchemy import ColumnElement, case, func, select, tuple_
 from sqlalchemy.orm import Session
 
 from grader.judging.report import Report, Verdict
@@ -20,7 +20,8 @@ from grader.services.submissions import OWN_JOB, STATUS
 from grader.services.text import is_id, is_line
 from grader.services.waiting import Status
 from grader.store.models import Enrolment, Exercise, ExerciseVersion, Job, Result, Submission, User
-from grader.store.models.gradebook import IS_GRADER_ERROR, Comment
+from grader.store.models.gradebook import Comment
+from grader.store.models.submissions import IS_GRADER_ERROR
 
 PAGE_SIZE = 50
 MAX_PAGE_SIZE = 500
@@ -116,11 +117,11 @@ def list_submissions(
             filters.append(Submission.exercise_id == sheet.find_column(session, found.id, exercise).id)
         if enrolment_id is not None:
             filters.append(Submission.enrolment_id == sheet.find_student(session, found.id, enrolment_id).id)
-        if exercise is None and enrolment_id is None:
-            filters.append(Submission.exercise_id.in_(select(Exercise.id).filter_by(course_id=found.id)))
         if before is not None:
             last = find_submission(session, found.id, before)
             filters.append(tuple_(Submission.received_at, Submission.id) < (last.received_at, last.id))
+        if exercise is None and enrolment_id is None:
+            filters += _newest_of_course(session, found.id, filters, limit + 1)
         # The page is picked from an index first, so that only its rows are joined.
         ids = session.scalars(
             select(Submission.id).where(*filters).order_by(*_NEWEST_FIRST).limit(limit + 1)
@@ -171,6 +172,20 @@ def find_submission(session: Session, course_id: int, public_id: str) -> Submiss
     return submission
 
 
+def _newest_of_course(
+    session: Session, course_id: int, filters: list[ColumnElement[bool]], count: int
+) -> list[ColumnElement[bool]]:
+    """Tests that keep the course's newest `count` matches, and about that many at most from each exercise.
+
+    Indexes are by exercise, so without a bound in time the whole course would be read and sorted.
+    """
+    matches = select(Submission.received_at).where(Submission.exercise_id == Exercise.id, *filters)
+    last_needed = matches.order_by(*_NEWEST_FIRST).offset(count - 1).limit(1).scalar_subquery()
+    bound = session.scalar(select(func.max(last_needed)).where(Exercise.course_id == course_id))
+    of_course = Submission.exercise_id.in_(select(Exercise.id).filter_by(course_id=course_id))
+    return [of_course, Submission.received_at >= bound] if bound else [of_course]
+
+
 def _results_of(submission: Submission) -> tuple[ColumnElement[bool], ...]:
     """A result that is newer than the one that counts is a regrade's preview."""
     return Result.submission_id == submission.id, Result.id <= (submission.result_id or 0)
@@ -179,7 +194,7 @@ def _results_of(submission: Submission) -> tuple[ColumnElement[bool], ...]:
 def _has_verdict(verdict: str) -> ColumnElement[bool]:
     if verdict not in get_args(Verdict):
         raise Invalid("verdict", f"Choose one of: {', '.join(get_args(Verdict))}.")
-    return IS_GRADER_ERROR if verdict == "grader_error" else Submission.verdict == verdict
+    return Submission.verdict == verdict
 
 
 def _entry(row: Any) -> SubmissionEntry:

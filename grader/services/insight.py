@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import and_, bindparam, exists, func, select
+from sqlalchemy import and_, bindparam, func, select
 
 from grader.services.access import Actor
 from grader.services.context import Context
@@ -17,7 +17,7 @@ from grader.services.insight_groups import Group, Member, grouped
 from grader.store.models import Enrolment, Exercise, Result, Submission, User
 from grader.store.models.courses import HintOpening
 from grader.store.models.marks import Mark
-from grader.store.models.regrades import HAS_PASSED, Symptom
+from grader.store.models.regrades import Symptom
 
 MOST_ATTEMPTS_SHOWN = 10
 
@@ -26,16 +26,22 @@ IS_STUDENT = and_(
 )
 STUDENT_NAMES = select(Enrolment.id, User.name).join(User).where(IS_STUDENT)
 _CLASS_SIZE = select(func.count()).where(IS_STUDENT)
-_HAS_SOLVED = exists().where(
-    Submission.exercise_id == Mark.exercise_id, Submission.enrolment_id == Mark.enrolment_id, HAS_PASSED
+_STUDENTS = select(Enrolment.id).where(IS_STUDENT)
+_SOLVED = select(func.count(Submission.enrolment_id.distinct())).where(
+    Submission.exercise_id == Exercise.id,
+    Submission.verdict == "passed",
+    # Adding 0 keeps both databases from looking up each student in turn.
+    (Submission.enrolment_id + 0).in_(_STUDENTS),
 )
-_PROGRESS = (
-    select(Exercise.slug, func.count().filter(_HAS_SOLVED), func.count())
-    .add_columns(func.sum(Mark.attempts), func.avg(Mark.earned))
+_ATTEMPTED = (
+    select(Mark.exercise_id, func.count(), func.sum(Mark.attempts), func.avg(Mark.earned))
     .join_from(Enrolment, Mark)
-    .join(Exercise)
     .where(IS_STUDENT, Mark.attempts > 0)
-    .group_by(Exercise.slug)
+    .group_by(Mark.exercise_id)
+    .subquery()
+)
+_PROGRESS = select(Exercise.slug, _SOLVED.scalar_subquery(), *list(_ATTEMPTED.c)[1:]).join(
+    _ATTEMPTED, _ATTEMPTED.c.exercise_id == Exercise.id
 )
 _WORK = (
     select(

@@ -3,7 +3,7 @@
 import unicodedata
 from dataclasses import dataclass
 from datetime import datetime
-from typing import get_args
+from typing import Any, get_args
 
 from sqlalchemy import exists, select, update
 from sqlalchemy.orm import Session
@@ -45,7 +45,7 @@ class PeoplePage:
 _PEOPLE = select(
     Enrolment.id,
     User.name,
-    User.email.label("account_email"),
+    User.email,
     Enrolment.role,
     Enrolment.external_id,
     Enrolment.email,
@@ -126,11 +126,11 @@ def revoke_join_link(context: Context, actor: Actor, course_slug: str) -> None:
 
 def people_of(session: Session, course_id: int) -> list[Person]:
     rows = session.execute(_PEOPLE.where(Enrolment.course_id == course_id))
-    return sorted((Person(**row._asdict()) for row in rows), key=_order)
+    return sorted(map(_person, rows), key=_order)
 
 
 def person_of(session: Session, enrolment: Enrolment) -> Person:
-    return Person(**session.execute(_PEOPLE.where(Enrolment.id == enrolment.id)).one()._asdict())
+    return _person(session.execute(_PEOPLE.where(Enrolment.id == enrolment.id)).one())
 
 
 def enrolment_in(session: Session, course_id: int, enrolment_id: int) -> Enrolment:
@@ -160,6 +160,10 @@ def folded(text: str) -> str:
     """Without case or accents."""
     letters = unicodedata.normalize("NFKD", text.casefold())
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
+
+
+def _person(row: Any) -> Person:
+    return Person(*row)
 
 
 def _order(person: Person) -> tuple[int, str, int]:

@@ -4,7 +4,7 @@ A preview's results are stored but count for nothing. Each step holds the lock o
 which a grader shares as it stores a result.
 """
 
-from sqlalchemy import ColumnElement, and_, delete, exists, or_, select, update
+from sqlalchemy import ColumnElement, and_, delete, exists, func, or_, select, update
 from sqlalchemy.orm import Session, aliased
 
 from grader.judging.report import Report
@@ -17,8 +17,8 @@ from grader.services.errors import Conflict, NotFound
 from grader.services.exercises import FoundExercise, find_exercise
 from grader.services.text import is_id
 from grader.store.models import Job, Result, Submission
-from grader.store.models.gradebook import IS_GRADER_ERROR
 from grader.store.models.regrades import PreviewedResult, Regrade
+from grader.store.models.submissions import IS_GRADER_ERROR
 
 _REPORTS_AT_ONCE = 200
 _counting = aliased(Result)
@@ -47,7 +47,10 @@ def to_regrade(exercise: FoundExercise, *, only_errors: bool) -> ColumnElement[b
 
 def previewed(regrade_id: int) -> ColumnElement[bool]:
     """Of a result."""
-    return Result.id.in_(select(PreviewedResult.result_id).filter_by(regrade_id=regrade_id))
+    ids = select(PreviewedResult.result_id).filter_by(regrade_id=regrade_id)
+    # The bound is redundant, but without it PostgreSQL may walk through every earlier result to get there.
+    first = ids.with_only_columns(func.min(PreviewedResult.result_id)).scalar_subquery()
+    return and_(Result.id.in_(ids), Result.id >= first)
 
 
 def find_for_regrading(context: Context, actor: Actor, course: str, slug: str) -> FoundExercise:

@@ -82,24 +82,32 @@ def get_status(
     with context.reading() as session:
         points = session.scalars(select(Exercise.points).filter_by(id=exercise.id)).one()
         regrade = session.scalar(select(Regrade).filter_by(exercise_id=exercise.id))
+        behind = _ids(session, is_behind(exercise))
+        errors = _ids(session, to_regrade(exercise, only_errors=True))
         return RegradeStatus(
             slug=slug,
             title=exercise.title,
             points=points,
-            outdated=_count(session, is_behind(exercise)),
-            grader_errors=_count(session, to_regrade(exercise, only_errors=True)),
-            catching_up=_count(session, Submission.exercise_id == exercise.id, is_owed),
-            preview=_preview(session, exercise, regrade, points, after) if regrade else None,
+            outdated=len(behind),
+            grader_errors=len(errors),
+            catching_up=len(_ids(session, Submission.exercise_id == exercise.id, is_owed)),
+            preview=_preview(session, exercise, regrade, points, behind | errors, after) if regrade else None,
         )
 
 
-def _count(session: Session, *tests: ColumnElement[bool]) -> int:
-    return session.scalars(select(func.count(Submission.id)).where(*tests)).one()
+def _ids(session: Session, *tests: ColumnElement[bool]) -> set[int]:
+    return set(session.connection().scalars(select(Submission.id).where(*tests)).all())
 
 
 def _preview(
-    session: Session, exercise: FoundExercise, regrade: Regrade, points: float, after: int | None
+    session: Session,
+    exercise: FoundExercise,
+    regrade: Regrade,
+    points: float,
+    due: set[int],
+    after: int | None,
 ) -> Preview:
+    """`due` has the submissions that a full regrade should cover by now."""
     # In one statement, so that a job that is just becoming a result is counted once.
     tallies = [
         select(func.count()).where(table.regrade_id == regrade.id).scalar_subquery()
@@ -109,15 +117,20 @@ def _preview(
     state: Literal["running", "ready", "stale"] = (
         "stale" if regrade.version_id != exercise.version_id else "running" if waiting else "ready"
     )
-    effect = _effect(session, exercise, regrade, points, after) if state == "ready" else None
+    effect = _effect(session, exercise, regrade, points, due, after) if state == "ready" else None
     return Preview(regrade.id, state, regrade.only_errors, regrade.started_at, done, done + waiting, effect)
 
 
 def _effect(
-    session: Session, exercise: FoundExercise, regrade: Regrade, points: float, after: int | None
+    session: Session,
+    exercise: FoundExercise,
+    regrade: Regrade,
+    points: float,
+    due: set[int],
+    after: int | None,
 ) -> Effect:
     query = select(Result.submission_id, Result.verdict, Result.score).where(previewed(regrade.id))
-    results = session.execute(query).all()
+    results = session.connection().execute(query).all()
     scores = {submission: score for submission, verdict, score in results if verdict != "grader_error"}
     names = dict(session.execute(STUDENT_NAMES, {"course": exercise.course_id}).all())
     changes = [
@@ -134,7 +147,7 @@ def _effect(
         falls=falls,
         unchanged=len(names) - rises - falls,
         grader_errors=len(results) - len(scores),
-        missed=0 if regrade.only_errors else _missed(session, exercise, regrade),
+        missed=0 if regrade.only_errors else len(due - {submission for submission, _, _ in results}),
         changes=tuple(rest[:PAGE_SIZE]),
         next=rest[PAGE_SIZE - 1].enrolment_id if len(rest) > PAGE_SIZE else None,
     )
@@ -153,12 +166,3 @@ def _following(changes: list[MarkChange], enrolment_id: int) -> list[MarkChange]
         if change.enrolment_id == enrolment_id:
             return changes[index + 1 :]
     raise NotFound("The list of changes has moved on. Start again from its first page.")
-
-
-def _missed(session: Session, exercise: FoundExercise, regrade: Regrade) -> int:
-    return _count(
-        session,
-        Submission.exercise_id == exercise.id,
-        to_regrade(exercise, only_errors=False) | is_behind(exercise),
-        Submission.id.not_in(select(Result.submission_id).where(previewed(regrade.id))),
-    )

@@ -2,22 +2,9 @@
 
 from datetime import datetime
 
-from sqlalchemy import Index, literal_column
 from sqlalchemy.orm import Mapped, mapped_column
 
 from grader.store.models.base import Base, now, part_of
-from grader.store.models.submissions import Submission
-
-# A literal, since a database cannot match a parameter to a partial index when it plans.
-HAS_PASSED = Submission.verdict == literal_column("'passed'")
-
-Index(
-    "ix_submissions_passed",
-    Submission.exercise_id,
-    Submission.enrolment_id,
-    sqlite_where=HAS_PASSED,
-    postgresql_where=HAS_PASSED,
-)
 
 
 class Regrade(Base):

@@ -3,16 +3,29 @@
 from datetime import datetime
 from enum import IntEnum
 
-from sqlalchemy import JSON, Index, Text
+from sqlalchemy import JSON, Index, Text, text
 from sqlalchemy.orm import Mapped, mapped_column
 
 from grader.judging.report import Verdict
 from grader.store.models.base import Base, now, part_of
 
+_IS_GRADED = text("verdict IS NOT NULL")
+
 
 class Submission(Base):
     __tablename__ = "submissions"
-    __table_args__ = (Index(None, "exercise_id", "enrolment_id"), Index(None, "enrolment_id", "received_at"))
+    # Each index slows submitting. `python -m benchmarks.scale` shows what the pages need.
+    __table_args__ = (
+        Index(None, "enrolment_id", "received_at"),
+        Index(None, "exercise_id", "enrolment_id", "received_at"),
+        Index(None, "exercise_id", "received_at", "id"),
+        Index(
+            "ix_submissions_by_verdict",
+            *("exercise_id", "verdict", "received_at", "id", "enrolment_id"),
+            sqlite_where=_IS_GRADED,
+            postgresql_where=_IS_GRADED,
+        ),
+    )
 
     id: Mapped[int] = mapped_column(primary_key=True)
     public_id: Mapped[str] = mapped_column(unique=True)
@@ -26,6 +39,9 @@ class Submission(Base):
     verdict: Mapped[Verdict | None] = mapped_column(Text)
     score: Mapped[float | None]
     source: Mapped[bytes] = mapped_column(deferred=True)
+
+
+IS_GRADER_ERROR = Submission.verdict == "grader_error"
 
 
 class Run(Base):
