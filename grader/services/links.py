@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session, aliased
 
 from grader.services.access import Actor
 from grader.services.text import digest, new_token
-from grader.store.models import Enrolment, User
+from grader.store.models import ApiToken, Enrolment, SignIn, User
 from grader.store.models.base import now
 from grader.store.models.credentials import Invitation, ResetLink
 
@@ -42,4 +42,12 @@ def is_live(table: type[Invitation | ResetLink]) -> ColumnElement[bool]:
         theirs.role == "instructor",
         theirs.removed_at.is_(None),
     )
-    return and_(table.expires_at > now(), or_(table.issuer_id.is_(None), administers, teaches))
+    sign_in_has_lapsed = exists().where(
+        SignIn.token_hash == ApiToken.sign_in_hash, SignIn.expires_at <= now()
+    )
+    token_has_lapsed = exists().where(
+        ApiToken.id == table.api_token_id, or_(ApiToken.expires_at <= now(), sign_in_has_lapsed)
+    )
+    return and_(
+        table.expires_at > now(), ~token_has_lapsed, or_(table.issuer_id.is_(None), administers, teaches)
+    )

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import pytest
-from sqlalchemy import select
+from sqlalchemy import select, update
 
 from grader.services import (
     accounts,
@@ -17,7 +17,8 @@ from grader.services import (
 from grader.services.access import Actor
 from grader.services.errors import NotFound
 from grader.services.lti_people import Person
-from grader.store.models import User
+from grader.store.models import SignIn, User
+from grader.store.models.base import now
 from grader.store.models.lti import LinkedCourse, Platform
 from tests.fixtures.lti_platform import ADMIN
 
@@ -54,7 +55,7 @@ def test_a_token_is_not_revived_when_the_lms_gives_a_role_back(lms, classroom):
         assert tokens.actor_for_token(context, token) is None
 
 
-@pytest.mark.parametrize("how", ["signing out", "a new password", "unlinking"])
+@pytest.mark.parametrize("how", ["signing out", "a new password", "unlinking", "time"])
 def test_what_a_token_gave_out_ends_with_the_sign_in_that_made_it(lms, classroom, how):
     context, link_id = lms.context, lms.tie(classroom)
     with context.writing() as session:
@@ -68,8 +69,12 @@ def test_what_a_token_gave_out_ends_with_the_sign_in_that_made_it(lms, classroom
     invitation = invitations.invite(*program, role="student")
     opening = launch_links.create_link(*program, exercise="double", student="s-1")
     _, students = launch_links.use_link(context, opening.token)
+    assert invitations.read_offer(context, invitation.token).role == "student"
     if how == "signing out":
         accounts.end_session(context, sign_in)
+    elif how == "time":
+        with context.writing() as session:
+            session.execute(update(SignIn).values(expires_at=now()))
     elif how == "unlinking":
         lti_courses.unlink(context, classroom.instructor, "algebra", link_id)
     else:
