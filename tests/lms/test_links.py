@@ -6,7 +6,7 @@ import pytest
 from joserfc import jws
 from sqlalchemy import select, update
 
-from grader.services import lti_courses
+from grader.services import course_admin, lti_courses
 from grader.services.errors import Forbidden
 from grader.store.models import Course, Exercise
 from grader.store.models.assignments import Assignment
@@ -133,3 +133,12 @@ def test_linking_a_course_needs_both_sides(lms, app, classroom, new_classroom):
     teacher.post(soup(linked).select_one("details form")["action"], data=hidden_fields(linked))
     assert student.get("/courses/algebra").status_code == 303
     assert lti_courses.get_ties(context, classroom.instructor, "algebra").links == []
+
+
+@pytest.mark.parametrize("has_column", [True, False])
+def test_a_copy_takes_back_the_lateness_that_a_column_took(lms, tab, classroom, has_column):
+    key = f"assignment:{assign(classroom, late_penalty=0.5, lms_owns_lateness=not has_column)}"
+    lms.tie(classroom)
+    lms.launch(tab, custom={"activity": key}, column="1" if has_column else None)
+    course_admin.copy_course(lms.context, classroom.instructor, "algebra", title="Next term")
+    assert every(lms.context, Assignment.lms_owns_lateness) == [True, not has_column]
