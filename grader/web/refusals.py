@@ -1,11 +1,12 @@
 """What a person sees when a request is refused: their own form again, wherever that can be done."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TypeVar
 
 from flask import current_app, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
-from werkzeug.exceptions import HTTPException, Unauthorized
+from werkzeug.exceptions import HTTPException
 
 from grader.doors import Refusal
 from grader.services.errors import ServiceError
@@ -44,13 +45,12 @@ def refusal_page(refusal: Refusal) -> ResponseReturnValue:
         )
     g.refusal = refusal
     if page := _FORM_PAGES.get(current_app.view_functions.get(request.endpoint or "")):
-        try:
+        # The page may be out of reach too, or the form too large to have been read.
+        with suppress(ServiceError, HTTPException):
             return page(**request.view_args or {}), refusal.status, refusal.headers
-        except Unauthorized:
+        if "user" in g and not g.user and refusal.status in (400, 401):
             # The browser still holds the form. Sent again with its old token, it is shown and not saved.
             return render_template("signed_out.html"), refusal.status, refusal.headers
-        except (ServiceError, HTTPException):
-            pass  # The page is out of reach too, or the form was too large to have been read.
     if refusal.status == 401:
         # A button's address may have no page to come back to.
         back = None if request.method == "POST" else request.full_path.rstrip("?")
