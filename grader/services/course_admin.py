@@ -201,6 +201,9 @@ def _clean_zone(name: str) -> str:
     wanted = name.strip().replace(" ", "_").lower()
     if zone := next((zone for zone in time_zones() if zone.lower() == wanted), None):
         return zone
+    of_city = [zone for zone in time_zones() if zone.lower().endswith(f"/{wanted}")]
+    if len(of_city) == 1:
+        return of_city[0]
     raise Invalid("time_zone", "Give a time zone by its region and city, such as Europe/Paris, or UTC.")
 
 

@@ -1,13 +1,14 @@
 """What keeps staff from a dead end, a lost form or a premature export."""
 
 import pytest
-from sqlalchemy import delete
+from sqlalchemy import delete, update
 
-from grader.services import comments, regrades
+from grader.services import comments, marks, regrades
+from grader.store.models.assignments import Assignment
 from grader.store.models.credentials import SignIn
 from tests.fixtures.classroom import DOUBLE, scoring
 from tests.fixtures.context import on_both_databases
-from tests.fixtures.gradebook import fail_grading
+from tests.fixtures.gradebook import DAY, DUE, fail_grading
 from tests.fixtures.pages import Tab, hidden_fields, soup, text_of
 from tests.fixtures.people import joins, on_roster
 from tests.fixtures.regrades import as_instructor, publish_fix
@@ -93,3 +94,19 @@ def test_an_exercises_pages_link_to_those_that_one_may_open(classroom, tab_of):
         for address in addresses:
             links = soup(tab.get(address)).select("nav[aria-label='This exercise'] a")
             assert {link["href"] for link in links} == addresses - {address}
+
+
+def test_a_student_is_told_why_solved_work_has_no_mark(marked, context, tab_of):
+    with context.writing() as session:
+        session.execute(update(Assignment).values(due_at=DUE - DAY, closes_at=DUE - DAY))
+        marks.refresh(session, marked.exercise_id)
+    tab = tab_of(marked.student)
+    for page in COURSE, LESSON, f"{LESSON}/history":
+        assert text_of(tab.get(page)).count("came after the close") == 1
+
+
+@pytest.mark.parametrize(("typed", "zone"), [("Paris", "Europe/Paris"), (" new york", "America/New_York")])
+def test_a_city_names_its_time_zone(classroom, tab_of, typed, zone):
+    tab = tab_of(classroom.instructor)
+    tab.fill("/courses/new", title="Spring", time_zone=typed)
+    assert soup(tab.get("/courses/spring/settings")).find(id="time_zone")["value"] == zone
