@@ -11,10 +11,14 @@ import statistics
 import sys
 import threading
 import time
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
+from sqlalchemy import select
+
 from benchmarks.students import EXERCISE, Browser, Lms, signed_in_browsers
+from grader.store.models import Result, Submission
 from tests.faults.load import RIGHT, WRONG
 from tests.faults.site import MODES, Site, running_site
 
@@ -32,30 +36,32 @@ class Student:
     source: str
     verdict: str
     sent_at: float = 0
-    submission_id: str = ""
-    acknowledged_after: float = 0
+    answered_after: float = 0
     seen_after: float = 0
 
     @property
     def honest(self) -> bool:
-        return self.source not in (LOOP, SLEEP)
+        return not self.source.startswith((LOOP, SLEEP))
 
     def act(self, at: float) -> None:
         time.sleep(max(0, at - time.time()))
         self.sent_at = at  # A late start counts against the server.
-        self.submission_id = self.client.submit(self.source)
-        self.acknowledged_after = time.time() - at
-        while pause := self.client.look(self.submission_id):
+        pause = self.client.submit(self.source)
+        self.answered_after = time.time() - at
+        while pause:
             if time.time() - at > PATIENCE_SECONDS:
                 raise TimeoutError("no verdict")
-            time.sleep(pause)
+            time.sleep(pause - 1)  # The look itself may be held for longer than that second.
+            asked_at = time.time()
+            if pause := self.client.look():
+                time.sleep(max(0, asked_at + 1 - time.time()))
         self.seen_after = time.time() - at
 
 
 def work_of(number: int) -> tuple[str, str]:
-    if number % 20 == 0:
-        return LOOP if number % 40 else SLEEP, "failed"
     source, verdict = (WRONG, "failed") if number % 3 == 0 else (RIGHT, "passed")
+    if number % 20 == 0:
+        source, verdict = LOOP if number % 40 else SLEEP, "failed"
     return f"{source}# {number}\n", verdict
 
 
@@ -88,18 +94,19 @@ def rush(site: Site, door: str, count: int, seconds: float) -> bool:
         print(f"{len(failures)} students met a failure, such as {failures[0]!r}")
         return False
 
-    results = site.results()
-    verdicts = {id: [row.verdict for row in rows] for id, rows in results.items()}
-    if verdicts != {student.submission_id: [student.verdict] for student in students}:
+    results = site.rows(select(Submission.source, Result.verdict, Result.graded_at).outerjoin(Result))
+    graded_at = {row.source.decode(): row.graded_at for row in results}
+    stored = Counter((row.source.decode(), row.verdict) for row in results)
+    if stored != Counter((student.source, student.verdict) for student in students):
         print("The stored results are not one right verdict for each student.")
         return False
 
     def stored_after(honest: bool) -> list[float]:
         those = (each for each in students if each.honest == honest)
-        return [results[each.submission_id][0].graded_at.timestamp() - each.sent_at for each in those]
+        return [graded_at[each.source].timestamp() - each.sent_at for each in those]
 
     print(f"{'seconds from sending':28}{'median':>8}{'p95':>8}{'most':>8}")
-    show("acknowledged", [student.acknowledged_after for student in students])
+    show("submission answered", [student.answered_after for student in students])
     verdict_p95 = show("honest verdict stored", stored_after(honest=True))
     show("honest verdict seen", [student.seen_after for student in students if student.honest])
     show("loop or sleep stored", stored_after(honest=False))

@@ -13,15 +13,17 @@ from tests.faults.load import SUBMISSIONS
 from tests.faults.site import Site
 
 EXERCISE = "/courses/starter/exercises/sigmoid-relu"
+_PENDING = re.compile(r'data-pending="([^"]+)" data-pause="(\d+)"')
 _HIDDEN_FIELD = re.compile(r'<input type="hidden" name="(csrf_token|key)" value="([^"]*)"')
 
 
 class Client:
-    """Keeps its connection open, as browsers do. `look` gives the pause to leave, or 0 for a verdict."""
+    """Keeps its connection open, as browsers do. `submit` and `look` give the pause, or 0 for a verdict."""
 
     def __init__(self, site: Site, headers: dict[str, str]) -> None:
         self.connection = HTTPConnection("127.0.0.1", site.serve.port, timeout=60)
         self.headers = headers
+        self.address = ""  # of the result
 
     def request(self, method: str, path: str, body: str = "", expect: int = 200) -> tuple[HTTPResponse, str]:
         self.connection.request(method, path, body.encode() or None, self.headers)
@@ -38,17 +40,18 @@ class Lms(Client):
         self.student = student
         self.headers["Idempotency-Key"] = student
 
-    def submit(self, source: str) -> str:
+    def submit(self, source: str) -> int:
         body = json.dumps({"student": self.student, "source": source})
-        return json.loads(self.request("POST", SUBMISSIONS, body, expect=201)[1])["id"]
-
-    def look(self, submission_id: str) -> int:
-        response, _ = self.request("GET", f"/api/v1/submissions/{submission_id}?wait=2")
+        response, _ = self.request("POST", f"{SUBMISSIONS}?wait=2", body, expect=201)
+        self.address = response.headers["Location"]
         return int(response.getheader("Retry-After", 0))
+
+    def look(self) -> int:
+        return int(self.request("GET", f"{self.address}?wait=2")[0].getheader("Retry-After", 0))
 
 
 class Browser(Client):
-    """Has the lesson open, and runs no script, so that each look is a whole page."""
+    """Has the lesson open, and makes the requests that its script does."""
 
     def __init__(self, site: Site, cookie: str) -> None:
         super().__init__(site, {"Cookie": cookie, "Content-Type": "application/x-www-form-urlencoded"})
@@ -57,12 +60,18 @@ class Browser(Client):
         self.form = dict(_HIDDEN_FIELD.findall(page))
         self.connection.close()
 
-    def submit(self, source: str) -> str:
-        response, _ = self.request("POST", EXERCISE, urlencode(self.form | {"source": source}), expect=303)
-        return response.headers["Location"].rpartition("/")[2]
+    def submit(self, source: str) -> int:
+        self.headers["X-Fragment"] = "1"
+        return self._pause(self.request("POST", EXERCISE, urlencode(self.form | {"source": source}))[1])
 
-    def look(self, submission_id: str) -> int:
-        return int(self.request("GET", f"/submissions/{submission_id}")[0].getheader("Refresh", 0))
+    def look(self) -> int:
+        return self._pause(self.request("GET", self.address)[1])
+
+    def _pause(self, fragment: str) -> int:
+        if not (pending := _PENDING.search(fragment)):
+            return 0
+        self.address = pending[1]
+        return int(pending[2])
 
 
 def signed_in_browsers(site: Site, count: int) -> list[Browser]:

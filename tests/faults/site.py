@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import resource
 import secrets
 import subprocess
 
@@ -12,7 +11,15 @@ from grader.services import tokens
 from grader.services.context import Context
 from grader.settings import Settings
 from grader.store.models import Job, Result, Submission
-from tests.fixtures.processes import GRADER, Process, Serve, grader_environment, living_processes, wait_until
+from tests.fixtures.processes import (
+    GRADER,
+    Process,
+    Serve,
+    grader_environment,
+    living_processes,
+    run_as,
+    wait_until,
+)
 from tests.fixtures.servers import Postgres, Redis, folder_of, ordinary_account
 
 MODES = ("embedded", "scaled")
@@ -38,13 +45,13 @@ class Site:
             self.grader = stack.enter_context(self.new_worker("worker"))
         self.context = stack.enter_context(Context(Settings(**settings)))
         self.token = tokens.create_admin_token(self.context, "lms")
-        self.wait_until_warm()
+        self._wait_until_warm()
 
     def new_worker(self, name):
         command = [GRADER, "worker", "--concurrency", CONCURRENCY]
         return Process(command, self._logs / name, env=self._env, cwd=self._logs)
 
-    def wait_until_warm(self):
+    def _wait_until_warm(self):
         """Until each process that grades has a warm parent, and that has a spare child."""
         wanted = CONCURRENCY if self.scaled else 1
         wait_until(
@@ -86,9 +93,9 @@ class Site:
         """Where mounting is not allowed, the database's processes are denied any file size instead."""
         if not self._mounted:
             owner = self.postgres if self.scaled else self.serve
-            _limit_file_size(owner, 0)
+            _limit_file_size(owner, "0")
             yield
-            _limit_file_size(owner, resource.RLIM_INFINITY)
+            _limit_file_size(owner, "unlimited")
             return
         filler = self.disk / "filler"
         with filler.open("wb", buffering=0) as file, contextlib.suppress(OSError):
@@ -126,6 +133,6 @@ def _tmpfs(folder):
 
 
 def _limit_file_size(process, size):
+    """As the process's own user, since root in a container may lack the right to limit another's."""
     for pid in process.family():
-        with contextlib.suppress(ProcessLookupError):
-            resource.prlimit(pid, resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
+        subprocess.run(["prlimit", f"--pid={pid}", f"--fsize={size}:unlimited"], **run_as(process.account))

@@ -134,10 +134,11 @@ def deliver_tasks_twice(trial):
         _signal([trial.site.grader.pid], signal.SIGSTOP)  # so that tasks wait where they can be copied
         try:
             trial.load.wait_for_more(5)
-            client.lpush("grader", *wait_until(lambda: client.lrange("grader", 0, -1), "a task"))
+            tasks = wait_until(lambda: client.lrange("grader", 0, -1), "a task")
+            client.lpush("grader", *tasks)
         finally:
             _signal([trial.site.grader.pid], signal.SIGCONT)
-        wait_until(lambda: not client.llen("grader"), "every copy to be delivered")
+        wait_until(lambda: not set(tasks) & set(client.lrange("grader", 0, -1)), "every copy to be delivered")
 
 
 def restart_postgresql(trial):
@@ -175,7 +176,6 @@ FAULTS = dict(zip(MODES, (_IN_BOTH, _IN_BOTH + _WHEN_SCALED), strict=True))
 def run_trial(site, fault, *, quick):
     """Gives the number of submissions, and the seconds from the fault's clearing until all that came
     before that moment, and the next one, had their results."""
-    site.wait_until_warm()
     earlier = site.results().keys()
     with Load(site, per_second=25 if quick else 50) as load:
         load.wait_for_more(1 if quick else 100)
