@@ -14,6 +14,8 @@ missing_packages() {
     have chromium chromium-browser google-chrome || echo chromium
     have docker-compose || docker compose version >/dev/null 2>&1 || echo docker-compose
     have git || echo git
+    have curl || echo curl
+    have jq || echo jq
     have bwrap || echo bubblewrap # for the benchmark's cold baseline
 }
 
