@@ -38,7 +38,7 @@ services:
         # Not urllib, which would follow the proxy settings that Docker can add to a container.
         - >-
           import http.client, sys; web = http.client.HTTPConnection('127.0.0.1:8000');
-          web.request('GET', '/healthz'); sys.exit(web.getresponse().status != 200)
+          web.request('GET', '/readyz'); sys.exit(web.getresponse().status != 200)
       interval: 10s
       timeout: 5s
       start_period: 60s

@@ -2,9 +2,10 @@
 
 import importlib
 import pkgutil
-from functools import partial
+from functools import cache
+from typing import Any
 
-from apiflask import APIBlueprint, APIFlask
+from flask import Blueprint, Flask
 from flask.json.provider import DefaultJSONProvider
 
 from grader.api import openapi, problems
@@ -18,7 +19,7 @@ _parts: list[Operations] = [
     for module in pkgutil.iter_modules(__path__)
     if (found := getattr(importlib.import_module(f"{__name__}.{module.name}"), "blueprint", None))
 ]
-_v1 = APIBlueprint("api", __name__, url_prefix=PREFIX, enable_openapi=False)
+_v1 = Blueprint("api", __name__, url_prefix=PREFIX)
 _v1.before_request(authenticate)
 _v1.register_error_handler(problems.BadFields, problems.bad_fields)
 for _part in _parts:
@@ -29,9 +30,15 @@ class _Json(DefaultJSONProvider):
     sort_keys = False  # A case's inputs come in the order that its author gave them.
 
 
-def install(app: APIFlask) -> None:
+@cache
+def spec() -> dict[str, Any]:
+    return openapi.describe(_parts, PREFIX)
+
+
+def install(app: Flask) -> None:
     app.json = _Json(app)
     app.request_class = JsonRequest
-    app.config["OPENAPI_VERSION"] = "3.1.0"  # the dialect of JSON Schema that pydantic writes
-    app.spec_processor(partial(openapi.complete, parts=_parts, prefix=PREFIX))
+    app.add_url_rule(
+        f"{PREFIX}/openapi.json", "openapi.spec", spec
+    )  # outside the blueprint: it needs no token
     app.register_blueprint(_v1)

@@ -3,6 +3,7 @@
 import inspect
 import re
 from collections.abc import Sequence
+from importlib.metadata import version
 from typing import Any, Literal
 
 from pydantic import TypeAdapter
@@ -49,7 +50,7 @@ class _Untitled(GenerateJsonSchema):
         return False  # Generators would name a type after each.
 
 
-def complete(spec: Any, *, parts: Sequence[Operations], prefix: str) -> Any:
+def describe(parts: Sequence[Operations], prefix: str) -> dict[str, Any]:
     operations = [(part.title, operation) for part in parts for operation in part.operations]
     shapes = dict.fromkeys(used for _, operation in operations for used in _shapes(operation))
     schemas, shared = TypeAdapter.json_schemas(
@@ -62,7 +63,9 @@ def complete(spec: Any, *, parts: Sequence[Operations], prefix: str) -> Any:
         path = prefix + _VARIABLE.sub(r"{\2}", operation.rule)
         paths.setdefault(path, {})[operation.method.lower()] = _described(operation, tag, schemas)
     token = {"type": "http", "scheme": "bearer"}
-    return spec | {
+    return {
+        "openapi": "3.1.0",  # the dialect of JSON Schema that pydantic writes
+        "info": {"title": "Grader", "version": version("solve-grader")},
         "servers": [{"url": "/"}],
         "tags": [{"name": tag} for tag in sorted({part.title for part in parts})],
         "paths": paths,

@@ -5,8 +5,7 @@ from dataclasses import dataclass, field
 from functools import cache, partial
 from typing import Any, Literal, TypeVar
 
-from apiflask import APIBlueprint
-from flask import Response, jsonify, request
+from flask import Blueprint, Response, jsonify, request
 from pydantic import BaseModel, TypeAdapter
 
 from grader.api import retries
@@ -85,11 +84,11 @@ def shown_as(shape: type, result: object) -> Response:
     return jsonify(adapter.dump_python(adapter.validate_python(result, from_attributes=True), mode="json"))
 
 
-class Operations(APIBlueprint):
-    """Those under one tag. APIFlask's own description would repeat each nested shape under another name."""
+class Operations(Blueprint):
+    """Those under one tag."""
 
     def __init__(self, import_name: str, title: str, under: str = "") -> None:
-        super().__init__(import_name.rpartition(".")[2], import_name, enable_openapi=False)
+        super().__init__(import_name.rpartition(".")[2], import_name)
         self.title, self._under = title, under
         self.operations: list[Operation] = []
 

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from grader.sandbox.child import Child, Watch
 from grader.sandbox.replies import Outcome
@@ -31,7 +32,9 @@ class TimedSandbox(Sandbox):
     def child(self, memory_mib: int, background: bool = False) -> Child:
         child = self._lender.child(memory_mib, background)
 
-        def ask(request: object, seconds: float, max_bytes: int, watch: Watch | None = None) -> Outcome:
+        def ask(
+            request: dict[str, Any], seconds: float, max_bytes: int, watch: Watch | None = None
+        ) -> Outcome:
             def tick(used: float) -> None:
                 self._keep_time()
                 if watch:

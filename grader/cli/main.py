@@ -1,5 +1,6 @@
 """The command group. A command's module is imported only when it runs, to keep start-up quick."""
 
+import gc
 import importlib
 import sys
 
@@ -41,7 +42,12 @@ class LazyGroup(click.Group):
             return None
         if sys.platform != "linux" and cmd_name not in _ON_ANY_SYSTEM:
             raise NeedsLinux(cmd_name)
-        command: click.Command = getattr(importlib.import_module(f"grader.cli.{cmd_name}"), cmd_name)
+        gc.disable()  # Imports leave little garbage, and collecting during them takes a tenth of the start.
+        try:
+            command: click.Command = getattr(importlib.import_module(f"grader.cli.{cmd_name}"), cmd_name)
+        finally:
+            gc.freeze()
+            gc.enable()
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

@@ -1,9 +1,7 @@
 """The WSGI application: the pages and the API, behind one set of limits and headers."""
 
-from importlib.metadata import version
 from typing import Any
 
-from apiflask import APIFlask
 from flask import Flask, Request, Response, g, request
 from flask.sessions import SecureCookieSession, SecureCookieSessionInterface, SessionMixin
 from flask.typing import ResponseReturnValue
@@ -71,22 +69,15 @@ class _Sessions(SecureCookieSessionInterface):
         return request.is_secure or super().get_cookie_secure(app)
 
 
-class _App(APIFlask):
+class _App(Flask):
     def log_exception(self, exc_info: Any) -> None:
         """Flask would log the path, which for a set-up or join link is the secret."""
         route = {"method": request.method, "route": request.url_rule}
         self.logger.error("A request failed.", exc_info=exc_info, extra=route)
 
 
-def create_app(context: Context) -> APIFlask:
-    app = _App(
-        web.__name__,  # where the templates and static files are
-        title="Grader",
-        version=version("solve-grader"),
-        spec_path=f"{api.PREFIX}/openapi.json",
-        docs_path=None,  # It would load its script from a CDN.
-        json_errors=False,
-    )
+def create_app(context: Context) -> Flask:
+    app = _App(web.__name__)  # where the templates and static files are
     app.extensions["grader"] = context
     https = (context.settings.base_url or "").startswith("https:")
     app.config.update(

@@ -4,8 +4,7 @@ import hmac
 from collections.abc import Iterator
 from itertools import accumulate
 
-from apiflask import APIBlueprint
-from flask import Response, request
+from flask import Blueprint, Response, request
 from prometheus_client import generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily, Metric
 from prometheus_client.registry import Collector
@@ -18,7 +17,7 @@ from grader.services.access import require_admin
 from grader.services.errors import CannotStart
 from grader.services.text import digest
 
-blueprint = APIBlueprint("monitoring", __name__, enable_openapi=False)
+blueprint = Blueprint("monitoring", __name__)
 
 
 @blueprint.get("/healthz")

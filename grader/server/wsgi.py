@@ -4,6 +4,7 @@ import gc
 import logging
 import os
 import re
+import resource
 import signal
 import socket
 from contextlib import ExitStack, suppress
@@ -27,6 +28,8 @@ from grader.services.wakeups import MAX_WAITERS
 from grader.settings import Settings
 
 THREADS = MAX_WAITERS + 32  # so that waiters can never take them all
+MAX_CONNECTIONS = 4096  # Browsers keep theirs open, and a whole class may come at once.
+_OTHER_FILES = 512
 _PR_SET_PDEATHSIG, _M_ARENA_MAX = 1, -8
 
 
@@ -34,13 +37,21 @@ def listen(host: str, port: int) -> socket.socket:
     """Bind here, since gunicorn answers a busy port with five seconds of retries."""
     try:
         family, *_, address = socket.getaddrinfo(host.strip("[]"), port, type=socket.SOCK_STREAM)[0]
-        return socket.create_server(address, family=family)
+        return socket.create_server(address, family=family, backlog=MAX_CONNECTIONS)
     except (OSError, UnicodeError) as error:
         code = getattr(error, "errno", None) or 0
         cause = os.strerror(code) if code > 0 else "No such host"
         raise CannotStart(
             f"Cannot listen on {host} port {port}: {cause}. Choose another --port or --host."
         ) from error
+
+
+def _allow_connections() -> int:
+    """Raise the usual limit of 1,024 open files, and say how many connections fit within the new one."""
+    _, ceiling = resource.getrlimit(resource.RLIMIT_NOFILE)
+    files = min(ceiling, MAX_CONNECTIONS + _OTHER_FILES)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (files, ceiling))
+    return max(files - _OTHER_FILES, 2 * THREADS)
 
 
 class Server(BaseApplication):  # type: ignore[misc]
@@ -57,6 +68,7 @@ class Server(BaseApplication):  # type: ignore[misc]
             "workers": 1,
             "worker_class": _Worker,
             "threads": THREADS,
+            "worker_connections": _allow_connections(),
             "keepalive": 75,  # longer than a reverse proxy's usual 60 s, so that the proxy closes first
             "loglevel": "warning",
             "logger_class": _Logger,

@@ -3,22 +3,21 @@
 import importlib
 import pkgutil
 
-from apiflask import APIBlueprint, APIFlask
+from flask import Blueprint, Flask
 
 from grader.judging.report import percent
 from grader.services.passwords import MIN_PASSWORD_LENGTH
 from grader.services.text import new_token
 from grader.web import assets, charts, formats, markup, submissions, visitor
 
-_pages = APIBlueprint("pages", __name__, enable_openapi=False)
+_pages = Blueprint("pages", __name__)
 _pages.before_request(visitor.admit)
 for _found in pkgutil.iter_modules(__path__):
     if _blueprint := getattr(importlib.import_module(f"{__name__}.{_found.name}"), "blueprint", None):
-        _blueprint.enable_openapi = False  # APIFlask looks for this on plain blueprints too
         _pages.register_blueprint(_blueprint)
 
 
-def install(app: APIFlask) -> None:
+def install(app: Flask) -> None:
     # A token lasts as long as the sign-in does: an exercise can take more than the default hour.
     app.config["WTF_CSRF_TIME_LIMIT"] = None
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, cast
 
-from apiflask import APIFlask
-from flask import Blueprint, current_app, render_template
+from flask import Blueprint, current_app, render_template, url_for
 from markupsafe import Markup, escape
 
 from grader.doors import site_url
@@ -54,9 +53,9 @@ class Operation:
 
 @blueprint.get("/api/docs")
 def docs_page() -> str:
-    app = cast(APIFlask, current_app)
+    app = current_app
     if "api_docs" not in app.extensions:  # It is long, and the same for everyone.
-        spec = cast(dict[str, Any], app.spec)
+        spec = cast(dict[str, Any], app.view_functions["openapi.spec"]())
         shapes = spec["components"]["schemas"]
         app.extensions["api_docs"] = render_template(
             "_api_reference.html",
@@ -65,7 +64,7 @@ def docs_page() -> str:
             shapes=[
                 (name, shape, _type(shape), _fields(shape, shapes)) for name, shape in sorted(shapes.items())
             ],
-            spec_path=app.spec_path,
+            spec_path=url_for("openapi.spec"),
         )
     return render_template("api_docs.html", reference=Markup(app.extensions["api_docs"]), site=site_url())
 
