@@ -41,6 +41,8 @@ class Enrolment(Base):
     user_id: Mapped[int] = mapped_column(part_of("users"))
     role: Mapped[Role] = mapped_column(Text)
     external_id: Mapped[str | None]  # an LMS's id for this person, in this course alone
+    # It stands in for a student id that an LMS did not give. If so, so do all their aliases.
+    id_is_made_up: Mapped[bool] = mapped_column(default=False, server_default=false())
     # What the course's roster says of them. It proves nothing about any account.
     email: Mapped[str | None]
     login: Mapped[str | None]
@@ -48,6 +50,7 @@ class Enrolment(Base):
     canvas_id: Mapped[str | None]  # Canvas's own number, known only from its export
     # Only an email, which anyone can type, ties the account to the roster's row. See `identity.for_work`.
     matched_by_email: Mapped[bool] = mapped_column(default=False, server_default=false())
+    roster_name: Mapped[str | None]  # kept while that is so, for the row to have back if they are parted
     created_at: Mapped[datetime] = mapped_column(default=now)
     removed_at: Mapped[datetime | None]  # From then on they have no rights and are in no list. Work is kept.
 

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from sqlalchemy import Text
+from sqlalchemy import Text, false
 from sqlalchemy.orm import Mapped, mapped_column
 
 from grader.store.models.base import Base, now, part_of
@@ -20,6 +20,7 @@ class User(Base):
     email: Mapped[str | None] = mapped_column(unique=True)  # in lower case
     password_hash: Mapped[str | None]
     is_admin: Mapped[bool] = mapped_column(default=False)
+    creates_courses: Mapped[bool] = mapped_column(default=False, server_default=false())
     created_at: Mapped[datetime] = mapped_column(default=now)
 
 
@@ -49,6 +50,7 @@ class Invitation(Base):
     role: Mapped[Role] = mapped_column(Text)
     enrolment_id: Mapped[int | None] = mapped_column(part_of("enrolments"), index=True)  # one to claim
     note: Mapped[str]
+    gives_creating: Mapped[bool] = mapped_column(default=False, server_default=false())  # of courses
     expires_at: Mapped[datetime]
     issuer_id: Mapped[int | None] = mapped_column(part_of("users"), index=True)
     api_token_id: Mapped[int | None] = mapped_column(part_of("api_tokens"))

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from sqlalchemy import UniqueConstraint
+from sqlalchemy import UniqueConstraint, false
 from sqlalchemy.orm import Mapped, mapped_column
 
 from grader.store.models.base import Base, now, part_of
@@ -68,6 +68,7 @@ class LmsUser(Base):
     sub: Mapped[str]
     enrolment_id: Mapped[int] = mapped_column(part_of("enrolments"), index=True)
     is_student: Mapped[bool]  # there, and still in the course: an LMS takes scores for nobody else
+    has_left: Mapped[bool] = mapped_column(default=False, server_default=false())  # as a sync found
 
 
 class LineItem(Base):
