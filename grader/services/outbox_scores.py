@@ -46,6 +46,7 @@ class Score:
     given: float | None  # None takes back a score that was sent
     maximum: float
     submitted_at: datetime | None
+    newest_at: datetime | None  # when the newest work reported so far, with this, really came
     is_new_attempt: bool
     timestamp: datetime
 
@@ -54,7 +55,7 @@ class Score:
         return f"{self.given} of {self.maximum}, submitted at {self.submitted_at}, for {self.line_item_url}"
 
     def as_accepted(self) -> dict[str, Any]:
-        return {"lms_has": self.content, "lms_submitted_at": self.submitted_at}
+        return {"lms_has": self.content, "lms_submitted_at": self.newest_at}
 
 
 @dataclass
@@ -110,12 +111,13 @@ def prepare(session: Session, delivery: Delivery) -> Score | None:
         .join(LmsUser, LmsUser.linked_course_id == LinkedCourse.id)
         .where(LineItem.id == delivery.line_item_id, LmsUser.id == delivery.lms_user_id)
     ).one()
-    given, maximum, submitted_at = _total(session, item.id, user.enrolment_id)
+    given, maximum, submitted_at, received_at = _total(session, item.id, user.enrolment_id)
     # Moodle compares whole seconds. A try whose answer was lost may have arrived, so each try counts.
     stamp = max(int(time.time()), (delivery.stamp or 0) + 1)
-    is_new = submitted_at is not None and submitted_at != delivery.lms_submitted_at
+    newest_at = max(filter(None, (received_at, delivery.lms_submitted_at)), default=None)
+    is_new = newest_at != delivery.lms_submitted_at
     timestamp = datetime.fromtimestamp(stamp, UTC)
-    score = Score(platform, item.url, user.sub, given, maximum, submitted_at, is_new, timestamp)
+    score = Score(platform, item.url, user.sub, given, maximum, submitted_at, newest_at, is_new, timestamp)
     if given is None and delivery.stamp is None:
         session.delete(delivery)
     elif score.content == delivery.lms_has:
@@ -130,7 +132,8 @@ def prepare(session: Session, delivery: Delivery) -> Score | None:
 
 def _total(
     session: Session, line_item_id: int, enrolment_id: int
-) -> tuple[float | None, float, datetime | None]:
+) -> tuple[float | None, float, datetime | None, datetime | None]:
+    """The score, its maximum, the time to report, and when the latest work that counts really came."""
     rows = session.execute(
         select(
             Exercise.points,
@@ -151,7 +154,9 @@ def _total(
     weights = [row.points for row in rows] if any(row.points for row in rows) else [1.0] * len(rows)
     earned = [row.score * weight for row, weight in zip(rows, weights, strict=True) if row.score is not None]
     times = [_reported_time(row) for row in rows if row.received_at]
-    return round(sum(earned), 6) if earned else None, round(sum(weights), 6) or 1.0, max(times, default=None)
+    received_at = max((row.received_at for row in rows if row.received_at), default=None)
+    given = round(sum(earned), 6) if earned else None
+    return given, round(sum(weights), 6) or 1.0, max(times, default=None), received_at
 
 
 def _reported_time(row: Any) -> datetime:

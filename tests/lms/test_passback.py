@@ -351,3 +351,18 @@ def test_the_reported_time_follows_the_terms_even_where_the_score_stays(
         moved = assignments.update_assignment(*link.staff, week.id, plan(due_at=due_at), points)
         deliver()
         assert submitted_at(strict_lms, cell) == moved.plan.due_at.replace(microsecond=999_000)
+    assert strict_lms.attempts[cell] == 1
+
+
+@on_canvas
+def test_a_change_of_which_submission_counts_is_no_new_attempt(link, strict_lms, grade_queued, deliver):
+    later, points = DUE + timedelta(hours=1), {"double": 10}
+    link.submit(4, DUE)
+    link.submit(2, later)
+    grade_queued()
+    week = assignments.create_assignment(*link.staff, Plan("Week 1", counts="last"), points)
+    cell = link.add_column(assignment_id=week.id)
+    for counts, at in ("last", later), ("best", DUE), ("last", later):
+        assignments.update_assignment(*link.staff, week.id, Plan("Week 1", counts=counts), points)
+        deliver()
+        assert (submitted_at(strict_lms, cell), strict_lms.attempts[cell]) == (at, 1)
