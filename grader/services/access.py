@@ -47,6 +47,10 @@ class Actor:
         if self.is_admin and self.scope:
             raise ValueError("An actor that is confined to a course is no administrator.")
 
+    @property
+    def is_admin_in_person(self) -> bool:
+        return self.is_admin and self.user_id is not None and self.token_id is None
+
 
 def rights_of(actor: Actor, course_id: int, role: Role | None) -> Rights:
     """`role` is the actor's own in the course, if they are enrolled. With no rights, the course is unseen."""

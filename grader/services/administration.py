@@ -22,6 +22,7 @@ _ACCOUNTS = select(
     User.name,
     User.email,
     User.is_admin,
+    User.creates_courses,
     exists().where(CoursePassword.user_id == User.id).label("has_course_password"),
     select(func.count()).where(Enrolment.user_id == User.id).label("courses"),
 ).where(User.email.is_not(None))
@@ -33,6 +34,7 @@ class UserView:
     name: str
     email: str
     is_admin: bool
+    creates_courses: bool
     has_course_password: bool  # set through an instructor's link, so it opens one course only
     courses: int
 
@@ -93,6 +95,14 @@ def set_admin(context: Context, actor: Actor, user_id: int, is_admin: bool) -> N
         token_life.sweep(session, [user_id])
     facts = {"user_id": user_id, "is_admin": is_admin, "by": actor.user_id}
     log.info("The administrators were changed.", extra=facts)
+
+
+def set_creates_courses(context: Context, actor: Actor, user_id: int, creates_courses: bool) -> None:
+    require_admin(actor)
+    with context.writing() as session:
+        user_with_account(session, user_id).creates_courses = creates_courses
+    facts = {"user_id": user_id, "creates_courses": creates_courses, "by": actor.user_id}
+    log.info("The right to create courses was changed.", extra=facts)
 
 
 def delete_user(context: Context, actor: Actor, user_id: int) -> None:

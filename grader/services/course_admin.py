@@ -9,7 +9,7 @@ from functools import cache
 from typing import get_args
 from zoneinfo import ZoneInfo, available_timezones
 
-from sqlalchemy import delete, exists, insert, literal, select
+from sqlalchemy import delete, insert, literal, select
 from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
 
@@ -23,7 +23,7 @@ from grader.services.errors import Forbidden, Invalid
 from grader.services.exercises import CURRENT_VERSION
 from grader.services.text import clean_line, clean_text, new_token
 from grader.services.times import FIRST_YEAR, LAST_YEAR
-from grader.store.models import Course, Enrolment, Exercise, ExerciseVersion
+from grader.store.models import Course, Enrolment, Exercise, ExerciseVersion, User
 from grader.store.models.assignments import Assignment
 from grader.store.models.courses import Solutions
 from grader.store.models.lti import LineItem
@@ -45,18 +45,17 @@ def time_zones() -> tuple[str, ...]:
 def may_create_courses(context: Context, actor: Actor) -> bool:
     if actor.is_admin or actor.scope:
         return actor.is_admin
-    teaches = exists().where(
-        Enrolment.user_id == actor.user_id, Enrolment.role == "instructor", Enrolment.removed_at.is_(None)
-    )
     with context.reading() as session:
-        return bool(session.scalar(select(teaches)))
+        return bool(session.scalar(select(User.creates_courses).filter_by(id=actor.user_id)))
 
 
 def require_creator(context: Context, actor: Actor) -> None:
     if actor.scope:
         raise Forbidden("This sign-in or token is for one course only, so it cannot create another.")
     if not may_create_courses(context, actor):
-        raise Forbidden("Only an administrator or an instructor may create a course.")
+        raise Forbidden(
+            "Your account may not create courses. Ask this site\u2019s administrator to allow it."
+        )
 
 
 def create_course(

@@ -63,7 +63,7 @@ def invite(context: Context, actor: Actor, course_slug: str, *, role: str, note:
                 f"A course may have {MAX_OPEN} open invitations. Withdraw some, or share the join link.",
             )
         audit.record(session, actor, course.id, f"made an invitation for the role of {role}")
-        return links.issue(session, actor, row, LIFETIME)
+        return _issue(session, actor, row)
 
 
 def invite_to_claim(context: Context, actor: Actor, course_slug: str, enrolment_id: int) -> Link:
@@ -142,12 +142,19 @@ def accept_with_new_account(context: Context, token: str, *, name: str, email: s
     return accounts.actor_of(user)
 
 
+def _issue(session: Session, actor: Actor, row: Invitation) -> Link:
+    row.gives_creating = row.role == "instructor" and actor.is_admin_in_person
+    return links.issue(session, actor, row, LIFETIME)
+
+
 def _use(session: Session, token: str, user: User) -> None:
     course_id = _open(session, token)[0].course_id
     lock_course(session, course_id)
     session.expire_all()  # It may have been used or withdrawn while we waited.
     invitation, waiting = _open(session, token, lock=True)
     role, own = invitation.role, identity.of_user(session, course_id, user.id)
+    if invitation.gives_creating and session.get_one(User, invitation.issuer_id).is_admin:
+        user.creates_courses = True
     session.delete(invitation)
     session.flush()
     if waiting:
@@ -211,4 +218,4 @@ def _claim_links(
 ) -> list[tuple[Person, Link]]:
     session.execute(delete(Invitation).where(Invitation.enrolment_id.in_([each.id for each in whom])))
     rows = [Invitation(course_id=course_id, role=each.role, enrolment_id=each.id, note="") for each in whom]
-    return [(each, links.issue(session, actor, row, LIFETIME)) for each, row in zip(whom, rows, strict=True)]
+    return [(each, _issue(session, actor, row)) for each, row in zip(whom, rows, strict=True)]

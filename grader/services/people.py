@@ -33,6 +33,7 @@ class Person:
     section: str | None
     matched_by_email: bool
     removed_at: datetime | None
+    id_is_made_up: bool
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,7 @@ _PEOPLE = select(
     Enrolment.section,
     Enrolment.matched_by_email,
     Enrolment.removed_at,
+    Enrolment.id_is_made_up,
 ).join_from(Enrolment, User)
 
 
@@ -95,6 +97,8 @@ def set_role(context: Context, actor: Actor, course_slug: str, enrolment_id: int
             action = f"changed the role from {enrolment.role} to {new_role}"
             audit.record(session, actor, course.id, action, enrolment_id=enrolment.id)
             enrolment.role = new_role
+            if new_role == "instructor" and actor.is_admin_in_person:
+                session.get_one(User, enrolment.user_id).creates_courses = True
             token_life.sweep(session, [enrolment.user_id])
         return person_of(session, enrolment)
 
@@ -178,16 +182,21 @@ def _matches(person: Person, words: list[str]) -> bool:
     return all(word.strip(",") in text or word == person.role for word in words)
 
 
-def _keep_an_instructor(session: Session, leaving: Enrolment, field: str) -> None:
+def is_last_instructor(session: Session, leaving: Enrolment) -> bool:
     if leaving.role != "instructor" or leaving.removed_at:
-        return
+        return False
+    lock_course(session, leaving.course_id)
     another = exists().where(
         Enrolment.course_id == leaving.course_id,
         Enrolment.role == "instructor",
         Enrolment.removed_at.is_(None),
         Enrolment.id != leaving.id,
     )
-    if not session.scalar(select(another)):
+    return not session.scalar(select(another))
+
+
+def _keep_an_instructor(session: Session, leaving: Enrolment, field: str) -> None:
+    if is_last_instructor(session, leaving):
         raise Invalid(field, "A course must keep an instructor. Make someone else one first.")
 
 

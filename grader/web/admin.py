@@ -49,6 +49,15 @@ def set_admin(user_id: int) -> ResponseReturnValue:
     return redirect(url_for(".user_page", user_id=user_id), 303)
 
 
+@blueprint.post("/users/<int:user_id>/creator")
+@shown_again(user_page)
+def set_creates_courses(user_id: int) -> ResponseReturnValue:
+    creates_courses = request.form.get("creates_courses") == "yes"
+    administration.set_creates_courses(context(), user(), user_id, creates_courses)
+    flash(f"The account may {'now' if creates_courses else 'no longer'} create courses.")
+    return redirect(url_for(".user_page", user_id=user_id), 303)
+
+
 @blueprint.post("/users/<int:user_id>/delete")
 @shown_again(user_page)
 def delete_user(user_id: int) -> ResponseReturnValue:
