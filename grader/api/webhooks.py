@@ -77,13 +77,13 @@ def list_webhooks(course: str) -> object:
     return page(webhooks.list_webhooks(*within(course)))
 
 
-@blueprint.operation("POST /webhooks", "manage", gives=WebhookWithSecret, status=201)
+@blueprint.operation("POST /webhooks", "manage", "read", gives=WebhookWithSecret, status=201)
 def create_webhook(course: str, body: NewWebhook) -> object:
     """Add a webhook"""
     return webhooks.add_webhook(*within(course), body.url, body.events)
 
 
-@blueprint.operation(f"PATCH {_ONE}", "manage", gives=Webhook)
+@blueprint.operation(f"PATCH {_ONE}", "manage", "read", gives=Webhook)
 def change_webhook(course: str, webhook_id: int, body: WebhookChanges) -> object:
     """Change a webhook, or turn it on or off"""
     return webhooks.change_webhook(*within(course), webhook_id, **dict(body))

@@ -12,7 +12,7 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from grader.services import audit, outbox_webhooks
-from grader.services.access import Actor
+from grader.services.access import Actor, require
 from grader.services.context import Context
 from grader.services.courses import get_course, lock_course
 from grader.services.errors import Invalid, NotFound, Throttled
@@ -54,6 +54,7 @@ def add_webhook(
     context: Context, actor: Actor, course_slug: str, url: str, events: Sequence[str]
 ) -> NewWebhook:
     course = get_course(context, actor, course_slug, needs="manage")
+    require(course.rights, "read")  # which its events amount to
     secret = outbox_webhooks.SECRET_PREFIX + base64.b64encode(secrets.token_bytes(32)).decode()
     webhook = Webhook(course_id=course.id, url=clean_url("url", url), events=_clean(events), secret=secret)
     with context.writing() as session:
@@ -81,6 +82,7 @@ def change_webhook(
 ) -> WebhookView:
     """None leaves a thing as it is. Turning it off fails the deliveries that were waiting."""
     course = get_course(context, actor, course_slug, needs="manage")
+    require(course.rights, "read")
     with context.writing() as session:
         webhook = _find(session, course.id, webhook_id)
         if events is not None and _clean(events) != webhook.events:

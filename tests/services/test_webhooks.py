@@ -17,6 +17,7 @@ from grader.services import (
     submissions,
     webhooks,
 )
+from grader.services.access import Actor, Scope
 from grader.services.errors import Forbidden, Invalid, NotFound, Throttled
 from grader.store.models import Enrolment
 from grader.store.models.base import now
@@ -262,3 +263,14 @@ def test_an_account_that_only_typed_an_email_is_not_reported_as_that_student(
         ("grade.changed", None),
         ("grade.changed", "s-1"),
     ]
+
+
+def test_a_token_that_may_not_read_marks_cannot_have_them_sent(context, classroom):
+    blind = Actor("Portal", False, scope=Scope(classroom.id, frozenset(["manage"])))
+    wanted = "algebra", "https://hooks.example.edu/marks", ["grade.changed"]
+    with pytest.raises(Forbidden):
+        webhooks.add_webhook(context, blind, *wanted)
+    made = webhooks.add_webhook(context, classroom.instructor, *wanted)
+    for change in {"is_on": True}, {"events": ["submission.graded"]}:
+        with pytest.raises(Forbidden):
+            webhooks.change_webhook(context, blind, "algebra", made.id, **change)
