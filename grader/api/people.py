@@ -135,7 +135,8 @@ def list_matches(course: str) -> object:
 @blueprint.operation("PUT /matches/<path:person>", "people")
 def settle_match(course: str, person: str, body: Settlement) -> None:
     """Confirm or undo a match by email"""
-    merging.settle_match(*within(course), enrolment_id(course, person, "people"), same=body.same)
+    whose = enrolment_id(course, person, "people", unconfirmed=True)
+    merging.settle_match(*within(course), whose, same=body.same)
 
 
 @blueprint.operation("POST /merges", "people", gives=Person)

@@ -43,11 +43,14 @@ def within(course: str) -> tuple[Context, Actor, str]:
     return context(), caller(), course
 
 
-def enrolment_id(course: str, person: str, needs: Right, field: str = "person") -> int:
+def enrolment_id(
+    course: str, person: str, needs: Right, field: str = "person", *, unconfirmed: bool = False
+) -> int:
     """Both kinds of id have a prefix, since an LMS's own are often numbers too."""
     kind, _, id = person.partition(":")
     if kind == "student":
-        return external_ids.find(*within(course), id, needs=needs).id
+        find = external_ids.holder if unconfirmed else external_ids.find
+        return find(*within(course), id, needs=needs).id
     if kind == "enrolment" and re.fullmatch("[0-9]{1,18}", id):
         return int(id)
     raise Invalid(field, f"Name a person in one of two ways. {PERSON}")

@@ -47,6 +47,17 @@ def enrol(
 
 def find(context: Context, actor: Actor, course_slug: str, student: str, *, needs: Right) -> Enrolment:
     """`needs` is the right for what comes next, without which the actor may not learn who is here."""
+    found = holder(context, actor, course_slug, student, needs)
+    if found.matched_by_email:
+        raise NotFound(
+            "Only an unconfirmed email ties an account to this id. "
+            f"Confirm or part the match, or name the account as enrolment:{found.id}."
+        )
+    return found
+
+
+def holder(context: Context, actor: Actor, course_slug: str, student: str, needs: Right) -> Enrolment:
+    """Whoever has this id, even if only by an unconfirmed match."""
     course, student = get_course(context, actor, course_slug, needs=needs), student.strip()
     with context.reading() as session:
         if not is_line(student) or not (found := identity.find(session, course.id, student)):
@@ -58,8 +69,11 @@ def acting_for(context: Context, actor: Actor, course_slug: str, student: str | 
     """That person, with a student's rights in this course alone. With no `student`, the actor."""
     if student is None:
         return actor
-    found = find(context, actor, course_slug, student, needs="submit")
+    found = holder(context, actor, course_slug, student, "submit")
     if found.removed_at:
         raise NotFound("This student was removed from the course.")
+    if found.matched_by_email:  # Drafts and hints are their work, as a submission is.
+        with context.writing() as session:
+            found = session.get_one(Enrolment, identity.for_work(session, found.course_id, student.strip()))
     scope = Scope(found.course_id, RIGHTS_OF_ROLE["student"])
     return Actor(actor.name, is_admin=False, user_id=found.user_id, token_id=actor.token_id, scope=scope)

@@ -61,7 +61,7 @@ def join(session: Session, course_id: int, user: User) -> Enrolment:
     rows = session.scalars(with_email.with_for_update()).all()
     if len(rows) != 1 or not _is_blank(session, rows[0]):
         return enrol(session, course_id, user.id, "student")
-    rows[0].matched_by_email = True
+    rows[0].matched_by_email, rows[0].roster_name = True, session.get_one(User, rows[0].user_id).name
     hand_over(session, rows[0], user.id)
     return rows[0]
 
@@ -101,12 +101,23 @@ def unmatch(session: Session, enrolment: Enrolment) -> Enrolment:
     roster = {field: getattr(enrolment, field) for field in ROSTER_FIELDS}
     for field in ROSTER_FIELDS:
         setattr(enrolment, field, None)
-    enrolment.matched_by_email = False
+    name = enrolment.roster_name or next(filter(None, roster.values()), "Unnamed")
+    enrolment.matched_by_email, enrolment.roster_name = False, None
     session.flush()
-    parted = add(session, enrolment.course_id, session.get_one(User, enrolment.user_id).name, **roster)
+    parted = add(session, enrolment.course_id, name, **roster)
     parted.removed_at = enrolment.removed_at
+    parted.id_is_made_up, enrolment.id_is_made_up = enrolment.id_is_made_up, False
     session.execute(update(Alias).filter_by(enrolment_id=enrolment.id).values(enrolment_id=parted.id))
     return parted
+
+
+def give_id(session: Session, enrolment: Enrolment, external_id: str) -> None:
+    """A made-up id that this replaces still finds them."""
+    if enrolment.id_is_made_up:
+        session.add(
+            Alias(course_id=enrolment.course_id, external_id=enrolment.external_id, enrolment_id=enrolment.id)
+        )
+    enrolment.external_id, enrolment.id_is_made_up = external_id, False
 
 
 def has_account(session: Session, enrolment: Enrolment) -> bool:
@@ -140,11 +151,14 @@ def merge(session: Session, kept: Enrolment, other: Enrolment) -> None:
     takes_account = has_account(session, other) and not has_account(session, kept)
     session.delete(other)
     session.flush()
-    if kept.external_id and other.external_id:
+    if other.external_id and (not kept.external_id or (kept.id_is_made_up and not other.id_is_made_up)):
+        give_id(session, kept, other.external_id)
+        kept.id_is_made_up = other.id_is_made_up
+    elif other.external_id:
         session.add(Alias(course_id=course_id, external_id=other.external_id, enrolment_id=kept.id))
     for field in ROSTER_FIELDS:
         setattr(kept, field, getattr(kept, field) or getattr(other, field))
-    kept.matched_by_email = False
+    kept.matched_by_email, kept.roster_name = False, None
     kept.removed_at = kept.removed_at and other.removed_at
     if takes_account:
         hand_over(session, kept, other.user_id)

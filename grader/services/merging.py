@@ -42,7 +42,8 @@ def likely_matches(context: Context, actor: Actor, course_slug: str) -> Matches:
     students = [each for each in present if each.role == "student"]
     pairs = list(_pairs(students, _emails, "email"))
     for pair in _pairs(students, _names, "name"):
-        if not (pair.kept.external_id and pair.other.external_id):  # or else they are namesakes
+        # Two with student ids of their own are namesakes.
+        if not all(each.external_id and not each.id_is_made_up for each in (pair.kept, pair.other)):
             pairs.append(pair)
     paired: set[int] = set()
     distinct = []
@@ -79,7 +80,7 @@ def settle_match(context: Context, actor: Actor, course_slug: str, enrolment_id:
         if not enrolment.matched_by_email:
             raise Invalid("person", "This match was settled, or undone, since the page was shown.")
         if same:
-            enrolment.matched_by_email = False
+            enrolment.matched_by_email, enrolment.roster_name = False, None
             _announce_marks(session, enrolment.id)
         else:
             identity.unmatch(session, enrolment)

@@ -133,9 +133,13 @@ def _apply(
         for change in line.changes:
             if change.field == "name":
                 session.execute(update(User).filter_by(id=enrolment.user_id).values(name=change.after))
+            elif change.field == "external_id":
+                identity.give_id(session, enrolment, change.after)
             else:
                 setattr(enrolment, change.field, change.after)
         enrolment.matched_by_email |= line.matched_by_email
+        if enrolment.matched_by_email:
+            enrolment.roster_name = line.details.name or enrolment.roster_name
         if line.returns:
             enrolment.removed_at = None
             audit.record(

@@ -51,11 +51,16 @@ class _Person:
     account_email: str | None
     is_removed: bool
     owns_name: bool  # through an account or another course, so that this roster has no say in it
+    id_is_made_up: bool
     aliases: list[str] = field(compare=False)
 
     @property
     def ids(self) -> list[str]:
         return [self.details.external_id, *self.aliases] if self.details.external_id else self.aliases
+
+    @property
+    def real_ids(self) -> list[str]:
+        return [] if self.id_is_made_up else self.ids
 
 
 class _Unclear(Exception):
@@ -96,6 +101,7 @@ def _people(session: Session, course_id: int) -> list[_Person]:
             account_email=email,
             is_removed=each.removed_at is not None,
             owns_name=bool(email or is_elsewhere),
+            id_is_made_up=each.id_is_made_up,
             aliases=aliases[each.id],
         )
         for each, name, email, is_elsewhere in session.execute(query.order_by(User.name, Enrolment.id))
@@ -145,7 +151,7 @@ def _line(entry: Entry, index: _Index) -> Line:
     except _Unclear as unclear:
         return replace(line, note=str(unclear), is_faulty=True)
     changes = _changes(entry.details, person)
-    by_email = not known and not person.ids
+    by_email = not known and not person.real_ids
     return replace(
         line,
         outcome="changed" if changes or person.is_removed else "unchanged",
@@ -189,7 +195,7 @@ def _check_ids(details: Details, person: _Person) -> None:
     """Marks go back to an LMS by these ids, so an email or a login never overrules them."""
     canvas_ids = [person.details.canvas_id] if person.details.canvas_id else []
     for label, given, held in (
-        ("student id", details.external_id, person.ids),
+        ("student id", details.external_id, person.real_ids),
         ("Canvas id", details.canvas_id, canvas_ids),
     ):
         if given and held:
@@ -206,7 +212,7 @@ def _changes(details: Details, person: _Person) -> tuple[Change, ...]:
         before, after = getattr(person.details, name), getattr(details, name)
         if not after or after == before or (name == "external_id" and after in person.ids):
             continue
-        if before and name == "external_id" and loosely(after) != loosely(before):
+        if before and name == "external_id" and person.real_ids and loosely(after) != loosely(before):
             continue  # like an alias
         # An id regains its zeros, and never loses them.
         is_alike = before and name in ("external_id", "login") and loosely(after) == loosely(before)

@@ -6,7 +6,7 @@ import pytest
 from sqlalchemy import select
 
 from grader.judging.report import grader_error
-from grader.services import identity, marks, merging, people, queue, submissions
+from grader.services import external_ids, identity, marks, merging, people, queue, submissions
 from grader.services.errors import Invalid, NotFound
 from grader.store.models import Enrolment, Submission
 from grader.store.models.assignments import Assignment, Extension
@@ -145,3 +145,12 @@ def test_no_submission_is_lost_to_a_merge_at_the_same_moment(context, classroom)
         assert rows(context, Submission.enrolment_id).count((kept,)) == 9
         with context.reading() as session:
             assert identity.find(session, classroom.id, f"b{turn}").id == kept
+
+
+def test_an_id_does_not_lead_to_whoever_typed_the_email(context, classroom):
+    on_roster(classroom, "Student Nine", external_id="009", email=EMAIL)
+    stranger, staff = joins(classroom, EMAIL, "Typed Name"), as_instructor(classroom)
+    with pytest.raises(NotFound, match="unconfirmed"):
+        external_ids.find(*staff, "009", needs="grade")
+    assert external_ids.acting_for(*staff, "009").user_id != stranger.user_id
+    assert people.get_person(*staff, external_ids.find(*staff, "009", needs="read").id).name == "Student Nine"
