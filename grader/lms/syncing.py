@@ -7,14 +7,13 @@ from functools import partial
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
-from sqlalchemy import exists, select, update
+from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
-from grader.judging.wording import count
 from grader.lms import access_tokens
 from grader.lms.launching import despite_races
 from grader.lms.messages import Id, Message, Someone, Url, Words, at, faulty_field
-from grader.services import audit, lti_activities, lti_people, outgoing, token_life
+from grader.services import audit, lti_activities, lti_people, outgoing
 from grader.services.access import Actor
 from grader.services.context import Context
 from grader.services.courses import get_course
@@ -22,7 +21,6 @@ from grader.services.errors import Invalid, NotFound
 from grader.services.lti_people import Person
 from grader.services.lti_platforms import origin_of
 from grader.services.outgoing import CallFailed
-from grader.store.models import Enrolment
 from grader.store.models.base import now
 from grader.store.models.lti import LineItem, LinkedCourse, LmsUser, Platform
 
@@ -74,13 +72,16 @@ def sync(context: Context, actor: Actor, course_slug: str, link_id: int) -> Sync
         people = _people(context, platform, link)
     except (CallFailed, Invalid) as failure:
         raise Invalid("link", f"The roster could not be read, so nothing has changed. {failure}") from None
+    people.sort(
+        key=lambda person: person.role != "instructor"
+    )  # so that a successor is here before a demotion
     for start in range(0, len(people), _SEATED_AT_ONCE):
         despite_races(context, partial(_seat, link=link, people=people[start : start + _SEATED_AT_ONCE]))
     present = {person.sub for person in people}
     with context.writing() as session:
-        added, removed = len(present - known), _drop(session, link, known - present)
+        added, removed = len(present - known), lti_people.unseat(session, link, known - present)
         session.execute(update(LinkedCourse).filter_by(id=link.id).values(synced_at=now()))
-        action = f"synced the roster with {platform.name}: {added} new, {count(removed, 'student')} removed"
+        action = f"synced the roster with {platform.name}: {added} new, {removed} removed"
         audit.record(session, actor, course.id, action)
     try:
         return Synced(len(present), added, removed, _sync_columns(context, platform, link), None)
@@ -133,24 +134,6 @@ def _get(context: Context, platform: Platform, url: str, scope: str, media_type:
 def _seat(session: Session, link: LinkedCourse, people: list[Person]) -> None:
     for person in people:
         lti_people.seat(session, link, person)
-
-
-def _drop(session: Session, link: LinkedCourse, subs: set[str]) -> int:
-    """Students who have left keep their work. One who is in another linked section stays."""
-    students = session.scalars(select(LmsUser).filter_by(linked_course_id=link.id, is_student=True))
-    gone = [each for each in students if each.sub in subs]
-    for each in gone:
-        each.is_student = False
-    session.flush()
-    remove = update(Enrolment).where(
-        Enrolment.id.in_([each.enrolment_id for each in gone]),
-        Enrolment.role == "student",
-        Enrolment.removed_at.is_(None),
-        ~exists().where(LmsUser.enrolment_id == Enrolment.id, LmsUser.is_student),
-    )
-    removed = session.scalars(remove.values(removed_at=now()).returning(Enrolment.user_id)).all()
-    token_life.sweep(session, removed)
-    return len(removed)
 
 
 def _sync_columns(context: Context, platform: Platform, link: LinkedCourse) -> int:

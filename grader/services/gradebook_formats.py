@@ -45,32 +45,30 @@ def plain(students: Sequence[Student]) -> Layout:
 def canvas(students: Sequence[Student]) -> Layout:
     """A student whom Canvas cannot match stays in the file: it asks the instructor who they are."""
     own_id = _usable(students, lambda one: one.canvas_id, re.compile("[1-9][0-9]*").fullmatch)
-    sis_id = _usable(students, lambda one: one.external_id, _survives_canvas)
+    sis_id = _usable(students, lambda one: one.real_id, _survives_canvas)
     login = _usable(students, lambda one: one.login, _survives_canvas)
     rows, unmatched = [], []
     for student in students:
         ids = own_id(student), sis_id(student), login(student)
         if not any(ids):
-            given = student.canvas_id or student.external_id or student.login
+            given = student.canvas_id or student.real_id or student.login
             unmatched.append(Unmatched(student, _problem("Canvas ID, ID or login", given)))
         # Failing its ids, Canvas takes the first student of that name. With this ending, there is none.
-        ending = student.external_id or student.login or student.email or student.canvas_id or "no ID"
+        ending = student.real_id or student.login or student.email or student.canvas_id or "no ID"
         rows.append((student, (_without_canvas_words(f"{student.name} ({ending})"), *ids, student.section)))
     return Layout(("Student", "ID", "SIS User ID", "SIS Login ID", "Section"), _canvas_title, rows, unmatched)
 
 
 def moodle(students: Sequence[Student], match: MoodleMatch) -> Layout:
     """A student whom Moodle cannot match is left out: one such row would stop the whole import."""
-    number = _usable(
-        students, lambda one: one.external_id, lambda text: text != "0"
-    )  # PHP takes it for blank
+    number = _usable(students, lambda one: one.real_id, lambda text: text != "0")  # PHP takes it for blank
     email = _usable(students, lambda one: one.email)
     rows, unmatched = [], []
     for student in students:
         if match == "email" and not email(student):
             unmatched.append(Unmatched(student, _problem("email address", student.email)))
         elif match == "id" and not number(student):
-            unmatched.append(Unmatched(student, _problem("ID", student.external_id)))
+            unmatched.append(Unmatched(student, _problem("ID", student.real_id)))
         else:
             first, _, last = student.name.rpartition(" ")
             cells = first, last, number(student) or _NO_MOODLE_ID, "", "", email(student) or _NO_MOODLE_ID

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
@@ -29,6 +29,12 @@ class Student:
     canvas_id: str | None
     role: Role
     is_removed: bool
+    id_is_made_up: bool = False
+
+    @property
+    def real_id(self) -> str | None:
+        """The one that an LMS's import could know them by."""
+        return None if self.id_is_made_up else self.external_id
 
 
 @dataclass(frozen=True)
@@ -65,7 +71,7 @@ class Cell(NamedTuple):
 NO_MARK = Cell()
 Cells = Mapping[int, Cell]  # by exercise id
 
-STUDENT_COLUMNS = (
+STUDENT_COLUMNS: tuple[Any, ...] = (
     Enrolment.id,
     User.name,
     func.coalesce(Enrolment.email, User.email),
@@ -75,6 +81,7 @@ STUDENT_COLUMNS = (
     Enrolment.canvas_id,
     Enrolment.role,
     Enrolment.removed_at.is_not(None),
+    Enrolment.id_is_made_up,
 )
 _PEOPLE = select(*STUDENT_COLUMNS).join_from(Enrolment, User, User.id == Enrolment.user_id)
 _COLUMNS = select(Exercise.id, Exercise.slug, ExerciseVersion.title, Exercise.points).join_from(

@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass
 
-from sqlalchemy import Select, select, update
+from sqlalchemy import ColumnElement, Select, exists, select, update
 from sqlalchemy.orm import Session
 
-from grader.services import identity, outbox_scores, token_life
+from grader.services import identity, outbox_scores, people, token_life
 from grader.services.text import digest
-from grader.store.models import Enrolment, Role, User
+from grader.store.models import Enrolment, Role, SignIn, User
+from grader.store.models.base import now
 from grader.store.models.lti import LinkedCourse, LmsUser, Platform
 
 
@@ -34,12 +35,42 @@ def seat(session: Session, link: LinkedCourse, person: Person) -> Enrolment:
     _update(session, enrolment, person)
     was_student = bool(own and own.is_student)
     own = own or LmsUser(linked_course_id=link.id, sub=person.sub, enrolment_id=enrolment.id)
-    own.is_student = person.role == "student"
+    own.is_student, own.has_left = person.role == "student", False
     session.add(own)
     session.flush()
     if own.is_student and not was_student:
         outbox_scores.send_existing(session, enrolment_id=enrolment.id)
     return enrolment
+
+
+def unseat(session: Session, link: LinkedCourse, subs: set[str]) -> int:
+    """For those whom the LMS no longer lists. Gives how many are removed. Their work is kept."""
+    removed = 0
+    for gone in session.scalars(select(LmsUser).filter_by(linked_course_id=link.id)).all():
+        if gone.sub not in subs:
+            continue
+        is_news, gone.has_left, gone.is_student = not gone.has_left, True, False
+        enrolment = session.get_one(Enrolment, gone.enrolment_id)
+        in_another_section = exists().where(LmsUser.enrolment_id == enrolment.id, ~LmsUser.has_left)
+        if enrolment.removed_at or session.scalar(select(in_another_section)):
+            continue
+        if is_news:
+            token_life.end_sign_ins(session, *_sign_ins_to(enrolment))
+        if enrolment.role == "student":
+            goes = is_news  # or else staff have brought them back
+        else:
+            goes = not identity.has_account(session, enrolment) and not people.is_last_instructor(
+                session, enrolment
+            )
+        if goes:
+            enrolment.removed_at = now()
+            token_life.sweep(session, [enrolment.user_id])
+            removed += 1
+    return removed
+
+
+def _sign_ins_to(enrolment: Enrolment) -> tuple[ColumnElement[bool], ...]:
+    return SignIn.user_id == enrolment.user_id, SignIn.course_id == enrolment.course_id
 
 
 def _users_of(platform: Platform, course_id: int) -> Select[LmsUser]:
@@ -55,10 +86,13 @@ def _first_seen(session: Session, course_id: int, person: Person, platform: Plat
         listed, others = identity.find(session, course_id, person.sis_id), _users_of(platform, course_id)
         if not (listed and session.scalar(others.where(LmsUser.enrolment_id == listed.id))):
             ids.insert(0, person.sis_id)
-    external_id = next((each for each in ids if identity.find(session, course_id, each)), ids[0])
-    return session.get_one(
-        Enrolment, identity.for_work(session, course_id, external_id, person.name, person.role)
+    known_id = next((each for each in ids if identity.find(session, course_id, each)), None)
+    enrolment = session.get_one(
+        Enrolment, identity.for_work(session, course_id, known_id or ids[0], person.name, person.role)
     )
+    if not known_id:
+        enrolment.id_is_made_up = len(ids) == 1
+    return enrolment
 
 
 def _confirmed(session: Session, enrolment_id: int) -> Enrolment:
@@ -75,7 +109,10 @@ def _update(session: Session, enrolment: Enrolment, person: Person) -> None:
     enrolment.removed_at = None
     enrolment.email = enrolment.email or person.email
     if not identity.has_account(session, enrolment):  # An account's name and role are not the LMS's to set.
-        if enrolment.role != person.role:
+        if enrolment.role != person.role and people.is_last_instructor(session, enrolment):
+            # The course keeps them, but the LMS vouches for no more than their new role.
+            token_life.end_sign_ins(session, *_sign_ins_to(enrolment), SignIn.role == "instructor")
+        elif enrolment.role != person.role:
             enrolment.role = person.role
             token_life.sweep(session, [enrolment.user_id])
         if person.name:

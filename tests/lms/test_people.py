@@ -7,11 +7,17 @@ from sqlalchemy import select, update
 
 from grader.services import (
     accounts,
+    external_ids,
+    gradebook_formats,
+    gradebook_sheet,
     invitations,
     launch_links,
     lti_courses,
     lti_people,
     lti_platforms,
+    merging,
+    people,
+    roster,
     tokens,
 )
 from grader.services.access import Actor
@@ -21,6 +27,7 @@ from grader.store.models import SignIn, User
 from grader.store.models.base import now
 from grader.store.models.lti import LinkedCourse, Platform
 from tests.fixtures.lti_platform import ADMIN
+from tests.fixtures.people import as_instructor, on_roster
 
 
 def seat(context, link_id, person):
@@ -83,3 +90,48 @@ def test_what_a_token_gave_out_ends_with_the_sign_in_that_made_it(lms, classroom
     assert accounts.actor_for_session(context, students) is None
     with pytest.raises(NotFound):
         invitations.read_offer(context, invitation.token)
+
+
+@pytest.mark.parametrize("how", ["roster", "merge"])
+def test_a_made_up_id_is_not_exported_and_gives_way_to_a_real_one(lms, classroom, how):
+    staff, person = as_instructor(classroom), Person("17", "student", "Student Nine", "s9@example.edu")
+    seated = seat(lms.context, lms.tie(classroom), person)
+
+    def exported_ids():
+        with lms.context.reading() as session:
+            students = [gradebook_sheet.find_student(session, classroom.id, seated.id)]
+        layouts = gradebook_formats.canvas(students), gradebook_formats.moodle(students, "id")
+        return [cells[2] for layout in layouts for _, cells in layout.rows]
+
+    assert exported_ids() == [None]
+    if how == "roster":
+        file = b"Student ID,Name,Email\n009,Student Nine,s9@example.edu\n"
+        roster.import_roster(*staff, file, fingerprint=roster.preview_roster(*staff, file).fingerprint)
+    else:
+        on_roster(classroom, "Student Nine", external_id="009")
+        [pair] = merging.likely_matches(*staff).pairs
+        merging.merge(*staff, seated.id, pair.other.id)
+    assert exported_ids() == ["009", "009"]
+    for known_as in seated.external_id, "009":
+        assert external_ids.find(*staff, known_as, needs="read").id == seated.id
+
+
+@pytest.mark.parametrize("is_last", [False, True])
+@pytest.mark.parametrize("how", ["leaves", "is demoted"])
+def test_a_teacher_loses_their_sign_in_but_the_course_keeps_an_instructor(lms, classroom, how, is_last):
+    context, link_id, teacher = lms.context, lms.tie(classroom), Person("teacher-1", "instructor")
+    seated = seat(context, link_id, teacher)
+    with context.writing() as session:
+        actor = lti_courses.arrival(session, session.get_one(LinkedCourse, link_id), teacher).actor
+    sign_in = accounts.start_session(context, actor)
+    if is_last:
+        people.set_removed(context, ADMIN, "algebra", classroom.enrolment_id(classroom.instructor), True)
+    if how == "leaves":
+        with context.writing() as session:
+            lti_people.unseat(session, session.get_one(LinkedCourse, link_id), {teacher.sub})
+    else:
+        seat(context, link_id, replace(teacher, role="student"))
+    after = people.get_person(context, ADMIN, "algebra", seated.id)
+    assert (after.role == "instructor" and not after.removed_at) is is_last
+    if is_last or how == "leaves":
+        assert accounts.actor_for_session(context, sign_in) is None
