@@ -91,7 +91,8 @@ def quote_warning(warning: Warned) -> str:
 def _input_matrices(result: CaseResult) -> list[Array]:
     """Those among the stored inputs, and those written out in the call."""
     inputs = list(codec.decode(result.case.draws[result.draw].inputs).values())
-    for node in ast.walk(ast.parse(result.case.call)):
+    call = result.case.call
+    for node in ast.walk(ast.parse(call)) if call.count("[") > 2 else ():
         if isinstance(node, ast.List) and node.elts and isinstance(node.elts[0], ast.List):
             with contextlib.suppress(ValueError, TypeError):
                 inputs.append(ast.literal_eval(node))

@@ -37,13 +37,16 @@ def listen(host: str, port: int) -> socket.socket:
     """Bind here, since gunicorn answers a busy port with five seconds of retries."""
     try:
         family, *_, address = socket.getaddrinfo(host.strip("[]"), port, type=socket.SOCK_STREAM)[0]
-        return socket.create_server(address, family=family, backlog=MAX_CONNECTIONS)
+        listener = socket.create_server(address, family=family, backlog=MAX_CONNECTIONS)
     except (OSError, UnicodeError) as error:
         code = getattr(error, "errno", None) or 0
         cause = os.strerror(code) if code > 0 else "No such host"
         raise CannotStart(
             f"Cannot listen on {host} port {port}: {cause}. Choose another --port or --host."
         ) from error
+    # gunicorn sets this too late for those who connect while we start; each answer would wait 40 ms.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 def _allow_connections() -> int:

@@ -15,6 +15,7 @@ from kombu.exceptions import KombuError
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
+from grader.judging.report import Report
 from grader.services.wakeups import Wakeups
 
 log = logging.getLogger(__name__)
@@ -68,7 +69,8 @@ class RedisWakeups(Wakeups):
     def announce_job(self) -> None:
         self._send(self._send_task)
 
-    def announce_result(self, submission_id: str) -> None:
+    def announce_result(self, submission_id: str, report: Report | None = None) -> None:
+        """Only the id travels: Redis is trusted with nothing."""
         self._send(partial(self._redis.publish, _RESULTS_CHANNEL, submission_id))
 
     def listen_for_results(self) -> None:

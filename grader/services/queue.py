@@ -134,7 +134,7 @@ def finish(context: Context, claim: Claim, report: Report) -> None:
         else:
             connection.execute(_ANSWER_RUN, {"run_id": claim.run_id, "report": report.as_json()})
     if claim.lane is not Lane.BULK:  # Nobody waits for a submission that has a result.
-        context.wakeups.announce_result(claim.public_id)
+        context.wakeups.announce_result(claim.public_id, report)
 
 
 def _store(session: Session, claim: Claim, submission_id: int, report: Report) -> None:

@@ -4,11 +4,11 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import nullcontext, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Literal, TypeVar
 
-from grader.judging.report import Report
+from grader.judging.report import Report, student_view
 from grader.judging.source import decode_text
 from grader.services.context import Context
 from grader.services.errors import DatabaseUnavailable
@@ -65,8 +65,14 @@ def store_and_wait(
     with context.wakeups.expecting_result(public_id) if wait > 0 else nullcontext() as graded:
         stored = store()
         context.wakeups.announce_job()
+
+        def newest() -> View:
+            if graded and graded.report:  # It is committed, so there is no need to read it back.
+                return replace(stored, status="graded", place=None, report=student_view(graded.report))
+            return read()
+
         with suppress(DatabaseUnavailable):  # it is safely stored, and an error would have it sent again
-            return _await_report(context, stored, read, graded, wait)
+            return _await_report(context, stored, newest, graded, wait)
         return stored
 
 

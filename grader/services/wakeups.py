@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from queue import Empty, Full, Queue
 
+from grader.judging.report import Report
+
 MAX_WAITERS = 96
 _MAX_UNANSWERED_RINGS = 8
 
@@ -24,26 +26,31 @@ class Bell:
             self._rings.get(timeout=seconds)
 
 
+class Graded(threading.Event):
+    report: Report | None = None  # in full, where it was graded in this process
+
+
 class Wakeups:
     def __init__(self) -> None:
         self.new_jobs, self.slow_jobs = Bell(), Bell()
-        self._waiters: dict[threading.Event, str] = {}
+        self._waiters: dict[Graded, str] = {}
         self._lock = threading.Lock()
         self.closed = False
 
     def announce_job(self) -> None:
         self.new_jobs.ring()
 
-    def announce_result(self, submission_id: str) -> None:
+    def announce_result(self, submission_id: str, report: Report | None = None) -> None:
         with self._lock:
             for event, awaited in self._waiters.items():
                 if awaited == submission_id:
+                    event.report = report
                     event.set()
 
     @contextmanager
-    def expecting_result(self, submission_id: str) -> Iterator[threading.Event | None]:
+    def expecting_result(self, submission_id: str) -> Iterator[Graded | None]:
         """Gives an event that the result will set, or None when too many are waiting already."""
-        event = threading.Event()
+        event = Graded()
         with self._lock:
             admitted = len(self._waiters) < MAX_WAITERS and not self.closed
             if admitted:
