@@ -15,9 +15,8 @@ from grader.services.assignments import find_assignment, scheduling
 from grader.services.context import Context
 from grader.services.courses import CourseView, get_course
 from grader.services.errors import Conflict, Invalid, NotFound
-from grader.services.gradebook_sheet import folded
 from grader.services.terms import OWN_EXTENSION, TERMS_COLUMNS, Terms, terms_of
-from grader.services.text import clean_text, digest, is_id
+from grader.services.text import clean_text, digest, folded, is_id
 from grader.services.times import end_of_minute, to_the_minute
 from grader.store.models import Course, Enrolment, Exercise, User
 from grader.store.models.assignments import Assignment, Extension

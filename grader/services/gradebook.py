@@ -10,7 +10,7 @@ from grader.services.context import Context
 from grader.services.courses import get_course
 from grader.services.errors import Invalid, NotFound
 from grader.services.gradebook_sheet import Cell, Cells, Group, Student
-from grader.services.text import MAX_LINE_LENGTH
+from grader.services.text import MAX_LINE_LENGTH, folded
 from grader.store.models import Exercise, Submission
 from grader.store.models.submissions import IS_GRADER_ERROR
 
@@ -100,11 +100,11 @@ def count_grader_errors(context: Context, actor: Actor, course: str) -> int:
 
 
 def _matching(students: list[Student], search: str) -> list[Student]:
-    words = sheet.folded(search).replace(",", " ").split()
+    words = folded(search).replace(",", " ").split()
 
     def matches(student: Student) -> bool:
         facts = student.name, student.email, student.external_id, student.login, student.section
-        known = sheet.folded("\n".join(filter(None, (*facts, student.canvas_id))))
+        known = folded("\n".join(filter(None, (*facts, student.canvas_id))))
         return all(word in known for word in words)
 
     return list(filter(matches, students)) if words else students

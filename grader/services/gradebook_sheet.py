@@ -1,6 +1,5 @@
 """The gradebook's rows, columns and cells, which its pages and its exports share."""
 
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -12,7 +11,7 @@ from sqlalchemy.orm import Session
 
 from grader.services.errors import NotFound
 from grader.services.exercises import ASSIGNMENT_ORDER, CURRENT_VERSION, EXERCISE_ORDER
-from grader.services.text import is_id, is_line
+from grader.services.text import folded, is_id, is_line
 from grader.store.models import Enrolment, Exercise, ExerciseVersion, Role, User
 from grader.store.models.assignments import Assignment
 from grader.store.models.marks import Mark
@@ -177,11 +176,3 @@ def rounded(points: float) -> float:
 
 def points_text(points: float) -> str:
     return f"{rounded(points):.2f}".rstrip("0").rstrip(".")
-
-
-def folded(text: str) -> str:
-    """Without letter case or accents."""
-    if text.isascii():
-        return text.lower()
-    letters = unicodedata.normalize("NFKD", text).upper().casefold()
-    return "".join(letter for letter in letters if not unicodedata.combining(letter))

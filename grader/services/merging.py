@@ -15,6 +15,7 @@ from grader.services.context import Context
 from grader.services.courses import get_course
 from grader.services.errors import Invalid
 from grader.services.people import Person
+from grader.services.text import folded
 from grader.store.models import Submission
 from grader.store.models.marks import Mark
 
@@ -125,4 +126,4 @@ def _emails(person: Person) -> set[str]:
 
 def _names(person: Person) -> set[str]:
     """The same for "One, Student" as for "student one"."""
-    return {" ".join(sorted(re.findall(r"\w+", people.folded(person.name))))} - {""}
+    return {" ".join(sorted(re.findall(r"\w+", folded(person.name))))} - {""}

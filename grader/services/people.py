@@ -1,6 +1,5 @@
 """Who is in a course: their roles, removing them and bringing them back, and the link to join by."""
 
-import unicodedata
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, get_args
@@ -13,7 +12,7 @@ from grader.services.access import RIGHTS_OF_ROLE, Actor, require
 from grader.services.context import Context
 from grader.services.courses import CourseView, get_course, lock_course
 from grader.services.errors import Invalid, NotFound
-from grader.services.text import is_id, new_token
+from grader.services.text import folded, is_id, new_token
 from grader.store.models import Course, Enrolment, Role, User
 from grader.store.models.base import now
 
@@ -158,12 +157,6 @@ def grantable_role(course: CourseView, role: str) -> Role:
     for right in sorted(RIGHTS_OF_ROLE[role] - RIGHTS_OF_ROLE["student"]):
         require(course.rights, right)
     return role
-
-
-def folded(text: str) -> str:
-    """Without case or accents."""
-    letters = unicodedata.normalize("NFKD", text.casefold())
-    return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
 
 def _person(row: Any) -> Person:

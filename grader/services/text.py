@@ -3,6 +3,7 @@
 import hashlib
 import re
 import secrets
+import unicodedata
 
 from grader.judging.rendering import printable
 from grader.judging.source import encode_text
@@ -33,6 +34,14 @@ def clean_text(field: str, text: str, limit: int = 10_000) -> str:
     if len(text) > limit:
         raise Invalid(field, f"The {field} may have at most {limit:,} characters.")
     return printable(text)
+
+
+def folded(text: str) -> str:
+    """Without letter case or accents."""
+    if text.isascii():
+        return text.lower()
+    letters = unicodedata.normalize("NFKD", text).upper().casefold()
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
 
 def new_token() -> str:
