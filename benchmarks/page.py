@@ -60,7 +60,7 @@ def targets_table(targets: list[Target]) -> str:
     return table(["Target", "Measured", ""], rows)
 
 
-def write_section(name: str, text: str) -> None:
-    path, start, end = DOCS / "performance.md", f"<!-- {name}:start -->", f"<!-- {name}:end -->"
+def write_section(name: str, text: str, file: str = "performance.md") -> None:
+    path, start, end = DOCS / file, f"<!-- {name}:start -->", f"<!-- {name}:end -->"
     before, rest = path.read_text().split(start)
     path.write_text(f"{before}{start}\n{text}\n{end}{rest.split(end)[1]}")

@@ -96,7 +96,8 @@ def get_status(
 
 
 def _ids(session: Session, *tests: ColumnElement[bool]) -> set[int]:
-    return set(session.connection().scalars(select(Submission.id).where(*tests)).all())
+    query = select(Submission.id).where(*tests).order_by(Submission.received_at)  # as they lie on disk
+    return set(session.connection().scalars(query).all())
 
 
 def _preview(

@@ -1,0 +1,94 @@
+"""What an instructor does to a whole class. Each task gives the seconds that it took."""
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import timedelta
+
+from sqlalchemy import func, select
+
+from benchmarks.scale_seed import PREVIEWED, SENT_ONCE, copy_version, slug_of
+from grader.services import assignments, course_admin, invitations, regrades, regrades_status, roster
+from grader.services.access import Actor
+from grader.services.context import Context
+from grader.services.exercises import find_exercise
+from grader.store.models import Job, Submission
+
+
+class Tasks:
+    def __init__(self, context: Context, instructor: Actor, course: str, students: int) -> None:
+        self._context, self._where, self._students = context, (context, instructor, course), students
+
+    def invite_unclaimed(self) -> float:
+        return _seconds(
+            lambda: _check(len(invitations.invite_unclaimed(*self._where)) == self._students // 2)
+        )
+
+    def move_deadline(self) -> float:
+        old = assignments.list_assignments(*self._where)[-2]
+        plan = replace(old.plan, due_at=old.plan.due_at - timedelta(days=2))
+        points = {exercise.slug: exercise.points for exercise in old.exercises}
+        return _seconds(lambda: assignments.update_assignment(*self._where, old.id, plan, points))
+
+    def import_roster(self, *, new: bool) -> float:
+        """A preview and its import: of a new class, or of a new name and section for everyone."""
+        context, instructor, course = self._where
+        if new:
+            course = course_admin.create_course(
+                context, instructor, title="Roster", slug=f"{course}-roster"
+            ).slug
+        rows = (f"Pupil {n},student-{n},Group {n % 30}\n" for n in range(self._students))
+        file = f"Name,Student ID,Section\n{''.join(rows)}".encode()
+
+        def preview_and_import() -> None:
+            fingerprint = roster.preview_roster(context, instructor, course, file).fingerprint
+            done = roster.import_roster(context, instructor, course, file, fingerprint=fingerprint)
+            _check((done.added if new else done.changed) == self._students)
+
+        return _seconds(preview_and_import)
+
+    def regrade(self) -> float:
+        """From the button until the preview is ready. The deployment's own graders do it."""
+        context, instructor, course = self._where
+        slug = slug_of(SENT_ONCE)
+        with context.writing() as session:
+            exercise = find_exercise(session, instructor, course, slug)
+            copy_version(session, exercise.version_id, exercise.id)
+        start = time.perf_counter()
+        regrades.start(*self._where, slug)
+        while self._first(select(Job.id).limit(1)):
+            _check(time.perf_counter() < start + 300)
+            time.sleep(0.05)
+        seconds = time.perf_counter() - start
+        preview = regrades_status.get_status(*self._where, slug).preview
+        _check(
+            preview.done == self._students and not preview.effect.grader_errors and not preview.effect.falls
+        )
+        return seconds
+
+    def apply_regrade(self) -> float:
+        slug = slug_of(PREVIEWED)
+        preview = regrades_status.get_status(*self._where, slug).preview
+        return _seconds(lambda: _check(regrades.apply(*self._where, slug, preview.id) == preview.done))
+
+    def delete_course(self) -> float:
+        count = select(func.count(Submission.id))
+        before = self._first(count)
+        seconds = _seconds(lambda: course_admin.delete_course(*self._where, confirmation=self._where[2]))
+        _check(self._first(count) < before)
+        return seconds
+
+    def _first(self, query: object) -> int | None:
+        with self._context.reading() as session:
+            return session.scalar(query)
+
+
+def _seconds(task: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    task()
+    return time.perf_counter() - start
+
+
+def _check(holds: bool) -> None:
+    if not holds:
+        raise AssertionError("The task did not do all that it should have.")
