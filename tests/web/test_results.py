@@ -93,7 +93,9 @@ def test_odd_addresses_get_a_friendly_page(app, student_tab):
     ]
     for url in [*urls, "/nowhere", "/static/nothing.css"]:
         response = student_tab.get(url)
-        assert (response.status_code, soup(response).h1.text) == (404, "Not found"), url
+        # An LMS's administrator is told why a registration link was refused.
+        wanted = (400, "Grader could not be opened") if url.startswith("/lti/") else (404, "Not found")
+        assert (response.status_code, soup(response).h1.text) == wanted, url
 
 
 @pytest.mark.parametrize("page", ["0", "x", "9" * 30])
