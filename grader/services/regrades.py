@@ -27,7 +27,9 @@ _HAS_JOB = exists().where(Job.submission_id == Submission.id)
 
 def _is_outdated(exercise: FoundExercise) -> ColumnElement[bool]:
     """Of a submission: the result that counts is from an older version."""
-    return exists().where(_counting.id == Submission.result_id, _counting.version_id < exercise.version_id)
+    # As an EXISTS, a plan that PostgreSQL caches would read every older result of every exercise.
+    version = select(_counting.version_id).where(_counting.id == Submission.result_id).scalar_subquery()
+    return version < exercise.version_id
 
 
 def is_behind(exercise: FoundExercise) -> ColumnElement[bool]:
