@@ -33,12 +33,14 @@ def report(machine: str, measured: Mapping[str, Sequence[Measured]]) -> str:
     students, exercises, submissions = full.size
     outcomes = [_outcomes(*sizes) for sizes in measured.values()]
     growth = {visit: peak / tenth.peak_bytes[visit] for visit, peak in full.peak_bytes.items()}
+    slowed = max(full.pages, key=lambda visit: full.pages[visit].fastest / tenth.pages[visit].fastest)
     most, export = max(growth, key=growth.get), list(full.peak_bytes)[-1]
     return "\n\n".join(
         [
             f"{students:,} students, {exercises} exercises and {submissions:,} submissions. {machine}",
             table(["Target", *measured], [[row, *(each[row] for each in outcomes)] for row in outcomes[0]]),
-            f"From a tenth, peak memory grows most for {most}: {growth[most]:.1f} times, "
+            f"From a tenth, time on {next(iter(measured))} grows most for {slowed}. "
+            f"Peak memory grows most for {most}: {growth[most]:.1f} times, "
             f"to {full.peak_bytes[most] / 1e6:.1f} MB. The CSV export's grows {growth[export]:.1f} times, "
             f"to {full.peak_bytes[export] / 1e6:.1f} MB.",
             f"The slowest of {len(full.pages)} pages and lists, with p95 in ms:",

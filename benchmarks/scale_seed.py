@@ -203,10 +203,12 @@ def _add_preview(session: Session, course: Course) -> None:
     session.add(regrade)
     session.flush()
     failed = session.scalar(select(func.min(Result.id)).filter_by(version_id=old, verdict="failed"))
-    same = select(Submission.id, literal(new), Result.verdict, Result.score, Result.report)
+    same = select(Submission.id, literal(new), Result.verdict, Result.score, Result.report, Result.graded_at)
     same = same.join(Result, Result.id == failed).where(Submission.exercise_id == exercise_id)
     session.execute(
-        insert(Result).from_select(["submission_id", "version_id", "verdict", "score", "report"], same)
+        insert(Result).from_select(
+            ["submission_id", "version_id", "verdict", "score", "report", "graded_at"], same
+        )
     )
     previewed = select(Result.id, literal(regrade.id)).filter_by(version_id=new)
     session.execute(insert(PreviewedResult).from_select(["result_id", "regrade_id"], previewed))
