@@ -33,6 +33,7 @@ class Child:
         self._leash, far_leash = socket.socketpair()
         self._output, far_output = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
         self.pid = 0
+        self.after_close: Callable[[], None] = lambda: None
         try:
             socket.send_fds(control, [b"+"], [far_channel.fileno(), far_output, far_leash.fileno()])
         except OSError as error:
@@ -152,6 +153,7 @@ class Child:
             self._leash.close()
             self._channel.close()
             os.close(self._output)
+            self.after_close()
 
 
 def _whole_reply(received: bytearray, max_bytes: int) -> Outcome | None:

@@ -28,6 +28,7 @@ _ENVIRONMENT = {
 # -I would ignore PYTHONHASHSEED. -S keeps .pth files from running.
 _FLAGS = ("-s", "-S", "-P", "-X", "utf8")
 _BOOT = "import sys; sys.path += sys.argv[2:]; from grader.sandbox.parent import main; main(sys.argv[1])"
+SPARES = 2  # so that one is ready even while the last one used is being replaced
 _START_SECONDS = 120
 _NEWEST_LANDLOCK_ABI = 6
 _SELF_TEST = """
@@ -60,7 +61,7 @@ class Sandbox:
         self._lock = threading.Lock()
         self._parent: subprocess.Popen[bytes] | None = None
         self._control: socket.socket | None = None
-        self._spare: Child | None = None
+        self._spares: list[Child] = []
 
     def __enter__(self) -> Self:
         return self
@@ -96,23 +97,28 @@ class Sandbox:
 
     def child(self, memory_mib: int, background: bool = False) -> Child:
         """A confined child that has read nothing yet. The caller closes it."""
-        with contextlib.suppress(SandboxFault):  # the spare, or its parent, may have died while idle
-            return self._started_child(memory_mib, background)
+        for _ in range(SPARES):
+            with contextlib.suppress(SandboxFault):  # a spare, or its parent, may have died while idle
+                return self._started_child(memory_mib, background)
         return self._started_child(memory_mib, background)
 
     def _started_child(self, memory_mib: int, background: bool) -> Child:
         with self._lock:
             control = self._live_control()
-            child = self._spare or Child(control)
-            self._spare = None
-            with contextlib.suppress(SandboxFault):
-                self._spare = Child(control)
+            child = self._spares.pop(0) if self._spares else Child(control)
+        child.after_close = self._add_spares
         try:
             child.start(memory_mib, background)
         except BaseException:
             child.close()
             raise
         return child
+
+    def _add_spares(self) -> None:
+        """Done as a child closes, not as it starts: a fork beside it would slow it by half."""
+        with self._lock, contextlib.suppress(SandboxFault):
+            while self._control and len(self._spares) < SPARES:
+                self._spares.append(Child(self._control))
 
     def verify(self) -> None:
         """Prove that code runs, and that Landlock and seccomp each refuse it something."""
@@ -197,8 +203,8 @@ class Sandbox:
         return [json.dumps(asdict(setup)), *dict.fromkeys(roots)]
 
     def _stop(self) -> None:
-        if self._spare:
-            self._spare.close()
+        while self._spares:
+            self._spares.pop().close()
         if self._control:
             self._control.close()  # the parent takes this as its cue to end its children and exit
         if self._parent:
@@ -206,7 +212,7 @@ class Sandbox:
                 self._parent.wait(timeout=2)
             self._parent.kill()
             self._parent.wait()
-        self._spare = self._control = self._parent = None
+        self._control = self._parent = None
 
 
 def _is_open(control: socket.socket) -> bool:

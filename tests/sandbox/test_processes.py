@@ -17,9 +17,9 @@ from grader.authoring.build import build
 from grader.grading.explaining import explain, frames_of
 from grader.grading.grade import grade
 from grader.judging.exercise import Limits
-from grader.sandbox.faults import SandboxFault
+from grader.sandbox.faults import SPARES, SandboxFault
 from grader.sandbox.replies import parse_reply
-from grader.sandbox.warm import Sandbox
+from grader.sandbox.warm import SPARES, Sandbox
 from tests.fixtures.exercises import case, exercise_files
 
 RIGHT = b"def solve(): return 1"
@@ -84,19 +84,19 @@ def test_a_service_managers_sigterm_leaves_grading_to_finish(own, patient):
     assert grade(own, patient, RIGHT, watch=terminate).verdict == "passed"
 
 
-def test_an_abandoned_run_leaves_only_the_spare(own, patient):
+def test_an_abandoned_run_leaves_only_the_spares(own, patient):
     def give_up(seconds):
         if seconds > 0.05:
             raise InterruptedError
 
     with pytest.raises(InterruptedError):
         grade(own, patient, SLEEPER, watch=give_up)
-    eventually(lambda: len(children_of(own.parent_pid)) == 1)
+    eventually(lambda: len(children_of(own.parent_pid)) == SPARES)
 
 
 def test_nothing_outlives_the_judge():
     script = (
-        "from grader.sandbox.warm import Sandbox\n"
+        "from grader.sandbox.warm import SPARES, Sandbox\n"
         "sandbox = Sandbox(); child = sandbox.child(64); print(sandbox.parent_pid, child.pid, flush=True)\n"
         "child.ask({'action': 'load', 'source': 'while True: pass', 'names': []}, 60, 0)"
     )
