@@ -10,7 +10,7 @@ import click
 @click.option(
     "--concurrency",
     type=click.IntRange(1, 256),
-    help="How many submissions to grade at once.  [default: one for each CPU, from 2 to 8]",
+    help="How many new submissions to grade at once.  [default: one for each CPU, from 2 to 8]",
 )
 def worker(concurrency: int | None) -> None:
     """Grade submissions as a Celery worker. Needs GRADER_DATABASE_URL and GRADER_REDIS_URL."""
