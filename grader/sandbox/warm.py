@@ -109,14 +109,17 @@ class Sandbox:
         child.after_close = self._add_spares
         try:
             child.start(memory_mib, background)
-        except BaseException:
+        except BaseException as error:
             child.close()
+            with self._lock:
+                if isinstance(error.__cause__, TimeoutError) and self._control is control:
+                    self._stop()  # The parent is frozen, so the next try starts another.
             raise
         return child
 
     def _add_spares(self) -> None:
         """Done as a child closes, not as it starts: a fork beside it would slow it by half."""
-        with self._lock, contextlib.suppress(SandboxFault):
+        with self._lock, contextlib.suppress(SandboxFault, OSError):
             while self._control and len(self._spares) < SPARES:
                 self._spares.append(Child(self._control))
 

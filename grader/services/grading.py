@@ -21,7 +21,7 @@ from grader.store.models.submissions import Lane
 log = logging.getLogger(__name__)
 
 MAX_TRIES = 5
-RETRY_PAUSE_SECONDS = 1.0  # grows by this much with each try; the first retry is immediate
+RETRY_PAUSE_SECONDS = 2.0  # times 0, 1, 4 and 9, so that the tries outlast a passing fault
 SLICE_SECONDS = 0.1
 SWEEP_SECONDS = 1.0
 PRUNE_SECONDS = 600.0
@@ -136,7 +136,7 @@ class Grader:
             # Whatever a student's code does ends in a report, so any exception is our own fault.
             log.exception("A try at grading failed.", extra=claim.logged)
             if claim.tries < MAX_TRIES:
-                queue.release(self._context, claim, RETRY_PAUSE_SECONDS * (claim.tries - 1))
+                queue.release(self._context, claim, RETRY_PAUSE_SECONDS * (claim.tries - 1) ** 2)
                 return
             report = grader_error(f"Grading failed {MAX_TRIES} times, last with {fault!r}")
         queue.finish(self._context, claim, report)

@@ -77,6 +77,15 @@ def test_a_kill_from_outside_is_our_fault_and_the_next_run_works(own, patient, v
     assert grade(own, patient, RIGHT).verdict == "passed"
 
 
+def test_a_frozen_parent_is_replaced(own, patient, monkeypatch):
+    own.verify()
+    frozen = own.parent_pid
+    os.kill(frozen, signal.SIGSTOP)
+    monkeypatch.setattr("grader.sandbox.child._START_SECONDS", 1)
+    assert [grade(own, patient, RIGHT).verdict for _ in range(SPARES + 1)] == ["passed"] * (SPARES + 1)
+    assert own.parent_pid != frozen
+
+
 def test_a_service_managers_sigterm_leaves_grading_to_finish(own, patient):
     def terminate(_):
         os.killpg(own.parent_pid, signal.SIGTERM)
