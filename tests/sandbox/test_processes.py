@@ -17,7 +17,7 @@ from grader.authoring.build import build
 from grader.grading.explaining import explain, frames_of
 from grader.grading.grade import grade
 from grader.judging.exercise import Limits
-from grader.sandbox.faults import SPARES, SandboxFault
+from grader.sandbox.faults import SandboxFault
 from grader.sandbox.replies import parse_reply
 from grader.sandbox.warm import SPARES, Sandbox
 from tests.fixtures.exercises import case, exercise_files

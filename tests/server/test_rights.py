@@ -98,5 +98,6 @@ def send(world, visitor, route, objects):
         content = {"data": (body or {}) | {"csrf_token": form_holder.csrf_token}} if method == "POST" else {}
     client = world.app.test_client(use_cookies=False)
     with client.open(path, method=method, query_string=query, headers=headers, **content) as response:
-        status = 401 if (response.location or "").partition("?")[0] == "/sign-in" and "sign-out" not in route else response.status_code
+        to_sign_in = (response.location or "").partition("?")[0] == "/sign-in" and "sign-out" not in route
+        status = 401 if to_sign_in else response.status_code
         return status, response.get_data().decode(errors="replace"), world.undo()
