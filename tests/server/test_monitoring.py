@@ -120,11 +120,15 @@ def test_old_results_are_read_once_and_a_late_commit_still_counts(context, stude
     assert metrics.result_totals(context).verdicts["failed"] == 6
 
 
-@pytest.mark.parametrize("release", ["0001", "later"])
-def test_not_ready_on_another_releases_database(tab, context, release):
+@pytest.mark.parametrize(
+    "change",
+    ["DELETE FROM alembic_version", "UPDATE alembic_version SET version_num = 'later'"],
+    ids=["behind", "ahead"],
+)
+def test_not_ready_on_another_releases_database(tab, context, change):
     assert tab.get("/readyz").json == {"status": "ready"}
     with context.writing() as session:
-        session.execute(text("UPDATE alembic_version SET version_num = :release"), {"release": release})
+        session.execute(text(change))
     answer = tab.get("/readyz")
     assert (answer.status_code, tab.get("/healthz").status_code) == (503, 200)
     assert context.database.location not in answer.text
