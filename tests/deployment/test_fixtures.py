@@ -75,3 +75,13 @@ def test_the_suite_drops_grader_settings_and_fails_skips_in_ci(tmp_path, ci, sum
     env = os.environ | {"CI": ci, "GRADER_DATA_DIR": "real", "XDG_DATA_HOME": "real"}
     run = subprocess.run(command, cwd=tmp_path, env=env, capture_output=True, text=True)
     assert summary in run.stdout
+
+
+def test_a_process_lives_until_its_last_thread_ends(launch, tmp_path):
+    script = (
+        "import ctypes, threading, time; threading.Thread(target=time.sleep, args=[600]).start();"
+        "ctypes.CDLL(None).pthread_exit(None)"
+    )
+    process = launch(Process([sys.executable, "-c", script], tmp_path / "log"))
+    wait_until(lambda: "State:\tZ" in Path(f"/proc/{process.pid}/status").read_text())
+    assert process.pid in living_processes()
