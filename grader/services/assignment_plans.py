@@ -28,6 +28,7 @@ class Plan:
     lms_owns_lateness: bool = False
     max_attempts: int | None = None
     counts: Counts = "best"
+    counts_practice: bool = False  # what was sent while an exercise was open for practice
 
 
 def checked_plan(plan: Plan, zone: str, stored: Plan | None = None) -> Plan:
@@ -96,4 +97,5 @@ def _in_words(plan: Plan, zone: str) -> dict[str, str]:
         "keeper of lateness": "the LMS" if plan.lms_owns_lateness else "Grader",
         "attempts": str(plan.max_attempts or "unlimited"),
         "score that counts": plan.counts,
+        "earlier practice": "counted" if plan.counts_practice else "not counted",
     }

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, fields
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from grader.services import audit, marks, outbox_scores
@@ -17,7 +17,7 @@ from grader.services.courses import CourseView, get_course, lock_course
 from grader.services.errors import Conflict, Invalid, NotFound
 from grader.services.exercises import ASSIGNMENT_ORDER, CURRENT_VERSION, EXERCISE_ORDER
 from grader.services.text import digest, is_id
-from grader.store.models import Exercise, ExerciseVersion
+from grader.store.models import Enrolment, Exercise, ExerciseVersion, Submission
 from grader.store.models.assignments import Assignment
 from grader.store.models.base import now
 
@@ -52,6 +52,22 @@ def get_assignment(context: Context, actor: Actor, course_slug: str, assignment_
     course = get_course(context, actor, course_slug, needs="read")
     with context.reading() as session:
         return _read(session, course, find_assignment(session, course, assignment_id))
+
+
+def count_practisers(context: Context, actor: Actor, course_slug: str, assignment_id: int) -> dict[str, int]:
+    """By slug, how many students have a score from when its exercises were open for practice."""
+    course = get_course(context, actor, course_slug, needs="read")
+    practised = select(Submission.id).filter_by(exercise_id=Exercise.id, enrolment_id=Enrolment.id)
+    query = (
+        select(Exercise.slug, func.count())
+        .join_from(Exercise, Enrolment, Enrolment.course_id == Exercise.course_id)
+        .where(Enrolment.role == "student", Enrolment.removed_at.is_(None))
+        .where(practised.where(Submission.is_practice, Submission.score.is_not(None)).exists())
+        .group_by(Exercise.slug)
+    )
+    with context.reading() as session:
+        assignment = find_assignment(session, course, assignment_id)
+        return dict(session.execute(query.where(Exercise.assignment_id == assignment.id)).all())
 
 
 def create_assignment(

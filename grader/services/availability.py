@@ -3,14 +3,14 @@
 from datetime import datetime
 from typing import Any, Literal
 
-from sqlalchemy import bindparam, func, or_, select
+from sqlalchemy import bindparam, func, select
 from sqlalchemy.orm import Session
 
 from grader.judging.wording import count
 from grader.services import marks
 from grader.services.access import Rights
 from grader.services.errors import Forbidden
-from grader.services.terms import Terms
+from grader.services.terms import USES_AN_ATTEMPT, Terms
 from grader.services.times import to_the_minute
 from grader.store.models import Exercise, Submission
 from grader.store.models.assignments import Assignment
@@ -27,8 +27,6 @@ AVAILABILITY_COLUMNS = (
 )
 OWN_ASSIGNMENT = Assignment.id == Exercise.assignment_id
 
-# One that awaits its result holds an attempt. `invalid` and `grader_error` have no score, and give it back.
-USES_AN_ATTEMPT = or_(Submission.result_id.is_(None), Submission.score.is_not(None))
 _USED = select(func.count()).where(
     Submission.exercise_id == bindparam("exercise"),
     Submission.enrolment_id == bindparam("student"),

@@ -232,6 +232,7 @@ def _draft_of(assignment: Assignment, course: Course, days: int) -> Assignment:
         lms_owns_lateness=assignment.lms_owns_lateness,
         max_attempts=assignment.max_attempts,
         counts=assignment.counts,
+        counts_practice=assignment.counts_practice,
     )
 
 

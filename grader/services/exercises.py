@@ -13,7 +13,6 @@ from grader.services.access import Actor, Rights, rights_of
 from grader.services.availability import (
     AVAILABILITY_COLUMNS,
     OWN_ASSIGNMENT,
-    USES_AN_ATTEMPT,
     Availability,
     availability_of,
     is_staff,
@@ -22,7 +21,7 @@ from grader.services.availability import (
 from grader.services.context import Context
 from grader.services.courses import OWN_ENROLMENT, get_course
 from grader.services.errors import NotFound
-from grader.services.terms import OWN_EXTENSION, TERMS_COLUMNS, Terms, terms_of
+from grader.services.terms import OWN_EXTENSION, TERMS_COLUMNS, USES_AN_ATTEMPT, Terms, terms_of
 from grader.services.text import is_line
 from grader.store.models import Course, Enrolment, Exercise, ExerciseVersion, Submission
 from grader.store.models.assignments import Assignment, Extension
@@ -66,6 +65,7 @@ _OF_COURSE = (
 )
 _FIND = _OF_COURSE.where(Exercise.slug == bindparam("slug"))
 _OWN_WORK = and_(Submission.exercise_id == Exercise.id, Submission.enrolment_id == Enrolment.id)
+_BEST = select(func.max(Submission.score)).where(_OWN_WORK)
 _LIST = (
     _OF_COURSE.add_columns(
         Exercise.slug,
@@ -74,7 +74,8 @@ _LIST = (
         Mark.score,
         Mark.late_days,
         Mark.overridden,
-        select(func.max(Submission.score)).where(_OWN_WORK).scalar_subquery().label("best_score"),
+        _BEST.where(~Submission.is_practice).scalar_subquery().label("best_attempt"),
+        _BEST.where(Submission.is_practice).scalar_subquery().label("best_practice"),
         select(func.count(Submission.id)).where(_OWN_WORK, USES_AN_ATTEMPT).scalar_subquery().label("used"),
     )
     .outerjoin(Mark, and_(Mark.exercise_id == Exercise.id, Mark.enrolment_id == Enrolment.id))
@@ -103,7 +104,8 @@ class ExerciseSummary:
     is_overdue: bool
     is_closed: bool
     attempts_left: int | None
-    best_score: float | None  # before any penalty
+    best_score: float | None  # before any penalty, and without practice that is left out
+    has_uncounted_practice: bool
     mark: OwnMark | None
 
 
@@ -143,6 +145,8 @@ def list_exercises(context: Context, actor: Actor, course: str) -> list[Exercise
 def _summary(row: Any, rights: Rights, at: datetime) -> ExerciseSummary:
     terms, is_bound = terms_of(row), not is_staff(rights)
     has_mark = is_bound and row.score is not None
+    is_left_out = terms.leaves_out(row.best_practice is not None)
+    scores = row.best_attempt, None if is_left_out else row.best_practice
     return ExerciseSummary(
         slug=row.slug,
         title=row.title,
@@ -154,7 +158,8 @@ def _summary(row: Any, rights: Rights, at: datetime) -> ExerciseSummary:
         is_overdue=terms.late_days(at) > 0,
         is_closed=terms.is_closed(at),
         attempts_left=max(0, terms.max_attempts - row.used) if is_bound and terms.max_attempts else None,
-        best_score=row.best_score,
+        best_score=max((score for score in scores if score is not None), default=None),
+        has_uncounted_practice=is_bound and is_left_out,
         mark=OwnMark(row.score * row.points, row.late_days, row.overridden) if has_mark else None,
     )
 

@@ -35,6 +35,7 @@ class MarkView:
     cell: Cell
     terms: Terms
     counted: Counted | None
+    uncounted_practice: frozenset[str]  # submissions, by id
 
 
 @dataclass(frozen=True)
@@ -81,4 +82,7 @@ def _mark(session: Session, enrolment_id: int, exercise: Column) -> MarkView:
     ).first()
     cell = sheet.read_cells(session, [enrolment_id])[enrolment_id].get(exercise.id, sheet.NO_MARK)
     terms = terms_for(session, exercise.id, enrolment_id)
-    return MarkView(exercise, cell, terms, Counted(*counted) if counted else None)
+    own = select(Submission.public_id, Submission.is_practice)
+    sent = session.execute(own.filter_by(exercise_id=exercise.id, enrolment_id=enrolment_id))
+    left_out = frozenset(public_id for public_id, is_practice in sent if terms.leaves_out(is_practice))
+    return MarkView(exercise, cell, terms, Counted(*counted) if counted else None, left_out)

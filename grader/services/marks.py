@@ -38,6 +38,7 @@ class _Attempt(NamedTuple):
     submission_id: int
     received_at: datetime
     score: float
+    is_practice: bool
 
 
 _EXERCISE, _STUDENT = bindparam("exercise", type_=Integer), bindparam("student", type_=Integer)
@@ -52,9 +53,9 @@ _PEOPLE = (
     .outerjoin(Mark, and_(Mark.exercise_id == Exercise.id, Mark.enrolment_id == Enrolment.id))
     .where(Exercise.id == _EXERCISE)
 )
-_WORK = select(Submission.enrolment_id, Submission.id, Submission.received_at, Submission.score).where(
-    Submission.exercise_id == _EXERCISE
-)
+_WORK = select(
+    Submission.enrolment_id, Submission.id, Submission.received_at, Submission.score, Submission.is_practice
+).where(Submission.exercise_id == _EXERCISE)
 _ONE_PERSON, _OWN_WORK = (
     _PEOPLE.where(Enrolment.id == _STUDENT),
     _WORK.where(Submission.enrolment_id == _STUDENT),
@@ -100,9 +101,9 @@ def _changes(
     connection, names = session.connection(), {"exercise": exercise_id, "student": enrolment_id}
     people, work = (_PEOPLE, _WORK) if enrolment_id is None else (_ONE_PERSON, _OWN_WORK)
     attempts = defaultdict(list)
-    for student, submission_id, received_at, stored_score in connection.execute(work, names):
+    for student, submission_id, received_at, stored_score, is_practice in connection.execute(work, names):
         if (score := scores.get(submission_id, stored_score)) is not None:
-            attempts[student].append(_Attempt(submission_id, received_at, score))
+            attempts[student].append(_Attempt(submission_id, received_at, score, is_practice))
     for person in connection.execute(people, names).all():
         before, after = _stored(person), _standing(terms_of(person), attempts[person.id], person.override)
         if after != (before or Standing()):
@@ -117,7 +118,7 @@ def _standing(terms: Terms, attempts: list[_Attempt], override: float | None) ->
     """The cap is held as submissions come in, so every one that was accepted in time may count."""
     candidates = []
     for attempt in sorted(attempts, key=lambda attempt: (attempt.received_at, attempt.submission_id)):
-        if not terms.is_closed(attempt.received_at):
+        if not (terms.leaves_out(attempt.is_practice) or terms.is_closed(attempt.received_at)):
             late_days = terms.late_days(attempt.received_at)
             candidates.append(
                 (terms.after_penalty(attempt.score, late_days), attempt.submission_id, late_days)

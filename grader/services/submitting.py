@@ -119,6 +119,7 @@ def _store(context: Context, request: _Request) -> SubmissionView:
             "received_at": request.received_at,
             "idempotency_key": request.key,
             "request_hash": request.hash,
+            "is_practice": exercise.availability == "practice",
             "source": request.source,
         }
         submission_id = session.connection().scalar(_ADD_SUBMISSION, values)

@@ -5,10 +5,10 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from sqlalchemy import and_, bindparam, select
+from sqlalchemy import and_, bindparam, or_, select
 from sqlalchemy.orm import Session
 
-from grader.store.models import Course, Enrolment, Exercise
+from grader.store.models import Course, Enrolment, Exercise, Submission
 from grader.store.models.assignments import Assignment, Counts, Extension
 
 # `terms_of` reads these: a course, outer-joined to an assignment and then on OWN_EXTENSION.
@@ -21,11 +21,17 @@ TERMS_COLUMNS = (
     Assignment.lms_owns_lateness,
     Assignment.max_attempts,
     Assignment.counts,
+    Assignment.counts_practice,
     Extension.due_at.label("extended_due_at"),
     Extension.closes_at.label("extended_closes_at"),
     Extension.extra_attempts,
 )
 OWN_EXTENSION = and_(Extension.assignment_id == Assignment.id, Extension.enrolment_id == Enrolment.id)
+# One that awaits its result holds an attempt. `invalid` and `grader_error` have no score, and give it back.
+# Practice never uses one: no cap was in sight when it was sent.
+USES_AN_ATTEMPT = and_(
+    ~Submission.is_practice, or_(Submission.result_id.is_(None), Submission.score.is_not(None))
+)
 _OF_STUDENT = (
     select(*TERMS_COLUMNS)
     .join_from(Exercise, Course)
@@ -47,6 +53,11 @@ class Terms:
     late_penalty: float = 0
     max_attempts: int | None = None
     counts: Counts = "best"
+    counts_practice: bool = True
+
+    def leaves_out(self, is_practice: bool) -> bool:
+        """Whether a submission is no part of the mark for having been sent as practice."""
+        return is_practice and not self.counts_practice
 
     def is_closed(self, at: datetime) -> bool:
         return self.closes_at is not None and at > self.closes_at
@@ -82,6 +93,7 @@ def terms_of(row: Any) -> Terms:
         late_penalty=0 if row.lms_owns_lateness else row.late_penalty,
         max_attempts=row.max_attempts and row.max_attempts + (row.extra_attempts or 0),
         counts=row.counts,
+        counts_practice=row.counts_practice,
     )
 
 

@@ -42,6 +42,7 @@ def assignment_page(course: str, assignment_id: int) -> str:
         "assignment.html",
         course=get_course(context(), user(), course),
         assignment=assignments.get_assignment(*where),
+        practisers=assignments.count_practisers(*where),
         extensions=list_extensions(*where, search=search, after=after),
         search=search,
     )
@@ -135,6 +136,7 @@ def _plan() -> Plan:
         lms_owns_lateness="lms_owns_lateness" in request.form,
         max_attempts=whole_number("max_attempts"),
         counts=cast(Counts, request.form.get("counts", "best")),  # the service checks it
+        counts_practice="counts_practice" in request.form,
     )
 
 

@@ -72,7 +72,9 @@ class Link:
     def submit(self, quarters, at, slug="double"):
         public_id = self.classroom.submit(self.classroom.student, scoring(quarters), slug).id
         with self.context.writing() as session:
-            session.execute(update(Submission).filter_by(public_id=public_id).values(received_at=at))
+            session.execute(
+                update(Submission).filter_by(public_id=public_id).values(received_at=at, is_practice=False)
+            )
 
     def post(self, cell, **score):
         """As another tool might, with none of our care. Gives the status."""

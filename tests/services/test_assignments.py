@@ -9,6 +9,7 @@ from grader.services.access import Actor, Scope
 from grader.services.arrangement import arrange, get_arrangement
 from grader.services.assignment_plans import Plan
 from grader.services.assignments import (
+    count_practisers,
     create_assignment,
     delete_assignment,
     get_assignment,
@@ -19,6 +20,7 @@ from grader.services.extensions import Grant, get_extension, list_extensions, se
 from grader.store.models import Submission
 from grader.store.models.audit import AuditEntry
 from grader.store.models.base import now
+from grader.store.models.marks import Mark
 from tests.fixtures.classroom import DOUBLE, scoring
 from tests.fixtures.context import at_once, count_rows, on_both_databases
 
@@ -52,6 +54,11 @@ def listed(classroom, actor=None):
 def submit(classroom, actor=None, **options):
     where = classroom.context, actor or classroom.student, classroom.slug, "double"
     return submitting.submit(*where, scoring(4), **options)
+
+
+def own_marks(classroom):
+    with classroom.context.reading() as session:
+        return session.scalars(select(Mark.score)).all()
 
 
 def lms(classroom):
@@ -178,6 +185,48 @@ def test_the_cap_holds_under_concurrent_requests_and_a_retry_is_never_refused(co
     extend(classroom, assignment, extra_attempts=1)
     assert len({twin.id for twin in at_once(lambda _: submit(classroom, idempotency_key="k"), 8)}) == 1
     assert (count_rows(context, Submission), listed(classroom)[0].attempts_left) == (4, 0)
+
+
+@on_both_databases
+def test_practice_uses_no_attempt_and_earns_a_mark_only_if_staff_say_so(classroom, grade_queued):
+    def standing():
+        (found,) = listed(classroom)
+        return (
+            found.mark and found.mark.points,
+            found.attempts_left,
+            found.best_score,
+            found.has_uncounted_practice,
+        )
+
+    for sender in classroom.student, classroom.student, classroom.assistant:
+        submit(classroom, sender)
+    grade_queued()
+    assert standing() == (10, None, 1, False)
+    submit(classroom)  # still waiting as the assignment is made
+    assignment = assign(classroom, max_attempts=2)
+    assert standing() == (None, 2, None, True)
+    assert count_practisers(*staff(classroom), assignment.id) == {"double": 1}
+    classroom.submit(classroom.student, scoring(1))
+    grade_queued()
+    assert standing() == (5, 1, 0.25, True)
+    change(classroom, assignment, counts_practice=True)
+    assert standing() == (20, 1, 1, False)
+    change(classroom, assignment, counts_practice=True, counts="last")
+    assert standing() == (5, 1, 1, False)
+
+
+def test_work_for_an_assignment_still_counts_after_any_rearranging(classroom, grade_queued):
+    assignment = assign(classroom, max_attempts=2)
+    classroom.submit(classroom.student, scoring(2))
+    change(classroom, assignment, opens_at=now() + DAY)
+    grade_queued()
+    assert own_marks(classroom) == [0.5]
+    delete_assignment(*staff(classroom), assignment.id)
+    arrange(*staff(classroom), practice=["double"])
+    submit(classroom)
+    grade_queued()
+    assign(classroom, title="Week 2", max_attempts=2)
+    assert (own_marks(classroom), listed(classroom)[0].attempts_left) == ([0.5], 1)
 
 
 def test_invalid_code_and_our_own_fault_give_the_attempt_back(context, classroom, grade_queued):

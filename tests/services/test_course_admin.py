@@ -72,7 +72,7 @@ def test_only_what_changed_is_audited(context, classroom):
 def test_a_new_zone_recounts_late_days(context, classroom, grade_queued):
     classroom.submit(classroom.student, scoring(4))
     grade_queued()
-    assign(classroom, due_at=utc(2025, 10, 25, 12), late_penalty=0.1)
+    assign(classroom, due_at=utc(2025, 10, 25, 12), late_penalty=0.1, counts_practice=True)
     with context.writing() as session:  # 24.5 hours late, on the night when Paris's clocks go back
         session.execute(update(Submission).values(received_at=utc(2025, 10, 26, 12, 30)))
         assert marks.refresh(session, classroom.exercise_id)[0].after.score == 0.8

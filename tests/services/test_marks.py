@@ -35,7 +35,9 @@ def test_a_mark_follows_results_terms_extensions_and_overrides(context, classroo
     for source, at in sent:
         public_id = classroom.submit(classroom.student, source).id
         with context.writing() as session:
-            session.execute(update(Submission).filter_by(public_id=public_id).values(received_at=at))
+            session.execute(
+                update(Submission).filter_by(public_id=public_id).values(received_at=at, is_practice=False)
+            )
     grade_queued()
     assert (mark_of(classroom).score, mark_of(classroom).attempts) == (1, 3)
 

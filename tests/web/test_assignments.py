@@ -1,22 +1,10 @@
-import pytest
-
 from grader.services.assignments import delete_assignment, list_assignments
-from tests.fixtures.classroom import DOUBLE
-from tests.fixtures.pages import Tab, code_in, hidden_fields, soup, text_of
+from tests.fixtures.classroom import DOUBLE, scoring
+from tests.fixtures.pages import code_in, hidden_fields, soup, text_of
 
 COURSE = "/courses/algebra"
 LESSON, NEW = f"{COURSE}/exercises/double", f"{COURSE}/assignments/new"
 WEEK = {"title": "Week <1>", "exercises": "double", "points.double": "2.5"}
-
-
-@pytest.fixture
-def tab_of(app, classroom):
-    def signed_in(actor):
-        tab = Tab(app)
-        tab.sign_in(classroom.email_of(actor))
-        return tab
-
-    return signed_in
 
 
 def filled(response):
@@ -72,6 +60,26 @@ def test_after_the_close_submit_keeps_the_code_and_run_works(classroom, tab_of, 
     assert "closed on Fri 10 Jan 2020, 23:59 UTC" in text_of(refused)
     assert "1 of 1 passed" in text_of(tab.press("Run", LESSON))
     assert "Nothing to submit just now" in text_of(tab.get(COURSE))
+
+
+def test_staff_and_students_are_told_that_practice_does_not_count(classroom, tab_of, grade_queued):
+    classroom.submit(classroom.student, scoring(4))
+    grade_queued()
+    instructor, student = tab_of(classroom.instructor), tab_of(classroom.student)
+    page = instructor.fill(NEW, **WEEK, max_attempts="1").location
+    assert "earns no mark here" in text_of(instructor.get(page))
+    assert "Practised by 1 student" in text_of(instructor.get(page))
+    assert "your earlier practice does not count · 1 attempt left" in text_of(student.get(COURSE))
+    assert "Solved" not in text_of(student.get(COURSE))
+    assert "Submit again to earn a mark" in text_of(student.get(LESSON))
+    work = f"{COURSE}/gradebook/{classroom.enrolment_id(classroom.student)}/double"
+    for shown in student.get(f"{LESSON}/history"), instructor.get(work):
+        assert "earns no mark here, and uses no attempts" in text_of(shown)
+        assert soup(shown).select_one(".attempt .badge").string == "Practice"
+
+    instructor.post(f"{page}/edit", data=filled(instructor.get(f"{page}/edit")) | {"counts_practice": "yes"})
+    assert "counts towards their marks" in text_of(instructor.get(page))
+    assert "2.5 of 2.5 points · 1 attempt left" in text_of(student.get(COURSE))
 
 
 def test_an_exercise_given_anothers_number_takes_its_place(classroom, tab_of):

@@ -21,7 +21,7 @@ def test_grader_errors_a_stale_preview_and_an_old_page(tab, classroom, context, 
     assert "0 of 1 submission graded." in text_of(press(tab, tab.get(PAGE), "Grade these again"))
     grade_queued()
     ready = tab.get(PAGE)
-    assert "Attempts used: from 0 to 1 none 10 +10" in text_of(ready)
+    assert "Submissions with a score: from 0 to 1 none 10 +10" in text_of(ready)
 
     publish_fix(classroom)
     refused = press(tab, ready, "Apply")

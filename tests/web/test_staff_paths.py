@@ -9,22 +9,12 @@ from grader.store.models.credentials import SignIn
 from tests.fixtures.classroom import DOUBLE, scoring
 from tests.fixtures.context import on_both_databases
 from tests.fixtures.gradebook import DAY, DUE, fail_grading
-from tests.fixtures.pages import Tab, hidden_fields, soup, text_of
+from tests.fixtures.pages import hidden_fields, soup, text_of
 from tests.fixtures.people import joins, on_roster
 from tests.fixtures.regrades import as_instructor, publish_fix
 
 COURSE = "/courses/algebra"
 LESSON = f"{COURSE}/exercises/double"
-
-
-@pytest.fixture
-def tab_of(app, classroom):
-    def signed_in(actor):
-        tab = Tab(app)
-        tab.sign_in(classroom.email_of(actor))
-        return tab
-
-    return signed_in
 
 
 def caveats(tab):

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Literal
 
-from sqlalchemy import Text
+from sqlalchemy import Text, false
 from sqlalchemy.orm import Mapped, mapped_column
 
 from grader.store.models.base import Base, part_of
@@ -28,6 +28,7 @@ class Assignment(Base):
     lms_owns_lateness: Mapped[bool] = mapped_column(default=False)  # and so we apply no penalty
     max_attempts: Mapped[int | None]  # at each exercise
     counts: Mapped[Counts] = mapped_column(Text, default="best")
+    counts_practice: Mapped[bool] = mapped_column(server_default=false())  # towards the mark, never the cap
 
 
 class Extension(Base):

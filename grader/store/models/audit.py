@@ -19,4 +19,6 @@ class AuditEntry(Base):
     action: Mapped[str]
     reason: Mapped[str]
     enrolment_id: Mapped[int | None] = mapped_column(part_of("enrolments"), index=True)
-    exercise_id: Mapped[int | None] = mapped_column(ForeignKey("exercises.id", ondelete="SET NULL"))
+    exercise_id: Mapped[int | None] = mapped_column(
+        ForeignKey("exercises.id", ondelete="SET NULL"), index=True
+    )

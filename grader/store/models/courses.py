@@ -25,6 +25,7 @@ class Course(Base):
     is_joinable: Mapped[bool] = mapped_column(server_default=true())  # whether that link works
     page: Mapped[str | None] = mapped_column(deferred=True)  # Markdown
     solutions: Mapped[Solutions] = mapped_column(Text, server_default="after_close")
+    is_deleted: Mapped[bool] = mapped_column(server_default=false())  # and its rows are still being removed
     created_at: Mapped[datetime] = mapped_column(default=now)
 
 
@@ -93,6 +94,7 @@ class ExerciseVersion(Base):
     exercise_id: Mapped[int] = mapped_column(part_of("exercises"), index=True)
     title: Mapped[str]
     created_at: Mapped[datetime] = mapped_column(default=now)
+    grading_digest: Mapped[str | None]  # equal in versions that grade alike; null is like no other
     files: Mapped[bytes] = mapped_column(deferred=True)  # as authored: a msgpack map of path to bytes
     built: Mapped[bytes] = mapped_column(deferred=True)
 
@@ -103,7 +105,7 @@ class Draft(Base):
     __tablename__ = "drafts"
 
     user_id: Mapped[int] = mapped_column(part_of("users"), primary_key=True)
-    exercise_id: Mapped[int] = mapped_column(part_of("exercises"), primary_key=True)
+    exercise_id: Mapped[int] = mapped_column(part_of("exercises"), primary_key=True, index=True)
     source: Mapped[bytes]
     saved_at: Mapped[datetime]
 
@@ -112,6 +114,6 @@ class HintOpening(Base):
     __tablename__ = "hint_openings"
 
     user_id: Mapped[int] = mapped_column(part_of("users"), primary_key=True)
-    exercise_id: Mapped[int] = mapped_column(part_of("exercises"), primary_key=True)
+    exercise_id: Mapped[int] = mapped_column(part_of("exercises"), primary_key=True, index=True)
     number: Mapped[int] = mapped_column(primary_key=True)  # from 1
     opened_at: Mapped[datetime] = mapped_column(default=now)

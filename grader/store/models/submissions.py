@@ -3,7 +3,7 @@
 from datetime import datetime
 from enum import IntEnum
 
-from sqlalchemy import JSON, Index, Text, text
+from sqlalchemy import JSON, Index, Text, false, text
 from sqlalchemy.orm import Mapped, mapped_column
 
 from grader.judging.report import Verdict
@@ -34,6 +34,7 @@ class Submission(Base):
     received_at: Mapped[datetime]
     idempotency_key: Mapped[str | None] = mapped_column(unique=True)  # a hash of the caller and their key
     request_hash: Mapped[str | None]
+    is_practice: Mapped[bool] = mapped_column(server_default=false())  # as its exercise was when it came
     # The result that counts, and a copy of what marks and lists need from it.
     result_id: Mapped[int | None]
     verdict: Mapped[Verdict | None] = mapped_column(Text)
