@@ -28,7 +28,7 @@ class GroupMarks:
 class StudentMarks:
     student: Student
     groups: tuple[GroupMarks, ...]
-    total: float | None  # of all assignments
+    total: float | None  # of all published assignments
     out_of: float
 
 

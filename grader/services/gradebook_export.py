@@ -53,7 +53,7 @@ def export(
     match: str = "email",
     with_removed: bool = False,
 ) -> Export:
-    """`match` is what Moodle will be told to know students by."""
+    """`match` is what Moodle will be told to know students by. A draft is exported only by its id."""
     course_id = get_course(context, actor, course, needs="read").id
     for field, value, choices in ("format", format, Format), ("by", by, By), ("match", match, MoodleMatch):
         if value not in get_args(choices):
@@ -61,6 +61,8 @@ def export(
     with context.reading() as session:
         groups = sheet.only_assignment(sheet.read_groups(session, course_id), assignment_id)
         students = sheet.read_students(session, course_id, with_removed=with_removed)
+    if assignment_id is None:
+        groups = sheet.published(groups)
     sums = _sums(groups, by)
     if format == "canvas":
         layout = formats.canvas(students)
@@ -91,7 +93,7 @@ def _sums(groups: list[Group], by: str) -> list[_Sum]:
         return [_Sum(column.title, [column]) for group in groups for column in group.columns]
     if sums := [_Sum(group.title, group.columns) for group in groups if group.assignment_id]:
         return sums
-    raise Invalid("by", "No assignment has exercises yet. Export by exercise instead.")
+    raise Invalid("by", "No published assignment has exercises yet. Export by exercise instead.")
 
 
 def _rows(context: Context, head: list[Row], layout: Layout, sums: list[_Sum]) -> Iterator[Row]:

@@ -51,6 +51,7 @@ class Group:
     assignment_id: int | None
     title: str
     columns: tuple[Column, ...]
+    is_draft: bool
 
     @property
     def points(self) -> float:
@@ -110,14 +111,16 @@ def find_student(session: Session, course_id: int, enrolment_id: int) -> Student
 def read_groups(session: Session, course_id: int) -> list[Group]:
     """Assignments by due date, then the exercises that are in none."""
     query = (
-        _COLUMNS.add_columns(Assignment.id, Assignment.title)
+        _COLUMNS.add_columns(Assignment.id, Assignment.title, Assignment.is_draft)
         .outerjoin(Assignment, Assignment.id == Exercise.assignment_id)
         .where(Exercise.course_id == course_id)
         .order_by(*ASSIGNMENT_ORDER, *EXERCISE_ORDER)
     )
     return [
-        Group(assignment_id, title or "In no assignment", tuple(Column(*row[:4]) for row in rows))
-        for (assignment_id, title), rows in groupby(session.execute(query), key=lambda row: row[4:])
+        Group(
+            assignment_id, title or "In no assignment", tuple(Column(*row[:4]) for row in rows), bool(draft)
+        )
+        for (assignment_id, title, draft), rows in groupby(session.execute(query), key=lambda row: row[4:])
     ]
 
 
@@ -164,9 +167,13 @@ def total(cells: Cells, columns: Iterable[Column]) -> float | None:
     return sum(marks) if marks else None
 
 
+def published(groups: Iterable[Group]) -> list[Group]:
+    return [group for group in groups if not group.is_draft]
+
+
 def assigned(groups: Iterable[Group]) -> tuple[Column, ...]:
-    """The columns of the course's total. Practice is no part of it."""
-    return tuple(column for group in groups if group.assignment_id for column in group.columns)
+    """The columns of the course's total. Practice and drafts are no part of it."""
+    return tuple(column for group in published(groups) if group.assignment_id for column in group.columns)
 
 
 def rounded(points: float) -> float:

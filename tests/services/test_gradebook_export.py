@@ -8,7 +8,10 @@ from hypothesis import strategies as st
 from sqlalchemy import update
 
 from grader.services import gradebook_export, overrides
+from grader.services.assignment_plans import Plan
+from grader.services.assignments import create_assignment
 from grader.services.errors import Invalid
+from grader.services.gradebook import get_student_marks
 from grader.services.gradebook_files import as_csv
 from grader.store.models import Enrolment, ExerciseVersion
 from tests.fixtures.gradebook import DUE, add_student
@@ -55,6 +58,22 @@ def test_csv_keeps_each_mark_with_its_student_and_tells_none_from_zero(context, 
     ]
     by_assignment = table(export(marked, by="assignment", with_removed=True))
     assert [row[5] for row in by_assignment] == ["Week 1 (out of 15)", "0", "", "1", "8"]
+
+
+def test_a_draft_is_in_no_total_and_is_exported_only_on_request(marked):
+    staff = marked.context, marked.instructor, marked.slug
+    draft = create_assignment(*staff, Plan("Week 2", counts_practice=True), {"spare": 30})
+    heading, row = table(export(marked))
+    assert heading[5:] == ["Double (out of 10)", "Again (out of 5)", "Total of assignments (out of 15)"]
+    assert row[5:] == ["8", "", "8"]
+    for format in "canvas", "moodle":
+        assert export(marked, format=format, by="assignment").titles == ("Week 1",)
+    shown = get_student_marks(*staff, marked.student_id)
+    assert (shown.total, shown.out_of) == (8, 15)
+    assert [row[5:] for row in table(export(marked, assignment_id=draft.id))] == [
+        ["Spare (out of 30)"],
+        ["30"],
+    ]
 
 
 def test_xlsx_keeps_text_as_text(marked):
