@@ -66,6 +66,8 @@ def _show_publication(path: Path, changed: bool, exercise: dict[str, Any]) -> No
         f"version {exercise['version']}. {exercise['audience']}",
     )
     if changed and exercise["has_submissions"]:
-        click.echo("  Earlier submissions keep their marks until you regrade them, in the browser.")
+        click.echo(
+            "  Earlier submissions keep their marks. If it grades differently, regrade in the browser."
+        )
     if changed and exercise["has_draft"]:
         click.echo("  A draft in the browser's editor does not have these changes.")

@@ -7,7 +7,7 @@ import time
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from sqlalchemy import select
+from sqlalchemy import exists, select
 from sqlalchemy.orm import Session
 
 from grader.authoring.archive import read_zip
@@ -28,7 +28,8 @@ from grader.services.authoring_builds import BUILD_SECONDS
 from grader.services.context import Context
 from grader.services.courses import get_course, lock_course
 from grader.services.errors import Conflict, NotFound, Throttled
-from grader.services.exercises import add_version
+from grader.services.exercises import add_version, find_exercise
+from grader.services.regrades import is_behind
 from grader.store.models import Exercise
 
 
@@ -49,6 +50,7 @@ class Trial:
 class Publication:
     exercise: AuthoredExercise
     changed: bool  # whether there is a new version
+    is_owed_a_regrade: bool
 
 
 @dataclass(frozen=True)
@@ -173,7 +175,10 @@ def _publish(
             action = f"{'opened' if practice else 'closed'} {slug} for practice"
             audit.record(session, actor, course_id, action, exercise_id=exercise.id)
         session.flush()
-        return Publication(authoring.find_authored(session, course_id, slug), changed)
+        published = authoring.find_authored(session, course_id, slug)
+        behind = is_behind(find_exercise(session, actor, course, slug))
+    with context.reading() as session:
+        return Publication(published, changed, session.scalars(select(exists().where(behind))).one())
 
 
 def _add_version(

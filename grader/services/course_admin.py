@@ -262,11 +262,7 @@ def _copy_exercises(session: Session, source_id: int, course_id: int, assignment
         )
         session.add(copy)
         session.flush()
-        version = select(
-            literal(copy.id), ExerciseVersion.title, ExerciseVersion.files, ExerciseVersion.built
-        )
-        session.execute(
-            insert(ExerciseVersion).from_select(
-                ["exercise_id", "title", "files", "built"], version.where(ExerciseVersion.id == version_id)
-            )
-        )
+        names = "title", "grading_digest", "files", "built"
+        version = select(literal(copy.id), *(getattr(ExerciseVersion, name) for name in names))
+        version = version.where(ExerciseVersion.id == version_id)
+        session.execute(insert(ExerciseVersion).from_select(["exercise_id", *names], version))

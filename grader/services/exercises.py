@@ -23,6 +23,7 @@ from grader.services.courses import OWN_ENROLMENT, get_course
 from grader.services.errors import NotFound
 from grader.services.terms import OWN_EXTENSION, TERMS_COLUMNS, USES_AN_ATTEMPT, Terms, terms_of
 from grader.services.text import is_line
+from grader.services.versions import grading_digest
 from grader.store.models import Course, Enrolment, Exercise, ExerciseVersion, Submission
 from grader.store.models.assignments import Assignment, Extension
 from grader.store.models.base import now
@@ -201,7 +202,11 @@ def add_version(
         session.flush()
     session.add(
         ExerciseVersion(
-            exercise_id=exercise.id, title=built.title, files=msgpack.packb(files), built=built.to_bytes()
+            exercise_id=exercise.id,
+            title=built.title,
+            grading_digest=grading_digest(built),
+            files=msgpack.packb(files),
+            built=built.to_bytes(),
         )
     )
     return exercise

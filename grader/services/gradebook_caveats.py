@@ -4,30 +4,30 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sqlalchemy import exists, func, select
-from sqlalchemy.orm import aliased
 
 from grader.services import gradebook_sheet as sheet
 from grader.services import merging
 from grader.services.access import Actor
 from grader.services.context import Context
 from grader.services.courses import get_course
+from grader.services.exercises import CURRENT_VERSION
 from grader.services.gradebook import count_grader_errors
 from grader.services.gradebook_sheet import Column
+from grader.services.versions import OLDER, OUTDATES
 from grader.store.models import Exercise, ExerciseVersion, Job, Result, Submission
 from grader.store.models.marks import Mark
 
-_older, _newer = aliased(ExerciseVersion), aliased(ExerciseVersion)
 # From the few versions that were replaced, so that an exercise which never changed costs nothing.
 _OUTDATED = (
-    select(_older.exercise_id)
-    .join_from(_older, Exercise, Exercise.id == _older.exercise_id)
-    .where(exists().where(_newer.exercise_id == _older.exercise_id, _newer.id > _older.id))
+    select(Exercise.id)
+    .join_from(Exercise, ExerciseVersion, CURRENT_VERSION)
+    .join(OLDER, OUTDATES)
     .where(
         exists().where(
-            Mark.exercise_id == _older.exercise_id,
+            Mark.exercise_id == OLDER.exercise_id,
             Submission.id == Mark.submission_id,
             Result.id == Submission.result_id,
-            Result.version_id == _older.id,
+            Result.version_id == OLDER.id,
         )
     )
 )
@@ -43,7 +43,7 @@ _WAITING = (
 class Caveats:
     waiting: int  # submissions whose result will count once they are graded
     grader_errors: int
-    outdated: Sequence[Column]  # exercises with a mark that an older version gave
+    outdated: Sequence[Column]  # exercises with a mark from a version that graded otherwise
     matches: int  # people who may be listed twice, or under another's id. Told to those who can settle it.
 
 

@@ -16,6 +16,7 @@ from grader.services.courses import get_course
 from grader.services.errors import Conflict, NotFound
 from grader.services.exercises import FoundExercise, find_exercise
 from grader.services.text import is_id
+from grader.services.versions import outdated_by
 from grader.store.models import Job, Result, Submission
 from grader.store.models.regrades import PreviewedResult, Regrade
 from grader.store.models.submissions import IS_GRADER_ERROR
@@ -26,15 +27,21 @@ _HAS_JOB = exists().where(Job.submission_id == Submission.id)
 
 
 def _is_outdated(exercise: FoundExercise) -> ColumnElement[bool]:
-    """Of a submission: the result that counts is from an older version."""
-    # As an EXISTS, a plan that PostgreSQL caches would read every older result of every exercise.
-    version = select(_counting.version_id).where(_counting.id == Submission.result_id).scalar_subquery()
-    return version < exercise.version_id
+    """Of a submission: the result that counts is from a version that graded otherwise."""
+    # The index on a result's version answers this, so no report is touched.
+    results = select(_counting.id).where(_counting.version_id.in_(outdated_by(exercise.version_id)))
+    return Submission.result_id.in_(results)
+
+
+def is_stale(session: Session, exercise: FoundExercise, regrade: Regrade) -> bool:
+    return regrade.version_id in session.scalars(outdated_by(exercise.version_id)).all()
 
 
 def is_behind(exercise: FoundExercise) -> ColumnElement[bool]:
-    """Of a submission: it is outdated, or is waiting to be graded against an older version."""
-    waits = exists().where(Job.submission_id == Submission.id, Job.version_id < exercise.version_id)
+    """Of a submission: it is outdated, or is waiting to be graded against such a version."""
+    waits = exists().where(
+        Job.submission_id == Submission.id, Job.version_id.in_(outdated_by(exercise.version_id))
+    )
     return and_(Submission.exercise_id == exercise.id, or_(waits, _is_outdated(exercise) & ~_HAS_JOB))
 
 
@@ -68,7 +75,7 @@ def start(context: Context, actor: Actor, course: str, slug: str, *, only_errors
         marks.lock(session, exercise_id)
         exercise = find_exercise(session, actor, course, slug)  # It may have been published meanwhile.
         if earlier := session.scalar(select(Regrade).filter_by(exercise_id=exercise_id)):
-            if earlier.version_id == exercise.version_id:
+            if not is_stale(session, exercise, earlier):
                 raise Conflict("This exercise has a preview already. Apply or discard that one first.")
             _drop(session, earlier.id)
         regrade = Regrade(exercise_id=exercise_id, version_id=exercise.version_id, only_errors=only_errors)
@@ -90,7 +97,7 @@ def apply(context: Context, actor: Actor, course: str, slug: str, regrade_id: in
     with context.writing() as session:
         regrade = _locked(session, exercise_id, regrade_id)
         exercise = find_exercise(session, actor, course, slug)
-        if regrade.version_id != exercise.version_id:
+        if is_stale(session, exercise, regrade):
             raise Conflict("The exercise was published again since this preview. Start a new one.")
         if session.scalar(select(exists().where(Job.regrade_id == regrade_id))):
             raise Conflict("The preview is not finished yet.")

@@ -13,7 +13,7 @@ from grader.services.context import Context
 from grader.services.errors import NotFound
 from grader.services.exercises import FoundExercise
 from grader.services.insight import STUDENT_NAMES
-from grader.services.regrades import find_for_regrading, is_behind, previewed, to_regrade
+from grader.services.regrades import find_for_regrading, is_behind, is_stale, previewed, to_regrade
 from grader.store.models import Exercise, Job, Result, Submission
 from grader.store.models.regrades import PreviewedResult, Regrade
 from grader.store.models.submissions import Lane
@@ -116,7 +116,7 @@ def _preview(
     ]
     done, waiting = session.execute(select(*tallies)).one()
     state: Literal["running", "ready", "stale"] = (
-        "stale" if regrade.version_id != exercise.version_id else "running" if waiting else "ready"
+        "stale" if is_stale(session, exercise, regrade) else "running" if waiting else "ready"
     )
     effect = _effect(session, exercise, regrade, points, due, after) if state == "ready" else None
     return Preview(regrade.id, state, regrade.only_errors, regrade.started_at, done, done + waiting, effect)

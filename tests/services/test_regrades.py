@@ -7,6 +7,7 @@ from grader.judging.report import grader_error
 from grader.services import metrics, overrides, queue, regrades, regrades_status
 from grader.services.context import Context
 from grader.services.errors import Conflict, Forbidden, NotFound
+from grader.services.gradebook_caveats import get_caveats
 from grader.services.gradebook_submissions import get_record
 from grader.services.grading import Grader
 from grader.services.regrades_status import get_status
@@ -16,10 +17,10 @@ from grader.store.models.audit import AuditEntry
 from grader.store.models.marks import Mark
 from grader.store.models.outbox import Delivery
 from grader.store.models.submissions import Lane
-from tests.fixtures.classroom import scoring
+from tests.fixtures.classroom import DOUBLE, scoring
 from tests.fixtures.context import at_once, count_rows, on_both_databases, on_postgresql
 from tests.fixtures.exercises import case, exercise_files
-from tests.fixtures.regrades import as_instructor, publish_fix
+from tests.fixtures.regrades import FIXED, as_instructor, publish_fix
 
 
 @pytest.fixture
@@ -148,12 +149,54 @@ def test_the_preview_shows_a_mark_that_would_go_and_comes_in_pages(fixed, where,
 def test_publishing_again_makes_a_preview_stale(fixed, where, context, grade_queued):
     stale = regrades.start(*where)
     grade_queued()
-    publish_fix(fixed)
+    fixed.add_exercise("double", exercise_files(case(call="solve(1)", returns="1")))
     assert get_status(*where).preview.state == "stale"
     with pytest.raises(Conflict, match="published again"):
         regrades.apply(*where, stale)
     regrades.start(*where)
     assert (get_status(*where).preview.total, count_rows(context, Result)) == (2, 2)
+
+
+@on_both_databases
+def test_only_a_change_that_could_change_a_verdict_is_owed_a_regrade(classroom, where, grade_queued):
+    def owed_after(files):
+        classroom.add_exercise("double", files)
+        assert bool(get_caveats(*where[:3]).outdated) == bool(outdated := get_status(*where).outdated)
+        return outdated
+
+    def with_manifest(old, new):
+        assert old in DOUBLE["exercise.toml"]
+        return DOUBLE | {"exercise.toml": DOUBLE["exercise.toml"].replace(old, new)}
+
+    classroom.submit(classroom.student, scoring(2))
+    grade_queued()
+    for teaching in (
+        DOUBLE | {"statement.md": b"Clearer.", "lesson.toml": b'hints = ["Add."]'},
+        DOUBLE | {"solution.py": b"def solve(n): return n + n", "starter.py": b"def solve(n): ..."},
+        with_manifest(b'"case 2"', b'"two"\nhint = "Try 2."'),
+    ):
+        assert owed_after(teaching) == 0
+    with pytest.raises(Conflict, match="nothing"):
+        regrades.start(*where)
+    for grading in (
+        FIXED,
+        with_manifest(b"solve(4)", b"solve(5)"),
+        with_manifest(b'"case 2"', b'"case 2"\npoints = 3'),
+        DOUBLE | {"exercise.toml": DOUBLE["exercise.toml"] + b"\n[limits]\ncpu_seconds = 2"},
+        DOUBLE | {"exercise.toml": DOUBLE["exercise.toml"] + b"\n[forbid]\nloops = true"},
+        DOUBLE | {"checker.py": b"def check(given, got, expected): return got == expected"},
+    ):
+        assert owed_after(grading) == 1
+    assert owed_after(DOUBLE) == 0  # back as it was
+
+
+def test_a_preview_outlives_a_new_statement(fixed, where, grade_queued):
+    regrade_id = regrades.start(*where)
+    grade_queued()
+    fixed.add_exercise("double", FIXED | {"statement.md": b"Clearer."})
+    assert get_status(*where).preview.state == "ready"
+    regrades.apply(*where, regrade_id)
+    assert (marks_of(fixed), get_status(*where).outdated) == ([1, 0.5], 0)
 
 
 @on_both_databases

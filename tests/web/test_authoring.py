@@ -103,10 +103,12 @@ def test_trying_shows_only_what_a_student_sees(author):
     assert "1554" not in page.text
 
 
-def test_publishing_points_to_regrading(author, classroom):
+def test_publishing_points_to_regrading_if_a_verdict_could_change(author, classroom):
     classroom.submit(classroom.student, scoring(4))
     page = press_in_editor(author, author.get(EDITOR), "Publish", {"title": "Twice"})
     assert "Published version 2 Every student in the course can see it now" in text_of(page)
+    assert "regrade them" not in text_of(page)
+    page = press_in_editor(author, page, "Publish", {"solution.py": "def solve(n): return 3 * n"})
     assert soup(page).find("a", string="regrade them")["href"] == "/courses/algebra/regrades/double"
 
 
