@@ -1,12 +1,25 @@
-"""A submission among its author's other attempts."""
+"""A submission among its author's other attempts, and its result among those that it had before."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import pairwise
 
 from sqlalchemy import select, tuple_
 from sqlalchemy.orm import aliased
 
+from grader.judging.report import Verdict
 from grader.services.access import Actor
 from grader.services.context import Context
-from grader.services.submissions import SubmissionView, get_submission
-from grader.store.models import Submission
+from grader.services.submissions import HistoryEntry, SubmissionView, get_submission
+from grader.store.models import Result, Submission
+
+
+@dataclass(frozen=True)
+class Regraded:
+    at: datetime
+    verdict: Verdict  # this and the next, as they were before
+    score: float | None
 
 
 def previous_submission(context: Context, actor: Actor, submission: SubmissionView) -> SubmissionView | None:
@@ -22,3 +35,21 @@ def previous_submission(context: Context, actor: Actor, submission: SubmissionVi
     with context.reading() as session:
         previous = session.scalar(query)
     return get_submission(context, actor, previous) if previous else None
+
+
+def regradings(context: Context, submissions: Sequence[SubmissionView | HistoryEntry]) -> dict[str, Regraded]:
+    """By id, the last regrade that changed each one's verdict or score. Whoever has the views may know."""
+    query = (
+        select(Submission.public_id, Result.graded_at, Result.verdict, Result.score)
+        .join_from(Submission, Result)
+        .where(Submission.public_id.in_([submission.id for submission in submissions]))
+        .where(Result.id <= Submission.result_id)  # A newer one is a preview.
+        .order_by(Submission.id, Result.id)
+    )
+    with context.reading() as session:
+        results = session.execute(query).all()
+    return {
+        new.public_id: Regraded(new.graded_at, old.verdict, old.score)
+        for old, new in pairwise(results)
+        if old.public_id == new.public_id and (old.verdict, old.score) != (new.verdict, new.score)
+    }

@@ -10,7 +10,7 @@ from grader.services.courses import get_course
 from grader.services.exercises import get_exercise
 from grader.services.gradebook_submissions import get_record, get_report
 from grader.services.gradebook_work import own_mark
-from grader.services.history import previous_submission
+from grader.services.history import previous_submission, regradings
 from grader.services.runs import get_run
 from grader.services.submissions import HISTORY_PAGE_SIZE, SubmissionView, get_submission, own_history
 from grader.web import diffs, fragments
@@ -47,6 +47,7 @@ def _result(submission: SubmissionView, full: bool, result_id: int | None = None
         report=submission.report if result_id is None else get_report(*where, result_id),
         result_id=result_id,
         record=get_record(*where) if course.is_staff else None,
+        regraded=regradings(context(), [submission]).get(submission.id),
         comment=comments.get_comment(context(), user(), submission.id),
     )
 
@@ -89,6 +90,7 @@ def history_page(course: str, slug: str) -> str:
         course=get_course(context(), user(), course),
         exercise=get_exercise(context(), user(), course, slug),
         entries=entries,
+        regraded=regradings(context(), entries),
         mark=own_mark(context(), user(), course, slug),
         page=page,
         has_older=len(entries) == HISTORY_PAGE_SIZE

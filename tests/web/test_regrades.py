@@ -1,8 +1,14 @@
+import re
+from datetime import UTC, datetime
+
+from sqlalchemy import update
+
 from grader.judging.report import grader_error
-from grader.services import queue
+from grader.services import queue, regrades
+from grader.store.models import Result
 from tests.fixtures.classroom import scoring
 from tests.fixtures.pages import hidden_fields, soup, text_of
-from tests.fixtures.regrades import publish_fix
+from tests.fixtures.regrades import as_instructor, publish_fix
 
 PAGE = "/courses/algebra/regrades/double"
 
@@ -29,3 +35,31 @@ def test_grader_errors_a_stale_preview_and_an_old_page(tab, classroom, context, 
     running = press(tab, refused, "Start a new preview")
     assert "applied or discarded already" in text_of(press(tab, ready, "Discard"))
     assert "no mark has changed" in text_of(press(tab, running, "Discard"))
+
+
+def test_a_student_is_told_of_a_regrade_that_changed_their_result(classroom, tab_of, context, grade_queued):
+    failed_on = classroom.submit(classroom.student, scoring(2))
+    queue.finish(context, queue.claim_next(context), grader_error("The disk was full."))
+    lowered, same = (classroom.submit(classroom.student, scoring(quarters)) for quarters in (4, 3))
+    grade_queued()
+    tab = tab_of(classroom.student)
+
+    def notices():
+        pages = (soup(tab.get(f"/submissions/{sent.id}")) for sent in (lowered, failed_on, same))
+        return [" ".join(found.get_text().split()) for page in pages for found in page.select("#regraded")]
+
+    publish_fix(classroom)
+    preview = regrades.start(*as_instructor(classroom))
+    grade_queued()
+    assert notices() == []
+    regrades.apply(*as_instructor(classroom), preview)
+    with context.writing() as session:
+        session.execute(
+            update(Result).where(Result.id > 3).values(graded_at=datetime(2030, 3, 1, tzinfo=UTC))
+        )
+    first, second = notices()
+    assert re.fullmatch(
+        r"This submission was regraded on .*1 Mar 2030.*\. Before that, it scored 100%\.", first
+    )
+    assert second.endswith("the grader had failed on it, so it had no score.")
+    assert text_of(tab.get("/courses/algebra/exercises/double/history")).count("Regraded") == 2
