@@ -34,12 +34,8 @@ class Change(NamedTuple):
     after: Standing
 
 
-class _Attempt(NamedTuple):
-    submission_id: int
-    received_at: datetime
-    score: float
-    is_practice: bool
-
+_Attempt = tuple[datetime, int, float, bool]  # received at, submission, score, whether practice
+_ROWS_AT_ONCE = 500
 
 _EXERCISE, _STUDENT = bindparam("exercise", type_=Integer), bindparam("student", type_=Integer)
 _STORED = [getattr(Mark, name).label(f"stored_{name}") for name in Standing._fields]
@@ -100,33 +96,34 @@ def _changes(
 ) -> Iterator[Change]:
     connection, names = session.connection(), {"exercise": exercise_id, "student": enrolment_id}
     people, work = (_PEOPLE, _WORK) if enrolment_id is None else (_ONE_PERSON, _OWN_WORK)
-    attempts = defaultdict(list)
-    for student, submission_id, received_at, stored_score, is_practice in connection.execute(work, names):
-        if (score := scores.get(submission_id, stored_score)) is not None:
-            attempts[student].append(_Attempt(submission_id, received_at, score, is_practice))
+    attempts: dict[int, list[_Attempt]] = defaultdict(list)
+    for rows in connection.execute(work, names).partitions(_ROWS_AT_ONCE):
+        for student, submission_id, received_at, stored_score, is_practice in rows:
+            if (score := scores.get(submission_id, stored_score)) is not None:
+                attempts[student].append((received_at, submission_id, score, is_practice))
+    known: dict[tuple[Any, ...], Terms] = {}  # Most of a class has the same.
     for person in connection.execute(people, names).all():
-        before, after = _stored(person), _standing(terms_of(person), attempts[person.id], person.override)
+        student, override, stored = person[0], person[1], person[-len(_STORED) :]
+        if (columns := person[2 : -len(_STORED)]) not in known:
+            known[columns] = terms_of(person)
+        before = None if stored[-1] is None else Standing._make(stored)
+        after = _standing(known[columns], attempts[student], override)
         if after != (before or Standing()):
-            yield Change(person.id, before, after)
-
-
-def _stored(person: Any) -> Standing | None:
-    return None if person.stored_attempts is None else Standing(*person[-len(_STORED) :])
+            yield Change(student, before, after)
 
 
 def _standing(terms: Terms, attempts: list[_Attempt], override: float | None) -> Standing:
     """The cap is held as submissions come in, so every one that was accepted in time may count."""
-    candidates = []
-    for attempt in sorted(attempts, key=lambda attempt: (attempt.received_at, attempt.submission_id)):
-        if not (terms.leaves_out(attempt.is_practice) or terms.is_closed(attempt.received_at)):
-            late_days = terms.late_days(attempt.received_at)
-            candidates.append(
-                (terms.after_penalty(attempt.score, late_days), attempt.submission_id, late_days)
-            )
-    if not candidates:
-        return Standing(score=override, overridden=override is not None, attempts=len(attempts))
-    # Of equal scores, the earliest is the best.
-    counted = candidates[-1] if terms.counts == "last" else max(candidates, key=lambda found: found[0])
-    earned, submission_id, late_days = counted
-    score = earned if override is None else override
-    return Standing(score, earned, override is not None, submission_id, late_days, len(attempts))
+    earned, counted, late_days, is_last = None, None, 0, terms.counts == "last"
+    for received_at, submission_id, score, is_practice in sorted(attempts, reverse=is_last):
+        # Of equal scores, the earliest is the best. A penalty only ever lowers one.
+        if earned is not None and (is_last or score <= earned):
+            continue
+        if terms.leaves_out(is_practice) or terms.is_closed(received_at):
+            continue
+        days = terms.late_days(received_at)
+        penalised = terms.after_penalty(score, days)
+        if earned is None or penalised > earned:
+            earned, counted, late_days = penalised, submission_id, days
+    shown = earned if override is None else override
+    return Standing(shown, earned, override is not None, counted, late_days, len(attempts))

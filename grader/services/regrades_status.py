@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
-from sqlalchemy import ColumnElement, exists, func, select
+from sqlalchemy import ColumnElement, func, select
 from sqlalchemy.orm import Session
 
 from grader.services import marks
@@ -14,14 +14,15 @@ from grader.services.errors import NotFound
 from grader.services.exercises import FoundExercise
 from grader.services.insight import STUDENT_NAMES
 from grader.services.regrades import find_for_regrading, is_behind, is_stale, previewed, to_regrade
-from grader.store.models import Exercise, Job, Result, Submission
+from grader.services.versions import outdated_by
+from grader.store.models import Exercise, ExerciseVersion, Job, Result, Submission
 from grader.store.models.regrades import PreviewedResult, Regrade
 from grader.store.models.submissions import Lane
 
 PAGE_SIZE = 100
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class MarkChange:
     """In points, after any late penalty. None is no mark."""
 
@@ -76,13 +77,14 @@ def get_status(
     context: Context, actor: Actor, course: str, slug: str, *, after: int | None = None
 ) -> RegradeStatus:
     exercise = find_for_regrading(context, actor, course, slug)
-    is_owed = exists().where(
-        Job.submission_id == Submission.id, Job.lane == Lane.BULK.value, Job.regrade_id.is_(None)
-    )
+    versions = select(ExerciseVersion.id).filter_by(exercise_id=exercise.id)
+    is_owed = Job.lane == Lane.BULK.value, Job.regrade_id.is_(None), Job.version_id.in_(versions)
     with context.reading() as session:
         points = session.scalars(select(Exercise.points).filter_by(id=exercise.id)).one()
         regrade = session.scalar(select(Regrade).filter_by(exercise_id=exercise.id))
-        behind = _ids(session, is_behind(exercise))
+        # Only an exercise that has graded otherwise needs its submissions read.
+        has_changed = session.scalar(outdated_by(exercise.version_id).limit(1))
+        behind = _ids(session, is_behind(exercise)) if has_changed else set()
         errors = _ids(session, to_regrade(exercise, only_errors=True))
         return RegradeStatus(
             slug=slug,
@@ -90,13 +92,13 @@ def get_status(
             points=points,
             outdated=len(behind),
             grader_errors=len(errors),
-            catching_up=len(_ids(session, Submission.exercise_id == exercise.id, is_owed)),
+            catching_up=session.scalars(select(func.count()).where(*is_owed)).one(),
             preview=_preview(session, exercise, regrade, points, behind | errors, after) if regrade else None,
         )
 
 
-def _ids(session: Session, *tests: ColumnElement[bool]) -> set[int]:
-    query = select(Submission.id).where(*tests).order_by(Submission.received_at)  # as they lie on disk
+def _ids(session: Session, test: ColumnElement[bool]) -> set[int]:
+    query = select(Submission.id).where(test).order_by(Submission.received_at)  # as they lie on disk
     return set(session.connection().scalars(query).all())
 
 

@@ -161,7 +161,8 @@ def test_publishing_again_makes_a_preview_stale(fixed, where, context, grade_que
 def test_only_a_change_that_could_change_a_verdict_is_owed_a_regrade(classroom, where, grade_queued):
     def owed_after(files):
         classroom.add_exercise("double", files)
-        assert bool(get_caveats(*where[:3]).outdated) == bool(outdated := get_status(*where).outdated)
+        outdated = get_status(*where).outdated
+        assert bool(get_caveats(*where[:3]).outdated) == bool(outdated)
         return outdated
 
     def with_manifest(old, new):
