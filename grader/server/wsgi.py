@@ -21,6 +21,7 @@ from grader.sandbox import libc
 from grader.sandbox.warm import Sandbox
 from grader.server.app import create_app
 from grader.services.context import Context
+from grader.services.course_removal import Remover
 from grader.services.errors import CannotStart
 from grader.services.grading import Slot, default_slots
 from grader.services.outbox_courier import Courier
@@ -92,6 +93,7 @@ class Server(BaseApplication):  # type: ignore[misc]
         redis_url = self._settings.redis_url
         self.context = self._scaled(redis_url) if redis_url else self._embedded()
         self._resources.callback(Courier(self.context, send_score).close)
+        self._resources.callback(Remover(self.context).close)
         app = create_app(self.context)
         gc.freeze()  # or each full collection would walk every imported module, and stall a request
         return app

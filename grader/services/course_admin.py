@@ -3,19 +3,18 @@
 import logging
 import re
 import unicodedata
-from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 from functools import cache
 from typing import get_args
 from zoneinfo import ZoneInfo, available_timezones
 
-from sqlalchemy import delete, insert, literal, select
+from sqlalchemy import insert, literal, select
 from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
 
 from grader.authoring.figures import figure_problems
 from grader.judging.wording import count
-from grader.services import audit, identity, marks
+from grader.services import audit, course_removal, identity, marks
 from grader.services.access import Actor
 from grader.services.context import Context
 from grader.services.courses import CourseView, get_course, lock_course
@@ -23,7 +22,7 @@ from grader.services.errors import Forbidden, Invalid
 from grader.services.exercises import CURRENT_VERSION
 from grader.services.text import clean_line, clean_text, new_token
 from grader.services.times import FIRST_YEAR, LAST_YEAR
-from grader.store.models import Course, Enrolment, Exercise, ExerciseVersion, User
+from grader.store.models import Course, Exercise, ExerciseVersion, User
 from grader.store.models.assignments import Assignment
 from grader.store.models.courses import Solutions
 from grader.store.models.lti import LineItem
@@ -32,7 +31,6 @@ MAX_SLUG_LENGTH = 60
 MAX_PAGE_LENGTH = 100_000
 MAX_SHIFT_DAYS = 3_660
 _SLUG = re.compile(r"[a-z0-9]+(-[a-z0-9]+)*")
-_PEOPLE_DELETED_AT_ONCE = 10
 
 log = logging.getLogger(__name__)
 
@@ -144,25 +142,8 @@ def delete_course(context: Context, actor: Actor, course_slug: str, *, confirmat
     course = get_course(context, actor, course_slug, needs="manage")
     if confirmation.strip().lower() != course.slug:
         raise Invalid("confirmation", f"To delete this course, type its short name: {course.slug}.")
-    # A term's work is too much for one transaction, which other courses' submissions would wait for.
-    # Instructors go with the course itself, so that they can finish a deletion that was interrupted.
-    people = select(Enrolment.id).filter_by(course_id=course.id)
-    with context.reading() as session:
-        others = session.scalars(people.where(Enrolment.role != "instructor")).all()
-    for start in range(0, len(others), _PEOPLE_DELETED_AT_ONCE):
-        with context.writing() as session:
-            _erase(session, course.id, others[start : start + _PEOPLE_DELETED_AT_ONCE])
-    with context.writing() as session:
-        _erase(session, course.id, session.scalars(people).all())
-        session.execute(delete(Course).filter_by(id=course.id))
+    course_removal.remove(context, course.id)
     log.info("A course was deleted.", extra={"course": course.slug, "user_id": actor.user_id})
-
-
-def _erase(session: Session, course_id: int, enrolment_ids: Sequence[int]) -> None:
-    lock_course(session, course_id)
-    identity.lock_work(session, course_id)
-    for enrolment in session.scalars(select(Enrolment).where(Enrolment.id.in_(enrolment_ids))).all():
-        identity.erase(session, enrolment)
 
 
 def _new_course(title: str, slug: str) -> Course:

@@ -20,7 +20,12 @@ OWN_ENROLMENT = and_(
     Enrolment.user_id == bindparam("user_id"),
     Enrolment.removed_at.is_(None),
 )
-_COURSES = select(Course, Enrolment.role).outerjoin(Enrolment, OWN_ENROLMENT).order_by(Course.id)
+_COURSES = (
+    select(Course, Enrolment.role)
+    .outerjoin(Enrolment, OWN_ENROLMENT)
+    .where(~Course.is_deleted)
+    .order_by(Course.id)
+)
 
 
 @dataclass(frozen=True)
@@ -67,7 +72,7 @@ def get_course_page(context: Context, actor: Actor, slug: str) -> str | None:
 def lock_course(session: Session, course_id: int) -> Course:
     """Staff's changes to one course take turns on this. Submissions do not wait for it."""
     course = session.get(Course, course_id, with_for_update={"key_share": True})
-    if not course:
+    if not course or course.is_deleted:
         raise NotFound("This course has been deleted.")
     return course
 

@@ -100,7 +100,7 @@ def _create_course(session: Session, outline: Outline) -> _Loaded:
 def _follow_outline(session: Session, loaded: _Loaded, outline: Outline) -> bool:
     """Update the title, page and order, and remember them. False if the course has been deleted."""
     course = session.get(Course, loaded.course_id, with_for_update={"key_share": True})
-    if not course:
+    if not course or course.is_deleted:
         return False
     if course.title == loaded.title:
         course.title = loaded.title = outline.title
@@ -119,7 +119,8 @@ def _follow_outline(session: Session, loaded: _Loaded, outline: Outline) -> bool
 def _is_due(session: Session, loaded: _Loaded, slug: str, files: dict[str, bytes]) -> bool:
     exercise = session.scalar(select(Exercise).filter_by(course_id=loaded.course_id, slug=slug))
     if not exercise:
-        return slug not in loaded.positions and session.get(Course, loaded.course_id) is not None
+        course = session.get(Course, loaded.course_id)
+        return slug not in loaded.positions and course is not None and not course.is_deleted
     if exercise.bundled_digest in (None, _digest_of(files)):
         return False
     current = select(ExerciseVersion.files).join_from(Exercise, ExerciseVersion, CURRENT_VERSION)

@@ -1,19 +1,23 @@
+from contextlib import closing
 from dataclasses import replace
 from datetime import UTC, datetime
 
 import pytest
 from sqlalchemy import select, update
 
-from grader.services import courses, exercises, identity, marks
+from grader.services import course_removal, courses, exercises, identity, marks, submissions
 from grader.services.access import RIGHTS_OF_ROLE, Actor, Scope
+from grader.services.context import Context
 from grader.services.course_admin import change_course, copy_course, create_course, delete_course
 from grader.services.errors import Forbidden, Invalid, NotFound
-from grader.store.models import Enrolment, Exercise, ExerciseVersion, Submission, User
+from grader.store.models import Course, Enrolment, Exercise, ExerciseVersion, Job, Submission, User
 from grader.store.models.assignments import Assignment
 from grader.store.models.audit import AuditEntry
 from grader.store.models.marks import Mark
+from grader.store.models.outbox import Delivery
 from tests.fixtures.classroom import DOUBLE, scoring
-from tests.fixtures.context import count_rows, on_both_databases
+from tests.fixtures.context import at_once, count_rows, on_both_databases
+from tests.fixtures.processes import wait_until
 
 
 def utc(*parts):
@@ -127,3 +131,42 @@ def test_deleting_takes_the_work_and_the_roster_but_no_account_or_other_course(
 
     assert courses.list_courses(context, classroom.instructor) == []
     assert [count_rows(context, model) for model in (User, Enrolment, Submission, Mark)] == [users, 3, 1, 1]
+
+
+@on_both_databases
+def test_a_large_course_is_out_of_reach_at_once_and_is_removed_after_a_restart(
+    context, classroom, admin, receiver, grade_queued, monkeypatch
+):
+    monkeypatch.setattr(course_removal, "STEPS_IN_THE_REQUEST", 1)
+    monkeypatch.setattr(course_removal, "SUBMISSIONS_AT_ONCE", 1)
+    receiver.subscribe(classroom)
+    join_token = courses.get_course(context, admin, "algebra").join_token
+    for _ in range(3):
+        graded = classroom.submit(classroom.student, scoring(4))
+    grade_queued()
+    classroom.submit(classroom.student, scoring(1))
+    assert count_rows(context, Delivery) > 0
+
+    delete_course(context, classroom.instructor, "algebra", confirmation="algebra")
+
+    assert [count_rows(context, model) for model in (Submission, Job, Delivery)] == [3, 0, 0]
+    assert [course.slug for course in courses.list_courses(context, admin)] == ["starter"]
+    for ask in (
+        lambda: courses.get_course(context, admin, "algebra"),
+        lambda: courses.course_to_join(context, join_token),
+        lambda: classroom.submit(classroom.student, scoring(4)),
+        lambda: submissions.get_submission(context, classroom.student, graded.id),
+        lambda: submissions.get_submission(context, classroom.instructor, graded.id),
+    ):
+        with pytest.raises(NotFound):
+            ask()
+    create_course(context, classroom.instructor, title="Algebra")
+
+    context.close()
+    with Context(context.settings) as restarted:
+        assert at_once(lambda _: course_removal.remove_some(restarted), 2) == [True, True]
+        assert count_rows(restarted, Submission) == 1
+        with closing(course_removal.Remover(restarted)):
+            wait_until(lambda: count_rows(restarted, Course) == 2)
+        assert [count_rows(restarted, model) for model in (Submission, Mark, Enrolment)] == [0, 0, 1]
+        assert not course_removal.remove_some(restarted)
