@@ -23,6 +23,10 @@ class Person(Answer):
     login: str | None
     section: str | None
     account_email: str | None = Field(description="Null for someone who has no account.")
+    is_unconfirmed: bool = at(
+        "matched_by_email",
+        description="Only a typed email ties the account to `student`. Record no work under that id.",
+    )
     removed_at: datetime | None
 
 

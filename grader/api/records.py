@@ -6,10 +6,10 @@ from pydantic import Field
 
 from grader.api.operations import Operations
 from grader.api.requests import caller, enrolment_id, within
-from grader.api.shapes import PERSON, Answer, Body, Moment, Page, Paged, ShownReport, StudentId, at, page
+from grader.api.shapes import PERSON, Answer, Body, ConfirmedId, Moment, Page, Paged, ShownReport, at, page
 from grader.doors import context
 from grader.judging.report import Verdict
-from grader.services import comments, gradebook_submissions, submissions
+from grader.services import comments, confirmed_ids, gradebook_submissions, submissions
 from grader.services.gradebook_submissions import MAX_PAGE_SIZE, PAGE_SIZE
 from grader.services.submissions import HISTORY_PAGE_SIZE
 from grader.services.waiting import Status
@@ -29,8 +29,8 @@ class _Entry(Answer):
 
 
 class SubmissionEntry(_Entry):
-    enrolment_id: int = at("student", "id")
-    student: StudentId = at("student", "external_id")
+    enrolment_id: int
+    student: ConfirmedId
     comment: str | None
 
 
@@ -96,7 +96,12 @@ def list_submissions(course: str, query: _Filter) -> object:
     found = gradebook_submissions.list_submissions(
         *within(course), enrolment_id=whose, before=query.cursor, **filters
     )
-    return page(found.entries, found.next_before)
+    ids = confirmed_ids.of(context(), (each.student.id for each in found.entries))
+    entries = [
+        vars(each) | {"enrolment_id": each.student.id, "student": ids[each.student.id]}
+        for each in found.entries
+    ]
+    return page(entries, found.next_before)
 
 
 @blueprint.operation("GET /courses/<course>/lessons/<slug>/submissions", "any", gives=OwnSubmissionPage)

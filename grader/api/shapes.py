@@ -57,6 +57,10 @@ Moment = Annotated[AwareDatetime, Strict(False), BeforeValidator(_with_offset)]
 ShownReport = Annotated[Report, WrapSerializer(lambda report, _: report.as_json())]
 PersonName = Annotated[str, Field(description=PERSON)]
 StudentId = Annotated[str | None, Field(description="Your id for them. Null if they have none.")]
+ConfirmedId = Annotated[
+    str | None,
+    Field(description="Your id for them. Null if they have none, or only by an unconfirmed email match."),
+]
 
 
 def at(*path: str, description: str | None = None) -> Any:

@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from sqlalchemy import bindparam, case, exists, inspect, select
+from sqlalchemy import bindparam, exists, inspect, select
 from sqlalchemy.event import listens_for
 from sqlalchemy.orm import Session
 
 from grader.judging.report import Report, student_view
 from grader.services import outbox_scores, outbox_webhooks
+from grader.services.confirmed_ids import CONFIRMED_ID
 from grader.store.models import Course, Enrolment, Exercise, Submission
 from grader.store.models.lti import LinkedCourse
 from grader.store.models.marks import Mark
@@ -24,8 +25,7 @@ _AUDIENCE = select(
 _SUBJECT = (
     Course.slug.label("course"),
     Exercise.slug.label("exercise"),
-    # Work by an account that has merely typed someone's email must not land in their name.
-    case((~Enrolment.matched_by_email, Enrolment.external_id)).label("student"),
+    CONFIRMED_ID.label("student"),
     Enrolment.id.label("enrolment_id"),
     Enrolment.role,
 )

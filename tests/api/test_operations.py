@@ -9,6 +9,7 @@ from grader.store.models import Submission
 from tests.fixtures.api import client_with, operations_in, problem
 from tests.fixtures.classroom import scoring
 from tests.fixtures.context import count_rows, on_both_databases
+from tests.fixtures.people import joins, on_roster
 
 COURSE = "/api/v1/courses/algebra"
 SUBMIT = f"{COURSE}/exercises/double/submissions"
@@ -147,6 +148,25 @@ def test_a_number_of_the_lms_is_never_taken_for_ours(api, context, classroom):
     assert api.get(f"{COURSE}/people/enrolment:{ours}").json["enrolment_id"] == ours
     problem(api.get(f"/api/v1/courses/starter/people/enrolment:{ours}"), 404)
     problem(api.post(f"{COURSE}/people", json={"student": str(ours)}), 409)
+
+
+@on_both_databases
+def test_unconfirmed_work_is_listed_under_no_id(api, classroom):
+    def ids():
+        answers = [api.get(f"{COURSE}/grades/{who}").json, api.get(f"{extensions}/{who}").json]
+        for url in f"{COURSE}/grades", f"{COURSE}/submissions", extensions:
+            answers += [each for each in api.get(url).json["items"] if each["enrolment_id"] == row]
+        return [each["student"] for each in answers]
+
+    row = on_roster(classroom, "Student One", external_id="s-1", email="one@example.edu")
+    who = f"enrolment:{row}"
+    classroom.submit(joins(classroom, "one@example.edu"), scoring(1))
+    plan = {"title": "Week 1", "points": {"double": 1}, "is_draft": False, "max_attempts": 3}
+    extensions = f"{COURSE}/assignments/{api.post(f'{COURSE}/assignments', json=plan).json['id']}/extensions"
+    assert api.put(f"{extensions}/{who}", json={"extra_attempts": 1}).json["student"] is None
+    assert (ids(), api.get(f"{COURSE}/people/{who}").json["is_unconfirmed"]) == ([None] * 5, True)
+    api.put(f"{COURSE}/matches/{who}", json={"same": True})
+    assert (ids(), api.get(f"{COURSE}/people/{who}").json["is_unconfirmed"]) == (["s-1"] * 5, False)
 
 
 def test_a_personal_token_reaches_nobody_else(app, api, own, classroom):
