@@ -101,7 +101,7 @@ def send_test_event(course: str, webhook_id: int) -> None:
     webhooks.send_test(*within(course), webhook_id)
 
 
-@blueprint.operation("GET /deliveries", "manage", gives=DeliveryPage, fields={"after": "cursor"})
+@blueprint.operation("GET /deliveries", "manage", "read", gives=DeliveryPage, fields={"after": "cursor"})
 def list_deliveries(course: str, query: _Filter) -> object:
     """List deliveries of events and scores, newest first"""
     found = deliveries.list_deliveries(*within(course), state=query.state, after=query.cursor)

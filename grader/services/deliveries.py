@@ -9,7 +9,7 @@ from sqlalchemy import exists, func, select, tuple_, update
 from sqlalchemy.orm import Session
 
 from grader.services import audit
-from grader.services.access import Actor
+from grader.services.access import Actor, require
 from grader.services.context import Context
 from grader.services.courses import get_course
 from grader.services.errors import Invalid, NotFound
@@ -76,6 +76,7 @@ def list_deliveries(
     context: Context, actor: Actor, course_slug: str, *, state: str | None = None, after: str | None = None
 ) -> DeliveryPage:
     course = get_course(context, actor, course_slug, needs="manage")
+    require(course.rights, "read")  # They name students, and an LMS's words can quote a mark.
     query = _LIST.where(Delivery.course_id == course.id)
     if state:
         if state not in get_args(State):

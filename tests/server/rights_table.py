@@ -195,7 +195,7 @@ COURSE = {
     "POST /webhooks/<webhook_id>/<switch>": Row("manage read", parts={"switch": "off"}),
     "POST /webhooks/<webhook_id>/test": "manage",
     "POST /webhooks/<webhook_id>/delete": "manage",
-    "GET /deliveries": "manage",
+    "GET /deliveries": "manage read",
     "POST /deliveries/retry": "manage",
     "POST /deliveries/<delivery_id>/retry": "manage",
     "GET /lms": "people",
@@ -303,7 +303,7 @@ API_COURSE = {
     "PATCH /webhooks/<webhook_id>": Row("manage read", {"is_on": False}),
     "DELETE /webhooks/<webhook_id>": "manage",
     "POST /webhooks/<webhook_id>/test": "manage",
-    "GET /deliveries": "manage",
+    "GET /deliveries": "manage read",
     "POST /deliveries/retry": "manage",
     "POST /deliveries/<delivery_id>/retry": "manage",
 }

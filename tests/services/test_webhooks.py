@@ -265,11 +265,13 @@ def test_an_account_that_only_typed_an_email_is_not_reported_as_that_student(
     ]
 
 
-def test_a_token_that_may_not_read_marks_cannot_have_them_sent(context, classroom):
+def test_a_token_that_may_not_read_marks_cannot_have_them_sent_or_see_whose_were(context, classroom):
     blind = Actor("Portal", False, scope=Scope(classroom.id, frozenset(["manage"])))
     wanted = "algebra", "https://hooks.example.edu/marks", ["grade.changed"]
     with pytest.raises(Forbidden):
         webhooks.add_webhook(context, blind, *wanted)
+    with pytest.raises(Forbidden):
+        deliveries.list_deliveries(context, blind, "algebra")
     made = webhooks.add_webhook(context, classroom.instructor, *wanted)
     for change in {"is_on": True}, {"events": ["submission.graded"]}:
         with pytest.raises(Forbidden):
