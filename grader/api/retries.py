@@ -5,10 +5,13 @@ from collections.abc import Callable
 import msgpack
 from flask import Response, request
 
+from grader.api.problems import problem
 from grader.api.requests import bearer_token
-from grader.doors import context
+from grader.doors import Refusal, context
 from grader.services import idempotency
 from grader.services.text import digest
+
+ANSWER_LOST = "/problems/answer-lost"
 
 
 def key() -> str:
@@ -20,7 +23,11 @@ def once(answer: Callable[[], Response]) -> Response:
         response = answer()
         return bytes(msgpack.packb([response.get_data(), response.status_code, list(response.headers)]))
 
-    body, status, headers = msgpack.unpackb(idempotency.once(context(), _keyed(), packed), use_list=False)
+    try:
+        given = idempotency.once(context(), _keyed(), packed)
+    except idempotency.AnswerLost as lost:
+        return problem(Refusal(409, str(lost)), type=ANSWER_LOST)
+    body, status, headers = msgpack.unpackb(given, use_list=False)
     response = Response(status=status)
     response.set_data(body)
     response.headers.clear()

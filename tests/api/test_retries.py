@@ -1,11 +1,12 @@
 from datetime import timedelta
 
 import pytest
-from sqlalchemy import select, update
+from sqlalchemy import event, select, update
 
+from grader.api import invitations, retries
 from grader.services import idempotency, tokens
-from grader.services.errors import Conflict, DatabaseUnavailable, Throttled
-from grader.store.models import Submission
+from grader.services.errors import DatabaseUnavailable
+from grader.store.models import Course, Submission
 from grader.store.models.base import now
 from grader.store.models.credentials import Invitation
 from grader.store.models.idempotency import KeyedRequest
@@ -28,6 +29,14 @@ def test_twins_that_race_get_one_answer(app, context):
     answers = at_once(lambda _: client_with(app, token).post(INVITE, json=STUDENT, headers=KEY), 6)
     assert {(each.status_code, each.content_type) for each in answers} == {(201, "application/json")}
     assert len({each.data for each in answers}) == count_rows(context, Invitation) == 1
+
+
+@on_both_databases
+def test_a_twin_is_not_refused_on_account_of_the_first(app, context):
+    token, course = tokens.create_admin_token(context, "LMS"), {"title": "Algebra"}
+    answers = at_once(lambda _: client_with(app, token).post("/api/v1/courses", json=course, headers=KEY), 6)
+    assert [each.status_code for each in answers] == [201] * 6
+    assert count_rows(context, Course) == 2
 
 
 @on_both_databases
@@ -74,19 +83,39 @@ def test_a_refusal_leaves_the_key_free(api):
     assert api.post("/api/v1/courses", json={"title": "Algebra"}, headers=KEY).status_code == 201
 
 
-def test_an_interrupted_request_is_never_done_again(context, monkeypatch):
-    def interrupted():
-        raise DatabaseUnavailable("gone")
+def fail(*_arguments):
+    raise DatabaseUnavailable("gone")
 
-    keyed = idempotency.Keyed("token", "key", "request")
+
+@on_both_databases
+def test_a_request_that_is_broken_off_before_its_commit_can_be_repeated_at_once(api, context):
+    event.listen(Invitation, "after_insert", fail)
+    try:
+        problem(api.post(INVITE, json=STUDENT, headers=KEY), 503)
+    finally:
+        event.remove(Invitation, "after_insert", fail)
+    assert api.post(INVITE, json=STUDENT, headers=KEY).status_code == 201
+    assert count_rows(context, Invitation) == 1
+
+
+@on_both_databases
+def test_a_request_that_is_broken_off_after_its_commit_is_said_to_have_taken_effect(
+    api, context, monkeypatch
+):
     monkeypatch.setattr(idempotency, "WAIT_SECONDS", 0.01)
-    with pytest.raises(DatabaseUnavailable):
-        idempotency.once(context, keyed, interrupted)
-    with pytest.raises(Throttled):
-        idempotency.once(context, keyed, interrupted)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(invitations, "site_url", fail)
+        problem(api.post(INVITE, json=STUDENT, headers=KEY), 503)
+    problem(api.post(INVITE, json=STUDENT, headers=KEY), 429)
     age(context, idempotency.PRESUMED_LOST_AFTER)
-    with pytest.raises(Conflict, match="interrupted"):
-        idempotency.once(context, keyed, interrupted)
+    assert problem(api.post(INVITE, json=STUDENT, headers=KEY), 409)["type"] == retries.ANSWER_LOST
+    assert count_rows(context, Invitation) == 1
+
+
+def test_a_request_that_changes_nothing_takes_its_key_too(api):
+    preview = f"{COURSE}/roster-previews"
+    assert api.post(preview, data="Student ID,Name\ns-1,Student One\n", headers=KEY).status_code == 200
+    problem(api.post(preview, data="Student ID,Name\ns-2,Student Two\n", headers=KEY), 409)
 
 
 def test_a_batch_stores_what_it_can_once(api, context):
