@@ -13,7 +13,7 @@ from grader.services import courses, identity, token_life
 from grader.services.access import RIGHTS_OF_ROLE, Actor, Scope
 from grader.services.context import Context
 from grader.services.errors import Forbidden, Invalid, NotFound, Throttled
-from grader.services.passwords import hash_new_password, password_matches
+from grader.services.passwords import hash_new_password, password_matches, place_in_line
 from grader.services.text import clean_line, digest, is_line, new_token
 from grader.store.models import ApiToken, Role, SetupLink, SignIn, SignInTry, User
 from grader.store.models.base import now
@@ -105,8 +105,9 @@ def authenticate(context: Context, email: str, password: str) -> Actor | None:
 def sign_in(context: Context, email: str, password: str, address: str) -> Actor:
     """`authenticate`, throttled. An email with no account is answered exactly as a wrong password is."""
     whose = {"email_hash": digest(normal_email(email)), "address_hash": digest(address)}
-    _take_try(context, SignInTry(**whose, lapses_at=now() + TRIES_PERIOD))
-    actor = authenticate(context, email, password)
+    with place_in_line():  # first, so that to be turned away costs no try and no write
+        _take_try(context, SignInTry(**whose, lapses_at=now() + TRIES_PERIOD))
+        actor = authenticate(context, email, password)
     if not actor:
         raise Invalid("password", "The email or the password is wrong.")
     with context.writing() as session:

@@ -1,17 +1,20 @@
 """The limits on signing in."""
 
 import threading
+from contextlib import ExitStack
 from datetime import timedelta
 
 import pytest
 from argon2 import PasswordHasher
 from sqlalchemy import update
 
+from grader.server.wsgi import THREADS
 from grader.services import accounts, passwords
-from grader.services.errors import Invalid
+from grader.services.errors import Invalid, Throttled
+from grader.services.wakeups import MAX_WAITERS
 from grader.store.models import SignInTry
 from grader.store.models.base import now
-from tests.fixtures.context import at_once, count_rows, on_both_databases
+from tests.fixtures.context import PASSWORD, at_once, count_rows, on_both_databases
 
 
 @on_both_databases
@@ -31,6 +34,22 @@ def test_guesses_sent_together_meet_the_limit_and_then_lapse(empty_context, monk
     with pytest.raises(Invalid):
         guess()
     assert count_rows(empty_context, SignInTry) == 1
+
+
+def test_a_full_line_turns_people_away_at_no_cost_and_leaves_threads_free(context, student, new_student):
+    def sign_in():
+        return accounts.sign_in(context, "student-1@example.edu", PASSWORD, "192.0.2.1")
+
+    with ExitStack() as line:
+        for _ in range(passwords.MAX_IN_LINE):
+            line.enter_context(passwords.place_in_line())
+        for way_in in sign_in, lambda: new_student(2):
+            with pytest.raises(Throttled, match="Many people are signing in"):
+                way_in()
+        assert count_rows(context, SignInTry) == 0
+    assert sign_in() == student
+    assert new_student(2)
+    assert THREADS - MAX_WAITERS - passwords.MAX_IN_LINE >= 8
 
 
 def test_only_two_passwords_are_hashed_at_once(monkeypatch):
