@@ -10,7 +10,7 @@ from pathlib import Path
 from urllib.parse import urlencode
 
 import numpy as np
-from sqlalchemy import select
+from sqlalchemy import func, select
 
 from benchmarks import page
 from benchmarks.deployment import STUDENTS, DefaultSite, Rest
@@ -98,8 +98,8 @@ def _kinds(site: Site, rest: Rest) -> dict[str, tuple[Contender, Work]]:
 
 
 def _stored_kib(site: Site) -> float:
-    [(report,)] = site.rows(select(Result.report).order_by(Result.id.desc()).limit(1))
-    return len(json.dumps(report)) / 1024
+    [(size,)] = site.rows(select(func.length(Result.report)).order_by(Result.id.desc()).limit(1))
+    return int(size) / 1024
 
 
 def _pss_at_rest_mb(site: Site) -> float:

@@ -12,12 +12,13 @@ from sqlalchemy.orm import Session
 from grader.judging.report import Report
 from grader.services.context import Context
 from grader.store.models import Result, Submission
+from grader.store.models.base import Packed
 
 _SUBMISSIONS = """submissions (id, public_id, idempotency_key, request_hash, enrolment_id, exercise_id,
     received_at, result_id, verdict, score, source)"""
-# Each report is sent, and compressed by PostgreSQL, once. The database makes the copies.
+# Each report is sent once. The database makes the copies.
 _TEMPORARY = {
-    "reports": "id integer PRIMARY KEY, report {json}, failed_cases text, mistake text, behaviour text",
+    "reports": "id integer PRIMARY KEY, report bytea, failed_cases text, mistake text, behaviour text",
     "graded": "submission_id integer PRIMARY KEY, version_id integer, report_id integer",
 }
 _GRADED = """FROM graded JOIN submissions ON submissions.id = submission_id
@@ -53,7 +54,8 @@ def store_work(session: Session, work: list[Attempt], chance: random.Random) -> 
         if id(report) not in reports:
             failed = json.dumps([case.name for case in report.cases if case.verdict != "passed"])
             symptom = failed, report.mistake, report.behaviour
-            reports[id(report)] = number, json.dumps(report.as_json()), *symptom
+            packed = Packed().process_bind_param(report.as_json(), session.get_bind().dialect)
+            reports[id(report)] = number, packed, *symptom
         at = attempt.at.isoformat(" ", "microseconds").removesuffix("" if postgresql else "+00:00")
         # The pages send an idempotency key with each submission.
         public_id, key = (
@@ -68,9 +70,7 @@ def store_work(session: Session, work: list[Attempt], chance: random.Random) -> 
         text("SET LOCAL session_replication_role = replica" if postgresql else "PRAGMA cache_size = -500000")
     )
     for table, columns in _TEMPORARY.items():
-        session.execute(
-            text(f"CREATE TEMP TABLE {table} ({columns.format(json='json' if postgresql else 'text')})")
-        )
+        session.execute(text(f"CREATE TEMP TABLE {table} ({columns})"))
     for table, rows in (_SUBMISSIONS, submissions), ("graded", graded), ("reports", list(reports.values())):
         _copy(session, table, rows)
     for statement in _RESULTS, _SYMPTOMS, *(f"DROP TABLE {table}" for table in _TEMPORARY):

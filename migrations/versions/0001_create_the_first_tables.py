@@ -577,7 +577,7 @@ def upgrade() -> None:
         sa.Column("exercise_id", sa.Integer(), nullable=False),
         sa.Column("received_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("call", sa.LargeBinary(), nullable=True),
-        sa.Column("report", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("report", sa.LargeBinary(), nullable=True),
         sa.Column("source", sa.LargeBinary(), nullable=False),
         sa.ForeignKeyConstraint(
             ["enrolment_id"], ["enrolments.id"], name="fk_runs_enrolment_id", ondelete="CASCADE"
@@ -728,7 +728,7 @@ def upgrade() -> None:
         sa.Column("verdict", sa.Text(), nullable=False),
         sa.Column("score", sa.Double(), nullable=True),
         sa.Column("graded_at", sa.DateTime(timezone=True), nullable=False),
-        sa.Column("report", sa.JSON(), nullable=False),
+        sa.Column("report", sa.LargeBinary(), nullable=False),
         sa.ForeignKeyConstraint(
             ["submission_id"], ["submissions.id"], name="fk_results_submission_id", ondelete="CASCADE"
         ),

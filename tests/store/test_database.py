@@ -4,13 +4,14 @@ from datetime import UTC, datetime, timedelta, timezone
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
-from sqlalchemy import select, text
+from sqlalchemy import func, literal, select, text
 from sqlalchemy.exc import IntegrityError
 
 from grader.services.context import Context
 from grader.services.errors import DatabaseUnavailable
 from grader.store.database import DatabaseClock
 from grader.store.models import Base, Enrolment, User
+from grader.store.models.base import Packed
 from tests.fixtures.context import at_once, count_rows, on_both_databases, on_postgresql
 
 
@@ -61,6 +62,16 @@ def test_times_come_back_in_utc(empty_context):
     with empty_context.reading() as session:
         stored = session.scalar(select(User.created_at))
     assert (stored, stored.tzinfo) == (noon_in_delhi, UTC)
+
+
+@on_both_databases
+def test_a_report_comes_back_as_it_was_stored(empty_context):
+    report = {"score": None, "cases": [{"points": 0.1, "printed": "\0 \ud800 \u00e9" * 1000}]}
+    stored = literal(report, Packed)
+    with empty_context.reading() as session:
+        back, size = session.execute(select(stored, func.length(stored))).one()
+    assert back == report
+    assert size < 500
 
 
 @on_both_databases

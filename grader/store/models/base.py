@@ -1,9 +1,13 @@
 """What every table shares."""
 
+import zlib
 from datetime import UTC, datetime
 
-from sqlalchemy import DateTime, Dialect, Double, ForeignKey, MetaData, Text, TypeDecorator
+import msgpack
+from sqlalchemy import DateTime, Dialect, Double, ForeignKey, LargeBinary, MetaData, Text, TypeDecorator
 from sqlalchemy.orm import DeclarativeBase
+
+_ANY_TEXT = {"unicode_errors": "surrogatepass"}
 
 
 def now() -> datetime:
@@ -28,6 +32,19 @@ class UtcDateTime(TypeDecorator[datetime]):
         if value is None:
             return None
         return value.astimezone(UTC) if value.tzinfo else value.replace(tzinfo=UTC)
+
+
+class Packed(TypeDecorator[dict[str, object]]):
+    """Plain data as compressed MessagePack. For reports, which are most of a database."""
+
+    impl = LargeBinary
+    cache_ok = True
+
+    def process_bind_param(self, value: dict[str, object] | None, dialect: Dialect) -> bytes | None:
+        return None if value is None else zlib.compress(msgpack.packb(value, **_ANY_TEXT), level=1)
+
+    def process_result_value(self, value: bytes | None, dialect: Dialect) -> dict[str, object] | None:
+        return None if value is None else msgpack.unpackb(zlib.decompress(value), **_ANY_TEXT)
 
 
 class Base(DeclarativeBase):

@@ -3,11 +3,11 @@
 from datetime import datetime
 from enum import IntEnum
 
-from sqlalchemy import JSON, Index, Text, false, text
+from sqlalchemy import Index, Text, false, text
 from sqlalchemy.orm import Mapped, mapped_column
 
 from grader.judging.report import Verdict
-from grader.store.models.base import Base, now, part_of
+from grader.store.models.base import Base, Packed, now, part_of
 
 _IS_GRADED = text("verdict IS NOT NULL")
 
@@ -57,7 +57,7 @@ class Run(Base):
     exercise_id: Mapped[int] = mapped_column(part_of("exercises"))
     received_at: Mapped[datetime]
     call: Mapped[bytes | None]  # none for a run of the visible cases
-    report: Mapped[dict[str, object] | None] = mapped_column(JSON(none_as_null=True), deferred=True)
+    report: Mapped[dict[str, object] | None] = mapped_column(Packed, deferred=True)
     source: Mapped[bytes] = mapped_column(deferred=True)
 
 
@@ -101,4 +101,4 @@ class Result(Base):
     verdict: Mapped[Verdict] = mapped_column(Text)
     score: Mapped[float | None]
     graded_at: Mapped[datetime] = mapped_column(default=now)
-    report: Mapped[dict[str, object]] = mapped_column(JSON, deferred=True)
+    report: Mapped[dict[str, object]] = mapped_column(Packed, deferred=True)
