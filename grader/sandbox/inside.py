@@ -48,7 +48,7 @@ _REHEARSAL_INPUTS = codec.encode({"xs": [0.5]}, 100)
 
 
 class _CappedOutput(io.RawIOBase):
-    """Writes through at once, so that output survives a crash, and stops just past the cap."""
+    """Writes each line through at once, so that it survives a crash, and stops just past the cap."""
 
     room = 0
 
@@ -57,8 +57,10 @@ class _CappedOutput(io.RawIOBase):
 
     def write(self, data: Any) -> int:
         if self.room > 0:
-            with contextlib.suppress(OSError):
+            try:
                 self.room -= os.write(1, data[: self.room])
+            except OSError:
+                self.room = 0
         return len(data)
 
     def fileno(self) -> int:
@@ -69,7 +71,7 @@ class _CappedOutput(io.RawIOBase):
 
 
 _output = _CappedOutput()
-_stdout = io.TextIOWrapper(_output, "utf-8", "backslashreplace", write_through=True)  # type: ignore[type-var]
+_stdout = io.TextIOWrapper(_output, "utf-8", "backslashreplace", line_buffering=True)  # type: ignore[type-var]
 _entropy = random.Random()
 _module = types.ModuleType(MODULE)
 _warned: list[Message] = []
@@ -122,6 +124,8 @@ def serve() -> None:
 
 
 def _send(message: Message) -> None:
+    with contextlib.suppress(ValueError):  # the code may have detached it
+        _stdout.flush()
     rest = memoryview(frame(message, message.pop("value", b"")))
     while rest:
         rest = rest[os.write(CHANNEL, rest) :]
@@ -160,7 +164,8 @@ def _evaluate(call: str, max_bytes: int) -> Message:
 
 def _run_call(call: str, scope: dict[str, Any], max_bytes: int) -> Message:
     statements, expression = _compile_call(call)
-    exec(statements, scope)
+    if statements:
+        exec(statements, scope)
     return _returning(eval(expression, scope), max_bytes)
 
 
@@ -193,7 +198,9 @@ def _returning(value: object, max_bytes: int) -> Message:
 
 
 @functools.cache
-def _compile_call(call: str) -> tuple[types.CodeType, types.CodeType]:
+def _compile_call(call: str) -> tuple[types.CodeType | None, types.CodeType]:
+    with contextlib.suppress(SyntaxError):  # Most are one expression, which compiles in a third of the time.
+        return None, compile(call, "<call>", "eval")
     tree = ast.parse(call, "<call>")
     last = tree.body.pop() if tree.body else None
     if not isinstance(last, ast.Expr):

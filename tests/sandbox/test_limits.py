@@ -83,6 +83,11 @@ def test_output_survives_a_timeout_and_says_when_it_was_cut(judge):
     assert len(second) < 9000
 
 
+def test_an_unfinished_line_stays_with_its_case(judge):
+    source = "def solve(x):\n  print(x, end='')\n  return 1 / (x - 2)"
+    assert [case.printed for case in judge(source, QUICK, *doubling()).cases] == ["1", "2", "3"]
+
+
 def test_no_state_passes_from_one_submission_to_the_next(judge):
     source = "import math\nmath.runs = getattr(math, 'runs', 0) + 1\ndef solve(): return math.runs"
     assert [judge(source).verdict for _ in range(2)] == ["passed", "passed"]
