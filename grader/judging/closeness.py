@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from grader.judging.exercise import Tolerance
 
 _EXACT_IN_FLOAT = 2**53
+_CHUNK = 8192  # so that the steps' temporary arrays stay in the CPU's cache
 
 
 def allowed_error(want: complex, tolerance: Tolerance) -> float:
@@ -59,6 +60,10 @@ class Block:
     is_int: NDArray[np.bool_] | bool
     containers: tuple[frozenset[type], ...]  # the sequence types at each depth
 
+    def flat(self, part: slice) -> "Block":
+        is_int = self.is_int if isinstance(self.is_int, bool) else self.is_int.reshape(-1)[part]
+        return Block(self.values.reshape(-1)[part], is_int, ())
+
 
 def as_block(value: object) -> Block | None:
     if isinstance(value, np.ndarray):
@@ -89,6 +94,11 @@ def doubtful(got: Block, want: Block, tolerance: Tolerance) -> NDArray[np.bool_]
     """Mark the positions, in blocks of one shape, that `numbers_match` has to look at."""
     if got.values.dtype.kind in "iu" and want.values.dtype.kind in "iu":
         return np.asarray(got.values != want.values)
+    if want.values.size > _CHUNK:
+        got, shape, want = got.flat(slice(None)), want.values.shape, want.flat(slice(None))
+        parts = (slice(start, start + _CHUNK) for start in range(0, want.values.size, _CHUNK))
+        marks = [doubtful(got.flat(part), want.flat(part), tolerance) for part in parts]
+        return np.concatenate(marks).reshape(shape)
     wide = complex if "c" in (got.values.dtype.kind, want.values.dtype.kind) else float
     with np.errstate(all="ignore"):
         g, w = got.values.astype(wide, copy=False), want.values.astype(wide, copy=False)

@@ -14,6 +14,7 @@ from grader.judging.report import Cell, Grid
 
 Array = NDArray[np.float64]
 GRID_ROWS, GRID_COLUMNS = 8, 6
+_SAMPLE = 10_000
 
 
 def real_block(value: object) -> Block | None:
@@ -54,6 +55,14 @@ class Numeric:
         """Only for values of the same shape."""
         return doubtful(self.got_block, self.want_block, self.tolerance)
 
+    def sample(self) -> "Numeric":
+        """Evenly spaced elements of large values of the same shape, with the first wrong one among them."""
+        step = self.want.size // _SAMPLE
+        if step < 2:
+            return self
+        part = slice(int(self.wrong.argmax()) % step, None, step)
+        return Numeric(self.got_block.flat(part), self.want_block.flat(part), self.tolerance)
+
     def close(self, first: Any, second: Any) -> bool:
         if np.shape(first) != np.shape(second):
             return False
@@ -71,8 +80,9 @@ def spread(pair: Numeric) -> str | None:
     differing, size = int(pair.wrong.sum()), pair.wrong.size
     counted = f"{differing:,} of {size:,} elements {'differs' if differing == 1 else 'differ'}. "
     with np.errstate(all="ignore"):
-        errors = np.abs(pair.got - pair.want)
-    errors = np.where(pair.wrong & np.isfinite(errors), errors, -1)
+        errors = np.asarray(pair.got - pair.want)
+    np.abs(errors, out=errors)
+    errors[~(pair.wrong & np.isfinite(errors))] = -1
     path = tuple(map(int, np.unravel_index(errors.argmax(), errors.shape)))
     if errors[path] < 0:
         return counted.strip() if size > 1 else None

@@ -11,6 +11,7 @@ import numpy as np
 from grader.judging.values import SEQUENCES, SETS, Opaque, shape_of
 
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+_SHORT_ROW = 4
 _BRACKETS = {list: "[]", np.ndarray: "[]", tuple: "()", set: "{}", frozenset: "{}", dict: "{}"}
 _KINDS = {
     bool: "a bool",
@@ -77,7 +78,7 @@ def _container(value: Any, limit: int) -> Iterator[str]:
     for index, item in enumerate(_in_showing_order(value, limit)):
         if index:
             yield ", "
-        if type(item) is float:  # most items, so worth sparing a generator each
+        if type(item) is float or _is_short_row(item):  # most items, so worth sparing a generator each
             yield repr(item)
         else:
             yield from _container(item, limit) if has_rows else _pieces(item, limit)
@@ -85,6 +86,10 @@ def _container(value: Any, limit: int) -> Iterator[str]:
             yield ": "
             yield from _pieces(value[item], limit)
     yield ",)" if isinstance(value, tuple) and len(value) == 1 else closing
+
+
+def _is_short_row(item: object) -> bool:
+    return type(item) is list and len(item) <= _SHORT_ROW and set(map(type, item)) == {float}
 
 
 def _in_showing_order(value: Any, limit: int) -> Iterable[Any]:

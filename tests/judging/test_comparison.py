@@ -132,6 +132,15 @@ def test_the_numpy_path_finds_the_same_first_difference_as_the_rule(pairs, toler
     assert (difference and difference.path[0]) == first
 
 
+@pytest.mark.parametrize("place", [(0, 0), (81, 91), (81, 92), (199, 99)])
+def test_one_wrong_element_is_found_anywhere_in_a_large_value(place):
+    want = [[row + column / 2 if column % 2 else row for column in range(100)] for row in range(200)]
+    got = np.asfortranarray(want) + 1e-7
+    assert compare(got, want, DEFAULT) is None
+    got[place] += 1e-3
+    assert compare(got, want, DEFAULT).path == place
+
+
 near = st.sampled_from([0, 0.0, 0.6, 1, 1.2, 1.8, 2.4, -1.0, nan, inf, 1 + 0.5j, 1e300])
 items = near | st.tuples(near, near) | st.fixed_dictionaries({"a": near})
 
