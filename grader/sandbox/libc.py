@@ -18,3 +18,9 @@ def call(function: str, *arguments: object) -> int:
 
 def prctl(option: int, first: object, second: object = 0) -> None:
     call("prctl", option, first, second, 0, 0)
+
+
+def tune_malloc(function: str, *arguments: int) -> None:
+    """Does nothing where the C library is not glibc."""
+    if hasattr(_LIBC, function):
+        call(function, *arguments)

@@ -7,7 +7,7 @@ import re
 import resource
 import signal
 import socket
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from types import FrameType
 from typing import Any
 
@@ -88,8 +88,7 @@ class Server(BaseApplication):  # type: ignore[misc]
         # Without this, a killed supervisor would leave it holding the port.
         libc.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
         # With an arena for each thread, what a large submission took would stay with every one of them.
-        with suppress(AttributeError):  # only glibc has them
-            libc.call("mallopt", _M_ARENA_MAX, 1)
+        libc.tune_malloc("mallopt", _M_ARENA_MAX, 1)
         redis_url = self._settings.redis_url
         self.context = self._scaled(redis_url) if redis_url else self._embedded()
         self._resources.callback(Courier(self.context, send_score).close)

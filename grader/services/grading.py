@@ -9,6 +9,7 @@ from contextlib import suppress
 
 from grader.grading.grade import grade, try_out
 from grader.judging.report import Report, grader_error
+from grader.sandbox import libc
 from grader.sandbox.faults import SandboxFault
 from grader.sandbox.warm import Sandbox
 from grader.services import queue
@@ -188,7 +189,9 @@ class Slot:
             Grader(context, sandbox, (Lane.SLOW, Lane.BULK), self._new): context.wakeups.slow_jobs,
         }
         for grader, bell in self._bells.items():
-            threading.Thread(target=_keep_grading, args=(grader, bell), name="grading", daemon=True).start()
+            threading.Thread(
+                target=self._keep_grading, args=(grader, bell), name="grading", daemon=True
+            ).start()
         self._housekeeper = threading.Thread(target=self._keep_house, name="housekeeping", daemon=True)
         self._housekeeper.start()
 
@@ -219,8 +222,7 @@ class Slot:
                 prune_runs(self._context)
             self._stopped.wait(PRUNE_SECONDS)
 
-
-def _keep_grading(grader: Grader, bell: Bell) -> None:
-    while not grader.stopping:
-        if not grader.grade_one():
-            bell.wait(SWEEP_SECONDS)
+    def _keep_grading(self, grader: Grader, bell: Bell) -> None:
+        while not grader.stopping:
+            if not (grader.grade_one() or bell.wait(SWEEP_SECONDS)) and grader is self._new:
+                libc.tune_malloc("malloc_trim", 0)  # or what large values took would stay with us

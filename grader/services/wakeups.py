@@ -21,9 +21,12 @@ class Bell:
         with suppress(Full):
             self._rings.put_nowait(None)
 
-    def wait(self, seconds: float) -> None:
+    def wait(self, seconds: float) -> bool:
+        """False if it did not ring."""
         with suppress(Empty):
             self._rings.get(timeout=seconds)
+            return True
+        return False
 
 
 class Graded(threading.Event):
