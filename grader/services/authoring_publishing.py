@@ -4,6 +4,7 @@ What is wrong with an exercise's files is raised as BrokenExercise, which lists 
 """
 
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -20,8 +21,9 @@ from grader.authoring.review import review
 from grader.authoring.timing import OutOfTime
 from grader.grading.grade import grade
 from grader.judging.exercise import Exercise as BuiltExercise
+from grader.judging.lesson import Lab, Question, WorkedSolution
 from grader.judging.report import Report, student_view
-from grader.services import audit, authoring, exercise_facts
+from grader.services import audit, authoring
 from grader.services.access import Actor
 from grader.services.authoring import AuthoredExercise, Files
 from grader.services.authoring_builds import BUILD_SECONDS
@@ -29,20 +31,18 @@ from grader.services.context import Context
 from grader.services.courses import get_course, lock_course
 from grader.services.errors import Conflict, NotFound, Throttled
 from grader.services.exercises import add_version, find_exercise
+from grader.services.lessons import LessonView, lesson_view
 from grader.services.regrades import is_behind
 from grader.store.models import Exercise
 
 
 @dataclass(frozen=True)
 class Trial:
-    """The task as a student would get it and, if code was sent, their report."""
+    """The lesson as a student would get it with everything open and, if code was sent, their report."""
 
-    title: str
-    statement: str
-    starter: str
-    examples: list[exercise_facts.Example]
-    rules: list[str]
-    hints: tuple[str, ...]
+    lesson: LessonView
+    solution: WorkedSolution | None
+    quiz: tuple[Question, ...]  # with its answers
     report: Report | None
 
 
@@ -73,14 +73,20 @@ def check_files(context: Context, actor: Actor, course: str, files: Files) -> Re
             return Review(len(built.cases), len(built.mistakes), [warning])
 
 
-def try_draft(context: Context, actor: Actor, course: str, slug: str, source: bytes | None = None) -> Trial:
-    """Nothing is stored."""
+def try_draft(
+    context: Context,
+    actor: Actor,
+    course: str,
+    slug: str,
+    answer: Callable[[Lab | None], bytes] | None = None,
+) -> Trial:
+    """Nothing is stored. `answer` gives the code to grade, which in a lab is made from its sliders."""
     files = authoring.get_draft(context, actor, course, slug).files
     with context.builds.turn() as sandbox:
         built = build(sandbox, files)
-        report = None if source is None else student_view(grade(sandbox, built, source))
-    facts = exercise_facts.examples(built), exercise_facts.rules(built)
-    return Trial(built.title, built.statement, built.starter, *facts, built.lesson.hints, report)
+        report = student_view(grade(sandbox, built, answer(built.lesson.lab))) if answer else None
+    lesson = lesson_view(slug, built, hints_opened=len(built.lesson.hints), solution_shut=None)
+    return Trial(lesson, built.lesson.solution, built.lesson.quiz, report)
 
 
 def publish_draft(

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from sqlalchemy import func, select
 from sqlalchemy.exc import IntegrityError
 
-from grader.judging.lesson import Lab, WorkedSolution
+from grader.judging.exercise import Exercise as BuiltExercise
+from grader.judging.lesson import Lab, Question, WorkedSolution
 from grader.services import exercise_facts
 from grader.services.access import Actor
 from grader.services.availability import is_staff
@@ -54,6 +55,13 @@ class LessonView:
 def get_lesson(context: Context, actor: Actor, course: str, slug: str) -> LessonView:
     exercise = _find(context, actor, course, slug)
     built = context.built_exercise(exercise.version_id)
+    opened, shut = _hints_opened(context, actor, exercise), _why_solution_is_shut(context, exercise)
+    return lesson_view(slug, built, hints_opened=opened, solution_shut=shut)
+
+
+def lesson_view(
+    slug: str, built: BuiltExercise, *, hints_opened: int, solution_shut: str | None
+) -> LessonView:
     lesson = built.lesson
     return LessonView(
         slug=slug,
@@ -65,10 +73,10 @@ def get_lesson(context: Context, actor: Actor, course: str, slug: str) -> Lesson
         glossary=lesson.glossary,
         lab=lesson.lab,
         quiz=[QuestionView(entry.question, entry.choices) for entry in lesson.quiz],
-        hints=lesson.hints[: _hints_opened(context, actor, exercise)],
+        hints=lesson.hints[:hints_opened],
         hint_count=len(lesson.hints),
         has_solution=lesson.solution is not None,
-        solution_shut=_why_solution_is_shut(context, exercise),
+        solution_shut=solution_shut,
     )
 
 
@@ -103,6 +111,10 @@ def check_quiz(
 ) -> dict[int, Feedback]:
     """By the index of each question that was answered. Nothing is recorded."""
     quiz = context.built_exercise(_find(context, actor, course, slug).version_id).lesson.quiz
+    return quiz_feedback(quiz, choices)
+
+
+def quiz_feedback(quiz: tuple[Question, ...], choices: dict[int, int]) -> dict[int, Feedback]:
     feedback = {}
     for index, question in enumerate(quiz):
         if index in choices:

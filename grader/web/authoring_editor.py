@@ -9,9 +9,7 @@ from werkzeug.exceptions import Unauthorized
 from grader.authoring.form import Form, apply_form, fits_in_a_form, other_files, read_form
 from grader.authoring.paths import MAX_FOLDER_BYTES
 from grader.authoring.problems import BrokenExercise
-from grader.authoring.toml_form import as_in_a_box
 from grader.doors import context
-from grader.judging.source import encode_text
 from grader.sandbox.faults import SandboxFault
 from grader.services import authoring
 from grader.services import authoring_publishing as publishing
@@ -20,6 +18,7 @@ from grader.services.courses import CourseView, get_course
 from grader.services.errors import ServiceError
 from grader.web import authoring_fields, markup
 from grader.web.authoring import cannot_build, refuse_files
+from grader.web.authoring_trial import checks_quiz, sent_code, trial_page
 from grader.web.refusals import shown_again
 from grader.web.visitor import sign_in_from_form, user
 
@@ -81,7 +80,7 @@ def edit(course: str, slug: str) -> ResponseReturnValue:
         if action == "check" or "add_case" in request.form:
             return _saved_page(view, draft, review=publishing.check_files(*where, draft.files))
         if action == "try":
-            return _trial_page(course, slug, publishing.try_draft(*where, slug))
+            return trial_page(course, slug, publishing.try_draft(*where, slug))
         if action == "publish":
             publication = publishing.publish_draft(*where, slug, draft.revision, practice=_practice())
             return _saved_page(view, authoring.get_draft(*where, slug), publication=publication)
@@ -96,16 +95,11 @@ def preview(course: str, slug: str) -> str:
     return markup.markdown.__wrapped__(request.form.get("text", ""))  # Half-typed text is not worth caching.
 
 
-def _trial_page(course: str, slug: str, trial: publishing.Trial | None = None) -> str:
-    source = request.form.get("source", trial.starter if trial else "")
-    return render_template("authoring_trial.html", course_slug=course, slug=slug, trial=trial, source=source)
-
-
 @blueprint.post("/try")
-@shown_again(_trial_page)
+@shown_again(trial_page)
 def try_code(course: str, slug: str) -> str:
-    source = encode_text(as_in_a_box(request.form.get("source", "")))
-    return _trial_page(course, slug, publishing.try_draft(context(), user(), course, slug, source))
+    answer = None if checks_quiz() else sent_code
+    return trial_page(course, slug, publishing.try_draft(context(), user(), course, slug, answer))
 
 
 def _practice() -> bool | None:

@@ -1,4 +1,5 @@
 import io
+import tomllib
 
 import pytest
 
@@ -9,7 +10,7 @@ from tests.fixtures.authoring import editor_fields, press_in_editor
 from tests.fixtures.classroom import DOUBLE, scoring
 from tests.fixtures.context import PASSWORD
 from tests.fixtures.exercises import case, exercise_files
-from tests.fixtures.pages import Tab, hidden_fields, soup, text_of
+from tests.fixtures.pages import Tab, code_in, hidden_fields, soup, text_of
 
 pytestmark = pytest.mark.usefixtures("warm_builds")
 LIST = "/courses/algebra/authoring"
@@ -101,6 +102,39 @@ def test_trying_shows_only_what_a_student_sees(author):
     page = author.post(f"{EDITOR}/try", data=hidden_fields(page) | {"source": "def solve(n): return 777"})
     assert "25%" in text_of(page)
     assert "1554" not in page.text
+
+
+def tried(author, classroom, bundled):
+    staff = classroom.context, classroom.instructor, classroom.slug
+    authoring.create_draft(*staff, "copy", copy_of=(authoring.BUNDLED, bundled))
+    return press_in_editor(author, author.get(f"{LIST}/copy"), "Try it as a student")
+
+
+def test_trying_an_unpublished_draft_gives_its_glossary_solution_and_quiz(author, classroom):
+    lesson = tomllib.loads((EXERCISES / "relu6" / "lesson.toml").read_text())
+    page = tried(author, classroom, "relu6")
+    assert [term.string for term in soup(page).select(".glossary dt")] == list(lesson["glossary"])
+    assert len(soup(page).select("#hints li")) == len(lesson["hints"])
+    assert "def solve" in soup(page).select_one("#solution code").get_text()
+
+    question = lesson["quiz"][0]
+    form = hidden_fields(page) | {
+        "source": "typed so far",
+        "quiz-0": question["choices"].index(question["answer"]),
+    }
+    page = author.post(soup(page).select_one("#quiz button")["formaction"], data=form)
+    assert f"1 of {len(lesson['quiz'])} right" in text_of(page)
+    assert (code_in(page), soup(page).select(".result")) == ("typed so far", [])
+
+
+def test_trying_a_lab_grades_its_sliders(author, classroom):
+    page = tried(author, classroom, "relu-lab")
+    sliders = {field["name"]: field["max"] for field in soup(page).select("#work [type=range]")}
+    assert sliders
+    page = author.post(f"{LIST}/copy/try", data=hidden_fields(page) | sliders)
+    shown = {field["name"]: float(field["value"]) for field in soup(page).select("#work [type=range]")}
+    assert shown == {name: float(value) for name, value in sliders.items()}
+    assert soup(page).select_one(".result .score")
 
 
 def test_publishing_points_to_regrading_if_a_verdict_could_change(author, classroom):
