@@ -7,8 +7,11 @@ from pathlib import Path
 import click
 
 from grader.authoring.build import build
+from grader.authoring.outline import check_outline, outline_files
+from grader.authoring.problems import BrokenExercise
 from grader.authoring.review import review
-from grader.cli.findings import each_exercise, folders_argument, show_review
+from grader.cli.findings import each_exercise, folders_argument, say, show_problems, show_review
+from grader.judging.wording import count
 from grader.sandbox.faults import SandboxFault
 from grader.sandbox.warm import Sandbox
 
@@ -18,14 +21,31 @@ from grader.sandbox.warm import Sandbox
 def check(folders: tuple[Path, ...]) -> None:
     """Prove exercises sound. A FOLDER is one exercise or holds several.
 
+    Its course.toml and course.md are checked too, if it has them.
+
     Exits with 0 if all are sound, perhaps with warnings, and with 1 if not.
     """
+    outlines = [_check_outline(folder) for folder in folders if outline_files(folder)]
     try:
         with Sandbox() as sandbox:
             all_sound = each_exercise(folders, partial(_check, sandbox))
     except SandboxFault as fault:
         raise click.ClickException(str(fault)) from None
-    sys.exit(0 if all_sound else 1)
+    sys.exit(0 if all_sound and all(outlines) else 1)
+
+
+def _check_outline(folder: Path) -> bool:
+    try:
+        outline = check_outline(folder)
+    except BrokenExercise as broken:
+        show_problems(folder, broken)
+        return False
+    say(
+        "sound",
+        folder,
+        f'the course "{outline.title}", which lists {count(len(outline.exercises), "exercise")}',
+    )
+    return True
 
 
 def _check(sandbox: Sandbox, path: Path, files: dict[str, bytes]) -> None:

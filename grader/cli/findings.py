@@ -30,11 +30,15 @@ def each_exercise(folders: tuple[Path, ...], action: Callable[[Path, dict[str, b
             try:
                 action(path, read_folder(path))
             except BrokenExercise as broken:
-                say("broken", path, count(len(broken.problems), "problem"))
-                for problem in broken.problems:
-                    click.echo(f"  {problem}")
+                show_problems(path, broken)
                 all_sound = False
     return all_sound
+
+
+def show_problems(path: Path, broken: BrokenExercise) -> None:
+    say("broken", path, count(len(broken.problems), "problem"))
+    for problem in broken.problems:
+        click.echo(f"  {problem}")
 
 
 def show_review(path: Path, found: Review) -> None:

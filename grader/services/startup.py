@@ -10,13 +10,13 @@ from sqlalchemy.orm import Session
 
 from grader.authoring.build import build
 from grader.authoring.folder import find_exercises, read_folder
+from grader.authoring.outline import Outline, read_outline
 from grader.bundled import EXERCISES
 from grader.sandbox.warm import Sandbox
 from grader.services.context import Context
 from grader.services.courses import STARTER
 from grader.services.errors import CannotStart
 from grader.services.exercises import CURRENT_VERSION, add_version
-from grader.services.outline import Outline, read_outline
 from grader.services.text import digest, new_token
 from grader.store import schema
 from grader.store.models import Course, Exercise, ExerciseVersion, Secret

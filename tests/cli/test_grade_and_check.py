@@ -66,3 +66,21 @@ def test_check_reports_every_exercise_below_a_folder(tmp_path):
 
 def test_check_does_not_call_an_empty_folder_sound(tmp_path):
     assert grader("check", tmp_path).exit_code == grader("check", tmp_path / "absent").exit_code == 1
+
+
+def test_check_reads_a_courses_own_files(tmp_path):
+    write_files(tmp_path / "double", exercise_files(*doubling()))
+    sound = {
+        "Course.toml": '\ufefftitle = "Álgebra"\r\nexercises = ["double"]'.encode(),
+        "course.md": b"Hello.",
+    }
+    done = grader("check", write_files(tmp_path, sound))
+    assert (done.exit_code, 'the course "Álgebra", which lists 1 exercise' in done.stdout) == (0, True)
+    for name, text, words in [
+        ("Course.toml", 'titel = "A"', "course.toml: Unknown key titel: did you mean title?"),
+        ("Course.toml", 'exercises = ["doubel"]', "no exercise has that name: did you mean double?"),
+        ("Course.toml", 'exercises = ["double", "double"]', "It lists double more than once."),
+        ("course.md", "```plot\ntitle = 'A'\n```", "course.md, the plot on line 1: x is missing."),
+    ]:
+        done = grader("check", write_files(tmp_path, sound | {name: text.encode()}))
+        assert (done.exit_code, words in done.stdout) == (1, True)
