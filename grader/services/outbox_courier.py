@@ -90,9 +90,11 @@ class Courier:
             NEW_DELIVERIES.wait(POLL_SECONDS)
 
     def _dispatch(self) -> None:
+        # Noted first: a thread that ends from here on outdates what is read below, and rings again.
+        was_busy = set(self._busy)
         for due_at, destination in sorted(outbox_queue.due_destinations(self._context)):
             is_resting = due_at != URGENT and time.monotonic() < self._rests.get(destination, _Rest()).until
-            if is_resting or destination in self._busy or len(self._busy) >= MAX_THREADS:
+            if is_resting or destination in was_busy or len(self._busy) >= MAX_THREADS:
                 continue
             thread = threading.Thread(target=self._serve, args=(destination,), name="delivery", daemon=True)
             self._busy[destination] = thread

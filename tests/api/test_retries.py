@@ -12,10 +12,16 @@ from grader.store.models.credentials import Invitation
 from grader.store.models.idempotency import KeyedRequest
 from tests.fixtures.api import client_with, problem
 from tests.fixtures.context import at_once, count_rows, on_both_databases
+from tests.fixtures.processes import PATIENCE_SECONDS
 
 COURSE = "/api/v1/courses/starter"
 INVITE, KEY = f"{COURSE}/invitations", {"Idempotency-Key": "key-1"}
 STUDENT = {"role": "student"}
+
+
+@pytest.fixture(autouse=True)
+def _patient_twins(monkeypatch):
+    monkeypatch.setattr(idempotency, "WAIT_SECONDS", PATIENCE_SECONDS)
 
 
 def age(context, by):

@@ -1,4 +1,6 @@
 import json
+import threading
+from contextlib import closing
 from datetime import timedelta
 
 import pytest
@@ -14,6 +16,7 @@ from grader.services import (
     outbox,
     outbox_courier,
     outbox_queue,
+    outgoing,
     submissions,
     webhooks,
 )
@@ -27,7 +30,7 @@ from tests.fixtures.classroom import scoring
 from tests.fixtures.context import count_rows, on_both_databases, on_postgresql
 from tests.fixtures.outbox import listed
 from tests.fixtures.people import joins, on_roster
-from tests.fixtures.processes import wait_until
+from tests.fixtures.processes import PATIENCE_SECONDS, wait_until
 
 
 @pytest.fixture
@@ -101,13 +104,13 @@ def test_failures_back_off_then_give_up_and_can_be_retried(staff, classroom, rec
     monkeypatch.setattr(outbox_queue, "MAX_TRIES", 4)
     receiver.subscribe(classroom)
     override(classroom, 1)
-    pauses = []
-    for answer in ("down\0", 500), ("", 302, {"Location": "/other"}), ("", 429, {"Retry-After": "600"}):
-        receiver.answer = answer
+    answers = ("down\0", 500), ("", 302, {"Location": "/other"}), ("", 429, {"Retry-After": "600"})
+    for receiver.answer, pause in zip(answers, (5, 15, 600), strict=True):
         deliver(early=True)
         [waiting] = listed(classroom, state="pending")
-        pauses.append((waiting.next_try_at - waiting.tried_at).total_seconds())
-    assert pauses == pytest.approx([5, 15, 600], abs=2)
+        rounding = timedelta(milliseconds=10)  # of the database's clock
+        paused_at = waiting.next_try_at - timedelta(seconds=pause)
+        assert waiting.tried_at - rounding <= paused_at <= now() + rounding
     deliver(early=True)
     [failed] = listed(classroom, state="failed")
     assert (failed.tries, failed.words, failed.next_try_at) == (4, "HTTP 429", None)
@@ -162,6 +165,7 @@ def test_a_stuck_webhook_delays_no_other_and_a_commit_wakes_the_courier(
     classroom, start_courier, receiver, monkeypatch
 ):
     monkeypatch.setattr(outbox_courier, "POLL_SECONDS", 3600)
+    monkeypatch.setitem(outgoing.call.__kwdefaults__, "seconds", PATIENCE_SECONDS)
     receiver.subscribe(classroom, path="stuck")
     override(classroom, 0)
     start_courier()
@@ -183,6 +187,32 @@ def test_a_backlog_is_not_thrown_at_a_server_that_is_down(staff, classroom, star
     webhooks.send_test(*staff, hook.id)
     wait_until(lambda: listed(classroom, state="failed"))
     assert [json.loads(body)["type"] for body, _ in receiver.received] == ["grade.changed", "test"]
+
+
+def test_what_was_due_during_a_try_does_not_end_the_rest_after_it(
+    lms_context, classroom, receiver, monkeypatch
+):
+    def outdated(_context):
+        """As if it had read an urgent row just before the thread took that, and been slow to go on."""
+        if not receiver.released.is_set():
+            receiver.released.set()
+            thread.join()
+            yield outbox_queue.URGENT, destination
+        else:
+            looked_again.set()
+
+    destination, looked_again = f"webhook {receiver.subscribe(classroom, path='stuck').id}", threading.Event()
+    receiver.answer = "", 503, {"Retry-After": "600"}
+    override(classroom, 0.1)
+    override(classroom, 0.2)
+    with closing(outbox_courier.Courier(lms_context, None)) as courier:
+        wait_until(receiver.is_stuck.is_set)
+        thread = courier._busy[destination]
+        monkeypatch.setattr(outbox_queue, "due_destinations", outdated)
+        outbox_queue.NEW_DELIVERIES.ring()
+        wait_until(looked_again.is_set)
+        wait_until(lambda: not courier._busy)
+    assert [each.tries for each in listed(classroom)] == [0, 1]
 
 
 @on_postgresql
