@@ -24,7 +24,11 @@ _EXTENSION = f"{_ONE}/extensions/<path:person>"
 _POINTS = {"exercises": "points"}
 
 Points = Annotated[dict[str, float], Field(description="All its exercises, by slug, and each one's worth.")]
-Penalty = Annotated[float, Field(description="The share of a score lost for each late day, from 0 to 1.")]
+# The service's own refusal speaks of percentages, as the pages do.
+Penalty = Annotated[
+    float, Field(ge=0, le=1, description="The share of a score lost for each late day, from 0 to 1.")
+]
+_PRACTICE = "Whether what was sent while an exercise was open for practice earns a mark."
 Revision = Annotated[str | None, Field(description="The one that you read. If it has changed since, 409.")]
 
 
@@ -50,6 +54,7 @@ class Assignment(Answer):
     lms_owns_lateness: bool
     max_attempts: int | None
     counts: Counts
+    counts_practice: bool = Field(description=_PRACTICE)
     points: Points
     availability: Availability
     is_overdue: bool
@@ -72,6 +77,7 @@ class NewAssignment(Body):
     lms_owns_lateness: bool = Field(default=False, description="Leave any penalty to the LMS.")
     max_attempts: int | None = None
     counts: Counts = "best"
+    counts_practice: bool = Field(default=False, description=_PRACTICE)
 
 
 class AssignmentChanges(Body):
@@ -81,10 +87,11 @@ class AssignmentChanges(Body):
     opens_at: Moment | None = unchanged("Null clears it.")
     due_at: Moment | None = unchanged("Null clears it.")
     closes_at: Moment | None = unchanged("Null clears it.")
-    late_penalty: float = unchanged()
+    late_penalty: Penalty = unchanged()
     lms_owns_lateness: bool = unchanged()
     max_attempts: int | None = unchanged("Null clears it.")
     counts: Counts = unchanged()
+    counts_practice: bool = unchanged(_PRACTICE)
     revision: Revision = None
 
 

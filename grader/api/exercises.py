@@ -3,13 +3,14 @@
 import base64
 
 from flask import Response, request
-from pydantic import ConfigDict, Field, ValidationError
+from pydantic import ConfigDict, Field
 from werkzeug.exceptions import BadRequest, RequestEntityTooLarge
 
 from grader.api.operations import Operations
 from grader.api.problems import Problem, problem
-from grader.api.requests import within
+from grader.api.requests import read_body, within
 from grader.api.shapes import Answer, Body, Page, Query, page, unchanged
+from grader.api.uploads import sent_file
 from grader.authoring.archive import read_zip, write_zip
 from grader.authoring.paths import MAX_FOLDER_BYTES, checked_files
 from grader.authoring.problems import BrokenExercise
@@ -33,7 +34,7 @@ class BinaryFile(Body):
 
 
 class ExerciseFiles(Body):
-    model_config = ConfigDict(extra="ignore")  # so that what GET gives can be PUT
+    model_config = ConfigDict(extra="allow")  # so that what GET gives can be PUT
 
     files: dict[str, str | BinaryFile] = Field(description=_FILES)
 
@@ -182,25 +183,27 @@ def _arranged(found: arrangement.Arrangement) -> object:
 def _sent_files(slug: str) -> dict[str, bytes]:
     request.max_content_length = _MAX_BODY_BYTES
     try:
-        body = request.get_data()
+        body = sent_file()
     except RequestEntityTooLarge:
         raise TooLarge("files", f"The request is larger than {_MAX_BODY_BYTES // 2**20} MiB.") from None
     if not body.startswith(b"PK"):  # as every zip does, whatever type it is sent as
-        return checked_files((name, _as_bytes(name, file)) for name, file in _parsed(body).files.items())
+        return checked_files((name, _as_bytes(name, file)) for name, file in _parsed().files.items())
     exercises = read_zip(body, slug)
     if len(exercises) > 1 and slug not in exercises:
         raise Invalid("files", f"The zip holds several exercises, and none is named {slug}.")
     return exercises[slug] if slug in exercises else exercises.popitem()[1]
 
 
-def _parsed(body: bytes) -> ExerciseFiles:
+def _parsed() -> ExerciseFiles:
     try:
-        return ExerciseFiles.model_validate_json(body)
-    except ValidationError as invalid:
-        cause = invalid.errors()[0]["msg"]
+        sent = read_body(ExerciseFiles)
+    except BadRequest as error:
         raise BadRequest(
-            f'Send a zip, or JSON such as {{"files": {{"statement.md": "..."}}}}. {cause}.'
+            f'Send a zip, or JSON such as {{"files": {{"statement.md": "..."}}}}. {error.description}'
         ) from None
+    if unknown := sorted((sent.model_extra or {}).keys() - Exercise.model_fields.keys()):
+        raise Invalid(unknown[0][:100], "The body takes only `files`. Options go in the query.")
+    return sent
 
 
 def _as_bytes(name: str, file: str | BinaryFile) -> bytes:

@@ -46,7 +46,7 @@ class Grades(Answer):
     student: ConfirmedId
     name: str
     is_removed: bool
-    points: float | None = Field(description="The total of all assignments.")
+    points: float | None = Field(description="The total of all assignments but drafts, whatever the filter.")
     max_points: float
     assignments: list[AssignmentMarks]
 
@@ -107,7 +107,7 @@ def export_grades(course: str, query: _Layout) -> Response:
     """Download the marks as a file
 
     A file for Canvas or Moodle leaves out those whom it could not match. The header Students-Unmatched
-    says how many.
+    says how many. Unconfirmed students' marks are under the roster's ids, so settle the matches first.
     """
     export = gradebook_export.export(*within(course), **dict(query))
     response = Response(export.content, mimetype=export.media_type)

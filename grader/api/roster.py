@@ -2,12 +2,12 @@
 
 from typing import cast
 
-from flask import request
 from pydantic import Field
 
 from grader.api.operations import Operations
 from grader.api.requests import within
 from grader.api.shapes import Answer, Query, StudentId, at
+from grader.api.uploads import sent_file
 from grader.services import roster
 from grader.services.roster_columns import LABELS, Meaning, Source
 from grader.services.roster_plan import Outcome
@@ -90,7 +90,7 @@ def preview_roster(course: str, query: _Columns) -> object:
 
     The body is a CSV or xlsx file.
     """
-    return roster.preview_roster(*within(course), request.get_data(), columns=query.chosen)
+    return roster.preview_roster(*within(course), sent_file(), columns=query.chosen)
 
 
 @blueprint.operation("POST /roster-imports", "people", takes=_FILE, gives=RosterImport)
@@ -101,7 +101,7 @@ def import_roster(course: str, query: _Import) -> object:
     """
     return roster.import_roster(
         *within(course),
-        request.get_data(),
+        sent_file(),
         fingerprint=query.fingerprint,
         columns=query.chosen,
         remove_absent=query.remove_absent,

@@ -74,7 +74,9 @@ def unchanged(description: str | None = None) -> Any:
 
 
 class Paged(Query):
-    cursor: str | None = Field(default=None, description="The `next_cursor` of the page before.")
+    cursor: str | None = Field(
+        default=None, min_length=1, description="The `next_cursor` of the page before."
+    )
 
     @property
     def number(self) -> int | None:

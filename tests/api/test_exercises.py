@@ -1,6 +1,9 @@
+import json
+
 import pytest
 
 from grader.authoring.archive import read_zip
+from tests.fixtures.api import problem
 from tests.fixtures.authoring import zip_of
 from tests.fixtures.classroom import DOUBLE
 
@@ -32,13 +35,23 @@ def test_problems_come_by_file_and_case(api):
     assert [(each["file"], each["case"]) for each in response.json["problems"]] == [("solution.py", "case 2")]
 
 
+def test_a_fault_in_the_json_names_its_field(api):
+    for body, field in ({"files": []}, "files"), ({"files": TEXTS, "practice": True}, "practice"):
+        assert list(problem(api.put(f"{ALL}/twin", json=body), 422)["errors"]) == [field]
+
+
+def test_json_may_start_with_a_byte_order_mark(api):
+    assert api.put(f"{ALL}/twin", data=json.dumps({"files": TEXTS}).encode("utf-8-sig")).json["changed"]
+
+
 def test_bad_requests(api):
     for slug, body, status in [
         ("Twin", {"json": {"files": TEXTS}}, 422),
         ("twin", {"json": {"files": TEXTS | {"data/../../x": ""}}}, 422),
         ("twin", {"json": {"files": TEXTS | {"x": {"base64": "\xe9"}}}}, 422),
-        ("twin", {"json": {"files": {"\ud800": ""}}}, 400),
-        ("twin", {"json": {"files": []}}, 400),
+        ("twin", {"json": {"files": {"\ud800": ""}}}, 422),
+        ("twin", {"json": {"files": TEXTS, "\ud800": ""}}, 422),
+        ("twin", {"json": {"files": {"\ud800": 1}}}, 422),
         ("twin", {"data": "[" * 10**5}, 400),
         ("twin", {"data": b"PK"}, 422),
         ("twin", {"environ_overrides": {"CONTENT_LENGTH": str(2**30)}}, 413),

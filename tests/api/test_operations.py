@@ -1,10 +1,14 @@
+import io
 import json
 import re
+from dataclasses import fields
 
 import pytest
 from sqlalchemy import text
 
+from grader.api.assignments import Assignment, AssignmentChanges, NewAssignment
 from grader.services import identity, tokens
+from grader.services.assignment_plans import Plan
 from grader.store.models import Submission
 from tests.fixtures.api import client_with, operations_in, problem
 from tests.fixtures.classroom import scoring
@@ -119,6 +123,7 @@ def test_a_fault_names_its_field(api, classroom):
         ("GET", "/grades?studnet=s", None, "studnet"),
         ("GET", "/assignments?cursor=1", None, "cursor"),
         ("GET", "/people?cursor=x", None, "cursor"),
+        ("GET", "/submissions?cursor=", None, "cursor"),
         ("GET", "/deliveries?cursor=x", None, "cursor"),
         ("GET", "/people/1", None, "person"),
         ("GET", "/submissions?since=2030-01-01T12:00:00+01:00", None, "since"),
@@ -138,6 +143,33 @@ def test_a_patch_changes_only_what_it_names_and_can_guard_against_others(api, cl
     second = api.patch(url, json={"due_at": None, "revision": first["revision"]}).json
     assert second == first | {"due_at": None, "revision": second["revision"]}
     problem(api.patch(url, json={"title": "Week 2", "revision": first["revision"]}), 409)
+
+
+def test_a_penalty_is_refused_in_the_units_that_it_is_sent_in(api, classroom):
+    plan = {"title": "Week 1", "points": {"double": 1}, "due_at": "2030-01-01T12:00:00Z", "late_penalty": 10}
+    assert "equal to 1." in problem(api.post(f"{COURSE}/assignments", json=plan), 422)["detail"]
+
+
+def test_every_setting_of_an_assignment_can_be_read_and_sent():
+    for shape in Assignment, NewAssignment, AssignmentChanges:
+        assert shape.model_fields.keys() >= {each.name for each in fields(Plan)}
+
+
+def test_earlier_practice_counts_when_asked(api, classroom, grade_queued):
+    classroom.submit(classroom.student, scoring(4))
+    grade_queued()
+    made = api.post(
+        f"{COURSE}/assignments", json={"title": "Week 1", "points": {"double": 2}, "is_draft": False}
+    )
+    assert api.get(f"{COURSE}/grades").json["items"][0]["points"] is None
+    api.patch(f"{COURSE}/assignments/{made.json['id']}", json={"counts_practice": True})
+    assert api.get(f"{COURSE}/grades").json["items"][0]["points"] == 2
+
+
+def test_a_file_in_a_form_is_refused(api, classroom):
+    for method, path in ("POST", "/roster-previews"), ("PUT", "/exercises/double"):
+        form = {"file": (io.BytesIO(b"Student ID,Name\ns-1,Student One\n"), "roster.csv")}
+        assert "--data-binary" in problem(api.open(COURSE + path, method=method, data=form), 400)["detail"]
 
 
 def test_a_number_of_the_lms_is_never_taken_for_ours(api, context, classroom):
@@ -202,6 +234,18 @@ def test_a_token_cannot_enrol_above_its_own_rights(app, classroom):
 def test_asking_for_a_report_that_is_refused_costs_no_attempt(own, context):
     problem(own.post(f"{SUBMIT}?full=true", json={"source": scoring(4).decode()}), 403)
     assert count_rows(context, Submission) == 0
+
+
+def test_odd_output_comes_back_as_json(api, classroom, grade_queued):
+    source = r"def solve(n): print('\0\ud800'); raise ValueError('\udc00')"
+    created = api.post(SUBMIT, json={"student": "s", "source": source})
+    run = api.post(
+        f"{COURSE}/exercises/double/runs", json={"student": "s", "source": source, "call": "'\ud800'"}
+    )
+    grade_queued()
+    assert api.get(f"{created.location}?full=true").json["report"]["verdict"] == "failed"
+    for url in run.location, f"{COURSE}/personal-data/student:s", f"{COURSE}/exercises/double/insight":
+        assert api.get(url).status_code == 200, url
 
 
 def test_odd_source_comes_back_as_json(api, classroom):
