@@ -48,13 +48,13 @@ class Files:
         return sorted(name for name in self._contents if name.startswith(MISTAKES) and name.endswith(".py"))
 
     def misnamed(self, serious: bool) -> list[Problem]:
-        """Files that nothing reads, under a name near to one that would be. For code, that changes marks."""
+        """Files that nothing reads, under a name near to one that would be. Code and TOML are never notes."""
         absent = [name for name in _KNOWN if name not in self._contents]
         problems = []
         for name in self._unused():
             folder, slash, _ = name.partition("/")
             near = did_you_mean(folder + slash, [MISTAKES] if slash else absent)
-            if near and (".py" in name) is serious:
+            if near and (".py" in name or ".toml" in name) is serious:
                 meant = f"{name.partition('.')[0]}.py" if folder + slash == near else near
                 problems.append(Problem(name, f"Nothing reads this file: did you mean {meant}?"))
         return problems

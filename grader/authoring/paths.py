@@ -32,9 +32,9 @@ def slug_from(name: str) -> str:
 def is_litter(name: str) -> bool:
     """What systems and editors leave in a folder."""
     return (
-        name.startswith(".")
+        name.startswith((".", "~$"))
         or name.endswith(("~", ".bak", ".orig"))
-        or name.lower() in ("__pycache__", "__init__.py", "__macosx", "thumbs.db", "desktop.ini")
+        or name.lower() in ("__pycache__", "__init__.py", "__macosx", "thumbs.db", "desktop.ini", "icon\r")
     )
 
 
@@ -42,15 +42,17 @@ def clean_path(name: str, max_bytes: int = MAX_PATH_BYTES) -> str | None:
     """A relative path that stays inside its folder, or None for litter."""
     # macOS splits an accent from its letter, and code that names the file does not.
     path = unicodedata.normalize("NFC", name).replace("\\", "/")
+    parts = PurePosixPath(path).parts
+    if not parts or ".." in parts or _ROOTED.match(parts[0]):
+        raise BrokenExercise(Problem(shorten(name, 80), "This path is not inside the exercise's folder."))
+    if any(map(is_litter, parts)):
+        return None
     if _NOT_TEXT.search(path) or len(path.encode()) > max_bytes:
         message = f"A file's path must be plain text of at most {max_bytes} bytes."
         raise BrokenExercise(Problem(shorten(name, 80), message))
-    parts = PurePosixPath(path).parts
-    if not parts or ".." in parts or _ROOTED.match(parts[0]):
-        raise BrokenExercise(Problem(name, "This path is not inside the exercise's folder."))
     if len(parts) > MAX_DEPTH:
         raise BrokenExercise(Problem(name, f"A file's path may have at most {MAX_DEPTH} parts."))
-    return None if any(map(is_litter, parts)) else "/".join(parts)
+    return "/".join(parts)
 
 
 def checked_files(named: Iterable[tuple[str, bytes]]) -> dict[str, bytes]:

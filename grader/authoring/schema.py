@@ -1,5 +1,6 @@
 """Reads TOML into a model, and words its errors for an author."""
 
+import re
 import tomllib
 from typing import Annotated, Any, TypeVar, get_args
 
@@ -12,11 +13,16 @@ from grader.judging.rendering import printable
 from grader.judging.tidying import tidy
 
 Model = TypeVar("Model", bound=BaseModel)
+_ESCAPES = "In a \"string\", \\ starts an escape: put LaTeX in 'single quotes'"
+# What TOML makes of \beta, \frac, \rho, \theta and \nabla, whose first two characters are valid escapes.
+_EATEN_LATEX = re.compile(r"[\x08\f\r][a-z]|(?<![\n\t])\t[a-z]|\n(abla|eq|otin)\b")
 
 
 def _clean(text: str) -> str:
     if not text.strip():
         raise ValueError("must not be empty")
+    if any(map(_EATEN_LATEX.search, text.replace("$$", "$").split("$")[1:-1:2])):
+        raise ValueError(f"its maths has lost a backslash. {_ESCAPES}")
     return printable(text.strip())
 
 
@@ -28,7 +34,7 @@ def read_toml(text: str, model: type[Model], file: str) -> Model:
     try:
         table = tomllib.loads(tidy(text))  # its strings and comments are written like Python's
     except tomllib.TOMLDecodeError as error:
-        advice = " In a \"string\", \\ starts an escape: put LaTeX in 'single quotes'." * ("\\" in str(error))
+        advice = _advice(str(error), text)
         raise BrokenExercise(Problem(file, f"This is not valid TOML: {error}.{advice}")) from None
     except RecursionError:
         raise BrokenExercise(Problem(file, "It is nested too deeply.")) from None
@@ -36,6 +42,14 @@ def read_toml(text: str, model: type[Model], file: str) -> Model:
         return model.model_validate(table)
     except ValidationError as invalid:
         raise BrokenExercise(*(_problem(error, table, model, file) for error in invalid.errors())) from None
+
+
+def _advice(error: str, text: str) -> str:
+    if "\\" in error:
+        return f" {_ESCAPES}."
+    if re.search(r"[=\[,]\s*[\u2018\u201c\u201e]", text):
+        return " If a string is in curly quotes, as a word processor types them, use straight ones."
+    return ""
 
 
 def _problem(error: ErrorDetails, table: dict[str, Any], model: type[BaseModel], file: str) -> Problem:
@@ -57,6 +71,11 @@ def _sentence(error: ErrorDetails, key: str, model: type[BaseModel]) -> str:
         return f"{key} is missing."
     if error["type"] == "string_type":
         return f"{key} must be text in quotes."
+    if isinstance(error["input"], str) and key == "format":
+        return "Write format = 1, without quotes."
+    if isinstance(error["input"], str) and error["type"] in ("int_type", "float_type", "bool_type"):
+        kind = {"int_type": "a whole number", "float_type": "a number", "bool_type": "true or false"}
+        return f"{key} must be {kind[error['type']]}, without quotes."
     if key == "format" and isinstance(error["input"], int):
         return "This version of grader reads format 1. Upgrade it to read a later one."
     return f"{key}: {error['msg'].removeprefix('Value error, ').rstrip('.')}."

@@ -46,6 +46,7 @@ def test_a_download_uploads_byte_for_byte():
         {name.replace("/", "\\"): data for name, data in within("dot/").items()}
         | {"dot\\data\\": b"", "dot\\Desktop.ini": b"x"},
         within("dot/") | within("__MACOSX/dot/") | {"dot/.DS_Store": b"x", "dot/._exercise.toml": b"x"},
+        within("dot/") | {"dot/Icon\r": b"", "dot/~$statement.md": b"x", "dot/.venv/" + "a/" * 30 + "x": b""},
     ],
 )
 def test_zips_as_people_make_them(entries):

@@ -38,9 +38,21 @@ def test_a_whole_lesson_is_built_and_stored(sandbox):
     ]
 
 
+def test_maths_may_span_lines_and_code_may_hold_tabs(sandbox):
+    hint = "$$\n\\nabla f = 0\n\tx\n$$ and `a\tb`, $\\theta$"
+    assert build(sandbox, with_lesson(f"hints = ['''{hint}''']")).lesson.hints == (hint,)
+
+
 STATEFUL = "calls = []\ndef solve(xs=()):\n    calls.append(1)\n    return list(xs) or len(calls)"
 BROKEN = [
     (with_lesson("hint = []"), "lesson.toml: Unknown key hint: did you mean hints?"),
+    *(
+        (with_lesson(f'hints = ["Use {maths}."]'), "hints[0]: its maths has lost a backslash")
+        for maths in (r"$\frac{1}{2}$", r"$a \times b$", r"$$\nabla f$$", r"$\beta$", r"$x$ and $\rho$")
+    ),
+    (with_lesson("hints = [\u201cStart.\u201d]"), "curly quotes"),
+    (with_lesson(PLOT + 'points = "9"'), "plot.points must be a whole number, without quotes."),
+    (exercise_files(case(), solution=SOLUTION) | {"lesson.toml.txt": b""}, "did you mean lesson.toml?"),
     (with_lesson(PLOT + "hints = []"), "hints belongs at the top"),
     (with_lesson('hints = ["$\\sigma$"]'), "single quotes"),
     (with_lesson('steps = ["One.", "Two."]'), '"# Step 2"'),
