@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 from sqlalchemy import update
 
 from grader.judging.report import grader_error
-from grader.services import queue, regrades
+from grader.services import queue, regrades, regrades_status
 from grader.store.models import Result
 from tests.fixtures.classroom import scoring
 from tests.fixtures.pages import hidden_fields, soup, text_of
@@ -35,6 +35,21 @@ def test_grader_errors_a_stale_preview_and_an_old_page(tab, classroom, context, 
     running = press(tab, refused, "Start a new preview")
     assert "applied or discarded already" in text_of(press(tab, ready, "Discard"))
     assert "no mark has changed" in text_of(press(tab, running, "Discard"))
+
+
+def test_the_changes_come_in_pages(classroom, tab_of, grade_queued, monkeypatch):
+    monkeypatch.setattr(regrades_status, "PAGE_SIZE", 1)
+    for name, quarters in ("Falls", 4), ("Rises", 2):
+        classroom.submit(classroom.enrol(name=name), scoring(quarters))
+    grade_queued()
+    publish_fix(classroom)
+    regrades.start(*as_instructor(classroom))
+    grade_queued()
+    tab = tab_of(classroom.instructor)
+    (onward,) = soup(tab.get(PAGE)).select("nav[aria-label=Pages] a")
+    second = soup(tab.get(onward["href"]))
+    assert [name.string for name in second.select("tbody th a")] == ["Rises"]
+    assert [link["href"] for link in second.select("nav[aria-label=Pages] a")] == [PAGE]
 
 
 def test_a_student_is_told_of_a_regrade_that_changed_their_result(classroom, tab_of, context, grade_queued):
