@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cache, partial
 from typing import Any, Literal, TypeVar
 
-from flask import Blueprint, Response, request
+from flask import Blueprint, Response, jsonify, request
 from pydantic import BaseModel, TypeAdapter
 
 from grader.api import retries
@@ -81,8 +81,7 @@ class Operation:
 
 def shown_as(shape: type, result: object) -> Response:
     adapter = _adapter(shape)
-    shown = adapter.dump_json(adapter.validate_python(result, from_attributes=True))
-    return Response(shown + b"\n", mimetype="application/json")
+    return jsonify(adapter.dump_python(adapter.validate_python(result, from_attributes=True), mode="json"))
 
 
 class Operations(Blueprint):
