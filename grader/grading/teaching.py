@@ -8,6 +8,7 @@ import numpy as np
 
 from grader.grading.cases import CaseResult
 from grader.judging import codec, diagnosis
+from grader.judging.error_causes import error_cause
 from grader.judging.numeric import Array, Numeric, grid, real_block, spread
 from grader.judging.rendering import shorten
 from grader.judging.report import CaseReport
@@ -70,15 +71,24 @@ def _numeric(result: CaseResult) -> Numeric | None:
 def _cause(result: CaseResult, pair: Numeric | None, others: list[Numeric]) -> str | None:
     if not result.outcome:
         return None
+    if error := result.outcome.error:
+        # A case that expects an exception is about which one, and not about why this one came.
+        if not error.line or result.case.raises:
+            return None
+        return error_cause(error.classes[0], error.text, error.line)
     if pair is None:
-        values = _values(result)
-        return diagnosis.printed_not_returned(*values, result.outcome.printed) if values else None
+        if not (values := _values(result)):
+            return None
+        return diagnosis.printed_not_returned(*values, result.outcome.printed) or diagnosis.unfinished(
+            *values
+        )
     if not _is_positional(result):
         return None
     warnings = result.outcome.warnings
     return (
         diagnosis.not_finite(pair, quote_warning(warnings[0]) if warnings else None)
         or diagnosis.rearranged(pair, _input_matrices(result))
+        or diagnosis.one_of_many(pair)
         or diagnosis.miscalculated(pair, others)
     )
 

@@ -9,8 +9,11 @@ import numpy as np
 
 from grader.judging.numeric import Array, Numeric, real_block
 from grader.judging.rendering import render
+from grader.judging.values import SEQUENCES, Opaque
 
 _PRINTED_NUMBER = re.compile(r"(?<![\w.])[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?")
+_LAZY = ("generator", "map", "zip", "filter")
+_CALLABLE = ("function", "builtin_function_or_method", "method", "ufunc")
 _MAX_COLUMNS = 16
 # Guessing a reduction tries many; past this size that would delay the verdict.
 _MAX_REDUCED = 20_000
@@ -27,6 +30,28 @@ def printed_not_returned(got: object, want: object, printed: str) -> str | None:
     else:
         found = printed.strip().rpartition("\n")[2] == (want if isinstance(want, str) else render(want))
     return "You printed the answer, but did not return it. Use return in place of print." if found else None
+
+
+def unfinished(got: object, want: object) -> str | None:
+    """The result is something that would give a value, in place of the value."""
+    kind = got.type_name if isinstance(got, Opaque) else None
+    if kind in _LAZY and isinstance(want, SEQUENCES):
+        return f"The result is a {kind} object, whose items are not worked out yet. Put list(...) around it."
+    return "The result is a function. Call it, with brackets after its name." if kind in _CALLABLE else None
+
+
+def one_of_many(pair: Numeric) -> str | None:
+    """A list that holds only the first of the expected items, or only the last."""
+    got, want = pair.got, pair.want
+    # Of two items, a filter drops one just as readily. And unfinished code returns zeros too.
+    if not want.ndim or len(want) < 3 or got.shape != (1, *want.shape[1:]) or not got.any():
+        return None
+    first, last = pair.close(got, want[:1]), pair.close(got, want[-1:])
+    if first == last:
+        return None
+    if first:
+        return "Only the first item is there. Look for a return inside the loop."
+    return "Only the last item is there. Look for an append after the loop, or a list made afresh inside it."
 
 
 def not_finite(pair: Numeric, warning: str | None) -> str | None:
@@ -124,7 +149,9 @@ def miscalculated(pair: Numeric, others: list[Numeric]) -> str | None:
     if not pair.same_shape or not pair.wrong.any():
         return None
     evidence = [pair, *(other for other in others if other.same_shape)]
-    slips = [slip for slip in (*_linear_slips(pair), *_rounding_slips(pair)) if all(map(slip.fits, evidence))]
+    sample = pair.sample()  # It only suggests a slip, which must then fit every element.
+    suggested = (*_linear_slips(sample), *_rounding_slips(sample))
+    slips = [slip for slip in suggested if all(map(slip.fits, evidence))]
     return slips[0].sentence if len(slips) == 1 else None
 
 
@@ -164,7 +191,8 @@ def _rounding_slips(pair: Numeric) -> Iterator[_Slip]:
     if np.count_nonzero(got) > 1 or (pair.got_block.values.dtype.kind == "i" and pair.got.any()):
         yield _Slip(
             "The fractions are cut off. Look for //, int(), or floats stored in an integer array.",
-            lambda p: p.close(p.got, np.trunc(p.want)) or p.close(p.got, np.floor(p.want)),
+            # Whether an array holds integers can depend on the input, so other cases may pass.
+            lambda p: not p.wrong.any() or any(p.close(p.got, cut(p.want)) for cut in (np.trunc, np.floor)),
         )
     digits = next((n for n in range(10) if np.array_equal(got, got.round(n))), None)
     if digits is None or not got.any():
@@ -174,5 +202,5 @@ def _rounding_slips(pair: Numeric) -> Iterator[_Slip]:
         to = f"{digits} decimal place{'s' * (digits != 1)}" if digits else "whole numbers"
         yield _Slip(
             f"The values are rounded to {to}, which is too coarse. Return them unrounded.",
-            lambda p: p.close(p.got, p.want.round(digits)) or (p is not pair and not p.wrong.any()),
+            lambda p: p.close(p.got, p.want.round(digits)) or not p.wrong.any(),
         )

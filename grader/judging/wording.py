@@ -2,7 +2,7 @@
 
 from grader.judging.comparison import Difference
 from grader.judging.rendering import kind_of, render
-from grader.judging.values import SEQUENCES, Opaque, shape_of
+from grader.judging.values import NUMBERS, SEQUENCES, Opaque, shape_of
 
 _BRIEF = 60
 
@@ -14,6 +14,8 @@ def count(number: int, noun: str) -> str:
 def describe(difference: Difference, got: object, want: object) -> str:
     """Complete a sentence that starts with the call: "returned ..., but should return ...."."""
     if shapes := _differing_shapes(got, want, difference):
+        if shapes[0] == (0,):
+            return f"returned {_with_kind(got)}, but should return {_with_kind(want)}."
         return f"returned shape {shapes[0]}, but should return shape {shapes[1]}."
     place = "".join(f"[{render(step, _BRIEF)}]" for step in difference.path)
     at = f" at {place}" if place else ""
@@ -33,7 +35,7 @@ def describe(difference: Difference, got: object, want: object) -> str:
 def _differing_shapes(
     got: object, want: object, difference: Difference
 ) -> tuple[tuple[int, ...], tuple[int, ...]] | None:
-    about_type = isinstance(difference.got, Opaque) or difference.got is None
+    about_type = not isinstance(difference.got, (*SEQUENCES, *NUMBERS))
     if difference.kind == "type" and (about_type or not difference.path):
         return None
     if difference.kind == "value" or not isinstance(got, SEQUENCES) or not isinstance(want, SEQUENCES):
@@ -47,5 +49,7 @@ def _with_kind(value: object) -> str:
         return kind_of(value)
     if isinstance(value, SEQUENCES):
         shape = shape_of(value)
+        if shape == (0,):
+            return f"an empty {kind_of(value).partition(' ')[2]}"
         return f"{kind_of(value)} of shape {shape}" if shape else kind_of(value)
     return f"{kind_of(value)} ({render(value, _BRIEF)})"

@@ -9,9 +9,13 @@ from tests.fixtures.exercises import case, doubling, exercise_files, verdicts
 
 MATRIX = "x = np.array([[1.2345, -2.7182, 3.1415], [4.6692, 0.5772, 6.0221]])"
 SQUARE = "x = np.array([[1.0, 2, 3], [4, 5, 7], [9, 8, 6]])"
+LARGE = "x = rng.normal(size=(300, 200))"
 
 # The inputs, the right answer, the student's, and the words of the cause (None: no guess).
 CAUSES = [
+    (LARGE, "x", "3 * x", "3 times"),
+    (LARGE, "x", "np.round(x, 2)", "rounded to 2"),
+    (LARGE, "x", "np.where(x == x[0, 1], 7, 3 * x)", None),
     (MATRIX, "x", "x.T", "transposed"),
     (SQUARE, "x", "x.T", "transposed"),
     (MATRIX, "x", "x.reshape(3, 2)", None),
@@ -74,6 +78,17 @@ def test_a_factor_that_another_visible_case_contradicts_is_not_named(judge):
     ]
     assert judge("def solve(xs): return [2 * x for x in xs]", *cases).cases[0].cause
     assert judge("def solve(xs): return [max(2 * x, x) for x in xs]", *cases).cases[0].cause is None
+
+
+def test_fractions_cut_off_for_some_inputs_only_are_named(judge):
+    cases = [
+        case(f"case {xs}", f"solve({xs})", returns=f"np.divide({xs}, 2)", visible=True)
+        for xs in ("[3, 5]", "[3.0]")
+    ]
+    source = "import numpy as np\ndef solve(xs):\n    x = np.array(xs)\n    x[:] = x / 2\n    return x"
+    report = judge(source, *cases)
+    assert verdicts(report) == ["wrong", "passed"]
+    assert "cut off" in report.message
 
 
 def test_the_axis_is_found_from_a_matrix_written_in_the_call(judge):
@@ -185,3 +200,60 @@ def test_a_typed_call_shows_its_own_result_and_expects_nothing(sandbox, plotted,
     (shown,) = try_out(sandbox, plotted, b"def helper(x): return x + 1", call).cases
     assert (shown.verdict, shown.expected) == (verdict, None)
     assert words in (shown.returned or shown.message)
+
+
+# The student's answer where the list [1.5, -2.0, 3.0] is wanted, and the words of the cause.
+BEGINNERS = [
+    ("-xs", "On line 3, a whole list is used where a number is needed"),
+    ("max(0, xs)", "a whole list"),
+    ("math.exp(xs)", "a whole list"),
+    ("xs + 1", None),
+    ("xs - 'a'", None),
+    ("[x ^ 2 for x in xs]", "Use **"),
+    ("np.array(xs) ^ 2", "Use **"),
+    ("{1} ^ xs", None),
+    ("[x(1 - x) for x in xs]", "missing *"),
+    ("xs(0)", None),
+    ("math.exp(np.array(xs))", "takes one number"),
+    ("max(0, np.array(xs))", "one True or False"),
+    ("np.ones((2, 3)) / np.ones(2)", "(2,) meets the 3 columns of (2, 3)"),
+    ("np.ones((2, 3)) / np.ones(4)", None),
+    ("math.exp(1000)", "too large for a float"),
+    ("math.e**1000", "too large for a float"),
+    ("int(math.inf)", None),
+    ("(x for x in xs)", "list(...)"),
+    ("map(float, xs)", "list(...)"),
+    ("xs.copy", "Call it"),
+    ("object()", None),
+    ("xs[:1]", "return inside the loop"),
+    ("xs[-1:]", "Only the last"),
+    ("xs[1:2]", None),
+    ("xs[:2]", None),
+]
+
+
+@pytest.fixture(scope="module")
+def echoed(sandbox):
+    only = case(call="solve([1.5, -2.0, 3.0])", returns="[1.5, -2.0, 3.0]", visible=True)
+    exercise = build(sandbox, exercise_files(only))
+    prelude = "import math, numpy as np\ndef solve(xs):\n    return "
+    return lambda written: student_view(grade(sandbox, exercise, (prelude + written).encode())).cases[0]
+
+
+@pytest.mark.parametrize(("written", "words"), BEGINNERS, ids=[row[0] for row in BEGINNERS])
+def test_a_beginners_slip_is_put_in_plain_words(echoed, written, words):
+    shown = echoed(written)
+    assert shown.verdict != "passed"
+    assert words in shown.cause if words else shown.cause is None
+
+
+@pytest.mark.parametrize(
+    ("written", "wanted", "words"),
+    [
+        ("[]", "[1, 2]", "returned an empty list, but should return a list of shape (2,)."),
+        ("None", "np.array([])", "returned None, but should return an empty array."),
+        ("[{'a': 1}]", "[[1, 2]]", "at [0], but should return a list of shape (2,) there."),
+    ],
+)
+def test_shapes_are_named_only_where_they_help(judge, written, wanted, words):
+    assert words in judge(f"def solve(): return {written}", case(returns=wanted, visible=True)).message
