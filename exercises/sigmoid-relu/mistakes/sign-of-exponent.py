@@ -1,0 +1,8 @@
+"""Your sigmoid falls as x grows, and it should rise. Check the sign of the exponent: the formula has e to
+the power -x."""
+
+import math
+
+
+def solve(xs):
+    return [[1 / (1 + math.exp(x)), max(0, x)] for x in xs]
