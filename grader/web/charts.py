@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import chain
 from typing import Any
 
@@ -28,17 +29,18 @@ def install(app: Flask) -> None:
     app.jinja_env.globals.update(drawing_svg=drawing_svg, lab_svg=lab_svg, FIGURE_POINTS=FIGURE_POINTS)
 
 
-def figure_svg(figure: Figure, values: Mapping[str, float] = {}) -> Markup:
-    """`values` are those of the sliders that its formulas use."""
-    xs, lines = _sample(figure, values)
+def figure_svg(figure: Figure) -> Markup:
+    xs, lines = _sample(figure, {})
     y = axes.upward(*(figure.y or _extent(lines)))
     return LineChart(figure.title, xs, axes.across(*figure.x), y, lines).svg()
 
 
 def lab_svg(lab: Lab, values: Mapping[str, float]) -> Markup:
-    """The axes stay put while the sliders move."""
+    """The axes stay put while the sliders move. A dashed curve is one to hit, so it is drawn as a band."""
     y = lab.figure.y or _extent(_sample(lab.figure, starts(lab))[1])
-    return figure_svg(lab.figure.model_copy(update={"y": y}), values)
+    xs, lines = _sample(lab.figure, values)
+    lines = [replace(line, style="band") if line.style == "dashed" else line for line in lines]
+    return LineChart(lab.figure.title, xs, axes.across(*lab.figure.x), axes.upward(*y), lines).svg()
 
 
 def _sample(figure: Figure, values: Mapping[str, float]) -> tuple[list[float], list[Line]]:

@@ -30,9 +30,9 @@ READ_PICTURE = """html => {
 NUMBER = re.compile(r"-?\d+\.\d+")
 
 
-def lab_of(formulas, sliders):
+def lab_of(formulas, sliders, style="line"):
     curves = [
-        Curve(name=f"c{n}", label=f"c{n}", formula=tree, style="line") for n, tree in enumerate(formulas)
+        Curve(name=f"c{n}", label=f"c{n}", formula=tree, style=style) for n, tree in enumerate(formulas)
     ]
     return Lab(
         figure=Figure(title="Test", x=(-3, 3), y=(-3, 3), curves=curves),
@@ -135,6 +135,28 @@ def test_sliders_follow_drags_clicks_keys_and_their_buttons(page):
     expect_as_on_the_server(page, lab, {"constructor": -10, "source": 0})  # With the button still down.
 
 
+CONTRAST_WITH_CARD = """edge => {
+  const luminance = (colour) => colour.match(/\\d+/g).slice(0, 3).map((part) => part / 255)
+    .map((c) => (c <= 0.04045 ? c / 12.92 : ((c + 0.055) / 1.055) ** 2.4))
+    .reduce((sum, c, index) => sum + c * [0.2126, 0.7152, 0.0722][index], 0.05);
+  document.body.style.background = "var(--card)";
+  const { stroke, strokeOpacity } = getComputedStyle(edge);
+  const ratio = luminance(stroke) / luminance(getComputedStyle(document.body).backgroundColor);
+  return strokeOpacity === "1" ? Math.max(ratio, 1 / ratio) : 0;
+}"""
+
+
+def test_a_band_has_edges_that_stand_out_and_follow_it(page):
+    show(page, lab_of([["*", "w", "x"]] * 8, ["w"], style="dashed"))
+    page.get_by_role("slider").fill("2")
+    for colour in range(8):
+        edge, band = (page.locator(f'path[data-{part}="{colour}"]') for part in ("edge", "line"))
+        assert edge.get_attribute("d") == band.get_attribute("d")
+        for scheme in "light", "dark":
+            page.emulate_media(color_scheme=scheme)
+            assert edge.evaluate(CONTRAST_WITH_CARD) >= 3
+
+
 def tab_to(page, target):
     for _ in range(60):
         page.keyboard.press("Tab")
@@ -170,6 +192,9 @@ def test_relu_lab_is_solved_by_keyboard_alone(start_serve, browser, javascript):
                 ["1", "\N{MINUS SIGN}1", "2", "\N{MINUS SIGN}4"]
             )
 
+        expect(
+            page.get_by_label("For x > 2", exact=True)
+        ).to_be_visible()  # A quiz's choice that holds maths.
         assert total.get_attribute("d") != target.get_attribute("d")
         for label, steps in tenths.items():
             tab_to(page, page.get_by_role("slider", name=label))

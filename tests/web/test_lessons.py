@@ -155,3 +155,10 @@ def test_static_files_are_cached_only_under_their_own_version(tab):
     address = soup(tab.get("/sign-in")).select_one("link[rel=stylesheet]")["href"]
     assert tab.get(address).cache_control.max_age == 365 * 24 * 60 * 60
     assert tab.get("/static/0123456789ab/theme.css").cache_control.max_age == 0
+
+
+def test_a_quiz_question_keeps_its_maths_in_its_name(student_tab):
+    with_maths, plain, *_ = soup(student_tab.get(EXERCISE)).select("#quiz [role=radiogroup]")
+    assert with_maths["aria-label"].startswith("\\sigma(2) is about")
+    assert not with_maths.has_attr("aria-labelledby")
+    assert (plain.get("aria-label"), plain["aria-labelledby"]) == (None, "quiz-1")

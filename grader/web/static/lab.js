@@ -62,8 +62,8 @@ const redraw = (lab) => {
   const place = (y) => min(max(((y - top) / (bottom - top)) * 100, -OVERSHOOT), OVERSHOOT);
   const valueAt = ({ dataset }) => rows[dataset.point][dataset.line];
 
-  for (const line of lab.querySelectorAll("path[data-line]")) {
-    line.setAttribute("d", path(rows.map((row) => row[line.dataset.line]), place));
+  for (const line of lab.querySelectorAll("path[data-line], path[data-edge]")) {
+    line.setAttribute("d", path(rows.map((row) => row[line.dataset.line ?? line.dataset.edge]), place));
   }
   for (const marker of lab.querySelectorAll(".marker[data-line]")) {
     const y = place(valueAt(marker));
