@@ -4,7 +4,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from grader.services import accounts
-from tests.fixtures.browser import code_box, expect_heading, press, sign_in
+from tests.fixtures.browser import code_box, expect_heading, press, settle, sign_in
 from tests.fixtures.pages import EXERCISE
 
 WCAG_21_AA = {"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"], "resultTypes": ["violations"]}
@@ -18,6 +18,7 @@ def solve(x):
 
 
 def check(page):
+    settle(page)
     for scheme, width in ("dark", 390), ("light", 1440):
         page.emulate_media(color_scheme=scheme)
         page.set_viewport_size({"width": width, "height": 900})
@@ -70,7 +71,6 @@ def test_lessons_and_results(site, page, student, sigmoid_relu, grading):
 
     for link in "History", "Changes", "After":
         page.get_by_role("link", name=link).first.click()
-        page.wait_for_load_state()
         check(page)
 
     page.goto(f"{site}/courses/starter/exercises/softmax")

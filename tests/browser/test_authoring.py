@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from tests.browser.test_accessibility import check
-from tests.fixtures.browser import expect_heading, press, sign_in
+from tests.fixtures.browser import expect_heading, press, settle, sign_in
 
 CUBES = "def solve(xs):\n    return sum(x**3 for x in xs)"
 
@@ -27,6 +27,7 @@ def test_an_instructor_writes_tries_and_publishes(site, page, classroom, warm_bu
     expect_heading(page, "Passed")
     check(page)
     page.get_by_role("link", name="Back to the editor").click()
+    settle(page)
     page.get_by_label("Open to students for practice").check()
     press(page, "Publish")
     expect(page.get_by_role("status")).to_contain_text("Every student in the course can see it now")

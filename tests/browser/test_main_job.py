@@ -60,13 +60,22 @@ def test_from_joining_to_solving(start_serve, page, browser, sigmoid_relu, javas
         expect(student.locator("#hints li")).to_have_count(1)
         expect_code(student, BROKEN, javascript)
 
+        def wait_for_the_run():
+            """Without the script, a slow run leaves a button to press."""
+            student.wait_for_load_state()
+            while not javascript and student.get_by_role("button", name="Check again").count():
+                press(student, "Check again")
+                student.wait_for_load_state()
+
         press(student, "Run")
+        wait_for_the_run()
         expect_heading(student, "Visible cases: 0 of 3 passed")
         expect(student.locator("dt:text('Printed') + dd").first).to_have_text(HTML)
         expect_only_text()
 
         student.get_by_label("Your call").fill(f"{HTML!r} * 2")
-        student.keyboard.press("Enter")
+        student.get_by_label("Your call").press("Enter")
+        wait_for_the_run()
         expect(student.locator("#result dt:text('Returned') + dd")).to_have_text(repr(HTML * 2))
         expect_only_text()
 

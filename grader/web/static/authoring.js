@@ -25,6 +25,8 @@ if (editor) {
     clearTimeout(timer);
     timer = setTimeout(() => preview(statement), PREVIEW_MILLISECONDS);
   });
+  // Typing may have begun before this script came.
+  if (statement.value !== statement.defaultValue) statement.dispatchEvent(new Event("input", { bubbles: true }));
 }
 
 async function preview(statement) {

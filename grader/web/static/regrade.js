@@ -10,7 +10,8 @@ async function look() {
       const page = new DOMParser().parseFromString(await response.text(), "text/html");
       const fresh = page.querySelector(`[data-progress="${section.dataset.progress}"]`);
       if (!fresh) return location.replace(section.dataset.address);
-      section.replaceChildren(...fresh.childNodes);
+      // Only when it has changed, so that a screen reader keeps its place.
+      if (fresh.textContent !== section.textContent) section.replaceChildren(...fresh.childNodes);
     }
   } catch {
     // The server may be restarting, which a regrade survives.
