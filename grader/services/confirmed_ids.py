@@ -6,12 +6,17 @@ staff confirm the match.
 
 from collections.abc import Iterable
 
-from sqlalchemy import case, select
+from sqlalchemy import Case, case, select
 
 from grader.services.context import Context
 from grader.store.models import Enrolment
 
-CONFIRMED_ID = case((~Enrolment.matched_by_email, Enrolment.external_id))
+
+def column(enrolment: type[Enrolment]) -> Case[str | None]:
+    return case((~enrolment.matched_by_email, enrolment.external_id))
+
+
+CONFIRMED_ID = column(Enrolment)
 
 
 def of(context: Context, enrolment_ids: Iterable[int]) -> dict[int, str | None]:

@@ -8,6 +8,7 @@ from sqlalchemy import bindparam, case, select, tuple_
 from sqlalchemy.orm import aliased
 
 from grader.judging.report import Report, Verdict, student_view
+from grader.services import confirmed_ids
 from grader.services.access import Actor, require, rights_of
 from grader.services.availability import AVAILABILITY_COLUMNS, OWN_ASSIGNMENT, availability_of, may_see
 from grader.services.context import Context
@@ -39,7 +40,7 @@ _ONE = (
         ExerciseVersion.title,
         _author.course_id,
         _author.user_id,
-        _author.external_id,
+        confirmed_ids.column(_author).label("external_id"),
         Enrolment.role,
         *AVAILABILITY_COLUMNS,
         Result.report,
@@ -61,7 +62,7 @@ _ONE = (
 @dataclass(frozen=True)
 class SubmissionView(Progress):
     exercise_title: str
-    student: str | None  # the external id, where there is one
+    student: str | None  # the external id, where there is one that is confirmed
 
 
 @dataclass(frozen=True)

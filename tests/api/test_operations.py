@@ -188,17 +188,18 @@ def test_unconfirmed_work_is_listed_under_no_id(api, classroom):
         answers = [api.get(f"{COURSE}/grades/{who}").json, api.get(f"{extensions}/{who}").json]
         for url in f"{COURSE}/grades", f"{COURSE}/submissions", extensions:
             answers += [each for each in api.get(url).json["items"] if each["enrolment_id"] == row]
+        answers.append(api.get(f"/api/v1/submissions/{sent.id}").json)
         return [each["student"] for each in answers]
 
     row = on_roster(classroom, "Student One", external_id="s-1", email="one@example.edu")
     who = f"enrolment:{row}"
-    classroom.submit(joins(classroom, "one@example.edu"), scoring(1))
+    sent = classroom.submit(joins(classroom, "one@example.edu"), scoring(1))
     plan = {"title": "Week 1", "points": {"double": 1}, "is_draft": False, "max_attempts": 3}
     extensions = f"{COURSE}/assignments/{api.post(f'{COURSE}/assignments', json=plan).json['id']}/extensions"
     assert api.put(f"{extensions}/{who}", json={"extra_attempts": 1}).json["student"] is None
-    assert (ids(), api.get(f"{COURSE}/people/{who}").json["is_unconfirmed"]) == ([None] * 5, True)
+    assert (ids(), api.get(f"{COURSE}/people/{who}").json["is_unconfirmed"]) == ([None] * 6, True)
     api.put(f"{COURSE}/matches/{who}", json={"same": True})
-    assert (ids(), api.get(f"{COURSE}/people/{who}").json["is_unconfirmed"]) == (["s-1"] * 5, False)
+    assert (ids(), api.get(f"{COURSE}/people/{who}").json["is_unconfirmed"]) == (["s-1"] * 6, False)
 
 
 def test_a_personal_token_reaches_nobody_else(app, api, own, classroom):
