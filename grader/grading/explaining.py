@@ -14,6 +14,7 @@ from grader.sandbox.replies import Outcome, Raised
 _CURLY_QUOTES = "\u2018\u2019\u201c\u201d\u201e"
 _DASHES = "\u2010\u2011\u2012\u2013\u2014\u2212"
 _INSTEAD_OF_EXIT = 'Remove that, or move it under if __name__ == "__main__":, which is not run.'
+_MATHS = ("exp", "log", "sqrt", "tanh", "sin", "cos", "pi")
 _USUAL_IMPORTS = {"np": "import numpy as np", "numpy": "import numpy"}
 
 
@@ -125,5 +126,9 @@ def _advice(error: Raised) -> str:
         return ""
     if "NameError" in error.classes and (error.name in _USUAL_IMPORTS or error.name in ("math", "random")):
         return f" Add {_USUAL_IMPORTS.get(error.name, f'import {error.name}')} at the top."
+    if error.name == "ln":
+        return " The natural logarithm is math.log, or np.log for arrays."
+    if "NameError" in error.classes and error.name in _MATHS:
+        return f" If you mean the one in math, import math and write math.{error.name}."
     near = "ImportError" not in error.classes and did_you_mean(error.name, error.nearby)
     return f" Did you mean {near}?" if near and near != error.name else ""

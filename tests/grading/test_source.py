@@ -92,6 +92,8 @@ def test_the_standard_library_and_numpy_can_be_imported_late(judge):
         ("import grader", ["not available"]),
         ("x = np.e", ["line 1", "import numpy as np"]),
         ("import math\nmath.expp", ["line 2", "Did you mean exp?"]),
+        ("import math\nmath.ln(2)", ["math.log"]),
+        ("x = tanh(1)", ["write math.tanh"]),
         ("def solve(): return 1\nn = input('n? ')", ["line 2", "input()"]),
         ("def solve(): return 1\nexit()", ["line 2", "exit()"]),
         (" \n", ["no code"]),
