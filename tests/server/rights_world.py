@@ -113,8 +113,9 @@ class World:
         room.submit(pupil, scoring(2) + f"  # {secret}".encode(), slug)
         submit_for(room, "unclaimed", scoring(1))
         self._grade_queued()
-        for each in slug, "double":
-            room.add_exercise(each, LESSON)
+        slower = LESSON | {"exercise.toml": LESSON["exercise.toml"] + b"\n[limits]\ncpu_seconds = 2"}
+        for each in slug, "double":  # so that each is owed a regrade
+            room.add_exercise(each, slower)
         regrade_id = regrades.start(*staff, slug)
         self._grade_queued()
         overrides.set_override(*staff, person, slug, points=1, reason=secret)
