@@ -8,7 +8,15 @@ from datetime import timedelta
 from sqlalchemy import func, select
 
 from benchmarks.scale_seed import PREVIEWED, SENT_ONCE, copy_version, slug_of
-from grader.services import assignments, course_admin, invitations, regrades, regrades_status, roster
+from grader.services import (
+    assignments,
+    course_admin,
+    course_removal,
+    invitations,
+    regrades,
+    regrades_status,
+    roster,
+)
 from grader.services.access import Actor
 from grader.services.context import Context
 from grader.services.exercises import find_exercise
@@ -75,6 +83,8 @@ class Tasks:
         count = select(func.count(Submission.id))
         before = self._first(count)
         seconds = _seconds(lambda: course_admin.delete_course(*self._where, confirmation=self._where[2]))
+        while course_removal.remove_some(self._context):  # or it would go on behind the next measurement
+            pass
         _check(self._first(count) < before)
         return seconds
 
