@@ -18,6 +18,7 @@ def upgrade() -> None:
         sa.Column("is_joinable", sa.Boolean(), server_default=sa.true(), nullable=False),
         sa.Column("page", sa.Text(), nullable=True),
         sa.Column("solutions", sa.Text(), server_default="after_close", nullable=False),
+        sa.Column("is_deleted", sa.Boolean(), server_default=sa.false(), nullable=False),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
         sa.PrimaryKeyConstraint("id", name="pk_courses"),
         sa.UniqueConstraint("join_token", name="uq_courses_join_token"),
@@ -154,6 +155,7 @@ def upgrade() -> None:
         sa.Column("lms_owns_lateness", sa.Boolean(), nullable=False),
         sa.Column("max_attempts", sa.Integer(), nullable=True),
         sa.Column("counts", sa.Text(), nullable=False),
+        sa.Column("counts_practice", sa.Boolean(), server_default=sa.false(), nullable=False),
         sa.ForeignKeyConstraint(
             ["course_id"], ["courses.id"], name="fk_assignments_course_id", ondelete="CASCADE"
         ),
@@ -440,6 +442,7 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("id", name="pk_audit_entries"),
     )
+    op.create_index("ix_audit_entries_exercise_id", "audit_entries", ["exercise_id"])
     op.create_index("ix_audit_entries_course_id", "audit_entries", ["course_id"])
     op.create_index("ix_audit_entries_enrolment_id", "audit_entries", ["enrolment_id"])
     op.create_index("ix_audit_entries_user_id", "audit_entries", ["user_id"])
@@ -456,12 +459,14 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["user_id"], ["users.id"], name="fk_drafts_user_id", ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("user_id", "exercise_id", name="pk_drafts"),
     )
+    op.create_index("ix_drafts_exercise_id", "drafts", ["exercise_id"])
     op.create_table(
         "exercise_versions",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("exercise_id", sa.Integer(), nullable=False),
         sa.Column("title", sa.Text(), nullable=False),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("grading_digest", sa.Text(), nullable=True),
         sa.Column("files", sa.LargeBinary(), nullable=False),
         sa.Column("built", sa.LargeBinary(), nullable=False),
         sa.ForeignKeyConstraint(
@@ -486,6 +491,7 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("user_id", "exercise_id", "number", name="pk_hint_openings"),
     )
+    op.create_index("ix_hint_openings_exercise_id", "hint_openings", ["exercise_id"])
     op.create_table(
         "launch_links",
         sa.Column("token_hash", sa.Text(), nullable=False),
@@ -599,6 +605,7 @@ def upgrade() -> None:
         sa.Column("received_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("idempotency_key", sa.Text(), nullable=True),
         sa.Column("request_hash", sa.Text(), nullable=True),
+        sa.Column("is_practice", sa.Boolean(), server_default=sa.false(), nullable=False),
         sa.Column("result_id", sa.Integer(), nullable=True),
         sa.Column("verdict", sa.Text(), nullable=True),
         sa.Column("score", sa.Double(), nullable=True),
