@@ -113,7 +113,7 @@ def use_code(context: Context, actor: Actor, course_slug: str, code: str) -> Arr
     with context.writing() as session:
         use, other_id = lti_tickets.take(session, "course", code.strip().lower()) or (None, None)
         other = session.get(Course, other_id) if other_id else None
-        if not other:
+        if not other or other.is_deleted:
             raise Invalid("code", "This code is wrong, used or more than an hour old. Make a new one.")
         if other.id == course.id:
             raise Invalid("code", "This code was made here. Paste it into the other course.")

@@ -55,7 +55,7 @@ _ONE = (
     .outerjoin(Assignment, OWN_ASSIGNMENT)
     .outerjoin(Result, Result.id == Submission.result_id)
     .outerjoin(Job, OWN_JOB)
-    .where(Submission.public_id == bindparam("public_id"))
+    .where(Submission.public_id == bindparam("public_id"), ~Course.is_deleted)
 )
 
 
@@ -119,7 +119,7 @@ def _read(
 ) -> SubmissionView:
     names = {"public_id": submission_id, "user_id": actor.user_id}
     with context.reading() as session:
-        row = session.execute(_ONE, names).first() if is_line(submission_id) else None
+        row = session.connection().execute(_ONE, names).first() if is_line(submission_id) else None
     rights = rights_of(actor, row.course_id, row.role) if row else frozenset()
     if not row or not (rights and (row.user_id == actor.user_id or rights & {"read", "submit"})):
         raise NotFound(_NO_SUCH_SUBMISSION)

@@ -6,8 +6,8 @@ import pytest
 from joserfc import jws
 from sqlalchemy import select, update
 
-from grader.services import course_admin, lti_courses
-from grader.services.errors import Forbidden
+from grader.services import course_admin, course_removal, lti_courses
+from grader.services.errors import Forbidden, Invalid
 from grader.store.models import Course, Exercise
 from grader.store.models.assignments import Assignment
 from grader.store.models.lti import LineItem
@@ -142,3 +142,12 @@ def test_a_copy_takes_back_the_lateness_that_a_column_took(lms, tab, classroom, 
     lms.launch(tab, custom={"activity": key}, column="1" if has_column else None)
     course_admin.copy_course(lms.context, classroom.instructor, "algebra", title="Next term")
     assert every(lms.context, Assignment.lms_owns_lateness) == [True, not has_column]
+
+
+def test_a_code_dies_with_its_course(context, classroom, new_classroom, monkeypatch):
+    monkeypatch.setattr(course_removal, "STEPS_IN_THE_REQUEST", 0)
+    code = lti_courses.new_code(context, classroom.instructor, "algebra", "copy")
+    course_admin.delete_course(context, classroom.instructor, "algebra", confirmation="algebra")
+    other = new_classroom("other")
+    with pytest.raises(Invalid, match="This code is wrong"):
+        lti_courses.use_code(context, other.instructor, "other", code)

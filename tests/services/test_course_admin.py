@@ -157,6 +157,7 @@ def test_a_large_course_is_out_of_reach_at_once_and_is_removed_after_a_restart(
         lambda: classroom.submit(classroom.student, scoring(4)),
         lambda: submissions.get_submission(context, classroom.student, graded.id),
         lambda: submissions.get_submission(context, classroom.instructor, graded.id),
+        lambda: submissions.get_submission(context, admin, graded.id),
     ):
         with pytest.raises(NotFound):
             ask()
