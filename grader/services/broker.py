@@ -37,7 +37,8 @@ def celery_app(redis_url: str) -> Celery:
         task_acks_late=True,
         task_ignore_result=True,
         task_publish_retry=False,
-        broker_transport_options=_TIMEOUTS | {"max_retries": 0},
+        # A lost task loses nothing, so Redis need not keep a copy of each until it is acknowledged.
+        broker_transport_options=_TIMEOUTS | {"max_retries": 0, "ack_emulation": False},
         broker_connection_max_retries=None,
         broker_connection_retry_on_startup=True,
         worker_prefetch_multiplier=1,
@@ -63,7 +64,7 @@ class RedisWakeups(Wakeups):
         self._celery = celery_app(redis_url)
         self._redis = redis_client(redis_url)
         self._unsent: Queue[Callable[[], object]] = Queue(_MAX_UNSENT)
-        self._reachable = True
+        self._reachable, self._has_room = True, False
         threading.Thread(target=self._send_forever, name="wake-ups out", daemon=True).start()
 
     def announce_job(self) -> None:
@@ -86,8 +87,13 @@ class RedisWakeups(Wakeups):
             self._unsent.put_nowait(action)
 
     def _send_task(self) -> None:
-        if self._redis.llen(_TASK_QUEUE) < MAX_WAITING_TASKS:
+        if self._has_room or self._count_room():
             self._celery.send_task(GRADE_NEXT_TASK, ignore_result=True)
+            self._count_room()  # now, when nobody waits for it
+
+    def _count_room(self) -> bool:
+        self._has_room = self._redis.llen(_TASK_QUEUE) < MAX_WAITING_TASKS
+        return self._has_room
 
     def _send_forever(self) -> None:
         while not (self.closed and self._unsent.empty()):

@@ -175,7 +175,7 @@ def get_exercise(context: Context, actor: Actor, course: str, slug: str) -> Exer
 def find_exercise(session: Session, actor: Actor, course: str, slug: str) -> FoundExercise:
     """One that is not open to the actor is refused in the same words as one that does not exist."""
     names = {"course": course, "slug": slug, "user_id": actor.user_id}
-    row = session.execute(_FIND, names).first() if is_line(course) and is_line(slug) else None
+    row = session.connection().execute(_FIND, names).first() if is_line(course) and is_line(slug) else None
     rights = rights_of(actor, row.course_id, row.role) if row else frozenset()
     if not row or not rights or not may_see(rights, availability := availability_of(row, now())):
         raise NotFound(NO_SUCH_EXERCISE)
