@@ -2,7 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 
+import click
 from rich import box
 from rich.console import Console
 from rich.progress import track
@@ -80,13 +82,13 @@ def _brief(text: str) -> str:
 def _show_files(console: Console, files: tuple[str, ...], reports: list[Report]) -> None:
     names = [printable(file) for file in files]
     width = max(map(len, names))
-    # Plain lines: laying out a rich table of thousands of rows takes longer than grading them.
-    console.print(Text(f"{'File':<{width}}  {'Verdict':<12}  Score  Next step", "bold"), soft_wrap=True)
+    # Plain lines: rich takes about as long to lay out thousands of rows as we take to grade them.
+    echo = partial(click.echo, color=console.is_terminal and not console.no_color)
+    echo(click.style(f"{'File':<{width}}  {'Verdict':<12}  Score  Next step", bold=True))
     for name, report in zip(names, reports, strict=True):
         score = "" if report.score is None else percent(report.score)
-        verdict = _verdict(report.verdict)
-        verdict.pad_right(12 - len(report.verdict))
-        advice = "" if report.verdict == "passed" else "  " + " ".join(report.message.split())
-        console.print(Text.assemble(f"{name:<{width}}  ", verdict, f"  {score:>5}", advice), soft_wrap=True)
+        verdict = click.style(f"{report.verdict:<12}", fg=_COLOURS.get(report.verdict, "red"), bold=True)
+        advice = "" if report.verdict == "passed" else "  " + " ".join(printable(report.message).split())
+        echo(f"{name:<{width}}  {verdict}  {score:>5}{advice}")
     totals = Counter(report.verdict for report in reports)
     console.print("\n" + ", ".join(f"{number} {verdict}" for verdict, number in totals.most_common()))
