@@ -1,5 +1,6 @@
 """`grader grade`: grade files, with no server or database."""
 
+import gc
 import json
 import os
 import sys
@@ -50,6 +51,8 @@ def grade(exercise: str, files: tuple[str, ...], as_json: bool, student: bool) -
             raise CannotGrade(f"The exercise is broken.\n{broken}") from None
         except SandboxFault as fault:
             raise CannotGrade(str(fault)) from None
+        sandbox.has_backlog = True
+        gc.freeze()  # or each full collection would walk every imported module
         pool = ThreadPoolExecutor(len(os.sched_getaffinity(0)) + 1)
         try:
             reports = pool.map(partial(_grade_file, sandbox, built), files)

@@ -1,6 +1,5 @@
 """The judge's end of one confined child."""
 
-import contextlib
 import os
 import resource
 import select
@@ -13,9 +12,10 @@ import msgpack
 
 from grader.judging.rendering import printable
 from grader.judging.values import too_large
+from grader.sandbox import cpus
 from grader.sandbox.clock import TICK_SECONDS, WALL_FACTOR, Stopwatch
 from grader.sandbox.faults import SandboxFault, SandboxUnavailable
-from grader.sandbox.protocol import HEADER, MAX_ENVELOPE_BYTES, MAX_PRINTED_BYTES, frame
+from grader.sandbox.protocol import HEADER, MAX_ENVELOPE_BYTES, MAX_PRINTED_BYTES, PLAIN, frame
 from grader.sandbox.replies import GARBLED, Outcome, parse_reply
 
 Watch = Callable[[float], None]
@@ -27,7 +27,7 @@ _CHUNK = 100 * 1024  # below the size at which malloc turns to mmap
 class Child:
     """Serves one submission, or one piece of an author's code, and is then closed."""
 
-    def __init__(self, control: socket.socket) -> None:
+    def __init__(self, control: socket.socket, kind: bytes = PLAIN) -> None:
         """Ask the warm parent for a child, without waiting for it."""
         self._channel, far_channel = socket.socketpair()
         self._leash, far_leash = socket.socketpair()
@@ -35,7 +35,7 @@ class Child:
         self.pid = 0
         self.after_close: Callable[[], None] = lambda: None
         try:
-            socket.send_fds(control, [b"+"], [far_channel.fileno(), far_output, far_leash.fileno()])
+            socket.send_fds(control, [kind], [far_channel.fileno(), far_output, far_leash.fileno()])
         except OSError as error:
             self.close()
             raise SandboxFault(f"The warm interpreter is gone: {error}") from error
@@ -62,6 +62,7 @@ class Child:
                 raise ProcessLookupError("it was killed while it waited")
             resource.prlimit(self.pid, resource.RLIMIT_AS, (warm_bytes + memory_mib * 2**20,) * 2)
             if background:
+                cpus.set_free(self.pid)
                 niceness = os.getpriority(os.PRIO_PROCESS, self.pid) + _BACKGROUND_NICENESS
                 os.setpriority(os.PRIO_PROCESS, self.pid, niceness)
         except (OSError, ValueError) as error:
@@ -108,6 +109,7 @@ class Child:
             elif events:
                 return self._ending()
             if stopwatch.tick():
+                cpus.set_free(self.pid)
                 if stopwatch.cpu > seconds:
                     return Outcome("timeout")
                 if stopwatch.wall > WALL_FACTOR * seconds:
@@ -141,9 +143,10 @@ class Child:
         return Outcome("crashed", reason="ended the Python process")
 
     def _printed(self) -> str:
-        data = b""
-        with contextlib.suppress(BlockingIOError):
+        try:
             data = os.read(self._output, 2**16)
+        except BlockingIOError:
+            return ""
         text = printable(data[:MAX_PRINTED_BYTES].decode(errors="replace"))
         return text + "\n[The output was cut here.]" if len(data) > MAX_PRINTED_BYTES else text
 

@@ -101,11 +101,12 @@ def _rehearse() -> None:
     _compile_call.cache_clear()
 
 
-def serve() -> None:
+def serve(rehearse: bool) -> None:
     # Given up on a MemoryError, since a full heap could not even report it.
     reserve = mmap.mmap(-1, _RESERVE_BYTES, flags=mmap.MAP_PRIVATE)
     incoming = open(CHANNEL, "rb", closefd=False)  # noqa: SIM115
-    _rehearse()
+    if rehearse:
+        _rehearse()
     _send({"pid": os.getpid()})
     while header := incoming.read(HEADER.size):
         try:

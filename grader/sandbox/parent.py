@@ -76,7 +76,7 @@ class _Parent:
         channel, output, leash = descriptors
         pid = os.fork()
         if pid == 0:
-            self.become_child(channel, output)
+            self.become_child(channel, output, rehearse=request == protocol.REHEARSED)
         os.close(channel)
         os.close(output)
         child = _Child(pid, os.pidfd_open(pid), leash)
@@ -84,14 +84,14 @@ class _Parent:
             self.children[descriptor] = child
             self.poller.register(descriptor, select.POLLIN)
 
-    def become_child(self, channel: int, output: int) -> NoReturn:
+    def become_child(self, channel: int, output: int, rehearse: bool) -> NoReturn:
         try:
             try:
                 self.confinement.enter((self.empty_input, output, output, channel))
             except OSError as error:
                 os.write(channel, protocol.frame({"refusal": str(error)}))
             else:
-                inside.serve()
+                inside.serve(rehearse)
         finally:
             os._exit(1)
 

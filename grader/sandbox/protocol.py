@@ -8,6 +8,7 @@ import msgpack
 import numpy as np
 
 HEADER = struct.Struct("=QQ")  # the lengths of a message and of the encoded value after it
+PLAIN, REHEARSED = b"-", b"+"  # the kinds of child that the warm parent can be asked for
 CHANNEL = 3  # the child's descriptor for the socket
 MAX_PRINTED_BYTES = 8 * 1024
 MAX_ENVELOPE_BYTES = 64 * 1024  # a reply, apart from the value in it

@@ -15,9 +15,10 @@ from pathlib import Path
 from typing import Self
 
 from grader.judging import codec
+from grader.sandbox import cpus
 from grader.sandbox.child import Child
 from grader.sandbox.faults import SandboxFault, SandboxUnavailable
-from grader.sandbox.protocol import Setup
+from grader.sandbox.protocol import PLAIN, REHEARSED, Setup
 
 _ENVIRONMENT = {
     "PYTHONHASHSEED": "0",
@@ -62,6 +63,8 @@ class Sandbox:
         self._parent: subprocess.Popen[bytes] | None = None
         self._control: socket.socket | None = None
         self._spares: list[Child] = []
+        # A spare that rehearses answers sooner, but takes more CPU in all, which a backlog cannot spare.
+        self.has_backlog = False
 
     def __enter__(self) -> Self:
         return self
@@ -121,7 +124,7 @@ class Sandbox:
         """Done as a child closes, not as it starts: a fork beside it would slow it by half."""
         with self._lock, contextlib.suppress(SandboxFault, OSError):
             while self._control and len(self._spares) < SPARES:
-                self._spares.append(Child(self._control))
+                self._spares.append(Child(self._control, PLAIN if self.has_backlog else REHEARSED))
 
     def verify(self) -> None:
         """Prove that code runs, and that Landlock and seccomp each refuse it something."""
@@ -176,6 +179,7 @@ class Sandbox:
                 process_group=0,
             )
             far_end.close()
+            cpus.keep_aside(self._parent.pid)
             self._control.settimeout(_START_SECONDS)
             try:
                 answer = self._control.recv(4096).decode()

@@ -17,9 +17,10 @@ from gunicorn.glogging import Logger
 from gunicorn.workers.gthread import ThreadWorker
 
 from grader.lms.passback import send_score
-from grader.sandbox import libc
+from grader.sandbox import cpus, libc
 from grader.sandbox.warm import Sandbox
 from grader.server.app import create_app
+from grader.services import passwords
 from grader.services.context import Context
 from grader.services.course_removal import Remover
 from grader.services.errors import CannotStart
@@ -28,7 +29,7 @@ from grader.services.outbox_courier import Courier
 from grader.services.wakeups import MAX_WAITERS
 from grader.settings import Settings
 
-THREADS = MAX_WAITERS + 32  # so that waiters can never take them all
+THREADS = MAX_WAITERS + passwords.MAX_IN_LINE + 32  # so that those who wait can never take them all
 MAX_CONNECTIONS = 4096  # Browsers keep theirs open, and a whole class may come at once.
 _OTHER_FILES = 512
 _PR_SET_PDEATHSIG, _M_ARENA_MAX = 1, -8
@@ -105,9 +106,11 @@ class Server(BaseApplication):  # type: ignore[misc]
         return self._resources.enter_context(Context(self._settings, wakeups))
 
     def _embedded(self) -> Context:
+        slot_count = default_slots()
+        cpus.settle()
         context = self._resources.enter_context(Context(self._settings))
         sandbox = self._resources.enter_context(Sandbox())
-        slots = [Slot(context, sandbox) for _ in range(default_slots())]
+        slots = [Slot(context, sandbox) for _ in range(slot_count)]
         # Undone in reverse: all stop claiming, and then each finishes the job in hand.
         for slot in slots:
             self._resources.callback(slot.join)

@@ -148,6 +148,7 @@ class Grader:
             log.error("Giving up on a job whose graders kept stopping.", extra=claim.logged)
             return grader_error(f"Grading was started {MAX_TRIES} times and never finished.")
         exercise = self._context.built_exercise(claim.version_id)
+        self._sandbox.has_backlog = self.is_in_a_rush()
         watch, background = self._watch(claim), claim.lane is not Lane.NEW
         if claim.run_id:
             return try_out(

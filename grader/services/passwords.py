@@ -9,12 +9,12 @@ from argon2 import PasswordHasher
 from argon2.exceptions import VerifyMismatchError
 
 from grader.judging.source import encode_text
+from grader.sandbox import cpus
 from grader.services.errors import Invalid, Throttled
 
 MIN_PASSWORD_LENGTH = 8
 MAX_PASSWORD_LENGTH = 1024
-# Each holds one of the server's threads, of which those who wait for results leave only 32.
-MAX_IN_LINE = 24
+MAX_IN_LINE = 320  # a large class. Each holds one of the server's threads.
 RETRY_SECONDS = 5
 
 _hasher = PasswordHasher()
@@ -42,14 +42,14 @@ def hash_new_password(password: str) -> str:
         raise Invalid("password", f"The password must have at least {MIN_PASSWORD_LENGTH} characters.")
     if len(password) > MAX_PASSWORD_LENGTH:
         raise Invalid("password", f"The password must have at most {MAX_PASSWORD_LENGTH} characters.")
-    with place_in_line(), _turns:
+    with place_in_line(), _turns, cpus.away_from_home():
         return _hasher.hash(_as_bytes(password))
 
 
 def password_matches(password: str, stored_hash: str | None) -> bool:
     """Call it with a `place_in_line`."""
     password_bytes = _as_bytes(password[: MAX_PASSWORD_LENGTH + 1])
-    with _turns:
+    with _turns, cpus.away_from_home():
         if stored_hash is None:
             _hasher.hash(password_bytes)  # so that the time taken does not tell who has an account
             return False

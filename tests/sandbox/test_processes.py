@@ -169,3 +169,10 @@ def test_whatever_a_child_replies_can_be_explained_and_stored(envelope, value):
     assert (outcome.value is not None) == (outcome.status == "returned")
     text = explain(outcome, source, Limits()) + "".join(step.function for step in frames_of(outcome, source))
     assert b"\0" not in text.encode()
+
+
+def test_a_backlog_changes_no_report(own, sigmoid_relu):
+    source = b"import random\ndef solve(xs):\n    print(sorted(globals()))\n    return random.random()"
+    rehearsed = [grade(own, sigmoid_relu, source) for _ in range(SPARES + 1)]
+    own.has_backlog = True
+    assert [grade(own, sigmoid_relu, source) for _ in range(SPARES + 1)] == rehearsed

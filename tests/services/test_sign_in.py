@@ -49,7 +49,7 @@ def test_a_full_line_turns_people_away_at_no_cost_and_leaves_threads_free(contex
         assert count_rows(context, SignInTry) == 0
     assert sign_in() == student
     assert new_student(2)
-    assert THREADS - MAX_WAITERS - passwords.MAX_IN_LINE >= 8
+    assert THREADS - MAX_WAITERS - passwords.MAX_IN_LINE >= 32
 
 
 def test_only_two_passwords_are_hashed_at_once(monkeypatch):
