@@ -1,5 +1,6 @@
 """The judge's end of one confined child."""
 
+import math
 import os
 import resource
 import select
@@ -21,6 +22,7 @@ from grader.sandbox.replies import GARBLED, Outcome, parse_reply
 Watch = Callable[[float], None]
 _START_SECONDS = 30
 _BACKGROUND_NICENESS = 10
+_LIGHT_SECONDS = 0.003
 _CHUNK = 100 * 1024  # below the size at which malloc turns to mmap
 
 
@@ -33,6 +35,7 @@ class Child:
         self._leash, far_leash = socket.socketpair()
         self._output, far_output = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
         self.pid = 0
+        self._light_seconds = _LIGHT_SECONDS if cpus.is_settled() else 0  # left, of its time on one CPU
         self.after_close: Callable[[], None] = lambda: None
         try:
             socket.send_fds(control, [kind], [far_channel.fileno(), far_output, far_leash.fileno()])
@@ -62,7 +65,7 @@ class Child:
                 raise ProcessLookupError("it was killed while it waited")
             resource.prlimit(self.pid, resource.RLIMIT_AS, (warm_bytes + memory_mib * 2**20,) * 2)
             if background:
-                cpus.set_free(self.pid)
+                self._use_up_light_work(math.inf)
                 niceness = os.getpriority(os.PRIO_PROCESS, self.pid) + _BACKGROUND_NICENESS
                 os.setpriority(os.PRIO_PROCESS, self.pid, niceness)
         except (OSError, ValueError) as error:
@@ -78,6 +81,7 @@ class Child:
             frame(envelope, request.get("inputs", b"")), stopwatch, seconds, max_bytes, watch
         )
         cpu = stopwatch.cpu
+        self._use_up_light_work(cpu)
         if cpu > seconds:  # also when it answered, or the verdict would depend on when we looked
             outcome = Outcome("timeout")
         return outcome._replace(
@@ -93,7 +97,7 @@ class Child:
         poller.register(self._leash, select.POLLIN)
         poller.register(self._channel, select.POLLIN | (select.POLLOUT if unsent else 0))
         while True:
-            events = dict(poller.poll(TICK_SECONDS * 1000))
+            events = dict(poller.poll(1000 * (_LIGHT_SECONDS if self._light_seconds else TICK_SECONDS)))
             channel_events = events.get(self._channel.fileno(), 0)
             if channel_events & ~select.POLLOUT:
                 chunk = self._receive()
@@ -108,14 +112,21 @@ class Child:
                     poller.modify(self._channel, select.POLLIN)
             elif events:
                 return self._ending()
+            elif self._light_seconds and stopwatch.cpu >= self._light_seconds:
+                self._use_up_light_work(math.inf)
             if stopwatch.tick():
-                cpus.set_free(self.pid)
                 if stopwatch.cpu > seconds:
                     return Outcome("timeout")
                 if stopwatch.wall > WALL_FACTOR * seconds:
                     return Outcome("blocked")
                 if watch:
                     watch(max(stopwatch.cpu, stopwatch.wall))
+
+    def _use_up_light_work(self, seconds: float) -> None:
+        if self._light_seconds:
+            self._light_seconds = max(0, self._light_seconds - seconds)
+            if not self._light_seconds:
+                cpus.set_free(self.pid)
 
     def _send(self, data: memoryview) -> memoryview:
         try:

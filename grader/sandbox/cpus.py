@@ -1,7 +1,8 @@
-"""Which CPUs the embedded server and its sandboxes run on.
+"""Where the embedded server and its sandboxes run, on a host with two CPUs.
 
 The server's threads share one interpreter lock, which is far cheaper to hand over within one CPU. And the
 kernel tends to wake the warm parent on the CPU that asked, where its forks hold up the asker.
+A larger host is left to the kernel: there, a server that cannot move would leave CPUs idle.
 """
 
 import os
@@ -16,12 +17,16 @@ _others: set[int] = set()
 
 
 def settle() -> None:
-    """Keep this thread, and those that it starts, on its present CPU. Sandboxes get the others."""
+    """Keep this thread, and those that it starts, on its present CPU. Sandboxes get the other."""
     allowed, here = os.sched_getaffinity(0), libc.call("sched_getcpu")
-    if len(allowed) > 1:
+    if len(allowed) == 2:
         _home.add(here)
         _others.update(allowed - _home)
         _move(0, _home)
+
+
+def is_settled() -> bool:
+    return bool(_home)
 
 
 def keep_aside(pid: int) -> None:

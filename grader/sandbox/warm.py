@@ -80,7 +80,9 @@ class Sandbox:
         """Each set of packages has a warm parent of its own, which closes with this one."""
         if packages == self._packages:
             return self
-        return self._variants.setdefault(packages, Sandbox(self._highest_landlock_abi, packages))
+        variant = self._variants.setdefault(packages, Sandbox(self._highest_landlock_abi, packages))
+        variant.has_backlog = self.has_backlog
+        return variant
 
     @contextlib.contextmanager
     def with_files(self, files: dict[str, bytes]) -> Iterator["Sandbox"]:

@@ -18,7 +18,7 @@ def cpus_of(ids):
     return found
 
 
-def test_the_server_keeps_to_one_cpu_and_long_code_may_use_all(start_serve, tmp_path):
+def test_on_two_cpus_the_server_keeps_to_one_and_long_code_may_use_both(start_serve, tmp_path):
     allowed = frozenset(os.sched_getaffinity(0))
     server = start_serve(data_dir=tmp_path)
     lms = Lms(server, data_dir=tmp_path)
@@ -26,7 +26,7 @@ def test_the_server_keeps_to_one_cpu_and_long_code_may_use_all(start_serve, tmp_
 
     [serving] = children_of([server.pid])
     [home] = cpus_of(os.listdir(f"/proc/{serving}/task"))
-    assert len(home) == 1
+    assert len(home) == (1 if len(allowed) == 2 else len(allowed))
     parents = children_of([serving])
     assert cpus_of(parents) == {allowed - home or home}
 
