@@ -12,8 +12,6 @@ from grader.judging.values import SETS
 from grader.sandbox.replies import Outcome
 
 SIGNIFICANT_DIGITS, DECIMAL_PLACES = 6, 9
-_SIGNIFICANT = f".{SIGNIFICANT_DIGITS}g"
-_SMALL = 10.0 ** (SIGNIFICANT_DIGITS - DECIMAL_PLACES)  # below it, the places are the coarser of the two
 # A larger value is taken byte for byte, since going through it would slow grading.
 LARGEST_ROUNDED_BYTES = 16 * 1024
 
@@ -49,9 +47,7 @@ def _spelling(value: Any) -> str:
     """One text for values that differ only in float noise, the kind of sequence or the order of keys."""
     if isinstance(value, float):
         if not value.is_integer():
-            value = float(
-                format(round(value, DECIMAL_PLACES) if abs(value) < _SMALL else value, _SIGNIFICANT)
-            )
+            value = float(f"{round(value, DECIMAL_PLACES):.{SIGNIFICANT_DIGITS}g}")
         return hex(int(value)) if value.is_integer() else value.hex()
     if type(value) is int:
         return hex(value)  # `repr` refuses a huge one

@@ -1,5 +1,6 @@
 """A wrong numeric result beside the expected one: how far off it is, and where."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -60,6 +61,8 @@ class Numeric:
         step = self.want.size // _SAMPLE
         if step < 2:
             return self
+        while math.gcd(step, self.want.size) > 1:  # or it would see only some of the columns
+            step += 1
         part = slice(int(self.wrong.argmax()) % step, None, step)
         return Numeric(self.got_block.flat(part), self.want_block.flat(part), self.tolerance)
 

@@ -13,6 +13,7 @@ LARGE = "x = rng.normal(size=(300, 200))"
 
 # The inputs, the right answer, the student's, and the words of the cause (None: no guess).
 CAUSES = [
+    ("x = np.column_stack([np.zeros(20_000), rng.normal(size=20_000)])", "x", "x + 1", "1 too high"),
     (LARGE, "x", "3 * x", "3 times"),
     (LARGE, "x", "np.round(x, 2)", "rounded to 2"),
     (LARGE, "x", "np.where(x == x[0, 1], 7, 3 * x)", None),
