@@ -5,22 +5,30 @@ Run from the repository's root: python -m benchmarks.commands [--only PART ...]
 
 import argparse
 import json
+import os
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, suppress
 from http.client import HTTPConnection
 from itertools import islice
 from pathlib import Path
+from unittest.mock import patch
+
+from sqlalchemy import select
 
 from benchmarks import kinds, page, workers
-from benchmarks.deployment import use_default_environment
+from benchmarks.deployment import DefaultSite, use_default_environment
 from benchmarks.page import Target
+from benchmarks.students import signed_in_browsers
 from benchmarks.workload import SLUG, Work, mixed, right, wrong
 from grader.authoring.folder import find_exercises
 from grader.bundled import EXERCISES
+from grader.services import tokens
+from grader.services.access import Actor
+from grader.store.models import User
 from tests.fixtures.processes import GRADER, Serve, grader_environment
 
 FILES = 2000
@@ -56,13 +64,35 @@ def written(folder: Path, files: dict[str, str]) -> Path:
     return folder
 
 
-def grade_many(folder: Path) -> float:
+def grade_many(folder: Path) -> dict[str, float]:
+    """The seconds for each form of output."""
     works: dict[str, Work] = {f"{number}.py": work for number, work in enumerate(islice(mixed(), FILES))}
     written(folder, {name: work.source for name, work in works.items()})
-    seconds, reports = run("grade", SLUG, *(folder / name for name in works), "--json", status=1)
+    command = "grade", SLUG, *(folder / name for name in works)
+    as_json, reports = run(*command, "--json", status=1)
     for work, report in zip(works.values(), reports.splitlines(), strict=True):
         work.check([case["verdict"] for case in json.loads(report)["cases"]])
-    return seconds
+    as_table, table = run(*command, status=1)
+    for work, row in zip(works.values(), table.splitlines()[1:-2], strict=True):
+        Work(work.source, ["failed" if "wrong" in work.verdicts else "passed"]).check(row.split()[1:2])
+    return {"JSON": as_json, "a table": as_table}
+
+
+def against_a_server(rounds: int, folder: Path, source: Path) -> dict[str, float]:
+    with ExitStack() as stack:
+        site = DefaultSite(stack, "embedded")
+        signed_in_browsers(site, 1)
+        [(user_id,)] = site.rows(select(User.id))
+        student = Actor("Student", is_admin=False, user_id=user_id)
+        own_token = tokens.create_personal_token(site.context, student, "starter", name="editor")
+        where = "--course", "starter", "--url", site.serve.url
+        stack.enter_context(patch.dict(os.environ, GRADER_TOKEN=own_token))
+        times = {"`grader submit`": median_of(rounds, "submit", SLUG, source, *where)}
+        os.environ.update(GRADER_TOKEN=site.token, GRADER_DATA_DIR=str(site.context.settings.data_dir))
+        times["`grader push --check`"] = median_of(rounds, "push", "--check", EXERCISES / SLUG, *where)
+        times["`grader push`, an array of a million"] = run("push", folder / "million", *where)[0]
+        times["`grader backup`, after that"] = run("backup", folder / "backup")[0]
+    return times
 
 
 def start_serve(data: Path) -> float:
@@ -77,19 +107,22 @@ def start_serve(data: Path) -> float:
 def measure(rounds: int) -> tuple[str, list[Target]]:
     with tempfile.TemporaryDirectory(prefix="grader-bench-") as name:
         folder = Path(name)
-        sources = written(folder / "sources", {"right.py": right().source, "wrong.py": wrong().source})
+        files = {"right.py": right().source, "wrong.py": wrong().source, "prints.py": kinds.PRINTS}
+        sources = written(folder / "sources", files)
         many = written(folder / "many", kinds.doubling(200, 10))
         million = written(folder / "million", kinds.doubling(1, 10**6))
         help_ = median_of(rounds, "--help")
         one = median_of(rounds, "grade", SLUG, sources / "right.py")
         one_wrong = median_of(rounds, "grade", SLUG, sources / "wrong.py", status=1)
         times = {
+            "`grader grade`, printing": median_of(rounds, "grade", SLUG, sources / "prints.py"),
             "`grader grade`, 200 cases": median_of(rounds, "grade", many, many / "solution.py"),
             "`grader grade`, an array of a million": median_of(
                 rounds, "grade", million, million / "solution.py"
             ),
         }
-        rate = FILES / grade_many(folder / "class")
+        times |= against_a_server(rounds, folder, sources / "right.py")
+        rates = {form: FILES / seconds for form, seconds in grade_many(folder / "class").items()}
         start_serve(folder / "warming")
         first, later = (
             statistics.median(start_serve(folder / f"data-{number}") for number in range(rounds))
@@ -100,7 +133,10 @@ def measure(rounds: int) -> tuple[str, list[Target]]:
         page.under("`grader --help`, ms", 1000 * help_, 150),
         page.under("`grader grade` on one right file, ms", 1000 * one, 600),
         page.under("`grader grade` on one wrong file, ms", 1000 * one_wrong, 600),
-        Target(f"`grader grade` on {FILES:,} files, per second: 250 or more", rate, rate >= 250),
+        *(
+            Target(f"`grader grade` on {FILES:,} files, as {form}: 250 a second", rate, rate >= 250)
+            for form, rate in rates.items()
+        ),
         page.under("`grader serve` ready, first start, ms", 1000 * first, 2000),
         page.under("`grader serve` ready, later start, ms", 1000 * later, 2000),
     ]

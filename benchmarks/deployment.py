@@ -46,8 +46,9 @@ class DefaultSite(Site):
 class Rest:
     """An LMS on keep-alive connections. It uses `http.client`, which leaves the most CPU to the server."""
 
-    def __init__(self, site: Site, slug: str = SLUG) -> None:
+    def __init__(self, site: Site, slug: str = SLUG, kind: str = "submissions") -> None:
         self._site, self._path = site, f"{EXERCISES}/{slug}"
+        self._kind = kind
         self._headers = {"Authorization": f"Bearer {site.token}", "Content-Type": "application/json"}
         self._students = itertools.cycle([f"student-{number}" for number in range(STUDENTS)])
         self._reported: list[str] = []
@@ -58,7 +59,7 @@ class Rest:
 
             def send(source: str) -> Any:
                 body = {"student": next(self._students), "source": source}
-                answer = self._request(connection, "POST", "/submissions?wait=60", body, 201)
+                answer = self._request(connection, "POST", f"/{self._kind}?wait=60", body, 201)
                 if not answer["report"]:
                     raise SystemExit(f"No report came: {answer}\n{self._site.logs}")
                 self._reported.append(answer["id"])

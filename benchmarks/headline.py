@@ -97,10 +97,11 @@ def measure(contenders: dict[str, Contender], rounds: int, seconds: float) -> di
 def figures(measured: dict[str, Measured]) -> str:
     cold = measured["cold"]
     head = ["", "Median ms", "p95 ms", "Per second", "Times faster", "Times the throughput"]
-    rows = [
-        [ROWS[name].label, *map(figure, (m.ms(), m.ms(95), m.rate, cold.ms() / m.ms(), m.rate / cold.rate))]
-        for name, m in measured.items()
-    ]
+    rows = []
+    for name, m in measured.items():
+        # The baseline imports numpy, which a cold run of the `math` solution would not.
+        ratios = ["", ""] if "math" in name else map(figure, (cold.ms() / m.ms(), m.rate / cold.rate))
+        rows.append([ROWS[name].label, *map(figure, (m.ms(), m.ms(95), m.rate)), *ratios])
     return page.table(head, rows)
 
 

@@ -16,7 +16,7 @@ from benchmarks import page
 from benchmarks.deployment import STUDENTS, DefaultSite, Rest
 from benchmarks.page import Target, figure
 from benchmarks.students import EXERCISE, Browser, signed_in_browsers
-from benchmarks.timing import Contender, Send, one_at_a_time
+from benchmarks.timing import Contender, Send, all_at_once, one_at_a_time
 from benchmarks.workload import CASES, SLUG, Work, mixed, right, wrong
 from grader.bundled import EXERCISES
 from grader.store.models import Result
@@ -24,7 +24,11 @@ from tests.faults.site import MODES, Site
 
 IN_EACH_TURN = 5
 DOUBLE = "def solve(x):\n    return 2 * x\n"
-_PRINTS = "quiet = solve\ndef solve(xs):\n    for n in range(1000):\n        print(n)\n    return quiet(xs)\n"
+_VISIBLE = 3
+_CRASHES = "import os\ndef solve(xs):\n    os._exit(1)\n"
+_WRAPPED = right().source + "plain = solve\ndef solve(xs):\n    {first}\n    return plain(xs)\n"
+PRINTS = _WRAPPED.format(first="for n in range(1000): print(n)")
+_HEAVY = Work(_WRAPPED.format(first="sum(range(200_000))"), right().verdicts)
 _SMALL, _MILLION = "An array of 10", "An array of a million"
 
 
@@ -74,24 +78,25 @@ def _kinds(site: Site, rest: Rest) -> dict[str, tuple[Contender, Work]]:
     million, doubled = published("million", doubling(1, 10**6)), Work(DOUBLE, ["passed"])
     submit, run = EXERCISE, f"{EXERCISE}/run"
     good, bad = Work(right().source, ["good", "plot"]), Work(wrong().source, ["bad", "plot"])
-    browsers = iter(signed_in_browsers(site, 4))
+    browsers = iter(signed_in_browsers(site, 6))
     return {
         "Right": (rest, right()),
         "Right, with no plot to draw": (plain, right()),
         "Wrong": (rest, wrong()),
         "Raises in each case": (rest, Work("def solve(xs):\n    return 1 / 0\n", ["error"] * CASES)),
-        "Crashes in each case": (
-            rest,
-            Work("import os\ndef solve(xs):\n    os._exit(1)\n", ["error"] * CASES),
-        ),
-        "Prints 1,000 lines in each case": (rest, Work(right().source + _PRINTS, right().verdicts)),
+        "Crashes in each case": (rest, Work(_CRASHES, ["error"] * CASES)),
+        "Prints 1,000 lines in each case": (rest, Work(PRINTS, right().verdicts)),
+        "Adds up 200,000 numbers in each case": (rest, _HEAVY),
         "Has a syntax error": (rest, Work("def solve(xs:\n", ["invalid"])),
         "200 cases": (published("many", doubling(200, 10)), Work(DOUBLE, ["passed"] * 200)),
         _SMALL: (published("small", doubling(1, 10)), doubled),
         _MILLION: (million, doubled),
         f"{_MILLION}, wrong": (million, Work(DOUBLE.replace("2", "3"), ["wrong"])),
+        "Run": (Rest(site, kind="runs"), Work(right().source, ["passed"] * _VISIBLE)),
         "Page: Submit, right": (Button(next(browsers), submit), good),
         "Page: Submit, wrong": (Button(next(browsers), submit), bad),
+        "Page: Submit, crashes": (Button(next(browsers), submit), Work(_CRASHES, ["bad"])),
+        "Page: Submit, prints": (Button(next(browsers), submit), Work(PRINTS, good.verdicts)),
         "Page: Run, right": (Button(next(browsers), run), good),
         "Page: Run, wrong": (Button(next(browsers), run), bad),
     }
@@ -111,7 +116,7 @@ def _pss_at_rest_mb(site: Site) -> float:
 def measure(rounds: int) -> tuple[str, list[Target]]:
     cells: dict[str, list[str]] = {}
     stored: dict[str, float] = {}
-    targets = []
+    targets, rates = [], []
     for mode in MODES:
         with ExitStack() as stack:
             rest = Rest(site := DefaultSite(stack, mode))
@@ -122,19 +127,23 @@ def measure(rounds: int) -> tuple[str, list[Target]]:
             seconds: dict[str, list[float]] = {name: [] for name in kinds}
             for name, (door, work) in kinds.items():
                 one_at_a_time(door, map(Work.anew, repeat(work)), 2)  # loads the exercise and the templates
-                if isinstance(door, Rest):
+                if not name.startswith(("Page", "Run")):
                     stored[name] = _stored_kib(site)
             for _ in range(rounds):
                 for name, (door, work) in kinds.items():
                     seconds[name] += one_at_a_time(door, map(Work.anew, repeat(work)), IN_EACH_TURN)
+            graded, elapsed = all_at_once(rest, map(Work.anew, repeat(_HEAVY)), 4 * page.CORES, 3)
+            rates.append(f"{figure(graded / elapsed)} {mode}")
             if not site.scaled:
                 targets.append(page.under("The same after all these kinds", _pss_at_rest_mb(site), 300))
         for name, times in seconds.items():
             cells.setdefault(name, []).extend(map(figure, 1000 * np.percentile(times, [50, 95])))
-        added = 1000 * float(np.median(seconds[_MILLION]) - np.median(seconds[_SMALL]))
-        targets.append(page.under(f"{mode.title()}: ms that a million elements add", added, 50))
+        for verdict, name in ("right", _MILLION), ("wrong", f"{_MILLION}, wrong"):
+            added = 1000 * float(np.median(seconds[name]) - np.median(seconds[_SMALL]))
+            targets.append(page.under(f"{mode.title()}: ms that a million {verdict} elements add", added, 50))
     largest = max(stored[_MILLION], stored[f"{_MILLION}, wrong"])
     targets.append(page.under("KiB in the stored report of a million elements", largest, 64))
     head = ["Submission", "Embedded, median ms", "p95", "Scaled, median ms", "p95", "Stored KiB"]
     rows = [[name, *row, figure(stored[name]) if name in stored else ""] for name, row in cells.items()]
-    return page.table(head, rows), targets
+    heavy = f"With several clients, the one that adds up is graded each second: {' and '.join(rates)}."
+    return f"{page.table(head, rows)}\n\n{heavy}", targets

@@ -12,7 +12,7 @@ import numpy as np
 from sqlalchemy import select
 
 from benchmarks import page, scale_report, workload
-from benchmarks.deployment import DefaultSite, Rest, use_default_environment
+from benchmarks.deployment import STUDENTS, DefaultSite, Rest, use_default_environment
 from benchmarks.scale_pages import Visit, Visitors
 from benchmarks.scale_report import Measured, Page
 from benchmarks.scale_seed import Size, grade_originals, seed
@@ -35,7 +35,7 @@ class CourseRest(Rest):
         self._path = f"/api/v1/courses/{course}/exercises/{slug}"
 
 
-def main() -> None:
+def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--students", type=int, default=2000, help="any other size leaves the docs alone")
     parser.add_argument("--delete", action="store_true", help="also time deleting the full course: minutes")
@@ -64,6 +64,7 @@ def main() -> None:
     print(text)
     if full.students == parser.get_default("students"):
         page.write_section("scale", text, "scale.md")
+    return 0 if scale_report.all_met(measured) else 1
 
 
 def course_of(size: Size) -> str:
@@ -88,6 +89,7 @@ def measure(name: str, site: Site, size: Size, is_full: bool, delete_full: bool)
     traced = [*visits, visitors.exports()[0]] if name == "SQLite" else []
     pages = {visit: time_page(visitors, visit, is_full) for visit in visits}
     costs = {visit: visitors.seconds(visit) for visit in visitors.exports()} | costs
+    first_rows = visitors.seconds(visitors.exports()[0], lines=2) / costs[visitors.exports()[0]]
     peaks = {visit: visitors.peak_bytes(visit) for visit in traced}
     say(f"{name}: submitting and tasks")
     submitting = compare_submitting(site, MODES[name], course) if is_full else None
@@ -98,7 +100,7 @@ def measure(name: str, site: Site, size: Size, is_full: bool, delete_full: bool)
     regrades_a_second = size.students / tasks.regrade() if is_full else None
     if delete_full or not is_full:
         costs["Delete the course"] = tasks.delete_course()
-    return Measured(size, pages, peaks, costs, submitting, regrades_a_second)
+    return Measured(size, pages, peaks, costs, first_rows, submitting, regrades_a_second)
 
 
 def time_page(visitors: Visitors, visit: Visit, is_full: bool) -> Page:
@@ -117,11 +119,13 @@ def compare_submitting(site: Site, mode: str, course: str) -> tuple[float, float
     works, empty, full = workload.mixed(), [], []
     with ExitStack() as stack:
         doors = Rest(DefaultSite(stack, mode)), CourseRest(site, course, open_copy)
+        for door in doors:
+            one_at_a_time(door, works, STUDENTS)  # enrols them, and warms up
         for _ in range(ROUNDS):
             for door, seconds in zip(doors, (empty, full), strict=True):
                 seconds += one_at_a_time(door, works, SUBMITS)
-    return statistics.median(empty[SUBMITS:]), statistics.median(full[SUBMITS:])  # The first round warms up.
+    return statistics.median(empty), statistics.median(full)
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

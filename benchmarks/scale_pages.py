@@ -1,5 +1,6 @@
 """Every address that answers GET, taken from the URL map, with its filters and deep pages."""
 
+import math
 import re
 import time
 import tracemalloc
@@ -126,9 +127,10 @@ class Visitors:
     def exports(self) -> list[Visit]:
         return [Visit(rule, query, "instructor") for rule, queries in EXPORTS.items() for query in queries]
 
-    def seconds(self, visit: Visit) -> float:
+    def seconds(self, visit: Visit, lines: float = math.inf) -> float:
+        """Until the answer has come, or that many of its `lines`."""
         start = time.perf_counter()
-        if (status := self._get(visit)) != 200:
+        if (status := self._get(visit, lines)) != 200:
             raise SystemExit(f"{visit} gave {status}")
         return time.perf_counter() - start
 
@@ -146,7 +148,7 @@ class Visitors:
         finally:
             tracemalloc.stop()
 
-    def _get(self, visit: Visit) -> int:
+    def _get(self, visit: Visit, lines: float = math.inf) -> int:
         values = dict(self._values)
         if "regrade" in visit.rule:
             values["slug"] = slug_of(PREVIEWED)
@@ -155,8 +157,9 @@ class Visitors:
         path = re.sub(r"<(?:\w+:)?(\w+)>", r"{\1}", visit.rule)
         url = f"{path}?{visit.query}".format_map(values)
         with self._client.get(url, headers=self._headers[visit.role]) as response:
-            for _chunk in response.iter_encoded():
-                pass
+            for chunk in response.iter_encoded():
+                if (lines := lines - chunk.count(b"\n")) <= 0:
+                    break
             return response.status_code
 
 

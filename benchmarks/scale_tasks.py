@@ -68,10 +68,9 @@ class Tasks:
             _check(time.perf_counter() < start + 300)
             time.sleep(0.05)
         seconds = time.perf_counter() - start
-        preview = regrades_status.get_status(*self._where, slug).preview
-        _check(
-            preview.done == self._students and not preview.effect.grader_errors and not preview.effect.falls
-        )
+        preview = (status := regrades_status.get_status(*self._where, slug)).preview
+        _check(preview.done == self._students and not preview.effect.grader_errors)
+        _check(not preview.effect.falls and preview.effect.rises <= status.grader_errors)
         return seconds
 
     def apply_regrade(self) -> float:
