@@ -106,8 +106,9 @@ def get_grades(course: str, person: str) -> object:
 def export_grades(course: str, query: _Layout) -> Response:
     """Download the marks as a file
 
-    A file for Canvas or Moodle leaves out those whom it could not match. The header Students-Unmatched
-    says how many. Unconfirmed students' marks are under the roster's ids, so settle the matches first.
+    No file gives the email or ids of an unconfirmed student. One for Moodle leaves out whom it could not
+    match, and one for Canvas lists them with no id. The header Students-Unmatched counts all these.
+    A draft assignment is exported only by its `assignment_id`.
     """
     export = gradebook_export.export(*within(course), **dict(query))
     response = Response(export.content, mimetype=export.media_type)

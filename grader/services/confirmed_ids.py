@@ -17,6 +17,8 @@ def column(enrolment: type[Enrolment]) -> Case[str | None]:
 
 
 CONFIRMED_ID = column(Enrolment)
+# For files, whose readers know people by the roster's email, login and Canvas ID as well.
+IS_UNCONFIRMED = Enrolment.matched_by_email
 
 
 def of(context: Context, enrolment_ids: Iterable[int]) -> dict[int, str | None]:

@@ -44,7 +44,7 @@ class Caveats:
     waiting: int  # submissions whose result will count once they are graded
     grader_errors: int
     outdated: Sequence[Column]  # exercises with a mark from a version that graded otherwise
-    matches: int  # people who may be listed twice, or under another's id. Told to those who can settle it.
+    matches: int  # people who may be listed twice, or are unconfirmed. Told to those who can settle it.
 
 
 def get_caveats(context: Context, actor: Actor, course_slug: str) -> Caveats:

@@ -20,6 +20,7 @@ _CANVAS_NUMBERED = re.compile(r"(?<=\s)\((\d+)\)$")
 _CANVAS_REWRITES = re.compile(r"-?[0-9.,]*(,|\.[0-9]*\.|\.(?=%?$))[0-9.,]*%?")
 # Moodle gives a row with a blank id to the student of the row before. An unknown id stops it instead.
 _NO_MOODLE_ID = "(none)"
+_UNCONFIRMED = "Is unconfirmed: only a typed email ties this account to the roster."
 
 
 @dataclass(frozen=True)
@@ -38,8 +39,15 @@ class Layout:
 
 
 def plain(students: Sequence[Student]) -> Layout:
-    rows = [(one, (one.name, one.email, one.external_id, one.login, one.section)) for one in students]
-    return Layout(("Name", "Email", "ID", "Login", "Section"), _with_points, rows)
+    """This too may be imported somewhere, by any of its columns."""
+    rows = [
+        (one, (f"{one.name} (unconfirmed)", None, None, None, one.section))
+        if one.is_unconfirmed
+        else (one, (one.name, one.email, one.external_id, one.login, one.section))
+        for one in students
+    ]
+    unmatched = [Unmatched(one, _UNCONFIRMED) for one in students if one.is_unconfirmed]
+    return Layout(("Name", "Email", "ID", "Login", "Section"), _with_points, rows, unmatched)
 
 
 def canvas(students: Sequence[Student]) -> Layout:
@@ -52,9 +60,11 @@ def canvas(students: Sequence[Student]) -> Layout:
         ids = own_id(student), sis_id(student), login(student)
         if not any(ids):
             given = student.canvas_id or student.real_id or student.login
-            unmatched.append(Unmatched(student, _problem("Canvas ID, ID or login", given)))
+            unmatched.append(_unmatched(student, "Canvas ID, ID or login", given))
         # Failing its ids, Canvas takes the first student of that name. With this ending, there is none.
         ending = student.real_id or student.login or student.email or student.canvas_id or "no ID"
+        if student.is_unconfirmed:
+            ending = "unconfirmed"
         rows.append((student, (_without_canvas_words(f"{student.name} ({ending})"), *ids, student.section)))
     return Layout(("Student", "ID", "SIS User ID", "SIS Login ID", "Section"), _canvas_title, rows, unmatched)
 
@@ -66,9 +76,9 @@ def moodle(students: Sequence[Student], match: MoodleMatch) -> Layout:
     rows, unmatched = [], []
     for student in students:
         if match == "email" and not email(student):
-            unmatched.append(Unmatched(student, _problem("email address", student.email)))
+            unmatched.append(_unmatched(student, "email address", student.email))
         elif match == "id" and not number(student):
-            unmatched.append(Unmatched(student, _problem("ID", student.real_id)))
+            unmatched.append(_unmatched(student, "ID", student.real_id))
         else:
             first, _, last = student.name.rpartition(" ")
             cells = first, last, number(student) or _NO_MOODLE_ID, "", "", email(student) or _NO_MOODLE_ID
@@ -91,16 +101,20 @@ def distinct(titles: Iterable[str], taken: Iterable[str]) -> list[str]:
 
 
 def _usable(students: Sequence[Student], read: _Id, suits: Callable[[str], object] = bool) -> _Id:
-    """Gives an id exactly or not at all: never one that two students share, or that must be altered."""
+    """Gives an id exactly or not at all: never one that is shared, is unconfirmed or must be altered."""
     holders = Counter(text.casefold() for student in students if (text := read(student)))
 
     def usable(student: Student) -> str | None:
-        text = read(student)
+        text = None if student.is_unconfirmed else read(student)
         return (
             text if text and holders[text.casefold()] == 1 and defused(text) == text and suits(text) else None
         )
 
     return usable
+
+
+def _unmatched(student: Student, what: str, given: str | None) -> Unmatched:
+    return Unmatched(student, _UNCONFIRMED if student.is_unconfirmed else _problem(what, given))
 
 
 def _problem(what: str, given: str | None) -> str:

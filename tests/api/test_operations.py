@@ -198,6 +198,8 @@ def test_unconfirmed_work_is_listed_under_no_id(api, classroom):
     extensions = f"{COURSE}/assignments/{api.post(f'{COURSE}/assignments', json=plan).json['id']}/extensions"
     assert api.put(f"{extensions}/{who}", json={"extra_attempts": 1}).json["student"] is None
     assert (ids(), api.get(f"{COURSE}/people/{who}").json["is_unconfirmed"]) == ([None] * 6, True)
+    export = api.get(f"{COURSE}/grades-export")
+    assert (export.headers["Students-Unmatched"], "s-1" in export.text) == ("1", False)
     api.put(f"{COURSE}/matches/{who}", json={"same": True})
     assert (ids(), api.get(f"{COURSE}/people/{who}").json["is_unconfirmed"]) == (["s-1"] * 6, False)
 

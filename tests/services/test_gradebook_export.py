@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sqlalchemy import update
 
-from grader.services import gradebook_export, overrides
+from grader.services import gradebook_export, merging, overrides
 from grader.services.assignment_plans import Plan
 from grader.services.assignments import create_assignment
 from grader.services.errors import Invalid
@@ -15,6 +15,7 @@ from grader.services.gradebook import get_student_marks
 from grader.services.gradebook_files import as_csv
 from grader.store.models import Enrolment, ExerciseVersion
 from tests.fixtures.gradebook import DUE, add_student
+from tests.fixtures.people import as_instructor, joins
 
 
 def export(classroom, **options):
@@ -148,6 +149,31 @@ def test_moodle_gets_no_row_with_a_blank_id(marked):
         "B Zero": "A spreadsheet would run “+b@example.org” as a formula.",
         "Number": "Has no email address.",
     }
+
+
+def test_no_file_puts_unconfirmed_marks_under_the_rosters_ids(classroom):
+    def rows():
+        return [[row for row in table(export(classroom, **each)) if "7" in row] for each in files]
+
+    files = {}, {"format": "canvas"}, {"format": "moodle"}, {"format": "moodle", "match": "id"}
+    roster = {"external_id": "s-1", "email": "one@example.edu", "login": "one", "canvas_id": "55"}
+    student = add_student(classroom, "Student One", section="A", **roster)
+    joins(classroom, "one@example.edu", name="Student One")
+    overrides.set_override(*as_instructor(classroom), student, "double", points=7, reason="Why")
+    assert rows() == [
+        [["Student One (unconfirmed)", "", "", "", "A", "7"]],
+        [["Student One (unconfirmed)", "", "", "", "A", "7"]],
+        [],
+        [],
+    ]
+    for each in files:
+        assert problems(export(classroom, **each))["Student One"].startswith("Is unconfirmed")
+    merging.settle_match(*as_instructor(classroom), student, same=True)
+    assert rows() == [
+        [["Student One", "one@example.edu", "s-1", "one", "A", "7"]],
+        [["Student One (s-1)", "55", "s-1", "one", "A", "7"]],
+        *[[["Student", "One", "s-1", "", "", "one@example.edu", "7"]]] * 2,
+    ]
 
 
 def test_an_export_that_cannot_be_made_names_the_field(classroom):

@@ -1,7 +1,8 @@
 import pytest
 
-from tests.fixtures.gradebook import fail_grading
+from tests.fixtures.gradebook import add_student, fail_grading
 from tests.fixtures.pages import Tab, hidden_fields, soup, text_of
+from tests.fixtures.people import joins
 
 BOOK = "/courses/algebra/gradebook"
 HISTORY = "/courses/algebra/exercises/double/history"
@@ -77,3 +78,12 @@ def test_odd_addresses_are_refused(marked, tabs):
         assert staff.get(BOOK + path).status_code == 422, path
     assert staff.get(f"/courses/algebra/audit?before={'9' * 19}").status_code == 404
     assert staff.get(f"/submissions/{marked.sent[0]}?full=1&result={huge}").status_code == 404
+
+
+def test_an_assistant_is_told_whose_ids_an_export_withholds(marked, tabs):
+    add_student(marked, "Student One", external_id="s-1", email="one@example.edu")
+    joins(marked, "one@example.edu")
+    page = text_of(tabs[0].get(f"{BOOK}/export?format=csv"))
+    assert "The file gives no email, ID or login for 1 student." in page
+    assert "Is unconfirmed" in page
+    assert "s-1" not in tabs[0].get(f"{BOOK}/download?format=csv").text
