@@ -77,11 +77,11 @@ def get_user(context: Context, actor: Actor, user_id: int) -> tuple[UserView, li
     places = select(
         Course.slug, Course.title, Enrolment.id, Enrolment.role, Enrolment.removed_at.is_not(None)
     )
-    places = places.join_from(Enrolment, Course).where(Enrolment.user_id == user_id).order_by(Course.id)
+    places = places.join_from(Enrolment, Course).where(Enrolment.user_id == user_id, ~Course.is_deleted)
     with context.reading() as session:
         user_with_account(session, user_id)
         user = UserView(**session.execute(_ACCOUNTS.where(User.id == user_id)).one()._asdict())
-        return user, [Place(*row) for row in session.execute(places)]
+        return user, [Place(*row) for row in session.execute(places.order_by(Course.id))]
 
 
 def set_admin(context: Context, actor: Actor, user_id: int, is_admin: bool) -> None:

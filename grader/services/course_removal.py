@@ -32,10 +32,11 @@ _WAYS_IN = (ApiToken, Invitation, ResetLink, CoursePassword, SignIn, LinkedCours
 
 
 def remove(context: Context, course_id: int) -> None:
-    """Once this returns, nobody can reach the course and its slug is free. `Remover` does what is left."""
+    """Once this returns, nobody can reach the course. `Remover` does what is left, even after an outage."""
     with context.writing() as session:
         _hide(session, course_id)
     with suppress(DatabaseUnavailable):
+        _free_slug(context, course_id)
         for _ in range(STEPS_IN_THE_REQUEST):
             if not _step(context, course_id):
                 return
@@ -78,8 +79,7 @@ class Remover:
 def _hide(session: Session, course_id: int) -> None:
     course = lock_course(session, course_id)
     identity.lock_work(session, course_id)
-    # No slug that people choose has an underscore, and nobody can guess this one.
-    course.slug, course.is_deleted, course.is_joinable = f"_deleted-{new_token()}", True, False
+    course.is_deleted, course.is_joinable = True, False
     people = select(Enrolment.id).filter_by(course_id=course_id)
     for statement in (
         delete(Job).where(Job.enrolment_id.in_(people)),
@@ -89,6 +89,13 @@ def _hide(session: Session, course_id: int) -> None:
         *(delete(table).filter_by(course_id=course_id) for table in _WAYS_IN),
     ):
         session.connection().execute(statement)
+
+
+def _free_slug(context: Context, course_id: int) -> None:
+    """With no other lock held: on PostgreSQL it waits for whoever is adding a row to the course."""
+    unused = f"_deleted-{new_token()}"  # No slug that people choose has an underscore.
+    with context.writing() as session:
+        session.execute(update(Course).filter_by(id=course_id).values(slug=unused))
 
 
 def _step(context: Context, course_id: int) -> bool:

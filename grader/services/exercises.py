@@ -62,7 +62,7 @@ _OF_COURSE = (
     .outerjoin(Enrolment, OWN_ENROLMENT)
     .outerjoin(Assignment, OWN_ASSIGNMENT)
     .outerjoin(Extension, OWN_EXTENSION)
-    .where(Course.slug == bindparam("course"))
+    .where(Course.slug == bindparam("course"), ~Course.is_deleted)
 )
 _FIND = _OF_COURSE.where(Exercise.slug == bindparam("slug"))
 _OWN_WORK = and_(Submission.exercise_id == Exercise.id, Submission.enrolment_id == Enrolment.id)

@@ -48,7 +48,7 @@ _ONE = (
     .join_from(Exercise, Course)
     .outerjoin(Assignment, OWN_ASSIGNMENT)
     .outerjoin(Job, Job.run_id == Run.id)
-    .where(Run.public_id == bindparam("public_id"))
+    .where(Run.public_id == bindparam("public_id"), ~Course.is_deleted)
 )
 
 

@@ -1,11 +1,21 @@
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
 from datetime import UTC, datetime
 
 import pytest
-from sqlalchemy import select, update
+from sqlalchemy import select, text, update
 
-from grader.services import course_removal, courses, exercises, identity, marks, submissions
+from grader.services import (
+    administration,
+    course_removal,
+    courses,
+    exercises,
+    identity,
+    marks,
+    runs,
+    submissions,
+)
 from grader.services.access import RIGHTS_OF_ROLE, Actor, Scope
 from grader.services.context import Context
 from grader.services.course_admin import change_course, copy_course, create_course, delete_course
@@ -16,7 +26,7 @@ from grader.store.models.audit import AuditEntry
 from grader.store.models.marks import Mark
 from grader.store.models.outbox import Delivery
 from tests.fixtures.classroom import DOUBLE, scoring
-from tests.fixtures.context import at_once, count_rows, on_both_databases
+from tests.fixtures.context import at_once, count_rows, on_both_databases, on_postgresql
 from tests.fixtures.processes import wait_until
 
 
@@ -143,6 +153,7 @@ def test_a_large_course_is_out_of_reach_at_once_and_is_removed_after_a_restart(
     join_token = courses.get_course(context, admin, "algebra").join_token
     for _ in range(3):
         graded = classroom.submit(classroom.student, scoring(4))
+    run = runs.start_run(context, classroom.student, "algebra", "double", scoring(4))
     grade_queued()
     classroom.submit(classroom.student, scoring(1))
     assert count_rows(context, Delivery) > 0
@@ -151,6 +162,7 @@ def test_a_large_course_is_out_of_reach_at_once_and_is_removed_after_a_restart(
 
     assert [count_rows(context, model) for model in (Submission, Job, Delivery)] == [3, 0, 0]
     assert [course.slug for course in courses.list_courses(context, admin)] == ["starter"]
+    assert administration.get_user(context, admin, classroom.student.user_id)[1] == []
     for ask in (
         lambda: courses.get_course(context, admin, "algebra"),
         lambda: courses.course_to_join(context, join_token),
@@ -158,6 +170,7 @@ def test_a_large_course_is_out_of_reach_at_once_and_is_removed_after_a_restart(
         lambda: submissions.get_submission(context, classroom.student, graded.id),
         lambda: submissions.get_submission(context, classroom.instructor, graded.id),
         lambda: submissions.get_submission(context, admin, graded.id),
+        lambda: runs.get_run(context, Actor("LMS", is_admin=True, token_id=1), run.id),
     ):
         with pytest.raises(NotFound):
             ask()
@@ -171,3 +184,22 @@ def test_a_large_course_is_out_of_reach_at_once_and_is_removed_after_a_restart(
             wait_until(lambda: count_rows(restarted, Course) == 2)
         assert [count_rows(restarted, model) for model in (Submission, Mark, Enrolment)] == [0, 0, 1]
         assert not course_removal.remove_some(restarted)
+
+
+@on_postgresql
+def test_deleting_does_not_deadlock_with_a_new_students_first_attempt(context, classroom, admin):
+    def is_waiting():
+        waits = "datname = current_database() AND wait_event_type = 'Lock'"
+        with context.reading() as session:
+            return session.scalar(text(f"SELECT count(*) FROM pg_stat_activity WHERE {waits}"))
+
+    with ThreadPoolExecutor(1) as pool:
+        with context.writing() as session:  # as a submission for an unknown id does, under a cap
+            student = identity.for_work(session, classroom.id, "s-1")
+            deleting = pool.submit(delete_course, context, admin, "algebra", confirmation="algebra")
+            wait_until(is_waiting)
+            marks.lock(session, classroom.exercise_id, student)
+            with pytest.raises(NotFound):
+                exercises.get_exercise(context, admin, "algebra", "double")
+        deleting.result()
+    assert count_rows(context, Course) == 1
