@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from grader.judging.exercise import Tolerance
 
 _EXACT_IN_FLOAT = 2**53
-_CHUNK = 8192  # so that the steps' temporary arrays stay in the CPU's cache
+_CHUNK = 15_000  # so that the steps' temporary arrays stay in the CPU's cache
 
 
 def allowed_error(want: complex, tolerance: Tolerance) -> float:

@@ -25,6 +25,7 @@ _ENVIRONMENT = {
     "OPENBLAS_NUM_THREADS": "1",
     "OMP_NUM_THREADS": "1",
     "MKL_NUM_THREADS": "1",
+    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",  # A large array then costs a few page faults, not thousands.
 }
 # -I would ignore PYTHONHASHSEED. -S keeps .pth files from running.
 _FLAGS = ("-s", "-S", "-P", "-X", "utf8")

@@ -181,7 +181,8 @@ def test_a_child_holds_no_privilege_descriptor_or_setting(monkeypatch):
         held = run(sandbox, "[n for n in range(1024) if ctypes.CDLL(None).fcntl(n, fcntl.F_GETFD) != -1]")
     assert (status["NoNewPrivs"], status["Seccomp"]) == ("1", "2")
     assert int(status["CapEff"], 16) == int(status["CapPrm"], 16) == int(status["CapAmb"], 16) == 0
-    assert {name for name in environment if "NUM_THREADS" not in name} <= {"PYTHONHASHSEED", "LC_CTYPE"}
+    own = {"PYTHONHASHSEED", "LC_CTYPE", "GLIBC_TUNABLES"}
+    assert {name for name in environment if "NUM_THREADS" not in name} <= own
     assert codec.decode(held.value) == [0, 1, 2, 3]
 
 
