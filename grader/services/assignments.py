@@ -21,6 +21,17 @@ from grader.store.models import Enrolment, Exercise, ExerciseVersion, Submission
 from grader.store.models.assignments import Assignment
 from grader.store.models.base import now
 
+_practised = select(Submission.enrolment_id).where(
+    Submission.exercise_id == Exercise.id, Submission.is_practice, Submission.score.is_not(None)
+)
+# One pass over the exercise's submissions, as they lie on disk. A look-up for each student takes far longer.
+_PRACTISERS = (
+    select(func.count())
+    .where(Enrolment.id.in_(_practised.correlate(Exercise)))
+    .where(Enrolment.role == "student", Enrolment.removed_at.is_(None))
+    .scalar_subquery()
+)
+
 
 @dataclass(frozen=True)
 class AssignedExercise:
@@ -57,17 +68,10 @@ def get_assignment(context: Context, actor: Actor, course_slug: str, assignment_
 def count_practisers(context: Context, actor: Actor, course_slug: str, assignment_id: int) -> dict[str, int]:
     """By slug, how many students have a score from when its exercises were open for practice."""
     course = get_course(context, actor, course_slug, needs="read")
-    practised = select(Submission.id).filter_by(exercise_id=Exercise.id, enrolment_id=Enrolment.id)
-    query = (
-        select(Exercise.slug, func.count())
-        .join_from(Exercise, Enrolment, Enrolment.course_id == Exercise.course_id)
-        .where(Enrolment.role == "student", Enrolment.removed_at.is_(None))
-        .where(practised.where(Submission.is_practice, Submission.score.is_not(None)).exists())
-        .group_by(Exercise.slug)
-    )
     with context.reading() as session:
         assignment = find_assignment(session, course, assignment_id)
-        return dict(session.execute(query.where(Exercise.assignment_id == assignment.id)).all())
+        query = select(Exercise.slug, _PRACTISERS).filter_by(assignment_id=assignment.id)
+        return {slug: students for slug, students in session.execute(query) if students}
 
 
 def create_assignment(
