@@ -25,6 +25,7 @@ from grader.sandbox.faults import SandboxFault
 from grader.sandbox.warm import Sandbox
 
 _TRIES = 3
+_BEYOND_THE_CPUS = 4  # Each file is often waiting for a fork, or for the interpreter lock.
 
 
 class CannotGrade(click.ClickException):
@@ -51,9 +52,10 @@ def grade(exercise: str, files: tuple[str, ...], as_json: bool, student: bool) -
             raise CannotGrade(f"The exercise is broken.\n{broken}") from None
         except SandboxFault as fault:
             raise CannotGrade(str(fault)) from None
-        sandbox.has_backlog = True
+        at_once = min(len(files), len(os.sched_getaffinity(0)) + _BEYOND_THE_CPUS)
+        sandbox.has_backlog, sandbox.spares_wanted = True, at_once
         gc.freeze()  # or each full collection would walk every imported module
-        pool = ThreadPoolExecutor(len(os.sched_getaffinity(0)) + 1)
+        pool = ThreadPoolExecutor(at_once)
         try:
             reports = pool.map(partial(_grade_file, sandbox, built), files)
             verdicts = _show(files, map(student_view, reports) if student else reports, as_json)

@@ -64,6 +64,7 @@ class Sandbox:
         self._parent: subprocess.Popen[bytes] | None = None
         self._control: socket.socket | None = None
         self._spares: list[Child] = []
+        self.spares_wanted = SPARES
         # A spare that rehearses answers sooner, but takes more CPU in all, which a backlog cannot spare.
         self.has_backlog = False
 
@@ -82,7 +83,7 @@ class Sandbox:
         if packages == self._packages:
             return self
         variant = self._variants.setdefault(packages, Sandbox(self._highest_landlock_abi, packages))
-        variant.has_backlog = self.has_backlog
+        variant.has_backlog, variant.spares_wanted = self.has_backlog, self.spares_wanted
         return variant
 
     @contextlib.contextmanager
@@ -103,7 +104,7 @@ class Sandbox:
 
     def child(self, memory_mib: int, background: bool = False) -> Child:
         """A confined child that has read nothing yet. The caller closes it."""
-        for _ in range(SPARES):
+        for _ in range(self.spares_wanted):
             with contextlib.suppress(SandboxFault):  # a spare, or its parent, may have died while idle
                 return self._started_child(memory_mib, background)
         return self._started_child(memory_mib, background)
@@ -126,7 +127,7 @@ class Sandbox:
     def _add_spares(self) -> None:
         """Done as a child closes, not as it starts: a fork beside it would slow it by half."""
         with self._lock, contextlib.suppress(SandboxFault, OSError):
-            while self._control and len(self._spares) < SPARES:
+            while self._control and len(self._spares) < self.spares_wanted:
                 self._spares.append(Child(self._control, PLAIN if self.has_backlog else REHEARSED))
 
     def verify(self) -> None:
