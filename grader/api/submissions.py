@@ -11,7 +11,7 @@ from grader.api.problems import Problem
 from grader.api.requests import caller, within
 from grader.api.shapes import Answer, Body, Page, Query, ShownReport, StudentId, page
 from grader.doors import context, refusal
-from grader.judging.source import MAX_SOURCE_BYTES, decode_text, encode_text
+from grader.judging.source import MAX_SOURCE_BYTES, encode_text
 from grader.services import runs, submissions
 from grader.services.courses import get_course
 from grader.services.errors import DatabaseUnavailable, ServiceError
@@ -139,8 +139,9 @@ def create_run(course: str, slug: str, body: NewRun, query: _Wait) -> Response:
     A run costs no attempt and earns no mark. A personal token runs code for its owner.
     """
     source = encode_text(body.source)
-    call = body.call and decode_text(encode_text(body.call))  # as it is stored, with no lone surrogate
-    view = runs.start_run(*within(course), slug, source, call=call, student=body.student, wait=query.wait)
+    view = runs.start_run(
+        *within(course), slug, source, call=body.call, student=body.student, wait=query.wait
+    )
     return _answer(Run, view, url_for(".get_run", run_id=view.id))
 
 

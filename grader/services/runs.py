@@ -71,6 +71,7 @@ def start_run(
     """Run the visible cases or, unless it is blank, a `call`. `student` is as for `submit`."""
     check_size(source)
     student = None if student is None else clean_line("student", student)
+    call = call and decode_text(encode_text(call))  # as it is stored, with no lone surrogate
     if call and len(call) > MAX_CALL_LENGTH:
         raise TooLarge("call", f"A call may be up to {MAX_CALL_LENGTH:,} characters long.")
     call = call if call and call.strip() else None
