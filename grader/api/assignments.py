@@ -8,13 +8,12 @@ from pydantic import Field
 
 from grader.api.operations import Operations
 from grader.api.requests import enrolment_id, within
-from grader.api.shapes import Answer, Body, ConfirmedId, Moment, Page, Paged, Query, page, unchanged
-from grader.doors import context
-from grader.services import assignments, confirmed_ids, extensions
+from grader.api.shapes import Answer, Body, ConfirmedId, Moment, Page, Paged, Query, at, page, unchanged
+from grader.services import assignments, extensions
 from grader.services.assignment_plans import Plan
 from grader.services.assignments import AssignmentView
 from grader.services.availability import Availability
-from grader.services.extensions import ExtensionView, Grant
+from grader.services.extensions import Grant
 from grader.store.models.assignments import Counts
 
 blueprint = Operations(__name__, "Assignments", "/courses/<course>/assignments")
@@ -103,7 +102,7 @@ class ExtensionGrant(Answer):
 
 class Extension(Answer):
     enrolment_id: int
-    student: ConfirmedId
+    student: ConfirmedId = at("confirmed_id")
     name: str
     grant: ExtensionGrant | None = Field(description="Null for a student who has no extension.")
     terms: Terms
@@ -170,14 +169,13 @@ def delete_assignment(course: str, assignment_id: int) -> None:
 def list_extensions(course: str, assignment_id: int, query: Paged) -> object:
     """List extensions"""
     found = extensions.list_extensions(*within(course), assignment_id, after=query.number or 0)
-    return page(_with_ids(found.entries), found.next_after)
+    return page(found.entries, found.next_after)
 
 
 @blueprint.operation(f"GET {_EXTENSION}", "read", gives=Extension)
 def get_extension(course: str, assignment_id: int, person: str) -> object:
     """Read a student's terms, and any extension"""
-    found = extensions.get_extension(*within(course), assignment_id, enrolment_id(course, person, "read"))
-    return _with_ids([found])[0]
+    return extensions.get_extension(*within(course), assignment_id, enrolment_id(course, person, "read"))
 
 
 @blueprint.operation(f"PUT {_EXTENSION}", "grade", gives=Extension, refuses=(409,))
@@ -187,10 +185,9 @@ def set_extension(course: str, assignment_id: int, person: str, body: NewExtensi
         enrolment_id(course, person, "grade"),
         Grant(body.due_at, body.closes_at, body.extra_attempts),
     )
-    given = extensions.set_extension(
+    return extensions.set_extension(
         *within(course), assignment_id, whose, grant, reason=body.reason, revision=body.revision
     )
-    return _with_ids([given])[0]
 
 
 @blueprint.operation(f"DELETE {_EXTENSION}", "grade")
@@ -198,11 +195,6 @@ def withdraw_extension(course: str, assignment_id: int, person: str, query: Reas
     """Withdraw an extension"""
     whose = enrolment_id(course, person, "grade")
     extensions.set_extension(*within(course), assignment_id, whose, None, reason=query.reason)
-
-
-def _with_ids(views: list[ExtensionView]) -> list[object]:
-    ids = confirmed_ids.of(context(), (each.enrolment_id for each in views))
-    return [vars(each) | {"student": ids[each.enrolment_id]} for each in views]
 
 
 def _points(assignment: AssignmentView) -> dict[str, float]:

@@ -1,6 +1,5 @@
 """Marks: reading, overriding and exporting them."""
 
-from collections.abc import Sequence
 from datetime import datetime
 
 from flask import Response
@@ -10,8 +9,7 @@ from grader.api.assignments import Reasoned, Terms
 from grader.api.operations import Operations
 from grader.api.requests import enrolment_id, within
 from grader.api.shapes import Answer, Body, ConfirmedId, Page, Paged, Query, at, page
-from grader.doors import context
-from grader.services import confirmed_ids, gradebook, gradebook_export, gradebook_work, overrides
+from grader.services import gradebook, gradebook_export, gradebook_work, overrides
 from grader.services.gradebook import StudentMarks
 from grader.services.gradebook_export import XLSX, By, Format
 from grader.services.gradebook_formats import MoodleMatch
@@ -43,7 +41,7 @@ class AssignmentMarks(Answer):
 
 class Grades(Answer):
     enrolment_id: int = at("id")
-    student: ConfirmedId
+    student: ConfirmedId = at("confirmed_id")
     name: str
     is_removed: bool
     points: float | None = Field(description="The total of all assignments but drafts, whatever the filter.")
@@ -92,14 +90,13 @@ def list_grades(course: str, query: _Filter) -> object:
     found = gradebook.get_gradebook(
         *within(course), start=query.number, **query.model_dump(exclude={"cursor"})
     )
-    return page(_with_ids(found.rows), found.next_start)
+    return page([_grades(row) for row in found.rows], found.next_start)
 
 
 @blueprint.operation("GET /grades/<path:person>", "read", gives=Grades)
 def get_grades(course: str, person: str) -> object:
     """Read one student's marks"""
-    row = gradebook.get_student_marks(*within(course), enrolment_id(course, person, "read"))
-    return _with_ids([row])[0]
+    return _grades(gradebook.get_student_marks(*within(course), enrolment_id(course, person, "read")))
 
 
 @blueprint.operation("GET /grades-export", "read", downloads=("text/csv", XLSX))
@@ -141,11 +138,6 @@ def remove_override(course: str, slug: str, person: str, query: Reasoned) -> Non
     overrides.remove_override(
         *within(course), enrolment_id(course, person, "grade"), slug, reason=query.reason
     )
-
-
-def _with_ids(rows: Sequence[StudentMarks]) -> list[object]:
-    ids = confirmed_ids.of(context(), (row.student.id for row in rows))
-    return [_grades(row) | {"student": ids[row.student.id]} for row in rows]
 
 
 def _grades(row: StudentMarks) -> dict[str, object]:

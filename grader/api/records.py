@@ -9,7 +9,7 @@ from grader.api.requests import caller, enrolment_id, within
 from grader.api.shapes import PERSON, Answer, Body, ConfirmedId, Moment, Page, Paged, ShownReport, at, page
 from grader.doors import context
 from grader.judging.report import Verdict
-from grader.services import comments, confirmed_ids, gradebook_submissions, submissions
+from grader.services import comments, gradebook_submissions, submissions
 from grader.services.gradebook_submissions import MAX_PAGE_SIZE, PAGE_SIZE
 from grader.services.submissions import HISTORY_PAGE_SIZE
 from grader.services.waiting import Status
@@ -29,8 +29,8 @@ class _Entry(Answer):
 
 
 class SubmissionEntry(_Entry):
-    enrolment_id: int
-    student: ConfirmedId
+    enrolment_id: int = at("student", "id")
+    student: ConfirmedId = at("student", "confirmed_id")
     comment: str | None
 
 
@@ -96,12 +96,7 @@ def list_submissions(course: str, query: _Filter) -> object:
     found = gradebook_submissions.list_submissions(
         *within(course), enrolment_id=whose, before=query.cursor, **filters
     )
-    ids = confirmed_ids.of(context(), (each.student.id for each in found.entries))
-    entries = [
-        vars(each) | {"enrolment_id": each.student.id, "student": ids[each.student.id]}
-        for each in found.entries
-    ]
-    return page(entries, found.next_before)
+    return page(found.entries, found.next_before)
 
 
 @blueprint.operation("GET /courses/<course>/lessons/<slug>/submissions", "any", gives=OwnSubmissionPage)

@@ -12,6 +12,7 @@ from grader.services import audit, marks
 from grader.services.access import Actor
 from grader.services.assignment_plans import MAX_ATTEMPTS, check_close_follows_due
 from grader.services.assignments import find_assignment, scheduling
+from grader.services.confirmed_ids import CONFIRMED_ID
 from grader.services.context import Context
 from grader.services.courses import CourseView, get_course
 from grader.services.errors import Conflict, Invalid, NotFound
@@ -25,7 +26,7 @@ PAGE_SIZE = 50
 
 _STUDENTS = (
     select(Enrolment.id, User.name, Enrolment.external_id, Enrolment.email, User.email.label("account_email"))
-    .add_columns(*TERMS_COLUMNS)
+    .add_columns(CONFIRMED_ID.label("confirmed_id"), *TERMS_COLUMNS)
     .join_from(Assignment, Course)
     .join(Enrolment, and_(Enrolment.course_id == Course.id, Enrolment.role == "student"))
     .join(User, User.id == Enrolment.user_id)
@@ -49,6 +50,7 @@ class ExtensionView:
     enrolment_id: int
     name: str
     external_id: str | None
+    confirmed_id: str | None
     email: str | None
     grant: Grant | None
     terms: Terms  # those that now hold for this student
@@ -182,4 +184,6 @@ def _view(row: Any) -> ExtensionView:
     has_one = row.extra_attempts is not None
     grant = Grant(row.extended_due_at, row.extended_closes_at, row.extra_attempts) if has_one else None
     email, revision = row.email or row.account_email, digest(repr((grant, row.time_zone)))
-    return ExtensionView(row.id, row.name, row.external_id, email, grant, terms_of(row), revision)
+    return ExtensionView(
+        row.id, row.name, row.external_id, row.confirmed_id, email, grant, terms_of(row), revision
+    )

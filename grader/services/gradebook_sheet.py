@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from grader.services.confirmed_ids import IS_UNCONFIRMED
+from grader.services.confirmed_ids import CONFIRMED_ID, IS_UNCONFIRMED
 from grader.services.errors import NotFound
 from grader.services.exercises import ASSIGNMENT_ORDER, CURRENT_VERSION, EXERCISE_ORDER
 from grader.services.text import folded, is_id, is_line
@@ -31,6 +31,7 @@ class Student:
     is_removed: bool
     id_is_made_up: bool = False
     is_unconfirmed: bool = False  # so the email and the ids may be another person's
+    confirmed_id: str | None = None
 
     @property
     def real_id(self) -> str | None:
@@ -85,6 +86,7 @@ STUDENT_COLUMNS: tuple[Any, ...] = (
     Enrolment.removed_at.is_not(None),
     Enrolment.id_is_made_up,
     IS_UNCONFIRMED,
+    CONFIRMED_ID,
 )
 _PEOPLE = select(*STUDENT_COLUMNS).join_from(Enrolment, User, User.id == Enrolment.user_id)
 _COLUMNS = select(Exercise.id, Exercise.slug, ExerciseVersion.title, Exercise.points).join_from(
