@@ -24,10 +24,10 @@ from benchmarks.deployment import DefaultSite, use_default_environment
 from benchmarks.page import Target
 from benchmarks.students import signed_in_browsers
 from benchmarks.workload import SLUG, Work, mixed, right, wrong
-from grader.authoring.folder import find_exercises
 from grader.bundled import EXERCISES
-from grader.services import tokens
-from grader.services.access import Actor
+from grader.engine.building.folder import find_exercises
+from grader.services.access.rights import Actor
+from grader.services.accounts import tokens
 from grader.store.models import User
 from tests.fixtures.processes import GRADER, Serve, grader_environment
 

@@ -10,10 +10,10 @@ from typing import Any
 
 from benchmarks.timing import Send
 from benchmarks.workload import SLUG
-from grader.grading.grade import grade
-from grader.judging.exercise import Exercise
-from grader.judging.report import Report
-from grader.sandbox.warm import Sandbox
+from grader.engine.grading.grade import grade
+from grader.engine.model.exercise import Exercise
+from grader.engine.model.report import Report
+from grader.engine.sandbox.warm import Sandbox
 from tests.faults.site import Site
 from tests.fixtures.processes import GRADER, Process
 

@@ -18,7 +18,7 @@ from benchmarks.deployment import STUDENTS, DefaultSite, GradeAlone, Rest, use_d
 from benchmarks.page import CORES, Target, figure
 from benchmarks.peers import OTTER_VERSION, Cold, Otter
 from benchmarks.timing import Contender, all_at_once, one_at_a_time
-from grader.sandbox.warm import Sandbox
+from grader.engine.sandbox.warm import Sandbox
 
 # Lets the kernel finish tearing down what the row before left, such as the baseline's namespaces.
 SETTLE_SECONDS = 0.2

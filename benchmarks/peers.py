@@ -16,8 +16,8 @@ import numpy as np
 from platformdirs import user_cache_path
 
 from benchmarks.timing import Send
-from grader.judging import codec
-from grader.judging.exercise import Exercise
+from grader.engine.model import codec
+from grader.engine.model.exercise import Exercise
 
 OTTER_VERSION = "7.0.0"
 # As in our sandbox. It spares numpy the start of a pool of threads.

@@ -18,7 +18,7 @@ from benchmarks.scale_report import Measured, Page
 from benchmarks.scale_seed import Size, grade_originals, seed
 from benchmarks.scale_tasks import Tasks
 from benchmarks.timing import one_at_a_time
-from grader.sandbox.warm import Sandbox
+from grader.engine.sandbox.warm import Sandbox
 from grader.store.models import Exercise, ExerciseVersion
 from tests.faults.site import Site
 

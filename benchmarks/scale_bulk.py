@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 from sqlalchemy import func, select, text
 from sqlalchemy.orm import Session
 
-from grader.judging.report import Report
-from grader.services.context import Context
+from grader.engine.model.report import Report
+from grader.services.core.context import Context
 from grader.store.models import Result, Submission
 from grader.store.models.base import Packed
 

@@ -13,9 +13,10 @@ from sqlalchemy import event, func, select
 
 from benchmarks.scale_seed import PREVIEWED, slug_of
 from grader.server.app import create_app
-from grader.services import accounts, runs, tokens
-from grader.services.access import RIGHTS_OF_ROLE, Actor
-from grader.services.context import Context
+from grader.services.access.rights import RIGHTS_OF_ROLE, Actor
+from grader.services.accounts import accounts, tokens
+from grader.services.core.context import Context
+from grader.services.submissions import runs
 from grader.store.models import Course, Enrolment, Exercise, Submission, User
 from grader.store.models.audit import AuditEntry
 from grader.store.models.outbox import Delivery

@@ -10,13 +10,13 @@ from sqlalchemy import func, insert, literal, select
 from sqlalchemy.orm import Session
 
 from benchmarks.scale_bulk import Attempt, Sample, settle, store_work
-from grader.grading.grade import grade
-from grader.judging.report import grader_error
-from grader.sandbox.warm import Sandbox
-from grader.services import marks
-from grader.services.context import Context
-from grader.services.exercises import CURRENT_VERSION
-from grader.services.text import new_token
+from grader.engine.grading.grade import grade
+from grader.engine.model.report import grader_error
+from grader.engine.sandbox.warm import Sandbox
+from grader.services.core.context import Context
+from grader.services.core.text import new_token
+from grader.services.exercises.exercises import CURRENT_VERSION
+from grader.services.marks import marks
 from grader.store.models import Course, Enrolment, Exercise, ExerciseVersion, Result, Submission, User
 from grader.store.models.assignments import Assignment, Extension
 from grader.store.models.audit import AuditEntry

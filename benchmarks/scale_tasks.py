@@ -8,18 +8,14 @@ from datetime import timedelta
 from sqlalchemy import func, select
 
 from benchmarks.scale_seed import PREVIEWED, SENT_ONCE, copy_version, slug_of
-from grader.services import (
-    assignments,
-    course_admin,
-    course_removal,
-    invitations,
-    regrades,
-    regrades_status,
-    roster,
-)
-from grader.services.access import Actor
-from grader.services.context import Context
-from grader.services.exercises import find_exercise
+from grader.services.access.rights import Actor
+from grader.services.accounts import invitations
+from grader.services.assignments import assignments
+from grader.services.authoring import regrade_status, regrades
+from grader.services.core.context import Context
+from grader.services.courses import course_admin, course_removal
+from grader.services.exercises.exercises import find_exercise
+from grader.services.people.roster import importing
 from grader.store.models import Job, Submission
 
 
@@ -49,8 +45,8 @@ class Tasks:
         file = f"Name,Student ID,Section\n{''.join(rows)}".encode()
 
         def preview_and_import() -> None:
-            fingerprint = roster.preview_roster(context, instructor, course, file).fingerprint
-            done = roster.import_roster(context, instructor, course, file, fingerprint=fingerprint)
+            fingerprint = importing.preview_roster(context, instructor, course, file).fingerprint
+            done = importing.import_roster(context, instructor, course, file, fingerprint=fingerprint)
             _check((done.added if new else done.changed) == self._students)
 
         return _seconds(preview_and_import)
@@ -68,14 +64,14 @@ class Tasks:
             _check(time.perf_counter() < start + 300)
             time.sleep(0.05)
         seconds = time.perf_counter() - start
-        preview = (status := regrades_status.get_status(*self._where, slug)).preview
+        preview = (status := regrade_status.get_status(*self._where, slug)).preview
         _check(preview.done == self._students and not preview.effect.grader_errors)
         _check(not preview.effect.falls and preview.effect.rises <= status.grader_errors)
         return seconds
 
     def apply_regrade(self) -> float:
         slug = slug_of(PREVIEWED)
-        preview = regrades_status.get_status(*self._where, slug).preview
+        preview = regrade_status.get_status(*self._where, slug).preview
         return _seconds(lambda: _check(regrades.apply(*self._where, slug, preview.id) == preview.done))
 
     def delete_course(self) -> float:

@@ -6,8 +6,8 @@ from http.client import HTTPConnection, HTTPResponse
 from urllib.parse import urlencode
 
 from grader.server.app import create_app
-from grader.services import accounts
-from grader.services.access import Actor
+from grader.services.access.rights import Actor
+from grader.services.accounts import accounts
 from grader.store.models import Course, Enrolment, User
 from tests.faults.load import SUBMISSIONS
 from tests.faults.site import Site

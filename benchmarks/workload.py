@@ -4,11 +4,11 @@ import itertools
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from grader.authoring.build import build
-from grader.authoring.folder import read_folder
 from grader.bundled import EXERCISES
-from grader.judging.exercise import Exercise
-from grader.sandbox.warm import Sandbox
+from grader.engine.building.build import build
+from grader.engine.building.folder import read_folder
+from grader.engine.model.exercise import Exercise
+from grader.engine.sandbox.warm import Sandbox
 
 SLUG = "sigmoid-relu"
 CASES = 10

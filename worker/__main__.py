@@ -7,11 +7,11 @@ import time
 import click
 
 from grader.cli.operating import database_problem, plain_errors, start_logging
-from grader.sandbox.warm import Sandbox
-from grader.services import startup
-from grader.services.context import Context
-from grader.services.errors import CannotStart, DatabaseUnavailable
-from grader.services.grading import default_slots
+from grader.engine.sandbox.warm import Sandbox
+from grader.services.core.context import Context
+from grader.services.core.errors import CannotStart, DatabaseUnavailable
+from grader.services.ops import startup
+from grader.services.queue.slots import default_slots
 from grader.settings import load_settings, without_credentials
 from worker.app import create_app
 

@@ -7,10 +7,10 @@ from contextlib import ExitStack, contextmanager
 
 from celery import Celery, signals
 
-from grader.sandbox.warm import Sandbox
-from grader.services.broker import GRADE_NEXT_TASK, RedisWakeups, celery_app
-from grader.services.context import Context
-from grader.services.grading import Slot
+from grader.engine.sandbox.warm import Sandbox
+from grader.services.core.context import Context
+from grader.services.queue.broker import GRADE_NEXT_TASK, RedisWakeups, celery_app
+from grader.services.queue.slots import Slot
 from grader.settings import Settings
 
 

@@ -1,23 +1,50 @@
-"""The REST API. Any module here with a `blueprint` is part of it."""
+"""The REST API."""
 
-import importlib
-import pkgutil
 from functools import cache
 from typing import Any
 
 from flask import Blueprint, Flask
 from flask.json.provider import DefaultJSONProvider
 
-from grader.api import openapi, problems
-from grader.api.operations import Operations
-from grader.api.requests import JsonRequest, authenticate
+from grader.api import (
+    assignments,
+    courses,
+    exercises,
+    grades,
+    insight,
+    invitations,
+    launch_links,
+    lessons,
+    people,
+    records,
+    regrades,
+    roster,
+    submissions,
+    webhooks,
+)
+from grader.api.framework import openapi, problems
+from grader.api.framework.requests import JsonRequest, authenticate
 
 PREFIX = "/api/v1"
 
-_parts: list[Operations] = [
-    found
-    for module in pkgutil.iter_modules(__path__)
-    if (found := getattr(importlib.import_module(f"{__name__}.{module.name}"), "blueprint", None))
+_parts = [
+    module.blueprint
+    for module in (
+        assignments,
+        courses,
+        exercises,
+        grades,
+        insight,
+        invitations,
+        launch_links,
+        lessons,
+        people,
+        records,
+        regrades,
+        roster,
+        submissions,
+        webhooks,
+    )
 ]
 _v1 = Blueprint("api", __name__, url_prefix=PREFIX)
 _v1.before_request(authenticate)

@@ -6,14 +6,25 @@ from typing import Annotated
 
 from pydantic import Field
 
-from grader.api.operations import Operations
-from grader.api.requests import enrolment_id, within
-from grader.api.shapes import Answer, Body, ConfirmedId, Moment, Page, Paged, Query, at, page, unchanged
-from grader.services import assignments, extensions
-from grader.services.assignment_plans import Plan
-from grader.services.assignments import AssignmentView
-from grader.services.availability import Availability
-from grader.services.extensions import Grant
+from grader.api.framework.operations import Operations
+from grader.api.framework.requests import enrolment_id, within
+from grader.api.framework.shapes import (
+    Answer,
+    Body,
+    ConfirmedId,
+    Moment,
+    Page,
+    Paged,
+    Query,
+    at,
+    page,
+    unchanged,
+)
+from grader.services.assignments import assignments, extensions
+from grader.services.assignments.assignment_settings import Plan
+from grader.services.assignments.assignments import AssignmentView
+from grader.services.assignments.extensions import Grant
+from grader.services.exercises.availability import Availability
 from grader.store.models.assignments import Counts
 
 blueprint = Operations(__name__, "Assignments", "/courses/<course>/assignments")

@@ -4,13 +4,14 @@ from datetime import datetime
 
 from pydantic import Field
 
-from grader.api.operations import Operations
-from grader.api.requests import caller, enrolment_id, within
-from grader.api.shapes import PERSON, Answer, Body, Page, Paged, Query, page, page_by_id, unchanged
-from grader.doors import context, site_url
-from grader.services import audit_log, course_admin, courses
-from grader.services.access import ALLOWS, Right
-from grader.services.courses import CourseView
+from grader.api.framework.operations import Operations
+from grader.api.framework.requests import caller, enrolment_id, within
+from grader.api.framework.shapes import PERSON, Answer, Body, Page, Paged, Query, page, page_by_id, unchanged
+from grader.handlers import context, site_url
+from grader.services.access import course_access
+from grader.services.access.course_access import CourseView
+from grader.services.access.rights import ALLOWS, Right
+from grader.services.courses import audit_log, course_admin
 from grader.store.models.courses import Solutions
 
 blueprint = Operations(__name__, "Courses", "/courses")
@@ -80,7 +81,7 @@ class _AuditFilter(Paged):
 @blueprint.operation("GET", "any", gives=CoursePage)
 def list_courses(query: Paged) -> object:
     """List the token's courses"""
-    return page_by_id(courses.list_courses(context(), caller()), query)
+    return page_by_id(course_access.list_courses(context(), caller()), query)
 
 
 @blueprint.operation("POST", "admin", gives=Course, status=201)
@@ -92,7 +93,7 @@ def create_course(body: NewCourse) -> object:
 @blueprint.operation("GET /<course>", "any", gives=Course)
 def get_course(course: str) -> object:
     """Read a course, and the token's rights in it"""
-    return _in_full(courses.get_course(*within(course)))
+    return _in_full(course_access.get_course(*within(course)))
 
 
 @blueprint.operation("PATCH /<course>", "manage", gives=Course)
@@ -128,7 +129,7 @@ def list_audit_entries(course: str, query: _AuditFilter) -> object:
 
 def _in_full(course: CourseView) -> object:
     return vars(course) | {
-        "page": courses.get_course_page(*within(course.slug)),
+        "page": course_access.get_course_page(*within(course.slug)),
         "rights": [right for right in ALLOWS if right in course.rights],
         "join_url": course.join_token and site_url(f"/join/{course.join_token}"),
     }

@@ -6,20 +6,21 @@ from flask import Response, request
 from pydantic import ConfigDict, Field
 from werkzeug.exceptions import BadRequest, RequestEntityTooLarge
 
-from grader.api.operations import Operations
-from grader.api.problems import Problem, problem
-from grader.api.requests import read_body, within
-from grader.api.shapes import Answer, Body, Page, Query, page, unchanged
-from grader.api.uploads import sent_file
-from grader.authoring.archive import read_zip, write_zip
-from grader.authoring.paths import MAX_FOLDER_BYTES, checked_files
-from grader.authoring.problems import BrokenExercise
-from grader.doors import Refusal
-from grader.judging.source import encode_text
-from grader.sandbox.faults import SandboxFault
-from grader.services import arrangement, authoring, authoring_publishing
-from grader.services.courses import get_course
-from grader.services.errors import Invalid, TooLarge
+from grader.api.framework.operations import Operations
+from grader.api.framework.problems import Problem, problem
+from grader.api.framework.requests import read_body, within
+from grader.api.framework.shapes import Answer, Body, Page, Query, page, unchanged
+from grader.api.framework.uploads import sent_file
+from grader.engine.building.archive import read_zip, write_zip
+from grader.engine.building.paths import MAX_FOLDER_BYTES, checked_files
+from grader.engine.building.problems import BrokenExercise
+from grader.engine.model.source import encode_text
+from grader.engine.sandbox.faults import SandboxFault
+from grader.handlers import Refusal
+from grader.services.access.course_access import get_course
+from grader.services.assignments import arrangement
+from grader.services.authoring import editing, publishing
+from grader.services.core.errors import Invalid, TooLarge
 
 blueprint = Operations(__name__, "Exercises", "/courses/<course>")
 
@@ -110,13 +111,13 @@ class ArrangementChanges(Body):
 @blueprint.operation("GET /exercises", "author", gives=ExercisePage)
 def list_exercises(course: str) -> object:
     """List exercises, with those that are only drafts"""
-    return page(authoring.list_authored(*within(course)))
+    return page(editing.list_authored(*within(course)))
 
 
 @blueprint.operation(f"GET {_ONE}", "author", gives=ExerciseWithFiles)
 def get_exercise(course: str, slug: str) -> object:
     """Read an exercise's published files"""
-    exercise, files = authoring.get_published(*within(course), slug)
+    exercise, files = editing.get_published(*within(course), slug)
     as_json = {name: _as_json(data) for name, data in files.items()}
     return dict(Exercise.model_validate(exercise), files=as_json)
 
@@ -124,7 +125,7 @@ def get_exercise(course: str, slug: str) -> object:
 @blueprint.operation(f"GET {_ONE}/zip", "author", downloads=(_ZIP,))
 def download_exercise(course: str, slug: str) -> Response:
     """Download an exercise as a zip"""
-    return Response(write_zip(slug, authoring.get_published(*within(course), slug)[1]), mimetype=_ZIP)
+    return Response(write_zip(slug, editing.get_published(*within(course), slug)[1]), mimetype=_ZIP)
 
 
 @blueprint.operation(
@@ -139,17 +140,17 @@ def put_exercise(course: str, slug: str, query: _PutOptions) -> object:
     """Publish an exercise from JSON or a zip, or check it"""
     where = within(course)
     get_course(*where, needs="author")  # before a large body is read
-    authoring.require_slug(slug)
+    editing.require_slug(slug)
     files = _sent_files(slug)
     if query.check:
-        return {"review": authoring_publishing.check_files(*where, files)}
-    return authoring_publishing.publish_files(*where, slug, files, practice=query.practice)
+        return {"review": publishing.check_files(*where, files)}
+    return publishing.publish_files(*where, slug, files, practice=query.practice)
 
 
 @blueprint.operation(f"DELETE {_ONE}", "author", refuses=(409,))
 def delete_exercise(course: str, slug: str) -> None:
     """Delete an exercise that has no submissions"""
-    authoring.delete_exercise(*within(course), slug)
+    editing.delete_exercise(*within(course), slug)
 
 
 @blueprint.operation("GET /arrangement", "read", gives=Arrangement)

@@ -6,14 +6,14 @@ from flask import Response
 from pydantic import Field
 
 from grader.api.assignments import Reasoned, Terms
-from grader.api.operations import Operations
-from grader.api.requests import enrolment_id, within
-from grader.api.shapes import Answer, Body, ConfirmedId, Page, Paged, Query, at, page
-from grader.services import gradebook, gradebook_export, gradebook_work, overrides
-from grader.services.gradebook import StudentMarks
-from grader.services.gradebook_export import XLSX, By, Format
-from grader.services.gradebook_formats import MoodleMatch
-from grader.services.gradebook_sheet import Cell, Column
+from grader.api.framework.operations import Operations
+from grader.api.framework.requests import enrolment_id, within
+from grader.api.framework.shapes import Answer, Body, ConfirmedId, Page, Paged, Query, at, page
+from grader.services.gradebook import exports, gradebook, overrides, student_work
+from grader.services.gradebook.exports import XLSX, By, Format
+from grader.services.gradebook.formats import MoodleMatch
+from grader.services.gradebook.gradebook import StudentMarks
+from grader.services.gradebook.sheet import Cell, Column
 
 blueprint = Operations(__name__, "Grades", "/courses/<course>")
 
@@ -107,7 +107,7 @@ def export_grades(course: str, query: _Layout) -> Response:
     match, and one for Canvas lists them with no id. The header Students-Unmatched counts all these.
     A draft assignment is exported only by its `assignment_id`.
     """
-    export = gradebook_export.export(*within(course), **dict(query))
+    export = exports.export(*within(course), **dict(query))
     response = Response(export.content, mimetype=export.media_type)
     response.headers.set("Content-Disposition", "attachment", filename=export.filename)
     response.headers.set("Students-Unmatched", len(export.unmatched))
@@ -117,7 +117,7 @@ def export_grades(course: str, query: _Layout) -> Response:
 @blueprint.operation("GET /exercises/<slug>/grades/<path:person>", "read", gives=MarkInFull)
 def get_mark(course: str, slug: str, person: str) -> object:
     """Read one mark, and what it rests on"""
-    work = gradebook_work.get_work(*within(course), enrolment_id(course, person, "read"), slug)
+    work = student_work.get_work(*within(course), enrolment_id(course, person, "read"), slug)
     mark = work.mark
     grounds = {"submission_id": mark.counted and mark.counted.id, "terms": mark.terms, "hints": work.hints}
     return _mark(mark.exercise, mark.cell) | grounds

@@ -4,11 +4,11 @@ from datetime import datetime
 
 from pydantic import Field
 
-from grader.api.operations import Operations
-from grader.api.requests import within
-from grader.api.shapes import Answer
-from grader.services import insight
-from grader.services.insight import MOST_ATTEMPTS_SHOWN
+from grader.api.framework.operations import Operations
+from grader.api.framework.requests import within
+from grader.api.framework.shapes import Answer
+from grader.services.insight import insight
+from grader.services.insight.insight import MOST_ATTEMPTS_SHOWN
 
 blueprint = Operations(__name__, "Insight", "/courses/<course>")
 

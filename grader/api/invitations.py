@@ -4,13 +4,14 @@ from datetime import datetime
 
 from pydantic import Field
 
-from grader.api.operations import Operations
+from grader.api.framework.operations import Operations
+from grader.api.framework.requests import enrolment_id, within
+from grader.api.framework.shapes import Answer, Body, Page, Paged, PersonName, page, page_by_id
 from grader.api.people import Person
-from grader.api.requests import enrolment_id, within
-from grader.api.shapes import Answer, Body, Page, Paged, PersonName, page, page_by_id
-from grader.doors import site_url
-from grader.services import invitations, people
-from grader.services.links import Link
+from grader.handlers import site_url
+from grader.services.accounts import invitations
+from grader.services.accounts.links import Link
+from grader.services.people import people
 from grader.store.models import Role
 
 blueprint = Operations(__name__, "People", "/courses/<course>")

@@ -5,11 +5,11 @@ from datetime import datetime
 from flask import url_for
 from pydantic import Field
 
-from grader.api.operations import Operations
-from grader.api.requests import within
-from grader.api.shapes import Answer, Body
-from grader.doors import site_url
-from grader.services.launch_links import DEFAULT_SECONDS, MAX_SECONDS, create_link
+from grader.api.framework.operations import Operations
+from grader.api.framework.requests import within
+from grader.api.framework.shapes import Answer, Body
+from grader.handlers import site_url
+from grader.services.accounts.launch_links import DEFAULT_SECONDS, MAX_SECONDS, create_link
 
 blueprint = Operations(__name__, "Launch links")
 

@@ -3,16 +3,17 @@
 from pydantic import Field
 
 from grader.api.assignments import Terms
-from grader.api.operations import Operations
-from grader.api.requests import caller, within
-from grader.api.shapes import Answer, Page, Query, page
-from grader.doors import context
-from grader.judging.lesson import Lab, WorkedSolution
-from grader.services import exercises, external_ids, lessons
-from grader.services.access import Actor
-from grader.services.availability import Availability
-from grader.services.context import Context
-from grader.services.errors import NotFound
+from grader.api.framework.operations import Operations
+from grader.api.framework.requests import caller, within
+from grader.api.framework.shapes import Answer, Page, Query, page
+from grader.engine.model.lesson import Lab, WorkedSolution
+from grader.handlers import context
+from grader.services.access.rights import Actor
+from grader.services.core.context import Context
+from grader.services.core.errors import NotFound
+from grader.services.exercises import exercises, lessons
+from grader.services.exercises.availability import Availability
+from grader.services.people import external_ids
 
 blueprint = Operations(__name__, "Lessons", "/courses/<course>/lessons")
 

@@ -4,11 +4,12 @@ from datetime import datetime
 
 from pydantic import Field
 
-from grader.api.operations import Operations
-from grader.api.requests import enrolment_id, within
-from grader.api.shapes import Answer, Body, Page, Paged, PersonName, StudentId, at, page
-from grader.services import external_ids, merging, people, personal_data
-from grader.services.merging import Likeness
+from grader.api.framework.operations import Operations
+from grader.api.framework.requests import enrolment_id, within
+from grader.api.framework.shapes import Answer, Body, Page, Paged, PersonName, StudentId, at, page
+from grader.services.accounts import personal_data
+from grader.services.people import external_ids, merging, people
+from grader.services.people.merging import Likeness
 from grader.store.models import Role
 
 blueprint = Operations(__name__, "People", "/courses/<course>")

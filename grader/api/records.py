@@ -4,15 +4,27 @@ from datetime import datetime
 
 from pydantic import Field
 
-from grader.api.operations import Operations
-from grader.api.requests import caller, enrolment_id, within
-from grader.api.shapes import PERSON, Answer, Body, ConfirmedId, Moment, Page, Paged, ShownReport, at, page
-from grader.doors import context
-from grader.judging.report import Verdict
-from grader.services import comments, gradebook_submissions, submissions
-from grader.services.gradebook_submissions import MAX_PAGE_SIZE, PAGE_SIZE
-from grader.services.submissions import HISTORY_PAGE_SIZE
-from grader.services.waiting import Status
+from grader.api.framework.operations import Operations
+from grader.api.framework.requests import caller, enrolment_id, within
+from grader.api.framework.shapes import (
+    PERSON,
+    Answer,
+    Body,
+    ConfirmedId,
+    Moment,
+    Page,
+    Paged,
+    ShownReport,
+    at,
+    page,
+)
+from grader.engine.model.report import Verdict
+from grader.handlers import context
+from grader.services.gradebook import comments, submission_records
+from grader.services.gradebook.submission_records import MAX_PAGE_SIZE, PAGE_SIZE
+from grader.services.submissions import submissions
+from grader.services.submissions.submissions import HISTORY_PAGE_SIZE
+from grader.services.submissions.waiting import Status
 
 blueprint = Operations(__name__, "Submissions")
 
@@ -93,7 +105,7 @@ def list_submissions(course: str, query: _Filter) -> object:
     """List submissions, newest first"""
     whose = None if query.person is None else enrolment_id(course, query.person, "read")
     filters = query.model_dump(exclude={"person", "cursor"})
-    found = gradebook_submissions.list_submissions(
+    found = submission_records.list_submissions(
         *within(course), enrolment_id=whose, before=query.cursor, **filters
     )
     return page(found.entries, found.next_before)
@@ -139,14 +151,14 @@ def list_results(submission_id: str) -> object:
 
     It has more than one after a regrade.
     """
-    return page(gradebook_submissions.get_record(*within(_course_of(submission_id)), submission_id).results)
+    return page(submission_records.get_record(*within(_course_of(submission_id)), submission_id).results)
 
 
 @blueprint.operation(f"GET {_ONE}/results/<int:result_id>", "read", gives=ResultReport)
 def get_result(submission_id: str, result_id: int) -> object:
     """Read the staff's report of one result"""
     where = within(_course_of(submission_id))
-    return {"report": gradebook_submissions.get_report(*where, submission_id, result_id)}
+    return {"report": submission_records.get_report(*where, submission_id, result_id)}
 
 
 def _course_of(submission_id: str) -> str:

@@ -5,11 +5,11 @@ from typing import Literal
 
 from pydantic import Field
 
-from grader.api.operations import Operations
-from grader.api.requests import within
-from grader.api.shapes import Answer, Body, Page, Paged, page
-from grader.services import regrades, regrades_status
-from grader.services.errors import Conflict
+from grader.api.framework.operations import Operations
+from grader.api.framework.requests import within
+from grader.api.framework.shapes import Answer, Body, Page, Paged, page
+from grader.services.authoring import regrade_status, regrades
+from grader.services.core.errors import Conflict
 
 blueprint = Operations(__name__, "Regrades", "/courses/<course>/exercises/<slug>/regrade")
 
@@ -68,7 +68,7 @@ class AppliedRegrade(Answer):
 @blueprint.operation("GET", "author", "read", gives=RegradeStatus)
 def get_regrade(course: str, slug: str) -> object:
     """Read where a regrade stands"""
-    return regrades_status.get_status(*within(course), slug)
+    return regrade_status.get_status(*within(course), slug)
 
 
 @blueprint.operation("POST", "author", "read", gives=RegradeStatus, status=201)
@@ -78,7 +78,7 @@ def start_regrade(course: str, slug: str, body: NewRegrade) -> object:
     No mark changes until it is applied.
     """
     regrades.start(*within(course), slug, only_errors=body.only_errors)
-    return regrades_status.get_status(*within(course), slug)
+    return regrade_status.get_status(*within(course), slug)
 
 
 @blueprint.operation("GET /changes", "author", "read", gives=MarkChangePage, refuses=(409,))
@@ -87,7 +87,7 @@ def list_regrade_changes(course: str, slug: str, query: Paged) -> object:
 
     The greatest loss comes first.
     """
-    preview = regrades_status.get_status(*within(course), slug, after=query.number).preview
+    preview = regrade_status.get_status(*within(course), slug, after=query.number).preview
     if not preview or not preview.effect:
         raise Conflict("No preview is ready.")
     return page(preview.effect.changes, preview.effect.next)

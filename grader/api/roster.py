@@ -4,13 +4,13 @@ from typing import cast
 
 from pydantic import Field
 
-from grader.api.operations import Operations
-from grader.api.requests import within
-from grader.api.shapes import Answer, Query, StudentId, at
-from grader.api.uploads import sent_file
-from grader.services import roster
-from grader.services.roster_columns import LABELS, Meaning, Source
-from grader.services.roster_plan import Outcome
+from grader.api.framework.operations import Operations
+from grader.api.framework.requests import within
+from grader.api.framework.shapes import Answer, Query, StudentId, at
+from grader.api.framework.uploads import sent_file
+from grader.services.people.roster import importing
+from grader.services.people.roster.columns import LABELS, Meaning, Source
+from grader.services.people.roster.plan import Outcome
 
 blueprint = Operations(__name__, "People", "/courses/<course>")
 
@@ -90,7 +90,7 @@ def preview_roster(course: str, query: _Columns) -> object:
 
     The body is a CSV or xlsx file.
     """
-    return roster.preview_roster(*within(course), sent_file(), columns=query.chosen)
+    return importing.preview_roster(*within(course), sent_file(), columns=query.chosen)
 
 
 @blueprint.operation("POST /roster-imports", "people", takes=_FILE, gives=RosterImport)
@@ -99,7 +99,7 @@ def import_roster(course: str, query: _Import) -> object:
 
     If the preview no longer holds, nothing is imported.
     """
-    return roster.import_roster(
+    return importing.import_roster(
         *within(course),
         sent_file(),
         fingerprint=query.fingerprint,

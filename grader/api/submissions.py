@@ -5,18 +5,18 @@ from datetime import datetime
 from flask import Response, url_for
 from pydantic import Field
 
-from grader.api import retries
-from grader.api.operations import Operations, shown_as
-from grader.api.problems import Problem
-from grader.api.requests import caller, within
-from grader.api.shapes import Answer, Body, Page, Query, ShownReport, StudentId, page
-from grader.doors import context, refusal
-from grader.judging.source import MAX_SOURCE_BYTES, encode_text
-from grader.services import runs, submissions
-from grader.services.courses import get_course
-from grader.services.errors import DatabaseUnavailable, ServiceError
-from grader.services.submitting import submit
-from grader.services.waiting import MAX_WAIT_SECONDS, Progress, Status
+from grader.api.framework import retries
+from grader.api.framework.operations import Operations, shown_as
+from grader.api.framework.problems import Problem
+from grader.api.framework.requests import caller, within
+from grader.api.framework.shapes import Answer, Body, Page, Query, ShownReport, StudentId, page
+from grader.engine.model.source import MAX_SOURCE_BYTES, encode_text
+from grader.handlers import context, refusal
+from grader.services.access.course_access import get_course
+from grader.services.core.errors import DatabaseUnavailable, ServiceError
+from grader.services.submissions import runs, submissions
+from grader.services.submissions.submitting import submit
+from grader.services.submissions.waiting import MAX_WAIT_SECONDS, Progress, Status
 
 blueprint = Operations(__name__, "Submissions")
 

@@ -5,10 +5,10 @@ from typing import Literal
 
 from pydantic import Field
 
-from grader.api.operations import Operations
-from grader.api.requests import within
-from grader.api.shapes import Answer, Body, Page, Paged, at, page, unchanged
-from grader.services import deliveries, webhooks
+from grader.api.framework.operations import Operations
+from grader.api.framework.requests import within
+from grader.api.framework.shapes import Answer, Body, Page, Paged, at, page, unchanged
+from grader.services.outbox import deliveries, webhooks
 from grader.store.models.outbox import Event, State
 
 blueprint = Operations(__name__, "Webhooks", "/courses/<course>")

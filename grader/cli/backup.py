@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from grader.cli.operating import plain_errors
-from grader.services.backup import back_up
+from grader.services.ops.backup import back_up
 from grader.settings import load_settings
 
 

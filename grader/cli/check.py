@@ -6,14 +6,14 @@ from pathlib import Path
 
 import click
 
-from grader.authoring.build import build
-from grader.authoring.outline import check_outline, outline_files
-from grader.authoring.problems import BrokenExercise
-from grader.authoring.review import review
 from grader.cli.findings import each_exercise, folders_argument, say, show_problems, show_review
-from grader.judging.wording import count
-from grader.sandbox.faults import SandboxFault
-from grader.sandbox.warm import Sandbox
+from grader.engine.building.build import build
+from grader.engine.building.outline import check_outline, outline_files
+from grader.engine.building.problems import BrokenExercise
+from grader.engine.building.review import review
+from grader.engine.model.plurals import count
+from grader.engine.sandbox.faults import SandboxFault
+from grader.engine.sandbox.warm import Sandbox
 
 
 @click.command()

@@ -7,7 +7,7 @@ from urllib.parse import quote
 import click
 import httpx
 
-from grader.judging.rendering import printable
+from grader.engine.model.rendering import printable
 
 url_option = click.option(
     "--url",

@@ -4,10 +4,10 @@ import click
 import redis
 
 from grader.cli.operating import plain_errors
-from grader.sandbox.warm import Sandbox
-from grader.services import startup
-from grader.services.broker import redis_client
-from grader.services.context import Context
+from grader.engine.sandbox.warm import Sandbox
+from grader.services.core.context import Context
+from grader.services.ops import startup
+from grader.services.queue.broker import redis_client
 from grader.settings import load_settings, without_credentials
 
 

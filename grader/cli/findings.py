@@ -5,12 +5,12 @@ from pathlib import Path
 
 import click
 
-from grader.authoring.files import SOLUTION
-from grader.authoring.findings import Review
-from grader.authoring.folder import MANIFEST, find_exercises, read_folder
-from grader.authoring.problems import BrokenExercise
-from grader.judging.rendering import printable
-from grader.judging.wording import count
+from grader.engine.building.files import SOLUTION
+from grader.engine.building.findings import Review
+from grader.engine.building.folder import MANIFEST, find_exercises, read_folder
+from grader.engine.building.problems import BrokenExercise
+from grader.engine.model.plurals import count
+from grader.engine.model.rendering import printable
 
 folders_argument = click.argument(
     "folders", metavar="FOLDER...", nargs=-1, required=True, type=click.Path(path_type=Path)

@@ -12,17 +12,17 @@ from pathlib import Path
 import click
 
 from grader import bundled
-from grader.authoring.build import build
-from grader.authoring.folder import read_folder
-from grader.authoring.problems import BrokenExercise
 from grader.cli.verdicts import EXIT_STATUS
-from grader.grading.grade import grade as grade_source
-from grader.judging.exercise import Exercise
-from grader.judging.names import did_you_mean
-from grader.judging.report import Report, grader_error, student_view
-from grader.judging.source import MAX_SOURCE_BYTES
-from grader.sandbox.faults import SandboxFault
-from grader.sandbox.warm import Sandbox
+from grader.engine.building.build import build
+from grader.engine.building.folder import read_folder
+from grader.engine.building.problems import BrokenExercise
+from grader.engine.grading.grade import grade as grade_source
+from grader.engine.model.exercise import Exercise
+from grader.engine.model.names import did_you_mean
+from grader.engine.model.report import Report, grader_error, student_view
+from grader.engine.model.source import MAX_SOURCE_BYTES
+from grader.engine.sandbox.faults import SandboxFault
+from grader.engine.sandbox.warm import Sandbox
 
 _TRIES = 3
 _BEYOND_THE_CPUS = 4  # Each file is often waiting for a fork, or for the interpreter lock.

@@ -6,8 +6,8 @@ import threading
 import traceback
 from datetime import UTC, datetime
 
-from grader.sandbox.faults import SandboxFault
-from grader.services.errors import DatabaseUnavailable, ServiceError
+from grader.engine.sandbox.faults import SandboxFault
+from grader.services.core.errors import DatabaseUnavailable, ServiceError
 
 # Whatever else a record carries was passed as `extra`.
 _STANDARD_ATTRIBUTES = {*vars(logging.makeLogRecord({})), "message", "asctime"}

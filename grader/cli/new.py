@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from grader.authoring.paths import SLUG_RULE, is_slug
-from grader.authoring.template import new_exercise
+from grader.engine.building.paths import SLUG_RULE, is_slug
+from grader.engine.building.template import new_exercise
 
 
 @click.command()

@@ -8,10 +8,10 @@ from contextlib import contextmanager
 
 import click
 
-from grader.authoring.problems import BrokenExercise
 from grader.cli import logs
-from grader.sandbox.faults import SandboxFault
-from grader.services.errors import DatabaseUnavailable, ServiceError
+from grader.engine.building.problems import BrokenExercise
+from grader.engine.sandbox.faults import SandboxFault
+from grader.services.core.errors import DatabaseUnavailable, ServiceError
 from grader.settings import BadSettings, Settings, load_settings, without_credentials
 
 

@@ -7,12 +7,12 @@ from typing import Any
 import click
 from pydantic import TypeAdapter
 
-from grader.authoring.archive import write_zip
-from grader.authoring.findings import Review
-from grader.authoring.paths import SLUG_RULE, is_slug, slug_from
-from grader.authoring.problems import BrokenExercise, Problem
 from grader.cli.client import Client, ServerError, url_option
 from grader.cli.findings import each_exercise, folders_argument, say, show_review
+from grader.engine.building.archive import write_zip
+from grader.engine.building.findings import Review
+from grader.engine.building.paths import SLUG_RULE, is_slug, slug_from
+from grader.engine.building.problems import BrokenExercise, Problem
 
 
 @click.command()

@@ -3,8 +3,9 @@
 import click
 
 from grader.cli.operating import plain_errors
-from grader.services import resets, startup
-from grader.services.context import Context
+from grader.services.accounts import resets
+from grader.services.core.context import Context
+from grader.services.ops import startup
 from grader.settings import load_settings
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from grader.cli.operating import plain_errors
-from grader.services import backup
+from grader.services.ops import backup
 from grader.settings import load_settings
 
 

@@ -3,10 +3,11 @@
 import click
 
 from grader.cli.operating import plain_errors, start_logging
-from grader.sandbox.warm import Sandbox
+from grader.engine.sandbox.warm import Sandbox
 from grader.server.wsgi import Server, listen
-from grader.services import accounts, startup, tokens
-from grader.services.context import Context
+from grader.services.accounts import accounts, tokens
+from grader.services.core.context import Context
+from grader.services.ops import startup
 from grader.settings import load_settings
 
 

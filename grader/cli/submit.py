@@ -11,8 +11,8 @@ import click
 from grader.cli import tables
 from grader.cli.client import Client, ServerError, url_option
 from grader.cli.verdicts import EXIT_STATUS
-from grader.judging.report import Report
-from grader.judging.source import MAX_SOURCE_BYTES, TOO_LARGE, decode_text
+from grader.engine.model.report import Report
+from grader.engine.model.source import MAX_SOURCE_BYTES, TOO_LARGE, decode_text
 
 _WAIT = {"wait": 20}  # seconds, well within what proxies allow
 _PAUSES = (0.5, 1, 2, 4, 8, 15)  # between tries

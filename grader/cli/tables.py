@@ -11,8 +11,8 @@ from rich.progress import track
 from rich.table import Column, Table
 from rich.text import Text
 
-from grader.judging.rendering import printable
-from grader.judging.report import CaseReport, Report, percent
+from grader.engine.model.rendering import printable
+from grader.engine.model.report import CaseReport, Report, percent
 
 _COLOURS = {"passed": "green", "skipped": "dim", "invalid": "yellow", "grader_error": "magenta"}
 

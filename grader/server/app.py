@@ -8,14 +8,15 @@ from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException
 
 from grader import api, web
-from grader.api.problems import problem
-from grader.doors import MAX_REQUEST_BYTES, refusal
+from grader.api.framework.problems import problem
+from grader.handlers import MAX_REQUEST_BYTES, refusal
 from grader.server import monitoring, proxy
-from grader.services.context import Context
-from grader.services.errors import ServiceError
-from grader.services.tokens import secret_key
-from grader.web import framing
-from grader.web.refusals import refusal_page
+from grader.services.accounts.tokens import secret_key
+from grader.services.core.context import Context
+from grader.services.core.errors import ServiceError
+from grader.web import pages
+from grader.web.shared import framing
+from grader.web.shared.errors import refusal_page
 
 _POLICY = (
     "default-src 'none'; style-src 'self'; img-src 'self'; script-src 'self'; "
@@ -77,7 +78,7 @@ class _App(Flask):
 
 
 def create_app(context: Context) -> Flask:
-    app = _App(web.__name__)  # where the templates and static files are
+    app = _App(web.__name__, template_folder=".")  # Templates stand beside their views.
     app.extensions["grader"] = context
     https = (context.settings.base_url or "").startswith("https:")
     app.config.update(
@@ -93,7 +94,7 @@ def create_app(context: Context) -> Flask:
     app.register_error_handler(ServiceError, _refuse)
     app.register_error_handler(HTTPException, _refuse)
     app.after_request(_add_headers)
-    web.install(app)
+    pages.install(app)
     api.install(app)
     app.register_blueprint(monitoring.blueprint)
     if proxies := context.settings.trusted_proxies:

@@ -10,12 +10,12 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Histo
 from prometheus_client.registry import Collector
 from werkzeug.exceptions import ServiceUnavailable
 
-from grader.api.requests import authenticate, caller
-from grader.doors import OUTAGE_RETRY_SECONDS, context
-from grader.services import metrics, startup
-from grader.services.access import require_admin
-from grader.services.errors import CannotStart
-from grader.services.text import digest
+from grader.api.framework.requests import authenticate, caller
+from grader.handlers import OUTAGE_RETRY_SECONDS, context
+from grader.services.access.rights import require_admin
+from grader.services.core.errors import CannotStart
+from grader.services.core.text import digest
+from grader.services.ops import metrics, startup
 
 blueprint = Blueprint("monitoring", __name__)
 

@@ -16,17 +16,17 @@ from gunicorn.app.base import BaseApplication
 from gunicorn.glogging import Logger
 from gunicorn.workers.gthread import ThreadWorker
 
-from grader.lms.passback import send_score
-from grader.sandbox import cpus, libc
-from grader.sandbox.warm import Sandbox
+from grader.engine.sandbox import cpus, libc
+from grader.engine.sandbox.warm import Sandbox
 from grader.server.app import create_app
-from grader.services import passwords
-from grader.services.context import Context
-from grader.services.course_removal import Remover
-from grader.services.errors import CannotStart
-from grader.services.grading import Slot, default_slots
-from grader.services.outbox_courier import Courier
-from grader.services.wakeups import MAX_WAITERS
+from grader.services.accounts import passwords
+from grader.services.core.context import Context
+from grader.services.core.errors import CannotStart
+from grader.services.core.wakeups import MAX_WAITERS
+from grader.services.courses.course_removal import Remover
+from grader.services.lti.protocol.passback import send_score
+from grader.services.outbox.dispatcher import Courier
+from grader.services.queue.slots import Slot, default_slots
 from grader.settings import Settings
 
 THREADS = MAX_WAITERS + passwords.MAX_IN_LINE + 32  # so that those who wait can never take them all
@@ -99,7 +99,7 @@ class Server(BaseApplication):  # type: ignore[misc]
         return app
 
     def _scaled(self, redis_url: str) -> Context:
-        from grader.services.broker import RedisWakeups  # Celery is slow to import, and large
+        from grader.services.queue.broker import RedisWakeups  # Celery is slow to import, and large
 
         wakeups = RedisWakeups(redis_url)
         wakeups.listen_for_results()

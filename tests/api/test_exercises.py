@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from grader.authoring.archive import read_zip
+from grader.engine.building.archive import read_zip
 from tests.fixtures.api import problem
 from tests.fixtures.authoring import zip_of
 from tests.fixtures.classroom import DOUBLE

@@ -14,7 +14,7 @@ from schemathesis.specs.openapi.checks import (
     status_code_conformance,
 )
 
-from grader.services import tokens
+from grader.services.accounts import tokens
 from tests.fixtures.context import on_both_databases, on_postgresql
 
 EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", 5))

@@ -7,8 +7,9 @@ import pytest
 from sqlalchemy import text
 
 from grader.api.assignments import Assignment, AssignmentChanges, NewAssignment
-from grader.services import identity, tokens
-from grader.services.assignment_plans import Plan
+from grader.services.accounts import tokens
+from grader.services.assignments.assignment_settings import Plan
+from grader.services.people import enrolments
 from grader.store.models import Submission
 from tests.fixtures.api import client_with, operations_in, problem
 from tests.fixtures.classroom import scoring
@@ -175,7 +176,7 @@ def test_a_file_in_a_form_is_refused(api, classroom):
 def test_a_number_of_the_lms_is_never_taken_for_ours(api, context, classroom):
     ours = classroom.enrolment_id(classroom.student)
     with context.writing() as session:
-        theirs = identity.add(session, classroom.id, "Student Two", external_id=str(ours)).id
+        theirs = enrolments.add(session, classroom.id, "Student Two", external_id=str(ours)).id
     assert api.get(f"{COURSE}/people/student:{ours}").json["enrolment_id"] == theirs
     assert api.get(f"{COURSE}/people/enrolment:{ours}").json["enrolment_id"] == ours
     problem(api.get(f"/api/v1/courses/starter/people/enrolment:{ours}"), 404)

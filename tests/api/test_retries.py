@@ -3,9 +3,11 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import event, select, update
 
-from grader.api import invitations, retries
-from grader.services import idempotency, tokens
-from grader.services.errors import DatabaseUnavailable
+from grader.api import invitations
+from grader.api.framework import retries
+from grader.services.accounts import tokens
+from grader.services.core import idempotency
+from grader.services.core.errors import DatabaseUnavailable
 from grader.store.models import Course, Submission
 from grader.store.models.base import now
 from grader.store.models.credentials import Invitation

@@ -3,8 +3,8 @@ import json
 import pytest
 from sqlalchemy import text
 
-from grader.doors import MAX_REQUEST_BYTES
-from grader.judging.source import MAX_SOURCE_BYTES
+from grader.engine.model.source import MAX_SOURCE_BYTES
+from grader.handlers import MAX_REQUEST_BYTES
 from tests.fixtures.api import problem
 from tests.fixtures.context import on_both_databases
 from tests.fixtures.visitor import SOLUTION

@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 from jsonschema_rs import Draft202012Validator
 
-from grader.services import accounts, tokens
+from grader.services.accounts import accounts, tokens
 from tests.fixtures.api import client_with, operations_in, problem
 from tests.fixtures.classroom import DOUBLE, scoring
 from tests.fixtures.context import PASSWORD

@@ -3,7 +3,7 @@
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from grader.services import accounts
+from grader.services.accounts import accounts
 from tests.fixtures.browser import code_box, expect_heading, press, settle, sign_in
 from tests.fixtures.pages import EXERCISE
 

@@ -4,9 +4,9 @@ import pytest
 from playwright.sync_api import expect
 from sqlalchemy import delete
 
-from grader.judging.source import MAX_SOURCE_BYTES
-from grader.services import submitting
-from grader.services.drafts import latest_work, save_draft
+from grader.engine.model.source import MAX_SOURCE_BYTES
+from grader.services.submissions import submitting
+from grader.services.submissions.code_drafts import latest_work, save_draft
 from grader.store.models import SignIn, Submission
 from tests.fixtures.browser import code_box, expect_code, expect_heading, press, sign_in
 from tests.fixtures.context import RIGHT_SOURCE, SIGMOID_RELU, count_rows
@@ -59,7 +59,7 @@ def test_a_place_in_line_gives_way_to_the_result(context, lesson, new_student, g
 
 
 def test_code_outlasts_failed_requests_a_reload_and_back(context, student, lesson, monkeypatch):
-    monkeypatch.setattr("grader.web.workbench.save_draft", None)
+    monkeypatch.setattr("grader.web.lessons.workbench.save_draft", None)
     lesson.context.set_offline(True)
     code_box(lesson).fill("unsaved")
     press(lesson, "Submit")
@@ -71,7 +71,7 @@ def test_code_outlasts_failed_requests_a_reload_and_back(context, student, lesso
     expect_code(lesson, "unsaved")
     assert latest_work(context, student, *SIGMOID_RELU) is None
 
-    monkeypatch.setattr("grader.web.workbench.save_draft", save_draft)
+    monkeypatch.setattr("grader.web.lessons.workbench.save_draft", save_draft)
     huge = {"name": "data.py", "mimeType": "text/plain", "buffer": b"#" * (MAX_SOURCE_BYTES + 1)}
     lesson.get_by_label("Upload a file").set_input_files(huge)
     expect(lesson.get_by_role("alert")).to_contain_text("256 KiB")

@@ -7,13 +7,13 @@ import pytest
 from flask import Flask, get_template_attribute
 from playwright.sync_api import expect
 
-from grader.judging import formula
-from grader.judging.lesson import Curve, Figure, Lab, Slider
-from grader.web import charts
+from grader.engine.model import formula
+from grader.engine.model.lesson import Curve, Figure, Lab, Slider
+from grader.web.shared.charts import charts
 from tests.fixtures.processes import PATIENCE_SECONDS
 from tests.fixtures.visitor import Visitor
 
-APP = Flask("grader.web")
+APP = Flask("grader.web", template_folder=".")
 charts.install(APP)
 
 # All that the script redraws, from the page or from other HTML.
@@ -43,7 +43,7 @@ def lab_of(formulas, sliders, style="line"):
 
 def rendered(lab, values):
     with APP.app_context():
-        return str(get_template_attribute("_lab.html", "lab_fields")(lab, values))
+        return str(get_template_attribute("shared/charts/_lab.html", "lab_fields")(lab, values))
 
 
 def show(page, lab):

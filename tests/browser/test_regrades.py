@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from grader.services.grading import Grader
+from grader.services.queue.slots import Grader
 from tests.browser.test_accessibility import check
 from tests.fixtures.browser import expect_heading, press, sign_in
 from tests.fixtures.classroom import scoring

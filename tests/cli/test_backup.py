@@ -8,8 +8,8 @@ from contextlib import closing
 
 import pytest
 
-from grader.services import tokens
-from grader.services.context import Context
+from grader.services.accounts import tokens
+from grader.services.core.context import Context
 from grader.store.models import ApiToken
 from tests.cli.test_operating import invoke, the_one_error
 from tests.fixtures.context import count_rows

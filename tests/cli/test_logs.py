@@ -10,7 +10,7 @@ import httpx
 import pytest
 
 from grader.cli.logs import JsonLines, TextLines
-from grader.sandbox.faults import SandboxFault
+from grader.engine.sandbox.faults import SandboxFault
 from tests.fixtures.context import RIGHT_SOURCE
 from tests.server.test_running import Lms
 

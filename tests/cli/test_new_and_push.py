@@ -5,7 +5,7 @@ import pytest
 from click.testing import CliRunner
 
 from grader.cli.main import main
-from grader.services import tokens
+from grader.services.accounts import tokens
 from tests.fixtures.processes import free_port
 
 
@@ -49,7 +49,7 @@ def test_new_and_push_import_nothing_of_the_sandbox():
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     ).stdout.split()
     assert "grader.cli.push" in modules
-    assert [name for name in modules if name.startswith(("grader.sandbox", "grader.services"))] == []
+    assert [name for name in modules if name.startswith(("grader.engine.sandbox", "grader.services"))] == []
 
 
 @pytest.mark.parametrize("command", ["check", "grade"])

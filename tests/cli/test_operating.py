@@ -6,10 +6,10 @@ import pytest
 from click.testing import CliRunner
 
 from grader.cli.main import main
-from grader.sandbox.faults import SandboxUnavailable
-from grader.sandbox.warm import Sandbox
-from grader.services import tokens
-from grader.services.context import Context
+from grader.engine.sandbox.faults import SandboxUnavailable
+from grader.engine.sandbox.warm import Sandbox
+from grader.services.accounts import tokens
+from grader.services.core.context import Context
 from grader.settings import Settings
 from tests.fixtures.processes import free_port, run_grader
 

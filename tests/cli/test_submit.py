@@ -6,7 +6,7 @@ from click.testing import CliRunner
 
 from grader.cli import submit as command
 from grader.cli.main import main
-from grader.services import tokens
+from grader.services.accounts import tokens
 from grader.store.models import Submission
 from tests.fixtures.classroom import DOUBLE, scoring
 from tests.fixtures.context import count_rows
@@ -78,4 +78,4 @@ def test_it_imports_nothing_of_the_sandbox():
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     ).stdout.split()
     assert "grader.cli.submit" in modules
-    assert [name for name in modules if name.startswith(("grader.sandbox", "grader.services"))] == []
+    assert [name for name in modules if name.startswith(("grader.engine.sandbox", "grader.services"))] == []

@@ -5,10 +5,10 @@ import tomllib
 
 import pytest
 
-from grader.authoring.figures import figure_problems
-from grader.authoring.folder import find_exercises
 from grader.bundled import EXERCISES
-from grader.web.markup import markdown
+from grader.engine.building.figures import figure_problems
+from grader.engine.building.folder import find_exercises
+from grader.web.shared.markup import markdown
 
 FOLDERS = find_exercises(EXERCISES)
 WITHOUT_A_CURVE = {"image-to-vector", "normalize-rows", "softmax", "relu-lab"}

@@ -6,10 +6,10 @@ from functools import cache
 import pytest
 
 from grader import bundled
-from grader.authoring.build import build
-from grader.authoring.folder import read_folder
-from grader.grading.grade import grade, try_out
-from grader.judging import codec
+from grader.engine.building.build import build
+from grader.engine.building.folder import read_folder
+from grader.engine.grading.grade import grade, try_out
+from grader.engine.model import codec
 from tests.course.answers import PRELUDE, RIGHT, WRONG
 
 SLUGS = sorted(path.name for path in bundled.EXERCISES.iterdir() if path.is_dir())

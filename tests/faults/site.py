@@ -7,8 +7,8 @@ import subprocess
 
 from sqlalchemy import select, update
 
-from grader.services import tokens
-from grader.services.context import Context
+from grader.services.accounts import tokens
+from grader.services.core.context import Context
 from grader.settings import Settings
 from grader.store.models import Job, Result, Submission
 from tests.fixtures.processes import (

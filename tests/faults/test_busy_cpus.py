@@ -5,9 +5,9 @@ import os
 import subprocess
 import sys
 
-from grader.services.access import Actor
-from grader.services.submissions import get_submission
-from grader.services.submitting import submit
+from grader.services.access.rights import Actor
+from grader.services.submissions.submissions import get_submission
+from grader.services.submissions.submitting import submit
 from tests.fixtures.context import RIGHT_SOURCE, SIGMOID_RELU
 
 LMS = Actor("lms", is_admin=True)

@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 import redis
 from sqlalchemy import select
 
-from grader.services.lanes import IS_RUNNING
+from grader.services.queue.lanes import IS_RUNNING
 from grader.store.models import Job, Submission
 from tests.faults.load import RIGHT, Load
 from tests.faults.site import MODES, Site

@@ -16,7 +16,7 @@ unless `parts` says otherwise.
 import base64
 from dataclasses import dataclass, field
 
-from grader.authoring.form import TEXTS
+from grader.engine.building.form import TEXTS
 from tests.fixtures.classroom import DOUBLE
 from tests.fixtures.context import PASSWORD
 from tests.server.rights_world import ROSTER

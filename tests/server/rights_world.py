@@ -6,26 +6,19 @@ from datetime import timedelta
 
 from sqlalchemy import select, update
 
-from grader.lms import keys
-from grader.services import (
-    accounts,
-    assignments,
-    authoring,
-    invitations,
-    launch_links,
-    lti_tickets,
-    overrides,
-    regrades,
-    resets,
-    roster,
-    runs,
-    tokens,
-    webhooks,
-)
-from grader.services.access import RIGHTS_OF_ROLE
-from grader.services.arrangement import get_arrangement
-from grader.services.assignment_plans import Plan
-from grader.services.extensions import Grant, get_extension, set_extension
+from grader.services.access.rights import RIGHTS_OF_ROLE
+from grader.services.accounts import accounts, invitations, launch_links, resets, tokens
+from grader.services.assignments import assignments
+from grader.services.assignments.arrangement import get_arrangement
+from grader.services.assignments.assignment_settings import Plan
+from grader.services.assignments.extensions import Grant, get_extension, set_extension
+from grader.services.authoring import editing, regrades
+from grader.services.core import tickets
+from grader.services.gradebook import overrides
+from grader.services.lti.protocol import keys
+from grader.services.outbox import webhooks
+from grader.services.people.roster import importing
+from grader.services.submissions import runs
 from grader.store.models import Course, Enrolment, Submission, User
 from grader.store.models.lti import LinkedCourse, Platform
 from grader.store.models.outbox import Delivery
@@ -64,7 +57,9 @@ class World:
         self.ours, self.theirs = self._fill(ours), self._fill(theirs)
         self.shared |= self._links(ours)
         self.visitors = [*self._browsers(ours, theirs), *self._programs(ours, theirs)]
-        self.shared["fingerprint"] = roster.preview_roster(*as_instructor(ours), ROSTER.encode()).fingerprint
+        self.shared["fingerprint"] = importing.preview_roster(
+            *as_instructor(ours), ROSTER.encode()
+        ).fingerprint
         self._live = sqlite3.connect(self.context.settings.data_dir / "grader.sqlite3")
         self._saved = sqlite3.connect(":memory:")
         self._live.backup(self._saved)
@@ -133,7 +128,7 @@ class World:
             )
             session.flush()
             picking = [link.id, {"deep_link_return_url": self._url, "accept_types": ["ltiResourceLink"]}]
-            pick = lti_tickets.issue(session, "pick", picking, timedelta(hours=1))
+            pick = tickets.issue(session, "pick", picking, timedelta(hours=1))
             delivery_id = session.scalar(select(Delivery.id).filter_by(course_id=room.id))
             result_id = session.scalar(select(Submission.result_id).filter_by(public_id=submission.id))
         return {
@@ -178,7 +173,7 @@ class World:
             "assignment_revision": assignments.get_assignment(*staff, week).revision,
             "extension_revision": get_extension(*staff, week, person).revision,
             "order_revision": get_arrangement(*staff).revision,
-            "draft_revision": authoring.get_draft(*staff, slug).revision,
+            "draft_revision": editing.get_draft(*staff, slug).revision,
         }
 
     def _browsers(self, ours, theirs):

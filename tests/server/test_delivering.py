@@ -3,9 +3,9 @@
 import pytest
 from standardwebhooks import Webhook as Verifier
 
-from grader.services import webhooks
-from grader.services.access import Actor
-from grader.services.context import Context
+from grader.services.access.rights import Actor
+from grader.services.core.context import Context
+from grader.services.outbox import webhooks
 from grader.settings import Settings
 from tests.fixtures.processes import wait_until
 from tests.server.test_running import Lms

@@ -6,9 +6,11 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 from sqlalchemy import delete, insert, text, update
 
-from grader.services import metrics, queue, tokens
-from grader.services.runs import start_run
-from grader.services.submitting import submit
+from grader.services.accounts import tokens
+from grader.services.ops import metrics
+from grader.services.queue import jobs
+from grader.services.submissions.runs import start_run
+from grader.services.submissions.submitting import submit
 from grader.store.models import Job, Result, ResultTally, Submission
 from grader.store.models.base import now
 from grader.store.models.submissions import Lane
@@ -64,7 +66,7 @@ def test_the_queue_by_lane(tab, context, student):
         session.execute(update(Job).filter_by(run_id=None).values(queued_at=now() - timedelta(hours=1)))
         session.execute(update(Job).filter_by(submission_id=3).values(lane=Lane.BULK.value))
         session.execute(update(Job).filter_by(submission_id=None).values(lane=Lane.SLOW.value))
-    queue.claim_next(context)
+    jobs.claim_next(context)
 
     figures = scrape(tab)
     assert [figures[f"queue_depth {lane}"] for lane in ("new", "slow", "bulk")] == [1, 1, 1]

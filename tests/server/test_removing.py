@@ -1,7 +1,7 @@
 """`grader serve` finishes the deletion of a course."""
 
-from grader.services import course_removal
-from grader.services.course_admin import delete_course
+from grader.services.courses import course_removal
+from grader.services.courses.course_admin import delete_course
 from grader.store.models import Course
 from tests.fixtures.context import count_rows
 from tests.fixtures.processes import wait_until

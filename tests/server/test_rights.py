@@ -5,8 +5,8 @@ import re
 
 import pytest
 
-from grader.services.access import ALLOWS
-from grader.services.tokens import STAFF_RIGHTS
+from grader.services.access.rights import ALLOWS
+from grader.services.accounts.tokens import STAFF_RIGHTS
 from tests.server.rights_table import API, PAGES
 from tests.server.rights_world import World, secret_of
 

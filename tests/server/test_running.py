@@ -8,7 +8,7 @@ import httpx
 import pytest
 import redis
 
-from grader.services.context import Context
+from grader.services.core.context import Context
 from grader.settings import Settings
 from grader.store.models import Course, Job
 from tests.fixtures.context import RIGHT_SOURCE, count_rows

@@ -5,7 +5,7 @@ from sqlalchemy import select
 
 from benchmarks.scale_pages import Visitors
 from benchmarks.scale_seed import Size, grade_originals, seed
-from grader.services.gradebook_submissions import list_submissions
+from grader.services.gradebook.submission_records import list_submissions
 from grader.store.models import Submission
 from tests.fixtures.context import on_both_databases
 

@@ -7,8 +7,8 @@ from alembic.runtime.migration import MigrationContext
 from sqlalchemy import func, literal, select, text
 from sqlalchemy.exc import IntegrityError
 
-from grader.services.context import Context
-from grader.services.errors import DatabaseUnavailable
+from grader.services.core.context import Context
+from grader.services.core.errors import DatabaseUnavailable
 from grader.store.database import DatabaseClock
 from grader.store.models import Base, Enrolment, User
 from grader.store.models.base import Packed

@@ -3,7 +3,9 @@
 import pytest
 from sqlalchemy import delete, update
 
-from grader.services import comments, marks, regrades
+from grader.services.authoring import regrades
+from grader.services.gradebook import comments
+from grader.services.marks import marks
 from grader.store.models.assignments import Assignment
 from grader.store.models.credentials import SignIn
 from tests.fixtures.classroom import DOUBLE, scoring

@@ -1,17 +1,22 @@
 """The tables. Change them together with a migration; a test checks that the two agree."""
 
-import importlib
-import pkgutil
-
+# Foreign keys name their tables, so every module is imported before any table is used.
+from grader.store.models import (  # noqa: F401
+    assignments,
+    audit,
+    authoring,
+    gradebook,
+    idempotency,
+    lti,
+    marks,
+    outbox,
+    regrades,
+)
 from grader.store.models.base import Base
 from grader.store.models.courses import Course, Enrolment, Exercise, ExerciseVersion, Role
 from grader.store.models.credentials import ApiToken, Secret, SetupLink, SignIn, SignInTry, User
 from grader.store.models.metrics import ResultTally
 from grader.store.models.submissions import Job, Result, Submission
-
-# Foreign keys name their tables, so all must be known before any is used.
-for _module in pkgutil.iter_modules(__path__):
-    importlib.import_module(f"{__name__}.{_module.name}")
 
 __all__ = [
     "ApiToken",

@@ -6,7 +6,7 @@ from enum import IntEnum
 from sqlalchemy import Index, Text, false, text
 from sqlalchemy.orm import Mapped, mapped_column
 
-from grader.judging.report import Verdict
+from grader.engine.model.report import Verdict
 from grader.store.models.base import Base, Packed, now, part_of
 
 _IS_GRADED = text("verdict IS NOT NULL")

@@ -1,0 +1,1 @@
+"""Turns a declared operation into a route, its checks and its OpenAPI entry."""

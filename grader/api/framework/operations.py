@@ -1,0 +1,111 @@
+"""An operation is declared once. Its checks, its answer's shape and its OpenAPI entry all follow."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cache, partial
+from typing import Any, Literal, TypeVar
+
+from flask import Blueprint, Response, jsonify, request
+from pydantic import BaseModel, TypeAdapter
+
+from grader.api.framework import retries
+from grader.api.framework.problems import Problem
+from grader.api.framework.requests import read_body, read_query
+from grader.api.framework.shapes import Body, Query
+from grader.services.access.rights import Right
+from grader.services.core.errors import Invalid
+
+Needs = Right | Literal["any", "admin"]
+# What an Idempotency-Key does: the first answer is given again, or else the function runs again and passes
+# the key on to `submit`. "checked" first makes sure that the request is the same.
+Repeats = Literal["replayed", "checked", "passed on"]
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+_adapter = cache(TypeAdapter)
+
+
+@dataclass(frozen=True)
+class Operation:
+    method: str
+    rule: str
+    function: Callable[..., Any]
+    needs: tuple[Needs, ...]  # The services check them, and a test holds the two together.
+    gives: type | None = None  # what the function's result is shown as, unless that is a Response
+    status: int = 200
+    refuses: tuple[int, ...] = ()  # beside the usual statuses
+    takes: tuple[type[BaseModel] | str, ...] = ()  # for a body that the function reads: shapes or media types
+    downloads: tuple[str, ...] = ()  # media types
+    problem: type[Problem] = Problem  # of a 422
+    repeats: Repeats = "replayed"
+    fields: Mapping[str, str] = field(default_factory=dict)  # our names for the service's
+
+    @property
+    def query(self) -> type[Query] | None:
+        return self.function.__annotations__.get("query")
+
+    @property
+    def body(self) -> type[Body] | None:
+        return self.function.__annotations__.get("body")
+
+    def __call__(self, **arguments: Any) -> Response:
+        query = read_query(self.query or Query)
+        if self.query:
+            arguments["query"] = query
+        if self.body:
+            arguments["body"] = read_body(self.body)
+        elif self.method != "GET" and not self.takes and request.get_data().strip():
+            read_body(Body)
+        if self.method == "POST" and retries.key():
+            if self.repeats == "replayed":
+                return retries.once(partial(self._answer, arguments))
+            if self.repeats == "checked":
+                retries.check()
+        return self._answer(arguments)
+
+    def _answer(self, arguments: dict[str, Any]) -> Response:
+        try:
+            result = self.function(**arguments)
+        except Invalid as invalid:
+            invalid.field = self.fields.get(invalid.field, invalid.field)
+            raise
+        if isinstance(result, Response):
+            response = result
+        elif self.gives:
+            response = shown_as(self.gives, result)
+        else:
+            response = Response()
+            del response.content_type
+        response.status_code = self.status
+        return response
+
+
+def shown_as(shape: type, result: object) -> Response:
+    adapter = _adapter(shape)
+    return jsonify(adapter.dump_python(adapter.validate_python(result, from_attributes=True), mode="json"))
+
+
+class Operations(Blueprint):
+    """Those under one tag."""
+
+    def __init__(self, import_name: str, title: str, under: str = "") -> None:
+        super().__init__(import_name.rpartition(".")[2], import_name)
+        self.title, self._under = title, under
+        self.operations: list[Operation] = []
+
+    def operation(self, route: str, *needs: Needs, **details: Any) -> Callable[[_Function], _Function]:
+        """`route` is a method and a rule, and `details` are Operation's.
+
+        The function's name gives the id, and its docstring the summary and description. Its arguments are
+        the rule's, and `query` and `body`, whose annotations say what they must be.
+        """
+        method, _, rule = route.partition(" ")
+        if not details.keys() & {"gives", "downloads"}:
+            details.setdefault("status", 204)
+
+        def declare(function: _Function) -> _Function:
+            operation = Operation(method, self._under + rule, function, needs, **details)
+            self.operations.append(operation)
+            self.add_url_rule(operation.rule, function.__name__, partial(operation), methods=[method])
+            return function
+
+        return declare

@@ -1,0 +1,91 @@
+"""Reading a request: its token, its query, its body and the person whom it names."""
+
+import re
+from typing import Any, NoReturn, TypeVar, cast
+
+from flask import Request, g, request
+from pydantic import BaseModel, ValidationError
+from werkzeug.datastructures import WWWAuthenticate
+from werkzeug.exceptions import BadRequest, Unauthorized
+
+from grader.api.framework.problems import BadFields
+from grader.api.framework.shapes import PERSON
+from grader.handlers import context
+from grader.services.access.rights import Actor, Right
+from grader.services.accounts.tokens import actor_for_token
+from grader.services.core.context import Context
+from grader.services.core.errors import Invalid
+from grader.services.people import external_ids
+
+_MOST_FAULTS_TOLD = 20
+_Shape = TypeVar("_Shape", bound=BaseModel)
+
+
+def bearer_token() -> str:
+    scheme, _, token = request.headers.get("Authorization", "").partition(" ")
+    if scheme.lower() != "bearer":
+        raise _unauthorized("Send a token in the header `Authorization: Bearer TOKEN`.")
+    return token.strip()
+
+
+def authenticate() -> None:
+    g.caller = actor_for_token(context(), bearer_token())
+    if not g.caller:
+        raise _unauthorized("This token is not valid. It may have expired or been revoked.")
+
+
+def caller() -> Actor:
+    return cast(Actor, g.caller)
+
+
+def within(course: str) -> tuple[Context, Actor, str]:
+    """The arguments that a course's services begin with."""
+    return context(), caller(), course
+
+
+def enrolment_id(
+    course: str, person: str, needs: Right, field: str = "person", *, unconfirmed: bool = False
+) -> int:
+    """Both kinds of id have a prefix, since an LMS's own are often numbers too."""
+    kind, _, id = person.partition(":")
+    if kind == "student":
+        find = external_ids.holder if unconfirmed else external_ids.find
+        return find(*within(course), id, needs=needs).id
+    if kind == "enrolment" and re.fullmatch("[0-9]{1,18}", id):
+        return int(id)
+    raise Invalid(field, f"Name a person in one of two ways. {PERSON}")
+
+
+class JsonRequest(Request):
+    def on_json_loading_failed(self, error: ValueError | None) -> NoReturn:
+        """Flask's own refusal gives the cause only when debugging."""
+        raise BadRequest(f"The body is not valid JSON: {error}.")
+
+
+def read_query(shape: type[_Shape]) -> _Shape:
+    if repeated := [name for name, values in request.args.lists() if len(values) > 1]:
+        raise Invalid(repeated[0], "Give this parameter only once.")
+    return _checked(shape, request.args.to_dict())
+
+
+def read_body(shape: type[_Shape]) -> _Shape:
+    try:
+        body = request.get_json(force=True)
+    except RecursionError:
+        raise BadRequest("The body's JSON is nested too deeply.") from None
+    if not isinstance(body, dict):
+        raise BadRequest("The body must be a JSON object.")
+    return _checked(shape, body)
+
+
+def _checked(shape: type[_Shape], sent: dict[str, Any]) -> _Shape:
+    try:
+        return shape.model_validate(sent)
+    except ValidationError as invalid:
+        faults = invalid.errors(include_input=False)[:_MOST_FAULTS_TOLD]
+        fields = {".".join(map(str, fault["loc"]))[:100] or "body": f"{fault['msg']}." for fault in faults}
+        raise BadFields(fields) from None
+
+
+def _unauthorized(message: str) -> Unauthorized:
+    return Unauthorized(message, www_authenticate=WWWAuthenticate("bearer"))

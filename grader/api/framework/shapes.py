@@ -1,0 +1,103 @@
+"""What all requests and answers are made of. A shape is compiled at its first use, for a quick start."""
+
+import re
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+from pydantic import (
+    AliasPath,
+    AwareDatetime,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    Strict,
+    WrapSerializer,
+)
+from pydantic_core import PydanticCustomError
+
+from grader.engine.model.report import Report
+from grader.services.core.errors import Invalid
+
+PERSON = "`student:` and your id for them, or `enrolment:` and their `enrolment_id`."
+PAGE_SIZE = 50
+_MOMENT = re.compile(r"\d{4}-\d\d-\d\d[Tt ]\d\d:\d\d(:\d\d(\.\d+)?)?([Zz]|[+-]\d\d:\d\d)")
+
+
+class Body(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False, defer_build=True)
+
+
+class Query(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, defer_build=True)
+
+
+class Answer(BaseModel):
+    """It takes the fields that it names from a service's result, and no others."""
+
+    model_config = ConfigDict(
+        from_attributes=True,
+        coerce_numbers_to_str=True,
+        json_schema_serialization_defaults_required=True,
+        defer_build=True,
+    )
+
+
+def _with_offset(sent: object) -> object:
+    if not isinstance(sent, str) or not _MOMENT.fullmatch(sent):
+        raise PydanticCustomError(
+            "moment",
+            "Give a time with its offset, such as 2030-03-01T23:59:00+01:00 or 2030-03-01T22:59:00Z. "
+            "In a query, write + as %2B",
+        )
+    return sent
+
+
+Moment = Annotated[AwareDatetime, Strict(False), BeforeValidator(_with_offset)]
+ShownReport = Annotated[Report, WrapSerializer(lambda report, _: report.as_json())]
+PersonName = Annotated[str, Field(description=PERSON)]
+StudentId = Annotated[str | None, Field(description="Your id for them. Null if they have none.")]
+ConfirmedId = Annotated[
+    str | None,
+    Field(description="Your id for them. Null if they have none, or only by an unconfirmed email match."),
+]
+
+
+def at(*path: str, description: str | None = None) -> Any:
+    """A field of an answer that the service's result holds under another name, or deeper."""
+    return Field(validation_alias=AliasPath(*path), description=description)
+
+
+def unchanged(description: str | None = None) -> Any:
+    """A field of a PATCH, which changes nothing if left out. With no default, no client sends one."""
+    return Field(default_factory=lambda: None, description=description)
+
+
+class Paged(Query):
+    cursor: str | None = Field(
+        default=None, min_length=1, description="The `next_cursor` of the page before."
+    )
+
+    @property
+    def number(self) -> int | None:
+        """For a list whose cursors are numbers."""
+        if self.cursor is None:
+            return None
+        if not re.fullmatch("[0-9]{1,18}", self.cursor):
+            raise Invalid("cursor", "This is not a place in the list. Start again from the first page.")
+        return int(self.cursor)
+
+
+class Page(Answer):
+    next_cursor: str | None = Field(description="Send it as `cursor` for the next page. Null on the last.")
+
+
+def page(items: Sequence[object], next_cursor: object = None) -> dict[str, object]:
+    return {"items": items, "next_cursor": next_cursor}
+
+
+def page_by_id(items: Sequence[Any], query: Paged) -> dict[str, object]:
+    """For a service that gives all its items, in the order of their ids."""
+    after = query.number or 0
+    rest = [item for item in items if item.id > after]
+    return page(rest[:PAGE_SIZE], rest[PAGE_SIZE - 1].id if rest[PAGE_SIZE:] else None)

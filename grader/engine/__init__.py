@@ -1,0 +1,1 @@
+"""Builds exercises and grades code, with no web server or database."""

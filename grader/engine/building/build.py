@@ -1,0 +1,141 @@
+"""Builds an exercise from its files, and proves it sound on the way."""
+
+from pathlib import PurePosixPath
+
+from grader.engine.building.expecting import Expecting
+from grader.engine.building.figures import figure_problems
+from grader.engine.building.files import CHECKER, LESSON, SOLUTION, STARTER, STATEMENT, Files
+from grader.engine.building.folder import MANIFEST
+from grader.engine.building.lessons import build_lesson
+from grader.engine.building.manifest import Manifest, parse_manifest
+from grader.engine.building.problems import BrokenExercise, Problem, refuse_if_any
+from grader.engine.building.snippets import docstring_of
+from grader.engine.grading.cases import run_cases
+from grader.engine.grading.checker import Checker, author_limits
+from grader.engine.grading.explaining import explain
+from grader.engine.grading.grade import grade
+from grader.engine.grading.mistakes import failures_of, recognise
+from grader.engine.grading.runner import Runner
+from grader.engine.model import codec
+from grader.engine.model.exercise import Exercise, Mistake
+from grader.engine.model.rendering import shorten
+from grader.engine.model.source import encode_text
+from grader.engine.sandbox.replies import opened
+from grader.engine.sandbox.warm import Sandbox
+
+
+def build(sandbox: Sandbox, contents: dict[str, bytes]) -> Exercise:
+    """Raises BrokenExercise, with every problem found at the first stage that has any."""
+    files = Files(contents)
+    manifest = parse_manifest(files.required_text(MANIFEST))
+    statement = files.required_text(STATEMENT)
+    refuse_if_any(files.misnamed(serious=True) + figure_problems(statement, STATEMENT))
+    solution, starter = files.code(SOLUTION), files.code(STARTER)
+    packages = _packages(manifest)
+    sandbox = sandbox.with_packages(packages)
+    refuse_if_any(_unknown_forbidden(sandbox, manifest))
+    cases, names = Expecting(sandbox, manifest, solution, starter).cases(files.data)
+    exercise = Exercise(
+        title=manifest.title,
+        statement=statement,
+        starter=starter or "",
+        names=names,
+        limits=manifest.limits,
+        cases=cases,
+        checker=files.code(CHECKER),
+        packages=packages,
+        forbid=manifest.forbid,
+    )
+    if exercise.checker is not None:
+        refuse_if_any(_checker_problems(sandbox, exercise, exercise.checker))
+    if solution is not None:
+        refuse_if_any(_reference_problems(sandbox, exercise, solution))
+    lesson = build_lesson(sandbox, exercise, files.text(LESSON) or "", solution)
+    exercise = exercise.model_copy(update={"lesson": lesson})
+    if solution is not None and lesson.plot and _reference_problems(sandbox, exercise, solution):
+        raise BrokenExercise(
+            Problem(LESSON, "The plot's call changes what the reference returns afterwards.")
+        )
+    problems = []
+    if starter is not None and grade(sandbox, exercise, encode_text(starter)).verdict == "passed":
+        problems.append(Problem(STARTER, "The starter passes every case, so there is nothing left to do."))
+    for file in files.mistakes():
+        try:
+            mistake = _mistake(sandbox, exercise, file, files.code(file) or "")
+            exercise = exercise.model_copy(update={"mistakes": (*exercise.mistakes, mistake)})
+        except BrokenExercise as broken:
+            problems += broken.problems
+    refuse_if_any(problems)
+    return exercise
+
+
+def _packages(manifest: Manifest) -> tuple[str, ...]:
+    if not manifest.packages:
+        return ()
+    from grader.engine.sandbox.packages import refusal  # slow to import, and seldom needed
+
+    packages = tuple(sorted({name.lower() for name in manifest.packages} - {"numpy"}))
+    refuse_if_any([Problem(MANIFEST, cause) for cause in map(refusal, packages) if cause])
+    return packages
+
+
+def _unknown_forbidden(sandbox: Sandbox, manifest: Manifest) -> list[Problem]:
+    if not manifest.forbid:
+        return []
+    with Runner(sandbox, "", (), author_limits(manifest.limits)) as runner:
+        _, unknown = opened(runner.resolve(manifest.forbid.names + manifest.forbid.imports))
+    advice = "Give it in full, such as numpy.linalg.solve, or as .name for any method."
+    return [Problem(MANIFEST, f"forbid: nothing here is named {name}. {advice}") for name in unknown or ()]
+
+
+def _load(runner: Runner, file: str) -> None:
+    loading = runner.load()
+    if loading.status != "loaded" or loading.missing:
+        raise BrokenExercise(Problem(file, explain(loading, runner.source, runner.limits, "It")))
+
+
+def _checker_problems(sandbox: Sandbox, exercise: Exercise, source: str) -> list[Problem]:
+    problems = []
+    with Runner(sandbox, source, ("check",), author_limits(exercise.limits)) as runner:
+        _load(runner, CHECKER)
+    with Checker(runner, source) as checker:
+        for case in exercise.cases:
+            for draw in case.draws:
+                if draw.expected is None:
+                    continue
+                expected = codec.decode(draw.expected)
+                if objection := checker.objection(draw, expected, expected):
+                    cause = objection.fault or objection.sentence
+                    problems.append(Problem(CHECKER, f"It refuses the expected value. {cause}", case.name))
+                    break
+    return problems
+
+
+def _reference_problems(sandbox: Sandbox, exercise: Exercise, solution: str) -> list[Problem]:
+    """Graded as a student would be, which also catches a reference that changes from run to run."""
+    report = grade(sandbox, exercise, encode_text(solution))
+    if report.verdict == "invalid":
+        return [Problem(SOLUTION, report.message.replace("Your code", "The reference"))]
+    return [
+        Problem(SOLUTION, "The reference fails. " + case.message.replace("Your code", "It"), case.name)
+        for case in report.cases
+        if case.verdict != "passed"
+    ]
+
+
+def _mistake(sandbox: Sandbox, exercise: Exercise, file: str, source: str) -> Mistake:
+    with Runner(sandbox, source, exercise.names, exercise.limits) as runner:
+        _load(runner, file)
+        failures = failures_of(run_cases(runner, exercise).results)
+    if not any(failures):
+        raise BrokenExercise(Problem(file, "This mistake passes every case. Add a case that catches it."))
+    if not (advice := docstring_of(source)):
+        raise BrokenExercise(
+            Problem(file, "Start it with a docstring: what to tell a student who does this.")
+        )
+    if twin := recognise(exercise, failures):
+        message = f"The cases cannot tell this mistake from {twin.name}. Add a case, or remove one of them."
+        raise BrokenExercise(Problem(file, message))
+    return Mistake(
+        name=shorten(PurePosixPath(file).stem, 200), advice=shorten(advice, 2000), failures=failures
+    )

@@ -1,0 +1,77 @@
+"""The cases that an exercise over lists of numbers should have: none, and very large ones."""
+
+import ast
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from grader.engine.building.manifest import CaseEntry, Manifest
+from grader.engine.model import codec
+from grader.engine.model.exercise import Case, Exercise
+
+_LARGE = 1000
+
+
+@dataclass(frozen=True)
+class MissingCase:
+    what: str
+    entry: CaseEntry  # ready to add; the reference supplies its expected value
+
+
+def missing_edge_cases(exercise: Exercise, manifest: Manifest) -> list[MissingCase]:
+    lists = {case.name: list(_number_lists(case, ast.parse(case.call))) for case in exercise.cases}
+    model = next((c for c in exercise.cases if not c.raises and any(v for _, v in lists[c.name])), None)
+    if model is None:
+        return []
+    seen = [values for found in lists.values() for _, values in found]
+    numbers = [number for values in seen for number in values]
+    missing = []
+    if all(seen):
+        missing.append(_like(model, manifest, "an empty list", "empty list", []))
+    if min(numbers) > -_LARGE or max(numbers) < _LARGE:
+        missing.append(_like(model, manifest, "-1000 and 1000", "extreme values", [-_LARGE, _LARGE]))
+    return missing
+
+
+def _number_lists(case: Case, tree: ast.AST) -> Iterator[tuple[ast.expr, list[float]]]:
+    """The arguments that are flat lists of numbers, once for each draw."""
+    draws = [codec.decode(draw.inputs) for draw in case.draws]
+    for call in ast.walk(tree):
+        for argument in _arguments(call):
+            if isinstance(argument, ast.Name):
+                candidates = [inputs.get(argument.id) for inputs in draws]
+            else:
+                candidates = [_literal(argument)]
+            for value in candidates:
+                if isinstance(value, list) and set(map(type, value)) <= {int, float}:
+                    yield argument, value
+
+
+def _arguments(node: ast.AST) -> list[ast.expr]:
+    """Those of a call to the student's code. A list given to np.array or np.zeros is not an input."""
+    if not isinstance(node, ast.Call) or ast.unparse(node.func).startswith(("np.", "math.")):
+        return []
+    return [*node.args, *(keyword.value for keyword in node.keywords)]
+
+
+def _literal(node: ast.expr) -> object:
+    try:
+        return ast.literal_eval(node)
+    except (ValueError, TypeError):
+        return None
+
+
+def _like(model: Case, manifest: Manifest, what: str, name: str, values: list[int]) -> MissingCase:
+    tree = ast.parse(model.call)
+    replaced = {argument for argument, _ in _number_lists(model, tree)}
+
+    class Replace(ast.NodeTransformer):
+        def visit(self, node: ast.AST) -> ast.AST:
+            return ast.parse(repr(values), mode="eval").body if node in replaced else self.generic_visit(node)
+
+    Replace().visit(tree)
+    still_used = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
+    entry = next(entry for entry in manifest.cases if entry.name == model.name)
+    given = entry.given if still_used & codec.decode(model.draws[0].inputs).keys() else None
+    while any(case.name == name for case in manifest.cases):
+        name += " again"
+    return MissingCase(what, CaseEntry(name=name, call=ast.unparse(tree), given=given))

@@ -1,0 +1,180 @@
+"""Works out each case's inputs and expected values, by running the author's code in the sandbox."""
+
+import builtins
+import zlib
+from dataclasses import dataclass
+
+from grader.engine.building.files import SOLUTION
+from grader.engine.building.folder import MANIFEST
+from grader.engine.building.manifest import CaseEntry, Manifest
+from grader.engine.building.problems import BrokenExercise, Problem, refuse_if_any
+from grader.engine.building.snippets import (
+    BadSnippet,
+    clean_snippet,
+    defined_names,
+    imported_names,
+    students_names,
+    used_names,
+)
+from grader.engine.grading.checker import author_limits
+from grader.engine.grading.explaining import explain
+from grader.engine.grading.runner import Runner
+from grader.engine.model import codec
+from grader.engine.model.exercise import Case, Draw
+from grader.engine.model.names import did_you_mean
+from grader.engine.model.values import MAX_STORED_BYTES, first_opaque
+from grader.engine.sandbox.replies import Outcome, opened
+from grader.engine.sandbox.warm import Sandbox
+
+MAX_EXERCISE_BYTES = 256 * 2**20
+_NO_INPUTS = codec.encode({}, 16)
+_NUMPY_ERRORS = ("LinAlgError", "AxisError", "DTypePromotionError")
+
+
+@dataclass
+class _Draft:
+    entry: CaseEntry
+    call: str
+    names: set[str]
+    draws: list[Draw]
+
+
+class Expecting:
+    def __init__(
+        self, sandbox: Sandbox, manifest: Manifest, solution: str | None, starter: str | None
+    ) -> None:
+        self._sandbox, self._manifest, self._solution = sandbox, manifest, solution
+        sources = [solution or "", starter or ""]
+        self._defined = {name for code in sources for name in defined_names(code) - imported_names(code)}
+        self._imported = {name for code in sources for name in imported_names(code)} - self._defined
+        self._room = MAX_EXERCISE_BYTES
+
+    def cases(self, data: dict[str, bytes]) -> tuple[tuple[Case, ...], tuple[str, ...]]:
+        """The built cases, and the names that a submission must define. `given` and `returns` see `data`."""
+        drafts: list[_Draft] = []
+        problems: list[Problem] = []
+        limits = author_limits(self._manifest.limits)
+        with self._sandbox.with_files(data) as sandbox, Runner(sandbox, "", (), limits) as runner:
+            for entry in self._manifest.cases:
+                try:
+                    drafts.append(self._draft(runner, entry))
+                except BrokenExercise as broken:
+                    problems += broken.problems
+                if self._room < 0:
+                    break
+        refuse_if_any(problems)
+        names = tuple(sorted({name for draft in drafts for name in draft.names}))
+        if self._solution is not None:
+            self._ask_reference(self._solution, drafts, names)
+        return tuple(map(self._case, drafts)), names
+
+    def _draft(self, runner: Runner, entry: CaseEntry) -> _Draft:
+        given, call, returns = (_snippet(entry, key) for key in ("given", "call", "returns"))
+        if self._solution is None:
+            self._check_without_reference(entry)
+        draws, names, used = [], set(), used_names(call)
+        for number in range(entry.repeat):
+            inputs, expected = _NO_INPUTS, None
+            if given:
+                outcome = runner.draw_inputs(given, [zlib.crc32(entry.name.encode()), number])
+                inputs = self._stored(outcome, runner, MANIFEST, "given", entry)
+            if returns:
+                outcome = runner.call(returns, inputs, number)
+                expected = self._stored(outcome, runner, MANIFEST, "returns", entry)
+            variables = codec.decode(inputs)
+            names |= students_names(call, set(variables), self._defined)
+            withheld = {name: variables.pop(name) for name in list(variables) if name not in used}
+            inputs, rest = (codec.encode(part, MAX_STORED_BYTES) for part in (variables, withheld))
+            draws.append(Draw(inputs=inputs, withheld=rest, expected=expected))
+        if borrowed := sorted(names & self._imported):
+            message = f"call uses {borrowed[0]}, which a submission need not import. Import it in call."
+            raise BrokenExercise(Problem(MANIFEST, message, entry.name))
+        if lost := sorted(names & defined_names(given)):
+            message = f"{lost[0]} is not plain data, so it cannot be stored. Define it in call instead."
+            raise BrokenExercise(Problem(MANIFEST, message, entry.name))
+        if not names:
+            raise BrokenExercise(Problem(MANIFEST, "call uses nothing of the student's.", entry.name))
+        return _Draft(entry, call, names, draws)
+
+    def _check_without_reference(self, entry: CaseEntry) -> None:
+        if entry.returns is None and entry.raises is None:
+            message = f"Nothing says what to expect. Add returns or raises, or write {SOLUTION}."
+            raise BrokenExercise(Problem(MANIFEST, message, entry.name))
+        known = [
+            *(n for n, v in vars(builtins).items() if isinstance(v, type)),
+            *_NUMPY_ERRORS,
+            *self._defined,
+        ]
+        if entry.raises and (name := _class_name(entry.raises)) not in known:
+            near = did_you_mean(name, known)
+            advice = f": did you mean {near}?" if near else ". Define it in starter.py."
+            raise BrokenExercise(Problem(MANIFEST, f"No exception is named {name}{advice}", entry.name))
+
+    def _ask_reference(self, solution: str, drafts: list[_Draft], names: tuple[str, ...]) -> None:
+        problems: list[Problem] = []
+        with Runner(self._sandbox, solution, names, self._manifest.limits) as runner:
+            loading = runner.load()
+            if loading.status != "loaded" or loading.missing:
+                raise BrokenExercise(self._load_problem(loading, runner, drafts))
+            # In grading's order, in case the reference keeps state from call to call.
+            for draft in sorted(drafts, key=lambda draft: not draft.entry.visible):
+                if draft.entry.returns is not None or draft.entry.raises:
+                    continue
+                try:
+                    for number, draw in enumerate(draft.draws):
+                        outcome = runner.call(draft.call, draw.inputs, number)
+                        expected = self._stored(outcome, runner, SOLUTION, "The reference", draft.entry)
+                        draft.draws[number] = draw.model_copy(update={"expected": expected})
+                except BrokenExercise as broken:
+                    problems += broken.problems
+                if len(problems) >= 3:
+                    break
+        refuse_if_any(problems)
+
+    def _load_problem(self, loading: Outcome, runner: Runner, drafts: list[_Draft]) -> Problem:
+        message = explain(loading, runner.source, runner.limits, "The reference")
+        if not loading.missing:
+            return Problem(SOLUTION, message)
+        case = next((draft.entry.name for draft in drafts if loading.missing[0] in draft.names), None)
+        return Problem(SOLUTION, f"{message} The call uses that name.", case)
+
+    def _stored(self, outcome: Outcome, runner: Runner, file: str, subject: str, entry: CaseEntry) -> bytes:
+        def broken(message: str) -> BrokenExercise:
+            return BrokenExercise(Problem(file, message, entry.name))
+
+        outcome, value = opened(outcome, len(outcome.value or b""))
+        if outcome.value is None:
+            message = explain(outcome, runner.source, runner.limits, subject)
+            limit = f" A stored value may take {MAX_STORED_BYTES // 2**20} MiB."
+            raise broken(message + (limit if outcome.status == "unacceptable" else ""))
+        if opaque := first_opaque(value):
+            raise broken(f"{subject} gave an object of type {opaque.type_name}, which cannot be compared.")
+        self._room -= len(outcome.value)
+        if self._room < 0:
+            raise broken(f"An exercise's values may take {MAX_EXERCISE_BYTES // 2**20} MiB in all.")
+        return outcome.value
+
+    def _case(self, draft: _Draft) -> Case:
+        entry = draft.entry
+        return Case(
+            name=entry.name,
+            call=draft.call,
+            draws=tuple(draft.draws),
+            raises=entry.raises and _class_name(entry.raises),
+            visible=entry.visible,
+            points=entry.points,
+            hint=entry.hint,
+            compare=self._manifest.tolerance_of(entry),
+        )
+
+
+def _snippet(entry: CaseEntry, key: str) -> str:
+    code = getattr(entry, key)
+    try:
+        return "" if code is None else clean_snippet(code, must_end_in_value=key != "given")
+    except BadSnippet as bad:
+        raise BrokenExercise(Problem(MANIFEST, f"{key} {bad}", entry.name)) from None
+
+
+def _class_name(raises: str) -> str:
+    return raises.rpartition(".")[2]

@@ -1,0 +1,68 @@
+"""An exercise's files as text, however they were saved."""
+
+from grader.engine.building.folder import MANIFEST
+from grader.engine.building.paths import checked_files
+from grader.engine.building.problems import BrokenExercise, Problem
+from grader.engine.model.names import did_you_mean
+from grader.engine.model.source import MAX_SOURCE_BYTES, decode_text
+from grader.engine.model.tidying import tidy
+
+STATEMENT, SOLUTION, STARTER, CHECKER = "statement.md", "solution.py", "starter.py", "checker.py"
+LESSON = "lesson.toml"
+_KNOWN = (MANIFEST, LESSON, STATEMENT, SOLUTION, STARTER, CHECKER)
+MISTAKES, _DATA = "mistakes/", "data/"
+
+
+class Files:
+    """Names match in any letter case, as they do on the computers where many are written."""
+
+    def __init__(self, contents: dict[str, bytes]) -> None:
+        contents = checked_files(contents.items())
+        self._contents = {name.lower(): data for name, data in contents.items()}
+        self.data = {_DATA + name[len(_DATA) :]: data for name, data in contents.items() if _is_data(name)}
+
+    def text(self, name: str) -> str | None:
+        if name not in self._contents:
+            return None
+        text = decode_text(self._contents[name]).replace("\r\n", "\n").replace("\r", "\n")
+        if "\0" in text:
+            raise BrokenExercise(Problem(name, "This is not plain text. Save it in UTF-8."))
+        return text
+
+    def required_text(self, name: str) -> str:
+        text = self.text(name)
+        if text is None:
+            near = did_you_mean(name, self._unused())
+            raise BrokenExercise(
+                Problem(name, "This file is missing." + (f" Rename {near}?" if near else ""))
+            )
+        return text
+
+    def code(self, name: str) -> str | None:
+        if len(self._contents.get(name, b"")) > MAX_SOURCE_BYTES:
+            raise BrokenExercise(Problem(name, f"Code may take at most {MAX_SOURCE_BYTES // 1024} KiB."))
+        text = self.text(name)
+        return None if text is None else tidy(text)
+
+    def mistakes(self) -> list[str]:
+        return sorted(name for name in self._contents if name.startswith(MISTAKES) and name.endswith(".py"))
+
+    def misnamed(self, serious: bool) -> list[Problem]:
+        """Files that nothing reads, under a name near to one that would be. Code and TOML are never notes."""
+        absent = [name for name in _KNOWN if name not in self._contents]
+        problems = []
+        for name in self._unused():
+            folder, slash, _ = name.partition("/")
+            near = did_you_mean(folder + slash, [MISTAKES] if slash else absent)
+            if near and (".py" in name or ".toml" in name) is serious:
+                meant = f"{name.partition('.')[0]}.py" if folder + slash == near else near
+                problems.append(Problem(name, f"Nothing reads this file: did you mean {meant}?"))
+        return problems
+
+    def _unused(self) -> list[str]:
+        used = {*_KNOWN, *self.mistakes()}
+        return [name for name in self._contents if name not in used and not _is_data(name)]
+
+
+def _is_data(name: str) -> bool:
+    return name.lower().startswith(_DATA)

@@ -1,0 +1,36 @@
+"""What checking a sound exercise found. It needs no sandbox, so that any system can show it."""
+
+from dataclasses import dataclass, field
+
+from grader.engine.building.edges import MissingCase
+from grader.engine.building.problems import Problem
+from grader.engine.model.plurals import count
+
+
+@dataclass(frozen=True)
+class Survivor:
+    """A change to the reference that no case noticed."""
+
+    line: int
+    diff: str
+
+
+@dataclass(frozen=True)
+class Review:
+    cases: int
+    mistakes: int
+    warnings: list[Problem]
+    missing_cases: list[MissingCase] = field(default_factory=list)
+    survivors: list[Survivor] = field(default_factory=list)
+    mutants_tried: int = 0
+    out_of_time: bool = False  # before every mutant was tried
+
+    @property
+    def caught(self) -> str:
+        untried = " There was no time for more." if self.out_of_time else ""
+        caught = self.mutants_tried - len(self.survivors)
+        return f"The cases catch {caught} of {count(self.mutants_tried, 'change')} to the reference.{untried}"
+
+    @property
+    def size(self) -> str:
+        return f"{count(self.cases, 'case')}, {count(self.mistakes, 'mistake')}"

@@ -1,0 +1,115 @@
+"""Tests the tests: what a sound exercise allows but its author seldom means."""
+
+import time
+
+import numpy as np
+
+from grader.engine.building.edges import missing_edge_cases
+from grader.engine.building.files import SOLUTION, STATEMENT, Files
+from grader.engine.building.findings import Review, Survivor
+from grader.engine.building.folder import MANIFEST
+from grader.engine.building.manifest import parse_manifest
+from grader.engine.building.mutants import mutants_of
+from grader.engine.building.problems import Problem
+from grader.engine.comparing.comparison import compare
+from grader.engine.comparing.numeric import real_block
+from grader.engine.grading.cases import TOTAL_TIME_FACTOR, run_cases
+from grader.engine.grading.runner import Runner
+from grader.engine.model import codec
+from grader.engine.model.exercise import Case, Exercise
+from grader.engine.model.lesson import Lesson
+from grader.engine.model.rendering import printable
+from grader.engine.sandbox.warm import Sandbox
+
+MUTATION_SECONDS = 10
+_HEADROOM = 3
+_MUTANT_SLOWDOWN = 10
+
+
+def review(sandbox: Sandbox, exercise: Exercise, contents: dict[str, bytes]) -> Review:
+    """`exercise` is what `build` made of `contents`."""
+    files = Files(contents)
+    missing = missing_edge_cases(exercise, parse_manifest(files.required_text(MANIFEST)))
+    warnings = files.misnamed(serious=False) + _about_cases(exercise)
+    warnings += [
+        Problem(MANIFEST, f"No case has {case.what}. Add one: {case.entry.call}") for case in missing
+    ]
+    solution, cases, mistakes = files.code(SOLUTION), len(exercise.cases), len(exercise.mistakes)
+    if solution is None:
+        return Review(cases, mistakes, warnings, missing)
+    sandbox = sandbox.with_packages(exercise.packages)
+    exercise = exercise.model_copy(update={"lesson": Lesson()})
+    slowest, about_reference = _try_reference(sandbox, exercise, solution)
+    mutation = _try_mutants(sandbox, exercise, solution, slowest)
+    return Review(cases, mistakes, warnings + about_reference, missing, *mutation)
+
+
+def _about_cases(exercise: Exercise) -> list[Problem]:
+    warnings = []
+    if not any(case.visible for case in exercise.cases):
+        warnings.append(Problem(MANIFEST, "No case is visible, so students never see what went wrong."))
+    if all(case.visible for case in exercise.cases):
+        warnings.append(Problem(MANIFEST, "No case is hidden, so a table of the visible answers passes."))
+    if not exercise.statement.strip():
+        warnings.append(Problem(STATEMENT, "The statement is empty."))
+    return warnings + [
+        Problem(MANIFEST, "The tolerance is so loose that zeros pass. Lower compare.abs.", case.name)
+        for case in exercise.cases
+        if exercise.checker is None and _zeros_pass_wrongly(case)
+    ]
+
+
+def _zeros_pass_wrongly(case: Case) -> bool:
+    blocks = [real_block(codec.decode(draw.expected)) if draw.expected else None for draw in case.draws]
+    values = [block.values.astype(float) for block in blocks if block and block.is_int is not True]
+    # Below this, the right answer is zero but for rounding, as the sigmoid of -100 is.
+    matters = len(values) == len(blocks) and any(np.any(np.abs(v) > 1e-15) for v in values)
+    return matters and not any(compare(np.zeros(v.size), v.ravel(), case.compare) for v in values)
+
+
+def _try_reference(sandbox: Sandbox, exercise: Exercise, solution: str) -> tuple[float, list[Problem]]:
+    """The CPU time of its slowest step, and warnings."""
+    limits, warnings = exercise.limits, []
+    tight = limits.model_copy(update={"memory_mib": limits.memory_mib // 2})
+    with Runner(sandbox, solution, exercise.names, tight) as runner:
+        slowest = runner.load().cpu_seconds
+        results = run_cases(runner, exercise).results
+    slowest = max([slowest, *(result.outcome.cpu_seconds for result in results if result.outcome)])
+    if _HEADROOM * max(slowest, runner.cpu_seconds / TOTAL_TIME_FACTOR) > limits.cpu_seconds:
+        message = "The reference takes over a third of the time allowed. Raise limits.cpu_seconds."
+        warnings.append(Problem(SOLUTION, message))
+    if any(result.verdict in ("memory", "error") for result in results):
+        message = "The reference takes over half of the memory allowed. Raise limits.memory_mib."
+        warnings.append(Problem(SOLUTION, message))
+    return slowest, warnings + _about_chance(sandbox, exercise, solution)
+
+
+def _about_chance(sandbox: Sandbox, exercise: Exercise, solution: str) -> list[Problem]:
+    """A reference that fails its own cases is an error already. This finds one that only wavers."""
+    with Runner(sandbox, solution, exercise.names, exercise.limits) as runner:
+        for case in exercise.cases:
+            first, other_seed = (runner.call(case.call, case.draws[0].inputs, seed).value for seed in (0, 1))
+            if first != other_seed:
+                message = (
+                    "The reference is not deterministic: its result depends on random numbers, the time or "
+                    "earlier calls. A right answer that works another way may fail."
+                )
+                return [Problem(SOLUTION, message, case.name)]
+    return []
+
+
+def _try_mutants(
+    sandbox: Sandbox, exercise: Exercise, solution: str, slowest: float
+) -> tuple[list[Survivor], int, bool]:
+    survivors: list[Survivor] = []
+    tried, deadline = 0, time.monotonic() + MUTATION_SECONDS
+    for mutant in mutants_of(solution):
+        if time.monotonic() > deadline:
+            return survivors, tried, True
+        with Runner(sandbox, mutant.source, exercise.names, exercise.limits) as runner:
+            runner.step_seconds = min(runner.step_seconds, max(0.05, _MUTANT_SLOWDOWN * slowest))
+            results = run_cases(runner, exercise, until_failure=True).results
+        if all(result.verdict == "passed" for result in results):
+            survivors.append(Survivor(mutant.line, printable(mutant.diff)))
+        tried += 1
+    return survivors, tried, False

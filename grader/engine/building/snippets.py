@@ -1,0 +1,69 @@
+"""Reads an author's Python without running it."""
+
+import ast
+import builtins
+import symtable
+import warnings
+
+from grader.engine.model.tidying import tidy
+from grader.engine.sandbox.protocol import ALWAYS_DEFINED
+
+
+class BadSnippet(Exception):
+    """The text completes a sentence that starts with the snippet's key."""
+
+
+def _parse(code: str) -> tuple[ast.Module, symtable.SymbolTable]:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(code), symtable.symtable(code, "<snippet>", "exec")
+    except SyntaxError as error:
+        raise BadSnippet(f"is not valid Python: {error.msg}, on its line {error.lineno}.") from None
+    except (ValueError, RecursionError, MemoryError):
+        raise BadSnippet("is not valid Python, or is nested too deeply.") from None
+
+
+def clean_snippet(code: str, must_end_in_value: bool) -> str:
+    code = tidy(code).strip()
+    body = _parse(code)[0].body
+    if must_end_in_value and not (body and isinstance(body[-1], ast.Expr)):
+        raise BadSnippet("must end in an expression.")
+    return code
+
+
+def _bound(table: symtable.SymbolTable) -> set[str]:
+    return {s.get_name() for s in table.get_symbols() if s.is_assigned() or s.is_imported()}
+
+
+def defined_names(module: str) -> set[str]:
+    """Empty for a module that cannot be parsed, which running it reports better."""
+    try:
+        return _bound(_parse(module)[1])
+    except BadSnippet:
+        return set()
+
+
+def imported_names(module: str) -> set[str]:
+    try:
+        return {symbol.get_name() for symbol in _parse(module)[1].get_symbols() if symbol.is_imported()}
+    except BadSnippet:
+        return set()
+
+
+def used_names(call: str) -> set[str]:
+    """The names that it reads from its top level, whether or not it also binds them."""
+    tables, used = [_parse(call)[1]], set()
+    for table in tables:
+        tables += table.get_children()
+        used |= {symbol.get_name() for symbol in table.get_symbols() if symbol.is_global()}
+    return used
+
+
+def students_names(call: str, inputs: set[str], authors_names: set[str]) -> set[str]:
+    """The names in `call` that a submission has to define."""
+    provided = inputs | defined_names(call) | set(ALWAYS_DEFINED) | (set(vars(builtins)) - authors_names)
+    return used_names(call) - provided
+
+
+def docstring_of(module: str) -> str:
+    return " ".join((ast.get_docstring(_parse(module)[0]) or "").split())

@@ -1,0 +1,1 @@
+"""Compares a returned value with the expected one, and explains the difference."""

@@ -1,0 +1,206 @@
+"""The likely cause of a wrong result. A wrong guess is worse than none, so each needs strong evidence."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from grader.engine.comparing.numeric import Array, Numeric, real_block
+from grader.engine.model.rendering import render
+from grader.engine.model.values import SEQUENCES, Opaque
+
+_PRINTED_NUMBER = re.compile(r"(?<![\w.])[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?")
+_LAZY = ("generator", "map", "zip", "filter")
+_CALLABLE = ("function", "builtin_function_or_method", "method", "ufunc")
+_MAX_COLUMNS = 16
+# Guessing a reduction tries many; past this size that would delay the verdict.
+_MAX_REDUCED = 20_000
+
+
+def printed_not_returned(got: object, want: object, printed: str) -> str | None:
+    if got is not None or not printed.strip():
+        return None
+    if block := real_block(want):
+        wanted = block.values.ravel()
+        numbers = np.array(_PRINTED_NUMBER.findall(printed)[-wanted.size :], float)
+        # Printing rounds, so this is looser than any tolerance.
+        found = numbers.shape == wanted.shape and np.allclose(numbers, wanted, rtol=1e-4, atol=1e-6)
+    else:
+        found = printed.strip().rpartition("\n")[2] == (want if isinstance(want, str) else render(want))
+    return "You printed the answer, but did not return it. Use return in place of print." if found else None
+
+
+def unfinished(got: object, want: object) -> str | None:
+    """The result is something that would give a value, in place of the value."""
+    kind = got.type_name if isinstance(got, Opaque) else None
+    if kind in _LAZY and isinstance(want, SEQUENCES):
+        return f"The result is a {kind} object, whose items are not worked out yet. Put list(...) around it."
+    return "The result is a function. Call it, with brackets after its name." if kind in _CALLABLE else None
+
+
+def one_of_many(pair: Numeric) -> str | None:
+    """A list that holds only the first of the expected items, or only the last."""
+    got, want = pair.got, pair.want
+    # Of two items, a filter drops one just as readily. And unfinished code returns zeros too.
+    if not want.ndim or len(want) < 3 or got.shape != (1, *want.shape[1:]) or not got.any():
+        return None
+    first, last = pair.close(got, want[:1]), pair.close(got, want[-1:])
+    if first == last:
+        return None
+    if first:
+        return "Only the first item is there. Look for a return inside the loop."
+    return "Only the last item is there. Look for an append after the loop, or a list made afresh inside it."
+
+
+def not_finite(pair: Numeric, warning: str | None) -> str | None:
+    """`warning` is numpy's, with its line."""
+    unexpected = pair.got[pair.wrong] if pair.same_shape else pair.got
+    if np.isfinite(unexpected).all() or (not pair.same_shape and not np.isfinite(pair.want).all()):
+        return None
+    is_nan = np.isnan(unexpected).any()
+    if warning:
+        return f"The result holds {'NaN' if is_nan else 'an infinity'}. {warning}"
+    # An infinity that numpy did not warn of is often just a starting value, which the message shows.
+    return (
+        "The result holds NaN, as inf - inf, 0 * inf and any sum with a NaN in it give." if is_nan else None
+    )
+
+
+def rearranged(pair: Numeric, matrices: list[Array]) -> str | None:
+    """Right numbers in the wrong places. `matrices` are the case's two-dimensional inputs."""
+    return _other_axis(pair, matrices) or _reshaped(pair) or _columns_swapped(pair)
+
+
+def _reshaped(pair: Numeric) -> str | None:
+    got, want = pair.got, pair.want
+    # Where all the numbers are alike, as zeros are, any arrangement would seem to fit.
+    if got.size != want.size or (want.size > 1 and pair.close(want, np.full_like(want, want.flat[0]))):
+        return None
+    if want.ndim > 1 and pair.close(got, want.T) and not pair.close(got, want):
+        return "The numbers are right, but the result is transposed: its rows should be its columns."
+    if got.ndim == want.ndim or not pair.close(got.ravel(), want.ravel()):
+        return None
+    if got.squeeze().shape != want.squeeze().shape:
+        return "The numbers are right, but the result is flattened." if got.ndim == 1 else None
+    if got.ndim < want.ndim:
+        return "The numbers are right, but an axis of length 1 is missing. Try keepdims=True or reshape."
+    return "The numbers are right, but there is an extra axis of length 1."
+
+
+def _softmax(matrix: Array, axis: int) -> Any:
+    powers = np.exp(matrix - matrix.max(axis, keepdims=True))
+    return powers / powers.sum(axis, keepdims=True)
+
+
+def _norms(matrix: Array, axis: int) -> Any:
+    return np.linalg.norm(matrix, axis=axis, keepdims=True)
+
+
+_ALONG_AN_AXIS: tuple[Callable[[Array, int], Any], ...] = (
+    *(np.sum, np.mean, np.max, np.min, np.std, np.var, np.prod, np.median, np.argmax, np.argmin, np.cumsum),
+    _norms,
+    _softmax,
+    lambda matrix, axis: np.nan_to_num(matrix / _norms(matrix, axis)),
+    lambda matrix, axis: matrix / matrix.sum(axis, keepdims=True),
+    lambda matrix, axis: matrix - matrix.mean(axis, keepdims=True),
+    lambda matrix, axis: (matrix - matrix.mean(axis, keepdims=True)) / matrix.std(axis, keepdims=True),
+)
+
+
+def _other_axis(pair: Numeric, matrices: list[Array]) -> str | None:
+    got, want = pair.got.squeeze(), pair.want.squeeze()
+    if pair.close(got, want) or not got.any():
+        return None
+    for matrix in matrices:
+        if matrix.size > _MAX_REDUCED or min(matrix.shape) < 2:
+            continue
+        for operation in _ALONG_AN_AXIS:
+            along = [operation(matrix, axis).squeeze() for axis in (0, 1)]
+            for right in (0, 1):
+                if pair.close(want, along[right]) and pair.close(got, along[1 - right]):
+                    each = ("column", "row")
+                    return (
+                        f"This works on each {each[1 - right]} (axis={1 - right}), "
+                        f"but should work on each {each[right]} (axis={right})."
+                    )
+    return None
+
+
+def _columns_swapped(pair: Numeric) -> str | None:
+    got, want = pair.got, pair.want
+    if not pair.same_shape or want.ndim != 2 or len(want) < 2 or want.shape[1] > _MAX_COLUMNS:
+        return None
+    moved = np.flatnonzero(pair.wrong.any(axis=0))
+    if len(moved) == 2 and pair.close(got[:, moved], want[:, moved[::-1]]):
+        return f"The numbers are right, but columns {moved[0]} and {moved[1]} are swapped."
+    return None
+
+
+@dataclass(frozen=True)
+class _Slip:
+    sentence: str
+    fits: Callable[[Numeric], bool]
+
+
+def miscalculated(pair: Numeric, others: list[Numeric]) -> str | None:
+    """One slip that explains this case and all the `others`, which are the remaining visible ones."""
+    if not pair.same_shape or not pair.wrong.any():
+        return None
+    evidence = [pair, *(other for other in others if other.same_shape)]
+    sample = pair.sample()  # It only suggests a slip, which must then fit every element.
+    suggested = (*_linear_slips(sample), *_rounding_slips(sample))
+    slips = [slip for slip in suggested if all(map(slip.fits, evidence))]
+    return slips[0].sentence if len(slips) == 1 else None
+
+
+def _noise(pair: Numeric) -> Array:
+    return pair.tolerance.abs + (pair.tolerance.rel + 1e-12) * np.abs(pair.want)
+
+
+def _varies(values: Array, by: float) -> bool:
+    return values.size > 1 and bool(np.ptp(values) > by)
+
+
+def _linear_slips(pair: Numeric) -> Iterator[_Slip]:
+    # A factor or offset fits any one number, so it takes two, both far beyond the tolerance.
+    clear = np.abs(pair.want) > 100 * _noise(pair)
+    margin = 100 * float(_noise(pair).max())
+    if pair.close(pair.got, -pair.want):
+        if clear.any():
+            yield _Slip("Every value has the wrong sign.", lambda p: p.close(p.got, -p.want))
+        return
+    if _varies(np.abs(pair.want[clear]), margin):
+        largest = np.abs(pair.want).argmax()
+        factor = pair.got.flat[largest] / pair.want.flat[largest]
+        if factor and np.isfinite(factor) and abs(factor - 1) > 1e-3:
+            sentence = f"Every value is {factor:.4g} times what it should be. Look for a constant factor."
+            yield _Slip(sentence, lambda p: p.close(p.got / factor, p.want))
+    offset = float(np.median(pair.got - pair.want))
+    if _varies(pair.want, margin) and abs(offset) > margin:
+        sentence = f"Every value is {abs(offset):.4g} too {'high' if offset > 0 else 'low'}."
+        yield _Slip(f"{sentence} Look for a constant term.", lambda p: p.close(p.got - offset, p.want))
+
+
+def _rounding_slips(pair: Numeric) -> Iterator[_Slip]:
+    got, want = pair.got[pair.wrong], pair.want[pair.wrong]
+    if np.any(want == np.trunc(want)):  # no rounding changes a whole number
+        return
+    # Zeros alone say little: unfinished code returns them too. An integer array says more.
+    if np.count_nonzero(got) > 1 or (pair.got_block.values.dtype.kind == "i" and pair.got.any()):
+        yield _Slip(
+            "The fractions are cut off. Look for //, int(), or floats stored in an integer array.",
+            # Whether an array holds integers can depend on the input, so other cases may pass.
+            lambda p: not p.wrong.any() or any(p.close(p.got, cut(p.want)) for cut in (np.trunc, np.floor)),
+        )
+    digits = next((n for n in range(10) if np.array_equal(got, got.round(n))), None)
+    if digits is None or not got.any():
+        return
+    # One short number, such as 0.5, is more likely a constant than something rounded.
+    if np.unique(np.abs(got[got != 0])).size > 1 or np.abs(got).max() * 10**digits >= 100:
+        to = f"{digits} decimal place{'s' * (digits != 1)}" if digits else "whole numbers"
+        yield _Slip(
+            f"The values are rounded to {to}, which is too coarse. Return them unrounded.",
+            lambda p: p.close(p.got, p.want.round(digits)) or not p.wrong.any(),
+        )

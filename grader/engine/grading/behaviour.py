@@ -1,0 +1,65 @@
+"""A digest of what wrong code did, the same for all code that goes wrong in the same way."""
+
+import hashlib
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from grader.engine.model import codec
+from grader.engine.model.exercise import Exercise, Failure
+from grader.engine.model.values import SETS
+from grader.engine.sandbox.replies import Outcome
+
+SIGNIFICANT_DIGITS, DECIMAL_PLACES = 6, 9
+# A larger value is taken byte for byte, since going through it would slow grading.
+LARGEST_ROUNDED_BYTES = 16 * 1024
+
+
+def of_cases(exercise: Exercise, failures: tuple[Failure | None, ...]) -> str:
+    return _digest(
+        [
+            (case.name, failure.draw, failure.verdict, failure.exception, _value(failure.value))
+            for case, failure in zip(exercise.cases, failures, strict=True)
+            if failure
+        ]
+    )
+
+
+def of_loading(loading: Outcome) -> str:
+    return _digest((loading.status, loading.error and loading.error.classes[0], sorted(loading.missing)))
+
+
+def _digest(facts: object) -> str:
+    return hashlib.blake2b(ascii(facts).encode(), digest_size=8).hexdigest()
+
+
+def _value(encoded: bytes | None) -> str | None:
+    if encoded is None:
+        return None
+    if len(encoded) <= LARGEST_ROUNDED_BYTES:
+        with suppress(RecursionError):  # Each level of a value can be an array of many dimensions.
+            return _spelling(codec.decode(encoded))
+    return hashlib.sha256(encoded).hexdigest()
+
+
+def _spelling(value: Any) -> str:
+    """One text for values that differ only in float noise, the kind of sequence or the order of keys."""
+    if isinstance(value, float):
+        if not value.is_integer():
+            value = float(f"{round(value, DECIMAL_PLACES):.{SIGNIFICANT_DIGITS}g}")
+        return hex(int(value)) if value.is_integer() else value.hex()
+    if type(value) is int:
+        return hex(value)  # `repr` refuses a huge one
+    if isinstance(value, complex):
+        return f"({_spelling(value.real)}+{_spelling(value.imag)}j)"
+    if isinstance(value, np.ndarray):
+        # One of no bytes can still have billions of rows.
+        return _spelling(value.tolist()) if value.nbytes or not len(value) else f"empty{value.shape}"
+    if isinstance(value, list | tuple):
+        return f"[{','.join(map(_spelling, value))}]"
+    if isinstance(value, dict):
+        return f"dict({','.join(sorted(map(_spelling, value.items())))})"
+    if isinstance(value, SETS):
+        return f"set({','.join(sorted(map(_spelling, value)))})"
+    return repr(value)

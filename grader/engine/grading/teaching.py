@@ -1,0 +1,111 @@
+"""Adds to visible cases' reports what helps a student see why they went wrong."""
+
+import ast
+import contextlib
+from collections.abc import Callable
+
+import numpy as np
+
+from grader.engine.comparing import diagnosis
+from grader.engine.comparing.error_causes import error_cause
+from grader.engine.comparing.numeric import Array, Numeric, grid, real_block, spread
+from grader.engine.grading.cases import CaseResult
+from grader.engine.model import codec
+from grader.engine.model.rendering import shorten
+from grader.engine.model.report import CaseReport
+from grader.engine.sandbox.replies import Warned
+
+# More would repeat the same lesson, and delay the verdict.
+MAX_DIAGNOSED = 5
+_STATE_KEPT = (
+    "This case passes when it runs alone, so something is kept from an earlier call. "
+    "Look for a global variable, or a default argument such as [] that the code changes."
+)
+
+Visible = list[tuple[CaseResult, CaseReport]]
+
+
+def note_overflows(visible: Visible) -> None:
+    for result, report in visible:
+        if result.verdict != "passed" or not result.outcome:
+            continue
+        if overflow := next((w for w in result.outcome.warnings if "overflow" in w.text), None):
+            report.note = f"The result is right, but a step on the way overflowed. {quote_warning(overflow)}"
+
+
+def diagnose(visible: Visible, guess: bool, passes_alone: Callable[[CaseResult], bool]) -> None:
+    """`guess` is off where an author's mistake already names the cause."""
+    failed = [(result, report) for result, report in visible if result.verdict in ("wrong", "error")]
+    if not failed:
+        return
+    pairs = {result.case.name: pair for result, _ in visible if (pair := _numeric(result))}
+    for result, report in failed[:MAX_DIAGNOSED]:
+        pair = pairs.get(result.case.name)
+        if pair and _is_positional(result):
+            report.spread, report.grid = spread(pair), grid(pair)
+        if guess:
+            with np.errstate(all="ignore"):
+                report.cause = _cause(result, pair, [other for other in pairs.values() if other is not pair])
+    result, report = failed[0]
+    had_earlier_call = result is not visible[0][0] or result.draw > 0
+    if guess and not report.cause and had_earlier_call and passes_alone(result):
+        report.cause = _STATE_KEPT
+
+
+def _is_positional(result: CaseResult) -> bool:
+    """Under a checker or in any order, an element need not match the one in its place."""
+    return result.difference is not None and result.case.compare.order == "exact"
+
+
+def _values(result: CaseResult) -> tuple[object, object] | None:
+    expected = result.case.draws[result.draw].expected
+    if not (result.outcome and result.outcome.value and expected):
+        return None
+    return codec.decode(result.outcome.value), codec.decode(expected)
+
+
+def _numeric(result: CaseResult) -> Numeric | None:
+    values = _values(result)
+    return Numeric.of(*values, result.case.compare) if values else None
+
+
+def _cause(result: CaseResult, pair: Numeric | None, others: list[Numeric]) -> str | None:
+    if not result.outcome:
+        return None
+    if error := result.outcome.error:
+        # A case that expects an exception is about which one, and not about why this one came.
+        if not error.line or result.case.raises:
+            return None
+        return error_cause(error.classes[0], error.text, error.line)
+    if pair is None:
+        if not (values := _values(result)):
+            return None
+        return diagnosis.printed_not_returned(*values, result.outcome.printed) or diagnosis.unfinished(
+            *values
+        )
+    if not _is_positional(result):
+        return None
+    warnings = result.outcome.warnings
+    return (
+        diagnosis.not_finite(pair, quote_warning(warnings[0]) if warnings else None)
+        or diagnosis.rearranged(pair, _input_matrices(result))
+        or diagnosis.one_of_many(pair)
+        or diagnosis.miscalculated(pair, others)
+    )
+
+
+def quote_warning(warning: Warned) -> str:
+    where = f" on line {warning.line}" if warning.line else ""
+    return f"numpy warned{where}: {shorten(warning.text, 200).rstrip('.')}."
+
+
+def _input_matrices(result: CaseResult) -> list[Array]:
+    """Those among the stored inputs, and those written out in the call."""
+    inputs = list(codec.decode(result.case.draws[result.draw].inputs).values())
+    call = result.case.call
+    for node in ast.walk(ast.parse(call)) if call.count("[") > 2 else ():
+        if isinstance(node, ast.List) and node.elts and isinstance(node.elts[0], ast.List):
+            with contextlib.suppress(ValueError, TypeError):
+                inputs.append(ast.literal_eval(node))
+    blocks = filter(None, map(real_block, inputs))
+    return [block.values.astype(float, copy=False) for block in blocks if block.values.ndim == 2]

@@ -1,0 +1,1 @@
+"""The data that grading works on: exercises, lessons, source text, values and reports."""

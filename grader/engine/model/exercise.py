@@ -1,0 +1,101 @@
+"""A built exercise: all that grading needs, with every input and expected value worked out."""
+
+from typing import Annotated, Literal, Self
+
+import msgpack
+from pydantic import Field
+
+from grader.engine.model.frozen import Frozen
+from grader.engine.model.lesson import Lesson
+from grader.engine.model.report import CaseVerdict
+
+
+class Tolerance(Frozen):
+    abs: float = Field(default=1e-6, ge=0, strict=True)
+    rel: float = Field(default=1e-6, ge=0, strict=True)
+    order: Literal["exact", "any"] = "exact"
+    types: Literal["loose", "exact"] = "loose"
+
+
+class Limits(Frozen):
+    cpu_seconds: float = Field(default=1, ge=0.05, le=60, strict=True)
+    memory_mib: int = Field(default=256, ge=16, le=8192, strict=True)
+
+
+DottedName = Annotated[str, Field(max_length=100, pattern=r"^\w+(\.\w+)*$")]
+MethodOrOperator = Annotated[str, Field(max_length=100, pattern=r"^(@|\.?\w+(\.\w+)*)$")]
+
+
+class Forbidden(Frozen):
+    """What a submission must do without. A teaching rule, not a security boundary."""
+
+    loops: bool = Field(default=False, strict=True)
+    imports: tuple[DottedName, ...] = Field(default=(), max_length=100)
+    names: tuple[MethodOrOperator, ...] = Field(default=(), max_length=100)
+
+
+class Draw(Frozen):
+    """One run of a case. Each field holds an encoded value."""
+
+    inputs: bytes  # the variables of `given` that the call uses
+    withheld: bytes  # the others, which may hold the answer; only a checker gets them
+    expected: bytes | None  # None where the case expects an exception
+
+
+class Case(Frozen):
+    name: str
+    call: str
+    draws: tuple[Draw, ...]
+    raises: str | None
+    visible: bool
+    points: float
+    hint: str | None
+    compare: Tolerance
+
+
+class Failure(Frozen):
+    """How some code failed a case: enough to tell whether other code fails it the same way."""
+
+    draw: int
+    verdict: CaseVerdict
+    value: bytes | None = None
+    exception: str | None = None
+
+
+class Mistake(Frozen):
+    name: str
+    advice: str
+    failures: tuple[Failure | None, ...]  # one for each case; None where it passes
+
+
+class Exercise(Frozen):
+    format: Literal[1] = 1
+    title: str
+    statement: str
+    starter: str
+    names: tuple[str, ...]  # what a submission must define
+    limits: Limits
+    cases: tuple[Case, ...]
+    checker: str | None
+    mistakes: tuple[Mistake, ...] = ()
+    lesson: Lesson = Lesson()
+    packages: tuple[str, ...] = ()
+    forbid: Forbidden | None = None
+
+    def visible_part(self) -> Self:
+        """Without hidden cases, and without mistakes that the visible ones cannot show."""
+        shown = [index for index, case in enumerate(self.cases) if case.visible]
+        failures = [tuple(mistake.failures[index] for index in shown) for mistake in self.mistakes]
+        mistakes = tuple(
+            mistake.model_copy(update={"failures": own})
+            for mistake, own in zip(self.mistakes, failures, strict=True)
+            if any(own)
+        )
+        return self.model_copy(update={"cases": tuple(self.cases[i] for i in shown), "mistakes": mistakes})
+
+    def to_bytes(self) -> bytes:
+        return bytes(msgpack.packb(self.model_dump()))
+
+    @classmethod
+    def from_bytes(cls, stored: bytes) -> Self:
+        return cls.model_validate(msgpack.unpackb(stored))

@@ -1,0 +1,119 @@
+"""Values and untrusted text, written out for people: short, and safe to store and print."""
+
+import math
+import re
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from grader.engine.model.values import SEQUENCES, SETS, Opaque, shape_of
+
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+_SHORT_ROW = 4
+_BRACKETS = {list: "[]", np.ndarray: "[]", tuple: "()", set: "{}", frozenset: "{}", dict: "{}"}
+_KINDS = {
+    bool: "a bool",
+    int: "a number",
+    float: "a number",
+    complex: "a complex number",
+    str: "a string",
+    bytes: "bytes",
+    list: "a list",
+    tuple: "a tuple",
+    np.ndarray: "an array",
+    set: "a set",
+    frozenset: "a set",
+    dict: "a dict",
+    type(None): "None",
+}
+
+
+def printable(text: str) -> str:
+    """Escape what PostgreSQL and JSON refuse, and what would drive a terminal."""
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def shorten(text: str, limit: int) -> str:
+    return printable(text if len(text) <= limit else text[:limit] + "...")
+
+
+def kind_of(value: object) -> str:
+    if isinstance(value, Opaque):
+        return f"an object of type {printable(value.type_name)}"
+    return _KINDS[type(value)]
+
+
+def render(value: object, limit: int = 800) -> str:
+    """Much like `repr`, but takes time only for what it shows."""
+    shown, length = [], 0
+    for piece in _pieces(value, limit):
+        if length > limit:
+            shape = shape_of(value)
+            shown.append(f" ... (cut; shape {shape})" if shape else " ... (cut)")
+            break
+        shown.append(piece)
+        length += len(piece)
+    return printable("".join(shown))
+
+
+def _pieces(value: Any, limit: int) -> Iterator[str]:
+    if not isinstance(value, (*SEQUENCES, *SETS, dict)):
+        yield _scalar(value, limit)
+    elif isinstance(value, np.ndarray):
+        yield "array("
+        yield from _container(value, limit) if value.size else [f"[], shape={value.shape}"]
+        yield ")"
+    elif isinstance(value, SETS) and not value:
+        yield "set()"
+    else:
+        yield from _container(value, limit)
+
+
+def _container(value: Any, limit: int) -> Iterator[str]:
+    opening, closing = list(_BRACKETS[type(value)])
+    has_rows = isinstance(value, np.ndarray) and value.ndim > 1
+    yield opening
+    for index, item in enumerate(_in_showing_order(value, limit)):
+        if index:
+            yield ", "
+        if type(item) is float or _is_short_row(item):  # most items, so worth sparing a generator each
+            yield repr(item)
+        else:
+            yield from _container(item, limit) if has_rows else _pieces(item, limit)
+        if isinstance(value, dict):
+            yield ": "
+            yield from _pieces(value[item], limit)
+    yield ",)" if isinstance(value, tuple) and len(value) == 1 else closing
+
+
+def _is_short_row(item: object) -> bool:
+    return type(item) is list and len(item) <= _SHORT_ROW and set(map(type, item)) == {float}
+
+
+def _in_showing_order(value: Any, limit: int) -> Iterable[Any]:
+    if isinstance(value, SETS):  # sorted, so that a report reads the same each time
+        return sorted(islice(value, limit), key=lambda item: _scalar_order(item, limit))
+    if isinstance(value, np.ndarray) and value.ndim == 1:
+        # float32 scalars print their own shortest digits, which tolist() would lose.
+        return value[:limit] if value.dtype.kind == "f" else value[:limit].tolist()
+    return value  # type: ignore[no-any-return]
+
+
+def _scalar_order(item: object, limit: int) -> tuple[float, str]:
+    if isinstance(item, int | float) and -1e300 < item < 1e300:
+        return item, ""
+    return math.inf, "" if isinstance(item, tuple | frozenset) else _scalar(item, limit)
+
+
+def _scalar(value: object, limit: int) -> str:
+    if isinstance(value, Opaque):
+        return f"<{value.type_name}>"
+    if isinstance(value, np.floating):
+        return str(value)
+    if isinstance(value, int) and value.bit_length() > 1000:  # repr refuses huge ints
+        return f"<an int of about {int(value.bit_length() * math.log10(2)) + 1} digits>"
+    if isinstance(value, str | bytes) and len(value) > limit:
+        return f"{value[:limit]!r} ... (cut; length {len(value)})"
+    return repr(value)

@@ -1,0 +1,185 @@
+"""The judge's end of one confined child."""
+
+import math
+import os
+import resource
+import select
+import signal
+import socket
+from collections.abc import Callable
+from typing import Any
+
+import msgpack
+
+from grader.engine.model.rendering import printable
+from grader.engine.model.values import too_large
+from grader.engine.sandbox import cpus
+from grader.engine.sandbox.clock import TICK_SECONDS, WALL_FACTOR, Stopwatch
+from grader.engine.sandbox.faults import SandboxFault, SandboxUnavailable
+from grader.engine.sandbox.protocol import HEADER, MAX_ENVELOPE_BYTES, MAX_PRINTED_BYTES, PLAIN, frame
+from grader.engine.sandbox.replies import GARBLED, Outcome, parse_reply
+
+Watch = Callable[[float], None]
+_START_SECONDS = 30
+_BACKGROUND_NICENESS = 10
+_LIGHT_SECONDS = 0.003
+_CHUNK = 100 * 1024  # below the size at which malloc turns to mmap
+
+
+class Child:
+    """Serves one submission, or one piece of an author's code, and is then closed."""
+
+    def __init__(self, control: socket.socket, kind: bytes = PLAIN) -> None:
+        """Ask the warm parent for a child, without waiting for it."""
+        self._channel, far_channel = socket.socketpair()
+        self._leash, far_leash = socket.socketpair()
+        self._output, far_output = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
+        self.pid = 0
+        self._light_seconds = _LIGHT_SECONDS if cpus.is_settled() else 0  # left, of its time on one CPU
+        self.after_close: Callable[[], None] = lambda: None
+        try:
+            socket.send_fds(control, [kind], [far_channel.fileno(), far_output, far_leash.fileno()])
+        except OSError as error:
+            self.close()
+            raise SandboxFault(f"The warm interpreter is gone: {error}") from error
+        finally:
+            far_channel.close()
+            far_leash.close()
+            os.close(far_output)
+
+    def start(self, memory_mib: int, background: bool) -> None:
+        """Wait until the child is confined, then set its limits. It has read nothing yet, so we trust it."""
+        try:
+            self._channel.settimeout(_START_SECONDS)
+            hello = msgpack.unpackb(self._channel.recv(4096)[HEADER.size :])
+            if "refusal" in hello:
+                raise SandboxUnavailable(
+                    f"The kernel refused to confine a process ({hello['refusal']}). It needs seccomp "
+                    "filters and Landlock; gVisor and user-mode emulators lack them."
+                )
+            self.pid = hello["pid"]
+            self._channel.setblocking(False)
+            with open(f"/proc/{self.pid}/statm", "rb", buffering=0) as statm:
+                warm_bytes = int(statm.read(64).split()[0]) * resource.getpagesize()
+            if not warm_bytes:
+                raise ProcessLookupError("it was killed while it waited")
+            resource.prlimit(self.pid, resource.RLIMIT_AS, (warm_bytes + memory_mib * 2**20,) * 2)
+            if background:
+                self._use_up_light_work(math.inf)
+                niceness = os.getpriority(os.PRIO_PROCESS, self.pid) + _BACKGROUND_NICENESS
+                os.setpriority(os.PRIO_PROCESS, self.pid, niceness)
+        except (OSError, ValueError) as error:
+            raise SandboxFault(f"A sandbox process did not start: {error}") from error
+
+    def ask(
+        self, request: dict[str, Any], seconds: float, max_bytes: int, watch: Watch | None = None
+    ) -> Outcome:
+        """Send a request and wait for its outcome. `watch` hears each tick how long it has taken."""
+        stopwatch = Stopwatch(self.pid)
+        envelope = {key: value for key, value in request.items() if key != "inputs"}
+        outcome = self._exchange(
+            frame(envelope, request.get("inputs", b"")), stopwatch, seconds, max_bytes, watch
+        )
+        cpu = stopwatch.cpu
+        self._use_up_light_work(cpu)
+        if cpu > seconds:  # also when it answered, or the verdict would depend on when we looked
+            outcome = Outcome("timeout")
+        return outcome._replace(
+            printed=self._printed(), cpu_seconds=cpu, wall_seconds=max(cpu, stopwatch.wall)
+        )
+
+    def _exchange(
+        self, request: bytes, stopwatch: Stopwatch, seconds: float, max_bytes: int, watch: Watch | None
+    ) -> Outcome:
+        unsent = self._send(memoryview(request))
+        received = bytearray()
+        poller = select.poll()
+        poller.register(self._leash, select.POLLIN)
+        poller.register(self._channel, select.POLLIN | (select.POLLOUT if unsent else 0))
+        while True:
+            events = dict(poller.poll(1000 * (_LIGHT_SECONDS if self._light_seconds else TICK_SECONDS)))
+            channel_events = events.get(self._channel.fileno(), 0)
+            if channel_events & ~select.POLLOUT:
+                chunk = self._receive()
+                received += chunk
+                if outcome := _whole_reply(received, max_bytes):
+                    return GARBLED if unsent and outcome.status != "memory" else outcome
+                if not chunk:  # only the leash can tell whether it died, and of what
+                    poller.unregister(self._channel)
+            elif channel_events:
+                unsent = self._send(unsent)
+                if not unsent:
+                    poller.modify(self._channel, select.POLLIN)
+            elif events:
+                return self._ending()
+            elif self._light_seconds and stopwatch.cpu >= self._light_seconds:
+                self._use_up_light_work(math.inf)
+            if stopwatch.tick():
+                if stopwatch.cpu > seconds:
+                    return Outcome("timeout")
+                if stopwatch.wall > WALL_FACTOR * seconds:
+                    return Outcome("blocked")
+                if watch:
+                    watch(max(stopwatch.cpu, stopwatch.wall))
+
+    def _use_up_light_work(self, seconds: float) -> None:
+        if self._light_seconds:
+            self._light_seconds = max(0, self._light_seconds - seconds)
+            if not self._light_seconds:
+                cpus.set_free(self.pid)
+
+    def _send(self, data: memoryview) -> memoryview:
+        try:
+            return data[self._channel.send(data, socket.MSG_NOSIGNAL) :]
+        except BlockingIOError:
+            return data
+        except ConnectionError:
+            return data[:0]
+
+    def _receive(self) -> bytes:
+        try:
+            return self._channel.recv(_CHUNK)
+        except ConnectionError:
+            return b""
+
+    def _ending(self) -> Outcome:
+        notice = self._leash.recv(1)
+        if not notice:
+            raise SandboxFault("The warm interpreter died.")
+        # Confined code can send no signal, so this came from an operator or the kernel's OOM killer.
+        if notice[0] == signal.SIGKILL:
+            raise SandboxFault("A sandbox process was killed from outside.")
+        if notice[0]:
+            return Outcome("crashed", reason=f"crashed Python ({signal.strsignal(notice[0])})")
+        return Outcome("crashed", reason="ended the Python process")
+
+    def _printed(self) -> str:
+        try:
+            data = os.read(self._output, 2**16)
+        except BlockingIOError:
+            return ""
+        text = printable(data[:MAX_PRINTED_BYTES].decode(errors="replace"))
+        return text + "\n[The output was cut here.]" if len(data) > MAX_PRINTED_BYTES else text
+
+    def close(self) -> None:
+        """Letting go of the leash has the warm parent kill and reap the child."""
+        if self._leash.fileno() != -1:
+            self._leash.close()
+            self._channel.close()
+            os.close(self._output)
+            self.after_close()
+
+
+def _whole_reply(received: bytearray, max_bytes: int) -> Outcome | None:
+    if len(received) < HEADER.size:
+        return None
+    envelope_bytes, value_bytes = HEADER.unpack_from(received)
+    if value_bytes > max_bytes:
+        return Outcome("unacceptable", reason=str(too_large()))
+    if envelope_bytes > MAX_ENVELOPE_BYTES:
+        return GARBLED
+    split = HEADER.size + envelope_bytes
+    if len(received) < split + value_bytes:
+        return None
+    with memoryview(received) as view:
+        return parse_reply(bytes(view[HEADER.size : split]), bytes(view[split : split + value_bytes]))

@@ -1,0 +1,50 @@
+"""A child's time, measured from outside so that a busy host changes no verdict."""
+
+import time
+from pathlib import Path
+
+from grader.engine.sandbox.faults import SandboxFault
+
+TICK_SECONDS = 0.02
+WALL_FACTOR = 3
+# A longer gap between two looks means that the judge itself was stopped or starved.
+_LONGEST_GAP = 10 * TICK_SECONDS
+_VANISHED = "A sandbox process vanished, as it does when the warm interpreter dies."
+
+
+class Stopwatch:
+    def __init__(self, pid: int) -> None:
+        self._pid = pid
+        self._cpu_clock = (~pid << 3) | 2  # what clock_getcpuclockid returns
+        self._cpu_start = self._cpu_total()
+        self._last_look = time.monotonic()
+        self._last_queued: float | None = None
+        self.wall = 0.0  # less the time spent waiting for a CPU
+
+    @property
+    def cpu(self) -> float:
+        return self._cpu_total() - self._cpu_start
+
+    def _cpu_total(self) -> float:
+        try:
+            return time.clock_gettime(self._cpu_clock)
+        except OSError as error:
+            raise SandboxFault(_VANISHED) from error
+
+    def _queued_total(self) -> float:
+        try:
+            return int(Path(f"/proc/{self._pid}/schedstat").read_bytes().split()[1]) / 1e9
+        except OSError as error:
+            raise SandboxFault(_VANISHED) from error
+
+    def tick(self) -> bool:
+        """Update `wall` if a tick has passed. Most calls end before their first, and never read /proc."""
+        now = time.monotonic()
+        if now - self._last_look < TICK_SECONDS:
+            return False
+        queued = self._queued_total()
+        gap = now - self._last_look
+        if self._last_queued is not None and gap < _LONGEST_GAP:
+            self.wall += gap - (queued - self._last_queued)
+        self._last_look, self._last_queued = now, queued
+        return True

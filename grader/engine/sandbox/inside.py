@@ -1,0 +1,264 @@
+"""The code that runs in a confined child: load a module, then evaluate calls beside it.
+
+The loaded code can change anything here, so nothing here is trusted or decides a verdict.
+"""
+
+import ast
+import builtins
+import contextlib
+import functools
+import io
+import linecache
+import mmap
+import os
+import random
+import sys
+import traceback
+import types
+import warnings
+from typing import Any
+
+import msgpack
+import numpy as np
+
+from grader.engine.model import codec
+from grader.engine.model.values import MAX_STORED_BYTES, Unacceptable, first_opaque
+from grader.engine.sandbox import rules
+from grader.engine.sandbox.protocol import (
+    ALWAYS_DEFINED,
+    CHANNEL,
+    FILENAME,
+    HEADER,
+    MAX_FRAMES,
+    MAX_PRINTED_BYTES,
+    MODULE,
+    frame,
+)
+
+Message = dict[str, Any]
+_RESERVE_BYTES = 4 * 2**20
+_MAX_TEXT = 500
+_REHEARSAL = """
+import numpy as np
+def f(xs, ys):
+    x = np.asarray(xs + ys, dtype=float)
+    return np.where(x > 0, np.exp(-np.abs(x)) / (1 + x * x), np.maximum(x, 0).sum()), [[y] for y in ys]
+"""
+_REHEARSAL_INPUTS = codec.encode({"xs": [0.5]}, 100)
+
+
+class _CappedOutput(io.RawIOBase):
+    """Writes each line through at once, so that it survives a crash, and stops just past the cap."""
+
+    room = 0
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, data: Any) -> int:
+        if self.room > 0:
+            try:
+                self.room -= os.write(1, data[: self.room])
+            except OSError:
+                self.room = 0
+        return len(data)
+
+    def fileno(self) -> int:
+        return 1
+
+    def close(self) -> None:
+        """Stay open for the next case."""
+
+
+_output = _CappedOutput()
+_stdout = io.TextIOWrapper(_output, "utf-8", "backslashreplace", line_buffering=True)  # type: ignore[type-var]
+_entropy = random.Random()
+_module = types.ModuleType(MODULE)
+_warned: list[Message] = []
+_packages: list[str] = []
+
+
+def prepare(packages: list[str]) -> None:
+    """Runs in the warm parent."""
+    _packages.extend(packages)
+    # Every numpy generator that is given no seed draws one from here.
+    np.random.bit_generator.randbits = _entropy.getrandbits  # type: ignore[attr-defined]
+    warnings.showwarning = _record_warning
+    _module.__file__ = FILENAME
+    sys.modules[MODULE] = _module
+    sys.argv = [FILENAME]
+    sys.stdin = io.TextIOWrapper(io.BytesIO())
+    for _ in range(20):  # until the interpreter has specialised this code, which children then inherit
+        _rehearse()
+
+
+def _rehearse() -> None:
+    """Go through the motions on nothing. A child does it while spare, to have its page faults behind it."""
+    _reset(0)
+    _load(_REHEARSAL, [])
+    frame(None, _call("f(xs, [1, -2])", _REHEARSAL_INPUTS, ["f"], 2**20)["value"])
+    del _module.f, _module.np
+    _compile_call.cache_clear()
+
+
+def serve(rehearse: bool) -> None:
+    # Given up on a MemoryError, since a full heap could not even report it.
+    reserve = mmap.mmap(-1, _RESERVE_BYTES, flags=mmap.MAP_PRIVATE)
+    incoming = open(CHANNEL, "rb", closefd=False)  # noqa: SIM115
+    if rehearse:
+        _rehearse()
+    _send({"pid": os.getpid()})
+    while header := incoming.read(HEADER.size):
+        try:
+            envelope_bytes, value_bytes = HEADER.unpack(header)
+            request = msgpack.unpackb(incoming.read(envelope_bytes))
+            if value_bytes:
+                request["inputs"] = incoming.read(value_bytes)
+            _reset(request.pop("seed", 0))
+            reply = _ACTIONS[request.pop("action")](**request)
+            _send(reply | {"warnings": _warned} if _warned else reply)
+        except MemoryError:
+            reserve.close()
+            _send({"status": "memory"})
+        except BaseException as error:
+            _send({"status": "raised", "error": _describe(error), "warnings": _warned})
+
+
+def _send(message: Message) -> None:
+    with contextlib.suppress(ValueError):  # the code may have detached it
+        _stdout.flush()
+    rest = memoryview(frame(message, message.pop("value", b"")))
+    while rest:
+        rest = rest[os.write(CHANNEL, rest) :]
+
+
+def _reset(seed: int) -> None:
+    random.seed(seed)
+    _entropy.seed(seed)
+    np.random.seed(seed)
+    _output.room = MAX_PRINTED_BYTES + 1
+    sys.stdout = sys.stderr = _stdout
+    _warned.clear()
+    # Any change to the filters makes Python forget what it has already warned of.
+    warnings.simplefilter("default", RuntimeWarning, append=True)
+
+
+def _load(source: str, names: list[str], forbid: Message | None = None) -> Message:
+    if forbid:
+        rules.enforce(ast.parse(source, FILENAME), FILENAME, **forbid)
+    linecache.cache[FILENAME] = (len(source), None, source.splitlines(keepends=True), FILENAME)
+    defined = vars(_module)
+    exec(compile(source, FILENAME, "exec", dont_inherit=True), defined)
+    missing = [name for name in names if name not in defined]
+    others = [name[:80] for name in defined if name[:1] != "_" and name not in names][:200] if missing else []
+    return {"status": "loaded", "missing": missing, "defined": others}
+
+
+def _call(call: str, inputs: bytes, names: list[str], max_bytes: int) -> Message:
+    scope = ALWAYS_DEFINED | {name: getattr(_module, name) for name in names} | codec.decode_writable(inputs)
+    return _run_call(call, scope, max_bytes)
+
+
+def _evaluate(call: str, max_bytes: int) -> Message:
+    return _run_call(call, ALWAYS_DEFINED | vars(_module), max_bytes)
+
+
+def _run_call(call: str, scope: dict[str, Any], max_bytes: int) -> Message:
+    statements, expression = _compile_call(call)
+    if statements:
+        exec(statements, scope)
+    return _returning(eval(expression, scope), max_bytes)
+
+
+def _draw_inputs(given: str, entropy: list[int]) -> Message:
+    """Run an author's `given`, and hand back the plain-data variables that it leaves."""
+    provided = ALWAYS_DEFINED | {"rng": np.random.default_rng(entropy)}
+    scope = dict(provided)
+    exec(compile(given, "<given>", "exec", dont_inherit=True), scope)
+    left = {k: v for k, v in scope.items() if k != "__builtins__" and v is not provided.get(k, scope)}
+    try:
+        plain = {k: v for k, v in left.items() if not first_opaque(_round_trip(v))}
+    except Unacceptable as refusal:
+        return {"status": "unacceptable", "reason": str(refusal)}
+    return _returning(plain, MAX_STORED_BYTES)
+
+
+def _resolve(names: list[str]) -> Message:
+    return _returning(rules.unknown(names), MAX_STORED_BYTES)
+
+
+def _round_trip(value: object) -> object:
+    return codec.decode(codec.encode(value, MAX_STORED_BYTES))
+
+
+def _returning(value: object, max_bytes: int) -> Message:
+    try:
+        return {"status": "returned", "value": codec.encode(value, max_bytes)}
+    except Unacceptable as refusal:
+        return {"status": "unacceptable", "reason": str(refusal)}
+
+
+@functools.cache
+def _compile_call(call: str) -> tuple[types.CodeType | None, types.CodeType]:
+    with contextlib.suppress(SyntaxError):  # Most are one expression, which compiles in a third of the time.
+        return None, compile(call, "<call>", "eval")
+    tree = ast.parse(call, "<call>")
+    last = tree.body.pop() if tree.body else None
+    if not isinstance(last, ast.Expr):
+        raise SyntaxError("it must end in an expression")
+    return compile(tree, "<call>", "exec"), compile(ast.Expression(last.value), "<call>", "eval")
+
+
+def _describe(error: BaseException) -> Message:
+    frames = [
+        {"line": line or 0, "function": step.f_code.co_name[:80]}
+        for step, line in traceback.walk_tb(error.__traceback__)
+        if step.f_code.co_filename == FILENAME
+    ]
+    try:
+        text = str(error)
+    except Exception:
+        text = ""
+    if isinstance(error, SyntaxError) and error.filename == FILENAME:
+        frames, text = [{"line": error.lineno or 1, "function": "<module>"}], error.msg
+    name = (
+        getattr(error, "name", None) if isinstance(error, NameError | ImportError | AttributeError) else None
+    )
+    return {
+        "classes": [kind.__name__[:80] for kind in type(error).__mro__[:20]],
+        "text": text[:_MAX_TEXT],
+        "frames": frames[-MAX_FRAMES:],
+        "name": name[:80] if isinstance(name, str) else None,
+        "nearby": _nearby_names(error),
+    }
+
+
+def _nearby_names(error: BaseException) -> list[str]:
+    """The names that a misspelt one may have been meant for."""
+    names: list[object] = []
+    if isinstance(error, ImportError):
+        names = list(_packages)
+    elif isinstance(error, AttributeError):
+        with contextlib.suppress(Exception):
+            names = list(dir(error.obj))
+    elif isinstance(error, NameError):
+        step, _ = list(traceback.walk_tb(error.__traceback__))[-1]
+        names = [*step.f_locals, *step.f_globals, *vars(builtins)]
+    return [name[:30] for name in names if isinstance(name, str) and name.isascii() and name[:1] != "_"][:700]
+
+
+def _record_warning(message: object, category: type[Warning], *_: object, **__: object) -> None:
+    if len(_warned) >= 5 or not issubclass(category, RuntimeWarning):
+        return
+    stack = traceback.walk_stack(sys._getframe())
+    line = next((line for step, line in stack if step.f_code.co_filename == FILENAME), None)
+    _warned.append({"text": str(message)[:_MAX_TEXT], "line": line})
+
+
+_ACTIONS: dict[str, Any] = {
+    "load": _load,
+    "call": _call,
+    "evaluate": _evaluate,
+    "resolve": _resolve,
+    "given": _draw_inputs,
+}

@@ -1,0 +1,119 @@
+"""The warm parent: imports everything once, then forks a confined child for each request.
+
+It never sees a submission or a case. A request is three descriptors: the child's channel, its output
+pipe and a leash. The parent writes to the leash how the child ended, and kills the child when the
+judge lets go. Only then is the child reaped, so its pid is the judge's to use until that moment.
+"""
+
+import contextlib
+import gc
+import json
+import os
+import select
+import signal
+import socket
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NoReturn
+
+from grader.engine.sandbox import inside, protocol, warming
+from grader.engine.sandbox.confinement import Confinement
+from grader.engine.sandbox.faults import SandboxUnavailable
+
+
+@dataclass
+class _Child:
+    pid: int
+    pidfd: int
+    leash: int
+    ended: bool = False
+    released: bool = False
+
+
+def main(setup_json: str) -> NoReturn:
+    # A service manager signals every process of a unit, and grading must be able to finish first.
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    control = socket.socket(fileno=os.dup(0))
+    empty_input = os.open(os.devnull, os.O_RDONLY)
+    with contextlib.suppress(OSError):  # when memory runs out, lose a child before the service
+        Path("/proc/self/oom_score_adj").write_text("1000")
+    setup = protocol.Setup(**json.loads(setup_json))
+    warming.warm_up(setup)
+    try:
+        confinement = Confinement(setup.highest_landlock_abi, setup.readable)
+    except SandboxUnavailable as error:
+        control.send(str(error).encode())
+        os._exit(1)
+    warming.hide_own_modules()
+    gc.collect()
+    gc.freeze()  # or each child's first collection would copy every page
+    warming.fill_heap_gaps()
+    control.send(b"ready")
+    _Parent(control, confinement, empty_input).serve()
+
+
+class _Parent:
+    def __init__(self, control: socket.socket, confinement: Confinement, empty_input: int) -> None:
+        self.control, self.confinement, self.empty_input = control, confinement, empty_input
+        self.children: dict[int, _Child] = {}
+        self.poller = select.poll()
+        self.poller.register(control, select.POLLIN)
+
+    def serve(self) -> NoReturn:
+        while True:
+            # One event at a time: handling it may close descriptors that the next would name.
+            descriptor = self.poller.poll()[-1][0]
+            if descriptor == self.control.fileno():
+                self.start_child()
+            else:
+                self.attend(descriptor)
+
+    def start_child(self) -> None:
+        request, descriptors, _, _ = socket.recv_fds(self.control, 1, 3)
+        if not request:
+            self.shut_down()
+        channel, output, leash = descriptors
+        pid = os.fork()
+        if pid == 0:
+            self.become_child(channel, output, rehearse=request == protocol.REHEARSED)
+        os.close(channel)
+        os.close(output)
+        child = _Child(pid, os.pidfd_open(pid), leash)
+        for descriptor in (child.pidfd, child.leash):
+            self.children[descriptor] = child
+            self.poller.register(descriptor, select.POLLIN)
+
+    def become_child(self, channel: int, output: int, rehearse: bool) -> NoReturn:
+        try:
+            try:
+                self.confinement.enter((self.empty_input, output, output, channel))
+            except OSError as error:
+                os.write(channel, protocol.frame({"refusal": str(error)}))
+            else:
+                inside.serve(rehearse)
+        finally:
+            os._exit(1)
+
+    def attend(self, descriptor: int) -> None:
+        child = self.children.pop(descriptor)
+        self.poller.unregister(descriptor)
+        if descriptor == child.leash:
+            child.released = True
+            os.kill(child.pid, signal.SIGKILL)
+        else:
+            child.ended = True
+            ending = os.waitid(os.P_PID, child.pid, os.WEXITED | os.WNOWAIT)
+            killer = ending.si_status if ending and ending.si_code != os.CLD_EXITED else 0
+            with contextlib.suppress(OSError):  # the judge may have let go already
+                os.write(child.leash, bytes([killer]))
+        if child.ended and child.released:
+            os.waitpid(child.pid, 0)
+            os.close(child.pidfd)
+            os.close(child.leash)
+
+    def shut_down(self) -> NoReturn:
+        for pid in {child.pid for child in self.children.values()}:
+            os.kill(pid, signal.SIGKILL)
+            os.waitpid(pid, 0)
+        os._exit(0)

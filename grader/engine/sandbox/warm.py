@@ -1,0 +1,242 @@
+"""Starts the warm parent, restarts it if it dies, and hands out its children."""
+
+import contextlib
+import importlib.util
+import json
+import os
+import socket
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Iterator
+from dataclasses import asdict
+from pathlib import Path
+from typing import Self
+
+from grader.engine.model import codec
+from grader.engine.sandbox import cpus
+from grader.engine.sandbox.child import Child
+from grader.engine.sandbox.faults import SandboxFault, SandboxUnavailable
+from grader.engine.sandbox.protocol import PLAIN, REHEARSED, Setup
+
+_ENVIRONMENT = {
+    "PYTHONHASHSEED": "0",
+    "OPENBLAS_NUM_THREADS": "1",
+    "OMP_NUM_THREADS": "1",
+    "MKL_NUM_THREADS": "1",
+    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",  # A large array then costs a few page faults, not thousands.
+}
+# -I would ignore PYTHONHASHSEED. -S keeps .pth files from running.
+_FLAGS = ("-s", "-S", "-P", "-X", "utf8")
+_BOOT = (
+    "import sys; sys.path += sys.argv[2:]; from grader.engine.sandbox.parent import main; main(sys.argv[1])"
+)
+SPARES = 2  # so that one is ready even while the last one used is being replaced
+_START_SECONDS = 120
+_NEWEST_LANDLOCK_ABI = 6
+_SELF_TEST = """
+import os, numpy.fft
+
+def refused(action, *arguments):
+    try:
+        action(*arguments)
+    except PermissionError:
+        return True
+    return False
+
+def confined(own_file):
+    return refused(open, own_file) and refused(os.kill, os.getpid(), 0)
+"""
+
+
+class Sandbox:
+    """Safe to share between threads. Create it after any fork."""
+
+    def __init__(
+        self,
+        highest_landlock_abi: int = _NEWEST_LANDLOCK_ABI,
+        packages: tuple[str, ...] = (),
+        folder: Path | None = None,
+    ) -> None:
+        """Code starts in `folder`, if there is one, and may read it."""
+        self._highest_landlock_abi, self._packages, self._folder = highest_landlock_abi, packages, folder
+        self._variants: dict[tuple[str, ...], Sandbox] = {}
+        self._lock = threading.Lock()
+        self._parent: subprocess.Popen[bytes] | None = None
+        self._control: socket.socket | None = None
+        self._spares: list[Child] = []
+        self.spares_wanted = SPARES
+        # A spare that rehearses answers sooner, but takes more CPU in all, which a backlog cannot spare.
+        self.has_backlog = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @property
+    def parent_pid(self) -> int | None:
+        return self._parent.pid if self._parent else None
+
+    def with_packages(self, packages: tuple[str, ...]) -> "Sandbox":
+        """Each set of packages has a warm parent of its own, which closes with this one."""
+        if packages == self._packages:
+            return self
+        variant = self._variants.setdefault(packages, Sandbox(self._highest_landlock_abi, packages))
+        variant.has_backlog, variant.spares_wanted = self.has_backlog, self.spares_wanted
+        return variant
+
+    @contextlib.contextmanager
+    def with_files(self, files: dict[str, bytes]) -> Iterator["Sandbox"]:
+        """For an author's code alone: a sandbox in which these relative paths can be read."""
+        if not files:
+            yield self
+            return
+        with tempfile.TemporaryDirectory(prefix="grader-data-") as folder:
+            for name, data in files.items():
+                path = Path(folder, name)
+                if not path.resolve().is_relative_to(Path(folder).resolve()):
+                    raise ValueError(f"{name!r} is not a path within an exercise")
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_bytes(data)
+            with Sandbox(self._highest_landlock_abi, self._packages, Path(folder)) as sandbox:
+                yield sandbox
+
+    def child(self, memory_mib: int, background: bool = False) -> Child:
+        """A confined child that has read nothing yet. The caller closes it."""
+        for _ in range(self.spares_wanted):
+            with contextlib.suppress(SandboxFault):  # a spare, or its parent, may have died while idle
+                return self._started_child(memory_mib, background)
+        return self._started_child(memory_mib, background)
+
+    def _started_child(self, memory_mib: int, background: bool) -> Child:
+        with self._lock:
+            control = self._live_control()
+            child = self._spares.pop(0) if self._spares else Child(control)
+        child.after_close = self._add_spares
+        try:
+            child.start(memory_mib, background)
+        except BaseException as error:
+            child.close()
+            with self._lock:
+                if isinstance(error.__cause__, TimeoutError) and self._control is control:
+                    self._stop()  # The parent is frozen, so the next try starts another.
+            raise
+        return child
+
+    def _add_spares(self) -> None:
+        """Done as a child closes, not as it starts: a fork beside it would slow it by half."""
+        with self._lock, contextlib.suppress(SandboxFault, OSError):
+            while self._control and len(self._spares) < self.spares_wanted:
+                self._spares.append(Child(self._control, PLAIN if self.has_backlog else REHEARSED))
+
+    def verify(self) -> None:
+        """Prove that code runs, and that Landlock and seccomp each refuse it something."""
+        inputs = codec.encode({"path": __file__}, 2**16)
+        call = {"call": "confined(path)", "inputs": inputs, "names": ["confined"], "max_bytes": 16}
+        with contextlib.closing(self.child(memory_mib=64)) as child:
+            outcome = child.ask({"action": "load", "source": _SELF_TEST, "names": []}, 10, 0)
+            if outcome.status == "loaded":
+                outcome = child.ask({"action": "call", **call}, 10, 16)
+        if outcome.value is None:
+            cause = outcome.error.text if outcome.error else outcome.status
+            raise SandboxUnavailable(
+                f"Code cannot run in the sandbox ({cause}). Python and numpy must be readable by this "
+                "user without special privileges."
+            )
+        if codec.decode(outcome.value) is not True:
+            raise SandboxUnavailable(
+                "The sandbox lets code read grader's own files. Install grader in a virtual environment."
+            )
+
+    def close(self) -> None:
+        for variant in list(self._variants.values()):
+            variant.close()
+        with self._lock:
+            self._stop()
+
+    def _live_control(self) -> socket.socket:
+        if self._control and _is_open(self._control):
+            return self._control
+        self._stop()
+        try:
+            return self._start()
+        except BaseException:
+            self._stop()
+            raise
+
+    def _start(self) -> socket.socket:
+        if sys.platform != "linux":
+            raise SandboxUnavailable("Grading needs Linux. On another system, use WSL 2 or a container.")
+        if not os.path.exists("/proc/self/schedstat"):
+            raise SandboxUnavailable("Time limits need /proc and a kernel built with CONFIG_SCHED_INFO.")
+        command = [sys.executable, *_FLAGS, "-c", _BOOT, *self._arguments()]
+        self._control, far_end = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        with far_end, open(os.memfd_create("errors"), "rb") as errors:
+            self._parent = subprocess.Popen(
+                command,
+                stdin=far_end.fileno(),
+                stdout=subprocess.DEVNULL,
+                stderr=errors,
+                env=_ENVIRONMENT,
+                cwd=self._folder or "/",
+                process_group=0,
+            )
+            far_end.close()
+            cpus.keep_aside(self._parent.pid)
+            self._control.settimeout(_START_SECONDS)
+            try:
+                answer = self._control.recv(4096).decode()
+            except TimeoutError:
+                raise SandboxFault("The warm interpreter did not start in time.") from None
+            self._control.settimeout(None)
+            if answer == "ready":
+                return self._control
+            if answer:
+                raise SandboxUnavailable(answer)
+            errors.seek(0)
+            last_line = errors.read().decode(errors="replace").strip().rpartition("\n")[2]
+        raise SandboxFault(f"The warm interpreter did not start. {last_line}")
+
+    def _arguments(self) -> list[str]:
+        """The parent's set-up, then the folders that it imports from."""
+        setup = Setup(self._highest_landlock_abi, list(self._packages), [], [])
+        roots = _import_roots()
+        if self._folder:
+            setup.readable.append(str(self._folder))
+        if self._packages:
+            from grader.engine.sandbox.packages import locate  # slow to import, and seldom needed
+
+            installed = locate(self._packages)
+            setup.modules.extend(installed.modules)
+            setup.readable.extend(installed.paths)
+            roots += installed.roots
+        return [json.dumps(asdict(setup)), *dict.fromkeys(roots)]
+
+    def _stop(self) -> None:
+        while self._spares:
+            self._spares.pop().close()
+        if self._control:
+            self._control.close()  # the parent takes this as its cue to end its children and exit
+        if self._parent:
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                self._parent.wait(timeout=2)
+            self._parent.kill()
+            self._parent.wait()
+        self._control = self._parent = None
+
+
+def _is_open(control: socket.socket) -> bool:
+    """The parent says nothing once it is ready, so anything to read means that it is gone."""
+    try:
+        control.recv(1, socket.MSG_DONTWAIT)
+    except OSError as error:
+        return isinstance(error, BlockingIOError)
+    return False
+
+
+def _import_roots() -> list[str]:
+    specs = map(importlib.util.find_spec, ("grader", "numpy", "msgpack"))
+    return [str(Path(spec.origin).parents[1]) for spec in specs if spec and spec.origin]

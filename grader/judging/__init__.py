@@ -1,1 +1,0 @@
-"""Pure rules: values and their codec, comparison, source text and reports."""

@@ -1,0 +1,1 @@
+"""Accounts, and every way of signing in."""

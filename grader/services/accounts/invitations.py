@@ -1,0 +1,223 @@
+"""Links that bring one person into a course, in any role or in an enrolment that is waiting for them.
+
+An invitation never opens an account. Whoever uses it makes a new one, or signs in to their own first.
+"""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from sqlalchemy import delete, select
+from sqlalchemy.orm import Session
+
+from grader.engine.model.plurals import count
+from grader.services.access import audit
+from grader.services.access.course_access import get_course, lock_course
+from grader.services.access.rights import Actor
+from grader.services.accounts import accounts, links
+from grader.services.accounts.links import Link
+from grader.services.core.context import Context
+from grader.services.core.errors import Invalid, NotFound
+from grader.services.core.text import clean_line, digest, is_id
+from grader.services.people import enrolments, people
+from grader.services.people.people import ROLES, Person
+from grader.store.models import Course, Enrolment, Role, User
+from grader.store.models.base import now
+from grader.store.models.credentials import Invitation
+
+LIFETIME = timedelta(days=14)
+MAX_OPEN = 200  # in a course, not counting those for enrolments
+_DEAD = "This invitation has expired, been withdrawn or been used. Ask your instructor for a new one."
+
+
+@dataclass(frozen=True)
+class InvitationView:
+    id: int
+    role: Role
+    enrolment_id: int | None
+    note: str
+    expires_at: datetime
+
+
+@dataclass(frozen=True)
+class Offer:
+    """What the holder of a link is told."""
+
+    course_slug: str
+    course_title: str
+    role: Role
+    name: str | None  # on the enrolment that it claims
+    email: str | None
+
+
+def invite(context: Context, actor: Actor, course_slug: str, *, role: str, note: str = "") -> Link:
+    """`note` tells staff whom it is for."""
+    course = get_course(context, actor, course_slug, needs="people")
+    note = note.strip() and clean_line("note", note)
+    row = Invitation(course_id=course.id, role=people.grantable_role(course, role), note=note)
+    with context.writing() as session:
+        lock_course(session, course.id)
+        session.execute(
+            delete(Invitation).filter_by(course_id=course.id).where(Invitation.expires_at < now())
+        )
+        if sum(each.enrolment_id is None for each in _live(session, course.id)) >= MAX_OPEN:
+            raise Invalid(
+                "role",
+                f"A course may have {MAX_OPEN} open invitations. Withdraw some, or share the join link.",
+            )
+        audit.record(session, actor, course.id, f"made an invitation for the role of {role}")
+        return _issue(session, actor, row)
+
+
+def invite_to_claim(context: Context, actor: Actor, course_slug: str, enrolment_id: int) -> Link:
+    """For someone who is enrolled but has no account. It replaces any earlier link for them."""
+    course = get_course(context, actor, course_slug, needs="people")
+    with context.writing() as session:
+        person = people.person_of(session, people.to_change(session, course, enrolment_id))
+        if not _is_unclaimed(person):
+            raise Invalid("person", "Only someone who is in the course and has no account needs this link.")
+        audit.record(session, actor, course.id, "made a link to claim this enrolment", enrolment_id=person.id)
+        return _claim_links(session, actor, course.id, [person])[0][1]
+
+
+def invite_unclaimed(
+    context: Context, actor: Actor, course_slug: str, *, replace: bool = False
+) -> list[tuple[Person, Link]]:
+    """A link for each student who has no account. Links that still work are left alone, unless `replace`."""
+    course = get_course(context, actor, course_slug, needs="people")
+    with context.writing() as session:
+        lock_course(session, course.id)
+        invited = set() if replace else {each.enrolment_id for each in _live(session, course.id)}
+        students = [
+            each
+            for each in people.people_of(session, course.id)
+            if each.role == "student" and _is_unclaimed(each) and each.id not in invited
+        ]
+        if not students:
+            raise Invalid("replace", "Every student has an account, or a link that still works.")
+        audit.record(
+            session, actor, course.id, f"made links for {count(len(students), 'student')} with no account"
+        )
+        return _claim_links(session, actor, course.id, students)
+
+
+def list_invitations(context: Context, actor: Actor, course_slug: str) -> list[InvitationView]:
+    """Those that still work."""
+    course = get_course(context, actor, course_slug, needs="people")
+    with context.reading() as session:
+        return [
+            InvitationView(each.id, each.role, each.enrolment_id, each.note, each.expires_at)
+            for each in _live(session, course.id)
+        ]
+
+
+def revoke(context: Context, actor: Actor, course_slug: str, invitation_id: int) -> None:
+    course = get_course(context, actor, course_slug, needs="people")
+    query = delete(Invitation).filter_by(id=invitation_id, course_id=course.id).returning(Invitation)
+    with context.writing() as session:
+        if not is_id(invitation_id) or not (gone := session.scalar(query)):
+            raise NotFound("There is no such invitation. It may have been used.")
+        action = f"withdrew an invitation for the role of {gone.role}"
+        audit.record(session, actor, course.id, action, enrolment_id=gone.enrolment_id)
+
+
+def read_offer(context: Context, token: str) -> Offer:
+    with context.reading() as session:
+        invitation, waiting = _open(session, token)
+        course = session.get_one(Course, invitation.course_id)
+        person = people.person_of(session, waiting) if waiting else None
+        name, email = (person.name, person.email) if person else (None, None)
+        return Offer(course.slug, course.title, invitation.role, name, email)
+
+
+def accept(context: Context, actor: Actor, token: str) -> None:
+    user_id = accounts.own_account(actor)
+    with context.writing() as session:
+        _use(session, token, session.get_one(User, user_id))
+
+
+def accept_with_new_account(context: Context, token: str, *, name: str, email: str, password: str) -> Actor:
+    read_offer(context, token)  # before the cost of a hash
+    user = accounts.new_user(name, email, password)
+    with context.writing() as session:
+        accounts.add_user(session, user)
+        _use(session, token, user)
+    return accounts.actor_of(user)
+
+
+def _issue(session: Session, actor: Actor, row: Invitation) -> Link:
+    row.gives_creating = row.role == "instructor" and actor.is_admin_in_person
+    return links.issue(session, actor, row, LIFETIME)
+
+
+def _use(session: Session, token: str, user: User) -> None:
+    course_id = _open(session, token)[0].course_id
+    lock_course(session, course_id)
+    session.expire_all()  # It may have been used or withdrawn while we waited.
+    invitation, waiting = _open(session, token, lock=True)
+    role, own = invitation.role, enrolments.of_user(session, course_id, user.id)
+    if invitation.gives_creating and session.get_one(User, invitation.issuer_id).is_admin:
+        user.creates_courses = True
+    session.delete(invitation)
+    session.flush()
+    if waiting:
+        enrolment = _claim(session, waiting, own, user)
+    elif own and not own.removed_at and ROLES.index(own.role) <= ROLES.index(role):
+        raise Invalid(
+            "account", "You are in this course already, so the link is still good for someone else."
+        )
+    else:
+        is_student = role == "student"
+        enrolment = (
+            enrolments.join(session, course_id, user)
+            if is_student
+            else enrolments.enrol(session, course_id, user.id, role)
+        )
+        enrolment.role, enrolment.removed_at = role, None
+    action = f"accepted an invitation as {role}"
+    audit.record(session, accounts.actor_of(user), course_id, action, enrolment_id=enrolment.id)
+
+
+def _claim(session: Session, waiting: Enrolment, own: Enrolment | None, user: User) -> Enrolment:
+    # Staff who try a student's link, or a classmate still signed in, must not become that student.
+    role = own.role if own else "instructor" if user.is_admin else waiting.role
+    if role != waiting.role or (own and any(getattr(own, field) for field in enrolments.ROSTER_FIELDS)):
+        raise Invalid(
+            "account",
+            "You are signed in as someone else in this course. Sign out and open the link again. "
+            "If both are you, ask your instructor to merge them.",
+        )
+    if own:
+        enrolments.merge(session, waiting, own)
+    else:
+        enrolments.lock_work(session, waiting.course_id, waiting.id)
+        enrolments.hand_over(session, waiting, user.id)
+    return waiting
+
+
+def _open(session: Session, token: str, *, lock: bool = False) -> tuple[Invitation, Enrolment | None]:
+    query = select(Invitation).filter_by(token_hash=digest(token)).where(links.is_live(Invitation))
+    if not (invitation := session.scalar(query.with_for_update() if lock else query)):
+        raise NotFound(_DEAD)
+    if invitation.enrolment_id is None:
+        return invitation, None
+    waiting = session.get_one(Enrolment, invitation.enrolment_id)
+    if waiting.role != invitation.role or not _is_unclaimed(people.person_of(session, waiting)):
+        raise NotFound(_DEAD)
+    return invitation, waiting
+
+
+def _live(session: Session, course_id: int) -> list[Invitation]:
+    query = select(Invitation).filter_by(course_id=course_id).where(links.is_live(Invitation))
+    return list(session.scalars(query.order_by(Invitation.id)))
+
+
+def _is_unclaimed(person: Person) -> bool:
+    return not person.account_email and not person.removed_at
+
+
+def _claim_links(
+    session: Session, actor: Actor, course_id: int, whom: list[Person]
+) -> list[tuple[Person, Link]]:
+    session.execute(delete(Invitation).where(Invitation.enrolment_id.in_([each.id for each in whom])))
+    rows = [Invitation(course_id=course_id, role=each.role, enrolment_id=each.id, note="") for each in whom]
+    return [(each, _issue(session, actor, row)) for each, row in zip(whom, rows, strict=True)]

@@ -1,0 +1,102 @@
+"""All that a course holds about one person: a copy to hand to them, and erasing it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import false, select, true
+
+from grader.engine.model.report import Report, student_view
+from grader.engine.model.source import decode_text
+from grader.services.access import audit
+from grader.services.access.course_access import get_course
+from grader.services.access.rights import Actor, require
+from grader.services.accounts.administration import delete_if_unused
+from grader.services.core.context import Context
+from grader.services.core.errors import Invalid
+from grader.services.people import enrolments, people
+from grader.store import references
+from grader.store.models import Exercise, Job, Result, User
+from grader.store.models.assignments import Assignment
+from grader.store.models.regrades import PreviewedResult, Symptom
+
+# Our own keys, which say nothing about the person.
+_LEFT_OUT = {"token_hash", "idempotency_key", "request_hash", "lease"}
+# These are written for staff, and the file goes to the student.
+_LEFT_OUT |= {"reason", "mistake", "behaviour", "words"}
+_PREVIEWED = select(PreviewedResult.result_id).correlate(None)
+# Nor is a regrade theirs to see until it is applied.
+_ONLY = {
+    Job.__tablename__: Job.regrade_id.is_(None),
+    Result.__tablename__: Result.id.not_in(_PREVIEWED),
+    Symptom.__tablename__: Symptom.result_id.not_in(_PREVIEWED),
+    PreviewedResult.__tablename__: false(),
+}
+
+
+@dataclass(frozen=True)
+class Export:
+    """Plain JSON values throughout."""
+
+    course: str
+    account: dict[str, object]
+    exercises: dict[int, str]  # what the ids in `records` stand for
+    assignments: dict[int, str]
+    records: dict[str, list[dict[str, object]]]  # by table
+
+
+def export(context: Context, actor: Actor, course_slug: str, enrolment_id: int) -> Export:
+    """Reports are as a student sees them, so the file gives away no hidden case."""
+    course = get_course(context, actor, course_slug, needs="people")
+    require(course.rights, "read")
+    with context.reading() as session:
+        user_id = people.enrolment_in(session, course.id, enrolment_id).user_id
+        tests = references.parts_of(enrolment_id)
+        tests |= {user.table: (user == user_id) & here for user, here in references.own_work(course.id)}
+        records = {}
+        for table, test in tests.items():
+            query = select(table).where(test, _ONLY.get(table.name, true()))
+            rows = session.execute(query.order_by(*table.primary_key))
+            records[table.name] = [_plain(row._asdict()) for row in rows]
+        account = session.execute(select(User.name, User.email, User.created_at).filter_by(id=user_id)).one()
+        # Only those that the records name: the others may not have opened yet.
+        exercises = select(Exercise.id, Exercise.slug).where(Exercise.id.in_(_named(records, "exercise_id")))
+        assignments = select(Assignment.id, Assignment.title).where(
+            Assignment.id.in_(_named(records, "assignment_id"))
+        )
+        names = [dict(session.execute(query).all()) for query in (exercises, assignments)]
+    with context.writing() as session:
+        people.to_change(session, course, enrolment_id)
+        audit.record(session, actor, course.id, "exported this person's data", enrolment_id=enrolment_id)
+    return Export(course.slug, _plain(account._asdict()), names[0], names[1], records)
+
+
+def erase(context: Context, actor: Actor, course_slug: str, enrolment_id: int) -> bool:
+    """Gives whether the account went too. It stays if it is used elsewhere, or the actor is confined."""
+    course = get_course(context, actor, course_slug, needs="people")
+    with context.writing() as session:
+        enrolment = people.to_change(session, course, enrolment_id)
+        enrolments.lock_work(session, course.id, enrolment_id)
+        if enrolment.role != "student":
+            raise Invalid("person", "Only a student can be erased. Change this person\u2019s role first.")
+        user_id, has_account = enrolment.user_id, enrolments.has_account(session, enrolment)
+        audit.record(session, actor, course.id, "erased a student's data")
+        enrolments.erase(session, enrolment)
+        return not has_account or (not actor.scope and delete_if_unused(session, user_id))
+
+
+def _named(records: Mapping[str, list[dict[str, object]]], column: str) -> set[object]:
+    return {row[column] for rows in records.values() for row in rows if row.get(column)}
+
+
+def _plain(row: Mapping[str, Any]) -> dict[str, object]:
+    return {name: _plain_value(name, value) for name, value in row.items() if name not in _LEFT_OUT}
+
+
+def _plain_value(name: str, value: object) -> object:
+    if name == "report" and value:
+        return student_view(Report.model_validate(value)).as_json()
+    if isinstance(value, bytes):
+        return decode_text(value)
+    return value.isoformat() if isinstance(value, datetime) else value

@@ -1,0 +1,1 @@
+"""Assignments, extensions and the order of exercises."""

@@ -1,0 +1,101 @@
+"""What staff set for an assignment: its checks, and a change to it in words."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import get_args
+
+from grader.engine.model.rendering import printable
+from grader.services.core.errors import Invalid
+from grader.services.core.text import clean_line
+from grader.services.core.times import end_of_minute, start_of_minute, to_the_minute
+from grader.store.models.assignments import Counts
+
+MAX_ATTEMPTS = 1000
+MIN_POINTS, MAX_POINTS = 0.01, 1000
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A time or cap of None sets no limit. A time without a zone is in the course's."""
+
+    title: str
+    is_draft: bool = True
+    opens_at: datetime | None = None
+    due_at: datetime | None = None
+    closes_at: datetime | None = None
+    late_penalty: float = 0  # the share of a score lost for each late day
+    lms_owns_lateness: bool = False
+    max_attempts: int | None = None
+    counts: Counts = "best"
+    counts_practice: bool = False  # what was sent while an exercise was open for practice
+
+
+def checked_plan(plan: Plan, zone: str, stored: Plan | None = None) -> Plan:
+    """As it will be stored, in place of any that is."""
+    stored = stored or Plan("")
+    title = clean_line("title", plan.title)
+    opens_at = start_of_minute("opens_at", plan.opens_at, zone, stored.opens_at)
+    due_at = end_of_minute("due_at", plan.due_at, zone, stored.due_at)
+    closes_at = end_of_minute("closes_at", plan.closes_at, zone, stored.closes_at)
+    if opens_at and due_at and due_at < opens_at:
+        raise Invalid("due_at", "The due date must not be before the open date.")
+    check_close_follows_due(due_at, closes_at)
+    if opens_at and closes_at and closes_at < opens_at:
+        raise Invalid("closes_at", "The close date must not be before the open date.")
+    if not 0 <= plan.late_penalty <= 1:
+        raise Invalid("late_penalty", "The late penalty must be from 0% to 100% a day.")
+    if plan.late_penalty and not due_at:
+        raise Invalid("due_at", "A late penalty needs a due date.")
+    if plan.max_attempts is not None and not 1 <= plan.max_attempts <= MAX_ATTEMPTS:
+        raise Invalid("max_attempts", f"Allow from 1 to {MAX_ATTEMPTS:,} attempts, or set no cap.")
+    if plan.counts not in get_args(Counts):
+        raise Invalid("counts", f"Choose one of: {', '.join(get_args(Counts))}.")
+    penalty = round(float(plan.late_penalty), 6)
+    return replace(
+        plan, title=title, opens_at=opens_at, due_at=due_at, closes_at=closes_at, late_penalty=penalty
+    )
+
+
+def check_close_follows_due(due_at: datetime | None, closes_at: datetime | None) -> None:
+    if due_at and closes_at and closes_at < due_at:
+        raise Invalid("closes_at", "The close date must not be before the due date.")
+
+
+def checked_points(points: Mapping[str, float]) -> dict[str, float]:
+    for slug, worth in points.items():
+        if not MIN_POINTS <= worth <= MAX_POINTS:
+            named = printable(slug[:100])
+            raise Invalid(
+                f"points.{named}", f"{named} must be worth from {MIN_POINTS} to {MAX_POINTS:,} points."
+            )
+    return {slug: round(float(worth), 3) for slug, worth in points.items()}
+
+
+def described_changes(
+    plan: Plan, points: Mapping[str, float], new_plan: Plan, new_points: Mapping[str, float], zone: str
+) -> str:
+    old, new = _in_words(plan, zone), _in_words(new_plan, zone)
+    changes = [f"{name} from {old[name]} to {new[name]}" for name in old if old[name] != new[name]]
+    for slug in sorted({*points, *new_points}):
+        if slug not in new_points:
+            changes.append(f"{slug} taken out")
+        elif slug not in points:
+            changes.append(f"{slug} added, worth {new_points[slug]:g}")
+        elif points[slug] != new_points[slug]:
+            changes.append(f"{slug} from {points[slug]:g} to {new_points[slug]:g} points")
+    return "; ".join(changes)
+
+
+def _in_words(plan: Plan, zone: str) -> dict[str, str]:
+    dates = {"open date": plan.opens_at, "due date": plan.due_at, "close date": plan.closes_at}
+    return {
+        "title": f"\u201c{plan.title}\u201d",
+        "state": "draft" if plan.is_draft else "published",
+        **{name: to_the_minute(date, zone) if date else "none" for name, date in dates.items()},
+        "late penalty": f"{plan.late_penalty * 100:g}% a day",
+        "keeper of lateness": "the LMS" if plan.lms_owns_lateness else "Grader",
+        "attempts": str(plan.max_attempts or "unlimited"),
+        "score that counts": plan.counts,
+        "earlier practice": "counted" if plan.counts_practice else "not counted",
+    }

@@ -1,0 +1,229 @@
+"""Assignments, as staff see and change them."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, fields
+
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session
+
+from grader.services.access import audit
+from grader.services.access.course_access import CourseView, get_course, lock_course
+from grader.services.access.rights import Actor
+from grader.services.assignments.assignment_settings import (
+    Plan,
+    checked_plan,
+    checked_points,
+    described_changes,
+)
+from grader.services.core.context import Context
+from grader.services.core.errors import Conflict, Invalid, NotFound
+from grader.services.core.text import digest, is_id
+from grader.services.exercises.availability import Availability, of_assignment
+from grader.services.exercises.exercises import ASSIGNMENT_ORDER, CURRENT_VERSION, EXERCISE_ORDER
+from grader.services.marks import marks
+from grader.services.outbox import lms_scores
+from grader.store.models import Enrolment, Exercise, ExerciseVersion, Submission
+from grader.store.models.assignments import Assignment
+from grader.store.models.base import now
+
+_practised = select(Submission.enrolment_id).where(
+    Submission.exercise_id == Exercise.id, Submission.is_practice, Submission.score.is_not(None)
+)
+# One pass over the exercise's submissions, as they lie on disk. A look-up for each student takes far longer.
+_PRACTISERS = (
+    select(func.count())
+    .where(Enrolment.id.in_(_practised.correlate(Exercise)))
+    .where(Enrolment.role == "student", Enrolment.removed_at.is_(None))
+    .scalar_subquery()
+)
+
+
+@dataclass(frozen=True)
+class AssignedExercise:
+    slug: str
+    title: str
+    points: float
+
+
+@dataclass(frozen=True)
+class AssignmentView:
+    id: int
+    plan: Plan
+    exercises: tuple[AssignedExercise, ...]
+    availability: Availability
+    is_overdue: bool  # this and the next, for those with no extension
+    is_closed: bool
+    revision: str  # differs whenever anything that staff set does
+
+
+def list_assignments(context: Context, actor: Actor, course_slug: str) -> list[AssignmentView]:
+    course = get_course(context, actor, course_slug, needs="read")
+    query = select(Assignment).filter_by(course_id=course.id).order_by(*ASSIGNMENT_ORDER)
+    with context.reading() as session:
+        exercises = _exercises_by_assignment(session, course)
+        return [_view(course, found, exercises[found.id]) for found in session.scalars(query)]
+
+
+def get_assignment(context: Context, actor: Actor, course_slug: str, assignment_id: int) -> AssignmentView:
+    course = get_course(context, actor, course_slug, needs="read")
+    with context.reading() as session:
+        return _read(session, course, find_assignment(session, course, assignment_id))
+
+
+def count_practisers(context: Context, actor: Actor, course_slug: str, assignment_id: int) -> dict[str, int]:
+    """By slug, how many students have a score from when its exercises were open for practice."""
+    course = get_course(context, actor, course_slug, needs="read")
+    with context.reading() as session:
+        assignment = find_assignment(session, course, assignment_id)
+        query = select(Exercise.slug, _PRACTISERS).filter_by(assignment_id=assignment.id)
+        return {slug: students for slug, students in session.execute(query) if students}
+
+
+def create_assignment(
+    context: Context, actor: Actor, course_slug: str, plan: Plan, points: Mapping[str, float]
+) -> AssignmentView:
+    """`points` names its exercises, by slug."""
+    course = get_course(context, actor, course_slug, needs="author")
+    plan, points = checked_plan(plan, course.time_zone), checked_points(points)
+    with scheduling(context, course) as session:
+        assignment = Assignment(course_id=course.id)
+        _store(session, course, assignment, plan, points)
+        changes = described_changes(Plan(plan.title), {}, plan, points, course.time_zone)
+        audit.record(session, actor, course.id, _told("created", plan, changes))
+        return _read(session, course, assignment)
+
+
+def update_assignment(
+    context: Context,
+    actor: Actor,
+    course_slug: str,
+    assignment_id: int,
+    plan: Plan,
+    points: Mapping[str, float],
+    *,
+    revision: str | None = None,
+) -> AssignmentView:
+    """Replace its plan and exercises. Given the `revision` that was read, it undoes no change made since."""
+    course = get_course(context, actor, course_slug, needs="author")
+    with scheduling(context, course) as session:
+        assignment = find_assignment(session, course, assignment_id)
+        before = _read(session, course, assignment)
+        plan, points = checked_plan(plan, course.time_zone, before.plan), checked_points(points)
+        points_before = {exercise.slug: exercise.points for exercise in before.exercises}
+        if (plan, points) == (before.plan, points_before):
+            return before
+        changes = described_changes(before.plan, points_before, plan, points, course.time_zone)
+        if revision not in (None, before.revision):
+            raise Conflict(
+                "Someone changed this assignment after you opened it, so nothing was saved. "
+                f"Saving again will change: {changes}."
+            )
+        _store(session, course, assignment, plan, points)
+        if _lateness(plan) != _lateness(before.plan):
+            lms_scores.lateness_changed(session, assignment.id)
+        audit.record(session, actor, course.id, _told("changed", before.plan, changes))
+        return _read(session, course, assignment)
+
+
+def delete_assignment(context: Context, actor: Actor, course_slug: str, assignment_id: int) -> None:
+    """Its extensions go with it. Its exercises and their submissions stay, out of students' sight."""
+    course = get_course(context, actor, course_slug, needs="author")
+    with scheduling(context, course) as session:
+        assignment = find_assignment(session, course, assignment_id)
+        _assign(session, course, assignment, {})
+        audit.record(session, actor, course.id, f"deleted the assignment \u201c{assignment.title}\u201d")
+        session.delete(assignment)
+
+
+@contextmanager
+def scheduling(context: Context, course: CourseView) -> Iterator[Session]:
+    """Changes to a course's assignments, extensions and order take turns. Submissions do not wait for it."""
+    with context.writing() as session:
+        lock_course(session, course.id)
+        yield session
+
+
+def find_assignment(session: Session, course: CourseView, assignment_id: int) -> Assignment:
+    assignment = session.get(Assignment, assignment_id) if is_id(assignment_id) else None
+    if not assignment or assignment.course_id != course.id:
+        raise NotFound("There is no such assignment. It may have been deleted.")
+    return assignment
+
+
+def _store(
+    session: Session, course: CourseView, assignment: Assignment, plan: Plan, points: Mapping[str, float]
+) -> None:
+    titles = session.execute(select(Assignment.id, Assignment.title).filter_by(course_id=course.id))
+    if any(other != assignment.id and title.casefold() == plan.title.casefold() for other, title in titles):
+        raise Invalid("title", f"This course already has an assignment called \u201c{plan.title}\u201d.")
+    for name, value in asdict(plan).items():
+        setattr(assignment, name, value)
+    session.add(assignment)
+    session.flush()
+    _assign(session, course, assignment, points)
+
+
+def _assign(
+    session: Session, course: CourseView, assignment: Assignment, points: Mapping[str, float]
+) -> None:
+    """Make these its exercises, and refresh the marks of all that were or are in it."""
+    of_course = session.scalars(select(Exercise).filter_by(course_id=course.id).order_by(Exercise.id)).all()
+    if unknown := points.keys() - {exercise.slug for exercise in of_course}:
+        raise Invalid("exercises", f"This course has no exercise {min(unknown)[:100]!r}.")
+    affected = [found for found in of_course if found.slug in points or found.assignment_id == assignment.id]
+    for exercise in affected:
+        if exercise.assignment_id not in (None, assignment.id):
+            other = session.get_one(Assignment, exercise.assignment_id).title
+            raise Invalid(
+                "exercises", f"{exercise.slug} is in \u201c{other}\u201d, and can be in only one assignment."
+            )
+        marks.lock(session, exercise.id)
+    for exercise in affected:
+        exercise.assignment_id = assignment.id if exercise.slug in points else None
+        exercise.points = points.get(exercise.slug, exercise.points)
+        exercise.is_practice = False  # or taking it out of a draft would show it to students
+        marks.refresh(session, exercise.id)
+
+
+def _lateness(plan: Plan) -> tuple[object, ...]:
+    return plan.due_at, plan.late_penalty, plan.lms_owns_lateness
+
+
+def _told(verb: str, plan: Plan, changes: str) -> str:
+    return f"{verb} the assignment \u201c{plan.title}\u201d" + (f": {changes}" if changes else "")
+
+
+def _read(session: Session, course: CourseView, assignment: Assignment) -> AssignmentView:
+    return _view(course, assignment, _exercises_by_assignment(session, course)[assignment.id])
+
+
+def _exercises_by_assignment(
+    session: Session, course: CourseView
+) -> dict[int | None, list[AssignedExercise]]:
+    query = (
+        select(Exercise.assignment_id, Exercise.slug, ExerciseVersion.title, Exercise.points)
+        .join_from(Exercise, ExerciseVersion, CURRENT_VERSION)
+        .where(Exercise.course_id == course.id)
+        .order_by(*EXERCISE_ORDER)
+    )
+    grouped = defaultdict(list)
+    for assignment_id, slug, title, points in session.execute(query):
+        grouped[assignment_id].append(AssignedExercise(slug, title, points))
+    return grouped
+
+
+def _view(course: CourseView, assignment: Assignment, exercises: list[AssignedExercise]) -> AssignmentView:
+    plan, at = Plan(**{field.name: getattr(assignment, field.name) for field in fields(Plan)}), now()
+    points = sorted((exercise.slug, exercise.points) for exercise in exercises)
+    return AssignmentView(
+        id=assignment.id,
+        plan=plan,
+        exercises=tuple(exercises),
+        availability=of_assignment(plan.is_draft, plan.opens_at, at),
+        is_overdue=plan.due_at is not None and at > plan.due_at,
+        is_closed=plan.closes_at is not None and at > plan.closes_at,
+        # With the zone, since it decides what the times in a form mean.
+        revision=digest(repr((plan, points, course.time_zone))),
+    )

@@ -1,0 +1,190 @@
+"""More time or more attempts at an assignment, for one student."""
+
+from dataclasses import asdict, dataclass
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import and_, bindparam, delete, select
+from sqlalchemy.orm import Session
+
+from grader.engine.model.plurals import count
+from grader.services.access import audit
+from grader.services.access.confirmed_ids import CONFIRMED_ID
+from grader.services.access.course_access import CourseView, get_course
+from grader.services.access.rights import Actor
+from grader.services.assignments.assignment_settings import MAX_ATTEMPTS, check_close_follows_due
+from grader.services.assignments.assignments import find_assignment, scheduling
+from grader.services.core.context import Context
+from grader.services.core.errors import Conflict, Invalid, NotFound
+from grader.services.core.text import clean_text, digest, folded, is_id
+from grader.services.core.times import end_of_minute, to_the_minute
+from grader.services.marks import marks
+from grader.services.marks.deadlines import OWN_EXTENSION, TERMS_COLUMNS, Terms, terms_of
+from grader.store.models import Course, Enrolment, Exercise, User
+from grader.store.models.assignments import Assignment, Extension
+
+PAGE_SIZE = 50
+
+_STUDENTS = (
+    select(Enrolment.id, User.name, Enrolment.external_id, Enrolment.email, User.email.label("account_email"))
+    .add_columns(CONFIRMED_ID.label("confirmed_id"), *TERMS_COLUMNS)
+    .join_from(Assignment, Course)
+    .join(Enrolment, and_(Enrolment.course_id == Course.id, Enrolment.role == "student"))
+    .join(User, User.id == Enrolment.user_id)
+    .outerjoin(Extension, OWN_EXTENSION)
+    .where(Assignment.id == bindparam("assignment"), Enrolment.removed_at.is_(None))
+    .order_by(Enrolment.id)
+)
+
+
+@dataclass(frozen=True)
+class Grant:
+    """A date of None leaves the class's. A time without a zone is in the course's."""
+
+    due_at: datetime | None = None
+    closes_at: datetime | None = None
+    extra_attempts: int = 0
+
+
+@dataclass(frozen=True)
+class ExtensionView:
+    enrolment_id: int
+    name: str
+    external_id: str | None
+    confirmed_id: str | None
+    email: str | None
+    grant: Grant | None
+    terms: Terms  # those that now hold for this student
+    revision: str
+
+
+@dataclass(frozen=True)
+class ExtensionPage:
+    entries: list[ExtensionView]
+    next_after: int | None
+
+
+def list_extensions(
+    context: Context, actor: Actor, course_slug: str, assignment_id: int, *, search: str = "", after: int = 0
+) -> ExtensionPage:
+    """The students who have one or, given a `search`, all whose name, email or id holds its words."""
+    course, words = get_course(context, actor, course_slug, needs="read"), folded(search[:200]).split()
+    if after and not is_id(after):
+        raise NotFound("There is no such page of students.")
+    query = _STUDENTS.where(Enrolment.id > after)
+    if not words:
+        query = query.where(Extension.enrolment_id.is_not(None)).limit(PAGE_SIZE + 1)
+    with context.reading() as session:
+        rows = session.execute(query, {"assignment": find_assignment(session, course, assignment_id).id})
+        # Matched here, since SQLite folds the case of ASCII letters only.
+        found = [row for row in rows if all(word in _searched(row) for word in words)]
+    entries = [_view(row) for row in found[:PAGE_SIZE]]
+    return ExtensionPage(entries, entries[-1].enrolment_id if len(found) > PAGE_SIZE else None)
+
+
+def get_extension(
+    context: Context, actor: Actor, course_slug: str, assignment_id: int, enrolment_id: int
+) -> ExtensionView:
+    """For any student of the course, whether or not they have one."""
+    course = get_course(context, actor, course_slug, needs="read")
+    with context.reading() as session:
+        return _read(session, find_assignment(session, course, assignment_id), enrolment_id)
+
+
+def set_extension(
+    context: Context,
+    actor: Actor,
+    course_slug: str,
+    assignment_id: int,
+    enrolment_id: int,
+    grant: Grant | None,
+    *,
+    reason: str = "",
+    revision: str | None = None,
+) -> ExtensionView:
+    """None withdraws it. Given the `revision` that was read, it undoes no change made since."""
+    course, reason = (
+        get_course(context, actor, course_slug, needs="grade"),
+        clean_text("reason", reason, 1000),
+    )
+    with scheduling(context, course) as session:
+        assignment = find_assignment(session, course, assignment_id)
+        before = _read(session, assignment, enrolment_id)
+        grant = grant and _checked(grant, before.grant or Grant(), assignment, course.time_zone)
+        if grant == before.grant:
+            return before
+        if revision not in (None, before.revision):
+            current = _in_words(before.grant, course) if before.grant else "no extension"
+            raise Conflict(
+                "Someone changed this extension after you opened it, so nothing was saved. "
+                f"The student now has: {current}. Send the form again to replace that."
+            )
+        of_assignment = select(Exercise.id).filter_by(assignment_id=assignment.id).order_by(Exercise.id)
+        exercise_ids = session.scalars(of_assignment).all()
+        for exercise_id in exercise_ids:
+            marks.lock(session, exercise_id, enrolment_id)
+        key = {"assignment_id": assignment.id, "enrolment_id": enrolment_id}
+        if grant:
+            session.merge(Extension(**key, **asdict(grant)))
+            action = f"gave an extension on \u201c{assignment.title}\u201d: {_in_words(grant, course)}"
+        else:
+            session.execute(delete(Extension).filter_by(**key))
+            action = f"withdrew the extension on \u201c{assignment.title}\u201d"
+        for exercise_id in exercise_ids:
+            marks.refresh(session, exercise_id, enrolment_id)
+        audit.record(session, actor, course.id, action, reason=reason, enrolment_id=enrolment_id)
+        return _read(session, assignment, enrolment_id)
+
+
+def _checked(grant: Grant, stored: Grant, assignment: Assignment, zone: str) -> Grant:
+    """What would do nothing is refused, unless it was there already and the class's terms have moved."""
+    due_at = end_of_minute("due_at", grant.due_at, zone, stored.due_at)
+    closes_at = end_of_minute("closes_at", grant.closes_at, zone, stored.closes_at)
+    if due_at and due_at != stored.due_at:
+        _check_not_earlier("due_at", "due date", due_at, assignment.due_at, zone)
+    if closes_at and closes_at != stored.closes_at:
+        _check_not_earlier("closes_at", "close date", closes_at, assignment.closes_at, zone)
+    check_close_follows_due(due_at, closes_at)
+    if not 0 <= grant.extra_attempts <= MAX_ATTEMPTS:
+        raise Invalid("extra_attempts", f"Give from 0 to {MAX_ATTEMPTS:,} extra attempts.")
+    if grant.extra_attempts not in (0, stored.extra_attempts) and assignment.max_attempts is None:
+        raise Invalid("extra_attempts", "This assignment allows any number of attempts already.")
+    if grant == Grant():
+        raise Invalid("due_at", "Give a later date or extra attempts.")
+    return Grant(due_at, closes_at, grant.extra_attempts)
+
+
+def _check_not_earlier(field: str, name: str, given: datetime, of_class: datetime | None, zone: str) -> None:
+    if of_class is None:
+        raise Invalid(field, f"This assignment has no {name} to extend.")
+    if given < of_class:
+        raise Invalid(
+            field, f"An extension cannot end before the class's {name}, {to_the_minute(of_class, zone)}."
+        )
+
+
+def _in_words(grant: Grant, course: CourseView) -> str:
+    dates = {"due": grant.due_at, "closing": grant.closes_at}
+    parts = [f"{name} {to_the_minute(date, course.time_zone)}" for name, date in dates.items() if date]
+    return "; ".join(parts + ([count(grant.extra_attempts, "extra attempt")] if grant.extra_attempts else []))
+
+
+def _read(session: Session, assignment: Assignment, enrolment_id: int) -> ExtensionView:
+    query = _STUDENTS.where(Enrolment.id == enrolment_id)
+    row = session.execute(query, {"assignment": assignment.id}).first() if is_id(enrolment_id) else None
+    if not row:
+        raise NotFound("There is no such student in this course.")
+    return _view(row)
+
+
+def _searched(row: Any) -> str:
+    return folded(" ".join(filter(None, (row.name, row.external_id, row.email, row.account_email))))
+
+
+def _view(row: Any) -> ExtensionView:
+    has_one = row.extra_attempts is not None
+    grant = Grant(row.extended_due_at, row.extended_closes_at, row.extra_attempts) if has_one else None
+    email, revision = row.email or row.account_email, digest(repr((grant, row.time_zone)))
+    return ExtensionView(
+        row.id, row.name, row.external_id, row.confirmed_id, email, grant, terms_of(row), revision
+    )

@@ -1,0 +1,1 @@
+"""Editing, publishing and regrading a course's exercises."""

@@ -1,0 +1,298 @@
+"""A course's exercises as their authors see them: drafts, copies and deletion."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import msgpack
+from sqlalchemy import delete, exists, func, select
+from sqlalchemy.orm import Session
+
+from grader.bundled import EXERCISES
+from grader.engine.building.folder import find_exercises, read_folder
+from grader.engine.building.form import title_of
+from grader.engine.building.paths import SLUG_RULE, checked_files, is_slug
+from grader.engine.building.template import new_exercise
+from grader.services.access import audit
+from grader.services.access.course_access import get_course, list_courses, lock_course
+from grader.services.access.rights import Actor
+from grader.services.core.context import Context
+from grader.services.core.errors import Conflict, Invalid, NotFound
+from grader.services.core.text import is_line
+from grader.services.exercises.availability import (
+    AVAILABILITY_COLUMNS,
+    OWN_ASSIGNMENT,
+    Availability,
+    availability_of,
+)
+from grader.services.exercises.exercises import CURRENT_VERSION, EXERCISE_ORDER
+from grader.services.marks import marks
+from grader.store.models import Exercise, ExerciseVersion, Submission
+from grader.store.models.assignments import Assignment
+from grader.store.models.authoring import ExerciseDraft
+from grader.store.models.base import now
+from grader.store.models.marks import Override
+
+Files = dict[str, bytes]
+# In place of a course to copy from: the exercises that ship with the program. No course's slug has a _.
+BUNDLED = "_bundled"
+
+_PUBLISHED = (
+    select(
+        Exercise.slug,
+        ExerciseVersion.title,
+        select(func.count())
+        .where(ExerciseVersion.exercise_id == Exercise.id)
+        .correlate(Exercise)
+        .scalar_subquery()
+        .label("version"),
+        exists().where(Submission.exercise_id == Exercise.id).label("has_submissions"),
+        Assignment.title.label("assignment"),
+        *AVAILABILITY_COLUMNS,
+    )
+    .join_from(Exercise, ExerciseVersion, CURRENT_VERSION)
+    .outerjoin(Assignment, OWN_ASSIGNMENT)
+    .order_by(*EXERCISE_ORDER)
+)
+
+
+@dataclass(frozen=True)
+class AuthoredExercise:
+    slug: str
+    title: str
+    has_draft: bool
+    version: int = 0  # how many times it has been published
+    availability: Availability | Literal["unpublished"] = "unpublished"
+    assignment: str | None = None  # its title
+    has_submissions: bool = False
+
+    @property
+    def audience(self) -> str:
+        """Who can see it now."""
+        assignment = f"its assignment, \u201c{self.assignment}\u201d"
+        return {
+            "unpublished": "Only authors can see it, since it has not been published.",
+            "unassigned": "Only staff can see it, until it is in an assignment or open for practice.",
+            "practice": "Every student in the course can see it now, for practice.",
+            "draft": f"Only staff can see it, since {assignment}, is a draft.",
+            "unopened": f"Only staff can see it until {assignment}, opens.",
+            "open": f"Every student in the course can see it now, in {assignment}.",
+        }[self.availability]
+
+
+@dataclass(frozen=True)
+class DraftView:
+    """With no draft, the files are the published ones."""
+
+    exercise: AuthoredExercise
+    files: Files
+    revision: int
+    is_behind: bool  # another version was published after the draft was begun
+
+
+@dataclass(frozen=True)
+class CopySource:
+    course: str
+    title: str
+    exercises: list[tuple[str, str]]  # slug and title
+
+
+def list_authored(context: Context, actor: Actor, course: str) -> list[AuthoredExercise]:
+    course_id = get_course(context, actor, course, needs="author").id
+    with context.reading() as session:
+        return _authored(session, course_id)
+
+
+def get_draft(context: Context, actor: Actor, course: str, slug: str) -> DraftView:
+    course_id = get_course(context, actor, course, needs="author").id
+    with context.reading() as session:
+        return draft_in(session, course_id, slug)
+
+
+def get_published(context: Context, actor: Actor, course: str, slug: str) -> tuple[AuthoredExercise, Files]:
+    course_id = get_course(context, actor, course, needs="author").id
+    with context.reading() as session:
+        if (files := published_files(session, course_id, slug)) is None:
+            raise NotFound("No such exercise has been published.")
+        return find_authored(session, course_id, slug), files
+
+
+def copy_sources(context: Context, actor: Actor, course: str) -> list[CopySource]:
+    """Published exercises that the actor may copy, with this course's first."""
+    get_course(context, actor, course, needs="author")
+    sources = {
+        each.id: CopySource(each.slug, each.title, [])
+        for each in sorted(list_courses(context, actor), key=lambda each: each.slug != course)
+        if "author" in each.rights
+    }
+    query = (
+        select(Exercise.course_id, Exercise.slug, ExerciseVersion.title)
+        .join_from(Exercise, ExerciseVersion, CURRENT_VERSION)
+        .where(Exercise.course_id.in_(sources))
+        .order_by(*EXERCISE_ORDER)
+    )
+    with context.reading() as session:
+        for course_id, slug, title in session.execute(query):
+            sources[course_id].exercises.append((slug, title))
+    bundled = [(path.name, title_of(read_folder(path)) or path.name) for path in find_exercises(EXERCISES)]
+    return [*sources.values(), CopySource(BUNDLED, "Bundled with Grader", bundled)]
+
+
+def create_draft(
+    context: Context, actor: Actor, course: str, slug: str, copy_of: tuple[str, str] | None = None
+) -> DraftView:
+    """`copy_of` is a course, or BUNDLED, and a published exercise in it."""
+    course_id = get_course(context, actor, course, needs="author").id
+    require_slug(slug)
+    files = _files_to_copy(context, actor, *copy_of) if copy_of else new_exercise(slug)
+    with context.writing() as session:
+        lock_course(session, course_id)
+        if _authored(session, course_id, slug):
+            raise Invalid("slug", f"This course has an exercise named {slug} already. Choose another slug.")
+        store_draft(session, course_id, slug, files)
+        audit.record(session, actor, course_id, f"began the exercise {slug}")
+        return draft_in(session, course_id, slug)
+
+
+def save_draft(
+    context: Context, actor: Actor, course: str, slug: str, files: Files, revision: int
+) -> DraftView:
+    """`revision` is the one that these files were made from. They need not be sound, but bad names or too
+    many bytes raise BrokenExercise.
+    """
+    course_id = get_course(context, actor, course, needs="author").id
+    files = checked_files(files.items())
+    with context.writing() as session:
+        lock_course(session, course_id)
+        draft = draft_in(session, course_id, slug)
+        if files == draft.files:
+            return draft
+        require_revision(draft, revision)
+        store_draft(session, course_id, slug, files)
+        return draft_in(session, course_id, slug)
+
+
+def discard_draft(context: Context, actor: Actor, course: str, slug: str, revision: int) -> None:
+    """Go back to the published version."""
+    course_id = get_course(context, actor, course, needs="author").id
+    with context.writing() as session:
+        lock_course(session, course_id)
+        require_revision(draft_in(session, course_id, slug), revision)
+        if (files := published_files(session, course_id, slug)) is None:
+            raise Conflict("It has never been published, so there is nothing to go back to.")
+        store_draft(session, course_id, slug, files)
+        audit.record(session, actor, course_id, f"discarded the draft of {slug}")
+
+
+def delete_exercise(context: Context, actor: Actor, course: str, slug: str) -> None:
+    course_id = get_course(context, actor, course, needs="author").id
+    names = {"course_id": course_id, "slug": slug}
+    with context.writing() as session:
+        lock_course(session, course_id)
+        find_authored(session, course_id, slug)
+        if exercise := session.scalar(select(Exercise).filter_by(**names)):
+            _delete_published(session, exercise)
+        session.execute(delete(ExerciseDraft).filter_by(**names))
+        audit.record(session, actor, course_id, f"deleted the exercise {slug}")
+
+
+def require_slug(slug: str) -> None:
+    if not is_slug(slug):
+        raise Invalid("slug", SLUG_RULE)
+
+
+def require_revision(draft: DraftView, revision: int) -> None:
+    if revision != draft.revision:
+        raise Conflict("Someone changed this exercise after you opened it, here or in another tab.")
+
+
+def find_authored(session: Session, course_id: int, slug: str) -> AuthoredExercise:
+    if not is_line(slug) or not (found := _authored(session, course_id, slug)):
+        raise NotFound("There is no such exercise.")
+    return found[0]
+
+
+def draft_in(session: Session, course_id: int, slug: str) -> DraftView:
+    exercise = find_authored(session, course_id, slug)
+    columns = select(ExerciseDraft.revision, ExerciseDraft.files, ExerciseDraft.base_version)
+    row = session.execute(columns.filter_by(course_id=course_id, slug=slug)).first()
+    if row and row.files is not None:
+        return DraftView(
+            exercise, msgpack.unpackb(row.files), row.revision, row.base_version != exercise.version
+        )
+    return DraftView(
+        exercise, published_files(session, course_id, slug) or {}, row.revision if row else 0, False
+    )
+
+
+def published_files(session: Session, course_id: int, slug: str) -> Files | None:
+    query = (
+        select(ExerciseVersion.files)
+        .join_from(Exercise, ExerciseVersion, CURRENT_VERSION)
+        .where(Exercise.course_id == course_id, Exercise.slug == slug)
+    )
+    packed = session.scalar(query) if is_line(slug) else None
+    return None if packed is None else dict(msgpack.unpackb(packed))
+
+
+def store_draft(session: Session, course_id: int, slug: str, files: Files) -> None:
+    """Files that equal the published ones are no draft."""
+    found = _authored(session, course_id, slug)
+    row = next_revision(session, course_id, slug)
+    if not found or not found[0].has_draft:
+        row.base_version = found[0].version if found else 0
+    is_draft = files != published_files(session, course_id, slug)
+    row.files, row.title = (msgpack.packb(files), title_of(files)) if is_draft else (None, None)
+    session.flush()
+
+
+def next_revision(session: Session, course_id: int, slug: str) -> ExerciseDraft:
+    """Whoever has the exercise open in the editor is now told that it has changed."""
+    if not (row := session.get(ExerciseDraft, (course_id, slug))):
+        session.add(row := ExerciseDraft(course_id=course_id, slug=slug, revision=0))
+    row.revision += 1
+    return row
+
+
+def _authored(session: Session, course_id: int, slug: str | None = None) -> list[AuthoredExercise]:
+    published = _PUBLISHED.where(Exercise.course_id == course_id)
+    drafts = select(ExerciseDraft.slug, ExerciseDraft.title).filter_by(course_id=course_id)
+    drafts = drafts.where(ExerciseDraft.files.is_not(None)).order_by(ExerciseDraft.slug)
+    if slug is not None:
+        published, drafts = published.where(Exercise.slug == slug), drafts.filter_by(slug=slug)
+    titles, at = {row.slug: row.title for row in session.execute(drafts)}, now()
+    found = {
+        row.slug: AuthoredExercise(
+            row.slug,
+            row.title,
+            row.slug in titles,
+            row.version,
+            availability_of(row, at),
+            row.assignment,
+            row.has_submissions,
+        )
+        for row in session.execute(published)
+    }
+    unpublished = [
+        AuthoredExercise(name, title or name, True) for name, title in titles.items() if name not in found
+    ]
+    return [*found.values(), *unpublished]
+
+
+def _delete_published(session: Session, exercise: Exercise) -> None:
+    marks.lock(session, exercise.id)
+    # This lock waits for a submission that is being stored, and keeps out the next.
+    session.refresh(exercise, with_for_update=True)
+    for table, what in (Submission, "submissions"), (Override, "marks that staff set"):
+        if session.scalar(select(exists().where(table.exercise_id == exercise.id))):
+            raise Conflict(f"It has {what}, so it cannot be deleted. Hide it from students instead.")
+    exercise.assignment_id = None
+    marks.refresh(session, exercise.id)  # An LMS may hold its assignment's totals, which now change.
+    session.delete(exercise)
+
+
+def _files_to_copy(context: Context, actor: Actor, course: str, slug: str) -> Files:
+    if course != BUNDLED:
+        return get_published(context, actor, course, slug)[1]
+    if not is_slug(slug) or not (EXERCISES / slug).is_dir():
+        raise NotFound("There is no such bundled exercise.")
+    return read_folder(EXERCISES / slug)

@@ -1,0 +1,201 @@
+"""Checking, trying and publishing exercises.
+
+What is wrong with an exercise's files is raised as BrokenExercise, which lists it by file and case.
+"""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from sqlalchemy import exists, select
+from sqlalchemy.orm import Session
+
+from grader.engine.building.archive import read_zip
+from grader.engine.building.build import build
+from grader.engine.building.files import SOLUTION
+from grader.engine.building.findings import Review
+from grader.engine.building.paths import SLUG_RULE, checked_files, is_slug
+from grader.engine.building.problems import BrokenExercise, Problem
+from grader.engine.building.review import review
+from grader.engine.building.timing import OutOfTime
+from grader.engine.grading.grade import grade
+from grader.engine.model.exercise import Exercise as BuiltExercise
+from grader.engine.model.lesson import Lab, Question, WorkedSolution
+from grader.engine.model.report import Report, student_view
+from grader.services.access import audit
+from grader.services.access.course_access import get_course, lock_course
+from grader.services.access.rights import Actor
+from grader.services.authoring import editing
+from grader.services.authoring.editing import AuthoredExercise, Files
+from grader.services.authoring.regrades import is_behind
+from grader.services.core.builds import BUILD_SECONDS
+from grader.services.core.context import Context
+from grader.services.core.errors import Conflict, NotFound, Throttled
+from grader.services.exercises.exercises import add_version, find_exercise
+from grader.services.exercises.lessons import LessonView, lesson_view
+from grader.store.models import Exercise
+
+
+@dataclass(frozen=True)
+class Trial:
+    """The lesson as a student would get it with everything open and, if code was sent, their report."""
+
+    lesson: LessonView
+    solution: WorkedSolution | None
+    quiz: tuple[Question, ...]  # with its answers
+    report: Report | None
+
+
+@dataclass(frozen=True)
+class Publication:
+    exercise: AuthoredExercise
+    changed: bool  # whether there is a new version
+    is_owed_a_regrade: bool
+
+
+@dataclass(frozen=True)
+class Imported:
+    slug: str
+    outcome: Literal["published", "unchanged", "draft", "refused"]
+    problems: tuple[Problem, ...] = ()
+
+
+def check_files(context: Context, actor: Actor, course: str, files: Files) -> Review:
+    get_course(context, actor, course, needs="author")
+    with context.builds.turn() as sandbox:
+        built = build(sandbox, files)
+        try:
+            return review(sandbox, built, files)
+        except OutOfTime:
+            warning = Problem(
+                SOLUTION, "The exercise is sound, but too slow for its cases to be tested here."
+            )
+            return Review(len(built.cases), len(built.mistakes), [warning])
+
+
+def try_draft(
+    context: Context,
+    actor: Actor,
+    course: str,
+    slug: str,
+    answer: Callable[[Lab | None], bytes] | None = None,
+) -> Trial:
+    """Nothing is stored. `answer` gives the code to grade, which in a lab is made from its sliders."""
+    files = editing.get_draft(context, actor, course, slug).files
+    with context.builds.turn() as sandbox:
+        built = build(sandbox, files)
+        report = student_view(grade(sandbox, built, answer(built.lesson.lab))) if answer else None
+    lesson = lesson_view(slug, built, hints_opened=len(built.lesson.hints), solution_shut=None)
+    return Trial(lesson, built.lesson.solution, built.lesson.quiz, report)
+
+
+def publish_draft(
+    context: Context, actor: Actor, course: str, slug: str, revision: int, *, practice: bool | None = None
+) -> Publication:
+    """`practice` opens it to students while it is in no assignment. None leaves that as it is."""
+    draft = editing.get_draft(context, actor, course, slug)
+    editing.require_revision(draft, revision)
+    return _publish(context, actor, course, slug, draft.files, practice, revision)
+
+
+def publish_files(
+    context: Context, actor: Actor, course: str, slug: str, files: Files, *, practice: bool | None = None
+) -> Publication:
+    """A draft that differs stays, and its editor is told that it is behind."""
+    return _publish(context, actor, course, slug, checked_files(files.items()), practice, None)
+
+
+def import_zip(
+    context: Context,
+    actor: Actor,
+    course: str,
+    data: bytes,
+    name: str,
+    *,
+    publish: bool = False,
+    replace_drafts: bool = False,
+) -> list[Imported]:
+    """Each exercise becomes a draft. `name` is the slug of one that is in no folder."""
+    course_id = get_course(context, actor, course, needs="author").id
+    deadline, results = time.monotonic() + BUILD_SECONDS, []
+    for slug, files in read_zip(data, name).items():
+        result, revision = _import(context, actor, course_id, slug, files, replace_drafts)
+        if publish and result.outcome == "draft":
+            try:
+                if time.monotonic() > deadline:
+                    raise Throttled("There was no time left to check it. Publish it from the editor.", 0)
+                _publish(context, actor, course, slug, files, None, revision)
+                result = replace(result, outcome="published")
+            except BrokenExercise as broken:
+                result = replace(result, problems=broken.problems)
+            except (Throttled, Conflict) as refusal:
+                result = replace(result, problems=(Problem(slug, str(refusal)),))
+        results.append(result)
+    return results
+
+
+def _import(
+    context: Context, actor: Actor, course_id: int, slug: str, files: Files, replace_drafts: bool
+) -> tuple[Imported, int]:
+    """With the draft's revision."""
+    if not is_slug(slug):
+        return Imported(slug, "refused", (Problem(slug, f"Rename this folder. {SLUG_RULE}"),)), 0
+    with context.writing() as session:
+        lock_course(session, course_id)
+        try:
+            before = editing.draft_in(session, course_id, slug)
+        except NotFound:
+            before = None
+        if not before or before.files != files:
+            if before and before.exercise.has_draft and not replace_drafts:
+                message = "It has a draft here, which this would replace."
+                return Imported(slug, "refused", (Problem(slug, message),)), 0
+            editing.store_draft(session, course_id, slug, files)
+            audit.record(session, actor, course_id, f"uploaded the exercise {slug}")
+        draft = editing.draft_in(session, course_id, slug)
+    return Imported(slug, "draft" if draft.exercise.has_draft else "unchanged"), draft.revision
+
+
+def _publish(
+    context: Context,
+    actor: Actor,
+    course: str,
+    slug: str,
+    files: Files,
+    practice: bool | None,
+    revision: int | None,
+) -> Publication:
+    course_id = get_course(context, actor, course, needs="author").id
+    editing.require_slug(slug)
+    with context.builds.turn() as sandbox:
+        built = build(sandbox, files)
+    with context.writing() as session:
+        lock_course(session, course_id)
+        if revision is not None:  # Someone may have saved during the build.
+            editing.require_revision(editing.draft_in(session, course_id, slug), revision)
+        if changed := files != editing.published_files(session, course_id, slug):
+            _add_version(session, actor, course_id, slug, files, built)
+        exercise = session.scalars(select(Exercise).filter_by(course_id=course_id, slug=slug)).one()
+        if practice is not None and practice != exercise.is_practice:
+            exercise.is_practice = practice
+            action = f"{'opened' if practice else 'closed'} {slug} for practice"
+            audit.record(session, actor, course_id, action, exercise_id=exercise.id)
+        session.flush()
+        published = editing.find_authored(session, course_id, slug)
+        behind = is_behind(find_exercise(session, actor, course, slug))
+    with context.reading() as session:
+        return Publication(published, changed, session.scalars(select(exists().where(behind))).one())
+
+
+def _add_version(
+    session: Session, actor: Actor, course_id: int, slug: str, files: Files, built: BuiltExercise
+) -> None:
+    exercise_id = add_version(session, course_id, slug, files, built).id
+    row = editing.next_revision(session, course_id, slug)
+    session.flush()
+    draft = editing.draft_in(session, course_id, slug)
+    if draft.files == files:
+        row.files = row.title = None
+    action = f"published version {draft.exercise.version} of {slug}"
+    audit.record(session, actor, course_id, action, exercise_id=exercise_id)

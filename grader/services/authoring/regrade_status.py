@@ -1,0 +1,171 @@
+"""Where an exercise's regrade stands, and whose marks it would change."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from sqlalchemy import ColumnElement, func, select
+from sqlalchemy.orm import Session
+
+from grader.services.access.rights import Actor
+from grader.services.authoring.regrades import find_for_regrading, is_behind, is_stale, previewed, to_regrade
+from grader.services.core.context import Context
+from grader.services.core.errors import NotFound
+from grader.services.exercises.exercises import FoundExercise
+from grader.services.exercises.versions import outdated_by
+from grader.services.insight.insight import STUDENT_NAMES
+from grader.services.marks import marks
+from grader.store.models import Exercise, ExerciseVersion, Job, Result, Submission
+from grader.store.models.regrades import PreviewedResult, Regrade
+from grader.store.models.submissions import Lane
+
+PAGE_SIZE = 100
+
+
+@dataclass(frozen=True, slots=True)
+class MarkChange:
+    """In points, after any late penalty. None is no mark."""
+
+    enrolment_id: int
+    name: str
+    before: float | None
+    after: float | None
+    override: float | None  # It stays, in place of either.
+    attempts_before: int
+    attempts_after: int
+
+    @property
+    def gain(self) -> float:
+        """What the student would see."""
+        return 0 if self.override is not None else (self.after or 0) - (self.before or 0)
+
+
+@dataclass(frozen=True)
+class Effect:
+    rises: int
+    falls: int
+    unchanged: int  # the rest of the class
+    grader_errors: int  # submissions, which keep the results that they have
+    missed: int  # submissions that came in against an older version, and are graded on applying
+    changes: tuple[MarkChange, ...]  # a page of them, the greatest loss first
+    next: int | None  # `after`, for the next page
+
+
+@dataclass(frozen=True)
+class Preview:
+    id: int
+    state: Literal["running", "ready", "stale"]
+    only_errors: bool
+    started_at: datetime
+    done: int
+    total: int
+    effect: Effect | None  # once it is ready
+
+
+@dataclass(frozen=True)
+class RegradeStatus:
+    slug: str
+    title: str
+    points: float
+    outdated: int  # submissions that were, or are being, graded against an older version
+    grader_errors: int  # submissions
+    catching_up: int  # still to be graded for a regrade that was applied
+    preview: Preview | None
+
+
+def get_status(
+    context: Context, actor: Actor, course: str, slug: str, *, after: int | None = None
+) -> RegradeStatus:
+    exercise = find_for_regrading(context, actor, course, slug)
+    versions = select(ExerciseVersion.id).filter_by(exercise_id=exercise.id)
+    is_owed = Job.lane == Lane.BULK.value, Job.regrade_id.is_(None), Job.version_id.in_(versions)
+    with context.reading() as session:
+        points = session.scalars(select(Exercise.points).filter_by(id=exercise.id)).one()
+        regrade = session.scalar(select(Regrade).filter_by(exercise_id=exercise.id))
+        # Only an exercise that has graded otherwise needs its submissions read.
+        has_changed = session.scalar(outdated_by(exercise.version_id).limit(1))
+        behind = _ids(session, is_behind(exercise)) if has_changed else set()
+        errors = _ids(session, to_regrade(exercise, only_errors=True))
+        return RegradeStatus(
+            slug=slug,
+            title=exercise.title,
+            points=points,
+            outdated=len(behind),
+            grader_errors=len(errors),
+            catching_up=session.scalars(select(func.count()).where(*is_owed)).one(),
+            preview=_preview(session, exercise, regrade, points, behind | errors, after) if regrade else None,
+        )
+
+
+def _ids(session: Session, test: ColumnElement[bool]) -> set[int]:
+    query = select(Submission.id).where(test).order_by(Submission.received_at)  # as they lie on disk
+    return set(session.connection().scalars(query).all())
+
+
+def _preview(
+    session: Session,
+    exercise: FoundExercise,
+    regrade: Regrade,
+    points: float,
+    due: set[int],
+    after: int | None,
+) -> Preview:
+    """`due` has the submissions that a full regrade should cover by now."""
+    # In one statement, so that a job that is just becoming a result is counted once.
+    tallies = [
+        select(func.count()).where(table.regrade_id == regrade.id).scalar_subquery()
+        for table in (PreviewedResult, Job)
+    ]
+    done, waiting = session.execute(select(*tallies)).one()
+    state: Literal["running", "ready", "stale"] = (
+        "stale" if is_stale(session, exercise, regrade) else "running" if waiting else "ready"
+    )
+    effect = _effect(session, exercise, regrade, points, due, after) if state == "ready" else None
+    return Preview(regrade.id, state, regrade.only_errors, regrade.started_at, done, done + waiting, effect)
+
+
+def _effect(
+    session: Session,
+    exercise: FoundExercise,
+    regrade: Regrade,
+    points: float,
+    due: set[int],
+    after: int | None,
+) -> Effect:
+    query = select(Result.submission_id, Result.verdict, Result.score).where(previewed(regrade.id))
+    results = session.connection().execute(query).all()
+    scores = {submission: score for submission, verdict, score in results if verdict != "grader_error"}
+    names = dict(session.execute(STUDENT_NAMES, {"course": exercise.course_id}).all())
+    changes = [
+        _change(student, names[student], before or marks.Standing(), now, points)
+        for student, before, now in marks.preview(session, exercise.id, scores)
+        if student in names
+    ]
+    changes = [c for c in changes if (c.before, c.attempts_before) != (c.after, c.attempts_after)]
+    changes.sort(key=lambda c: (not c.gain, c.gain, c.name.casefold(), c.enrolment_id))
+    rises, falls = sum(c.gain > 0 for c in changes), sum(c.gain < 0 for c in changes)
+    rest = changes if after is None else _following(changes, after)
+    return Effect(
+        rises=rises,
+        falls=falls,
+        unchanged=len(names) - rises - falls,
+        grader_errors=len(results) - len(scores),
+        missed=0 if regrade.only_errors else len(due - {submission for submission, _, _ in results}),
+        changes=tuple(rest[:PAGE_SIZE]),
+        next=rest[PAGE_SIZE - 1].enrolment_id if len(rest) > PAGE_SIZE else None,
+    )
+
+
+def _change(
+    student: int, name: str, before: marks.Standing, now: marks.Standing, points: float
+) -> MarkChange:
+    shares = before.earned, now.earned, now.score if now.overridden else None
+    old, new, override = (None if share is None else round(share * points, 6) for share in shares)
+    return MarkChange(student, name, old, new, override, before.attempts, now.attempts)
+
+
+def _following(changes: list[MarkChange], enrolment_id: int) -> list[MarkChange]:
+    for index, change in enumerate(changes):
+        if change.enrolment_id == enrolment_id:
+            return changes[index + 1 :]
+    raise NotFound("The list of changes has moved on. Start again from its first page.")

@@ -1,0 +1,96 @@
+"""What every service works with: the settings, the database, the wake-ups and a place to build."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from functools import lru_cache
+from typing import Any, Self
+
+from sqlalchemy import Executable, Row, exc, select
+from sqlalchemy.orm import Session
+
+from grader.engine.model.exercise import Exercise
+from grader.engine.sandbox.warm import Sandbox
+from grader.services.core import data_folder
+from grader.services.core.builds import Builds
+from grader.services.core.errors import CannotStart, DatabaseUnavailable
+from grader.services.core.wakeups import Wakeups
+from grader.settings import Settings
+from grader.store.database import open_database
+from grader.store.models import ExerciseVersion
+
+CACHED_VERSIONS = 64
+# Beside the usual one, these are a PostgreSQL that has become read-only, and a damaged SQLite file.
+_OUTAGES = (exc.OperationalError, exc.InternalError, exc.DatabaseError)
+
+
+class Context:
+    """Shared by a process's threads. Create it after any fork."""
+
+    def __init__(self, settings: Settings, wakeups: Wakeups | None = None) -> None:
+        self.settings = settings
+        self._held = ExitStack()
+        try:
+            if not settings.database_url:
+                self._held.enter_context(data_folder.locked(settings.data_dir))
+            self.database = open_database(settings)
+        except OSError as error:
+            self._held.close()
+            raise CannotStart(
+                f"Cannot use the data folder {settings.data_dir}: {error.strerror}. "
+                "Set GRADER_DATA_DIR to a folder that this user can write."
+            ) from error
+        self.wakeups = wakeups or Wakeups()
+        self.builds = Builds(self._held.enter_context(Sandbox()))
+        # Versions never change, so a cached one is never stale.
+        self.built_exercise = lru_cache(CACHED_VERSIONS)(self._load_built_exercise)
+
+    @contextmanager
+    def reading(self) -> Iterator[Session]:
+        """Each statement sees what is committed as it starts."""
+        with _outage_as_error(), self.database.reading() as session:
+            yield session
+
+    @contextmanager
+    def writing(self) -> Iterator[Session]:
+        """One transaction, on disk when the block ends. Keep it short, and open no other inside it."""
+        with _outage_as_error(), self.database.writing() as session:
+            yield session
+
+    def execute_unflushed(self, statement: Executable, values: Mapping[str, object]) -> Sequence[Row[Any]]:
+        """Commit one statement that returns rows, without waiting for the disk: a power cut may undo it."""
+        with _outage_as_error():
+            return self.database.execute_unflushed(statement, values)
+
+    @contextmanager
+    def startup_lock(self) -> Iterator[None]:
+        """Held by one process at a time, among all that use this database."""
+        with _outage_as_error(), self.database.startup_lock():
+            yield
+
+    def close(self) -> None:
+        self.wakeups.close()
+        self.database.engine.dispose()
+        self._held.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_exception: object) -> None:
+        self.close()
+
+    def _load_built_exercise(self, version_id: int) -> Exercise:
+        with self.reading() as session:
+            built = session.scalars(select(ExerciseVersion.built).filter_by(id=version_id)).one()
+        return Exercise.from_bytes(built)
+
+
+@contextmanager
+def _outage_as_error() -> Iterator[None]:
+    try:
+        yield
+    except exc.TimeoutError as error:
+        raise DatabaseUnavailable("every connection is busy") from error
+    except exc.DBAPIError as error:
+        if type(error) in _OUTAGES or error.connection_invalidated:
+            raise DatabaseUnavailable(str(error.orig).partition("\n")[0]) from error
+        raise

@@ -1,0 +1,167 @@
+"""Doing a request once for each key. Submissions keep their own keys, on their own rows.
+
+A key is stored by the transaction that makes the request's change. So whatever breaks off a request, either
+nothing happened and the key is free, or the change is made and the key says so.
+
+An answer may hold a secret, such as a webhook's or a link. So it is encrypted with the caller's token and
+key, of which the database has only hashes.
+"""
+
+import secrets
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from datetime import timedelta
+
+from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+from sqlalchemy import delete, event, insert, select, update
+from sqlalchemy.exc import IntegrityError
+from sqlalchemy.orm import Session
+
+from grader.services.core.context import Context
+from grader.services.core.errors import Conflict, DatabaseUnavailable, ServiceError, Throttled
+from grader.services.core.text import digest
+from grader.store.models.base import now
+from grader.store.models.idempotency import KeyedRequest
+
+KEPT_FOR = timedelta(days=1)
+PRESUMED_LOST_AFTER = timedelta(minutes=2)  # longer than any request waits
+WAIT_SECONDS = 5.0
+_RECHECK_SECONDS = 0.05
+_NONCE_BYTES = 12
+
+
+class AnswerLost(Exception):
+    """The first request made its change, and was broken off before its answer was stored."""
+
+
+class _TwinWasQuicker(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Keyed:
+    token: str = field(repr=False)
+    key: str = field(repr=False)
+    request: str  # a digest of all that it asks
+
+    def derive(self, purpose: str) -> str:
+        return digest(purpose, self.token, self.key)
+
+    @property
+    def key_hash(self) -> str:
+        return self.derive("row")
+
+    @property
+    def request_hash(self) -> str:
+        return digest(self.derive("request"), self.request)
+
+    @property
+    def cipher(self) -> AESGCM:
+        return AESGCM(bytes.fromhex(self.derive("cipher")))
+
+
+@dataclass
+class _Try:
+    keyed: Keyed
+    holds_key: bool = False
+
+
+_current: ContextVar[_Try | None] = ContextVar("keyed request", default=None)
+
+
+def once(context: Context, keyed: Keyed, answer: Callable[[], bytes]) -> bytes:
+    """Call `answer`, or give what it gave before. If it refuses, the key is free again."""
+    deadline = time.monotonic() + WAIT_SECONDS
+    while True:
+        if not (earlier := _earlier(context, keyed)):
+            with suppress(_TwinWasQuicker):
+                return _first(context, keyed, answer)
+        elif sealed := earlier.sealed_answer:
+            return keyed.cipher.decrypt(sealed[:_NONCE_BYTES], sealed[_NONCE_BYTES:], None)
+        else:
+            _pause(context, earlier, deadline)
+
+
+def claim(context: Context, keyed: Keyed) -> None:
+    """Only tie the key to this request, which is safe to do again."""
+    while not _earlier(context, keyed):
+        with suppress(_TwinWasQuicker), context.writing() as session:
+            _take(session, keyed)
+
+
+def _first(context: Context, keyed: Keyed, answer: Callable[[], bytes]) -> bytes:
+    try:
+        with _trying(keyed) as this:
+            given = answer()
+    except DatabaseUnavailable:
+        raise
+    except ServiceError:
+        if this.holds_key:
+            with context.writing() as session:
+                session.execute(delete(KeyedRequest).filter_by(key_hash=keyed.key_hash))
+        elif _earlier(context, keyed):  # What stood in its way may be its twin's change.
+            raise _TwinWasQuicker from None
+        raise
+    nonce = secrets.token_bytes(_NONCE_BYTES)
+    sealed = nonce + keyed.cipher.encrypt(nonce, given, None)
+    with suppress(DatabaseUnavailable), context.writing() as session:  # It is done, so say so regardless.
+        if not this.holds_key:  # It changed nothing.
+            _take(session, keyed)
+        session.execute(update(KeyedRequest).filter_by(key_hash=keyed.key_hash).values(sealed_answer=sealed))
+    return given
+
+
+@contextmanager
+def _trying(keyed: Keyed) -> Iterator[_Try]:
+    before = _current.set(this := _Try(keyed))
+    try:
+        yield this
+    finally:
+        _current.reset(before)
+
+
+@event.listens_for(Session, "before_commit")
+def _take_with_the_change(session: Session) -> None:
+    """Of twins that both get this far, the second fails here, and its change is rolled back."""
+    if (this := _current.get()) and not this.holds_key:
+        session.flush()
+        _take(session, this.keyed)
+        event.listen(session, "after_commit", lambda _session: setattr(this, "holds_key", True))
+
+
+def _take(session: Session, keyed: Keyed) -> None:
+    lapsed = select(KeyedRequest.key_hash).where(KeyedRequest.began_at < now() - KEPT_FOR)
+    lapsed = lapsed.with_for_update(skip_locked=True)
+    session.execute(delete(KeyedRequest).where(KeyedRequest.key_hash.in_(lapsed)))
+    try:
+        session.execute(insert(KeyedRequest).values(key_hash=keyed.key_hash, request_hash=keyed.request_hash))
+    except IntegrityError:
+        raise _TwinWasQuicker from None
+
+
+def _earlier(context: Context, keyed: Keyed) -> KeyedRequest | None:
+    query = select(KeyedRequest).filter_by(key_hash=keyed.key_hash)
+    with context.reading() as session:
+        earlier = session.scalar(query.where(KeyedRequest.began_at >= now() - KEPT_FOR))
+    if earlier and earlier.request_hash != keyed.request_hash:
+        raise Conflict("This idempotency key was already used for a different request.")
+    return earlier
+
+
+def _pause(context: Context, earlier: KeyedRequest, deadline: float) -> None:
+    if earlier.began_at < now() - PRESUMED_LOST_AFTER:
+        raise AnswerLost(
+            "The first request with this idempotency key took effect, but the server was interrupted before "
+            "it could answer. Look up what it made. A new key would do it a second time."
+        )
+    # It counts among the waiters, whose number is capped.
+    with context.wakeups.expecting_result(earlier.key_hash) as may_wait:
+        if not may_wait or time.monotonic() > deadline:
+            raise Throttled(
+                "The first request with this idempotency key took effect, and has no answer yet.",
+                WAIT_SECONDS,
+            )
+        may_wait.wait(_RECHECK_SECONDS)

@@ -1,0 +1,64 @@
+"""Checks on the short texts that callers send, and the random tokens that we hand out."""
+
+import hashlib
+import re
+import secrets
+import unicodedata
+
+from grader.engine.model.rendering import printable
+from grader.engine.model.source import encode_text
+from grader.services.core.errors import Invalid
+
+MAX_LINE_LENGTH = 255
+# Control characters and lone surrogates. PostgreSQL takes neither NUL nor a surrogate.
+_NOT_TEXT = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+def is_line(text: str) -> bool:
+    """Whether this could be a stored name or id, and so is safe to look up."""
+    return 0 < len(text) <= MAX_LINE_LENGTH and not _NOT_TEXT.search(text)
+
+
+def clean_line(field: str, text: str) -> str:
+    text = text.strip()
+    if not text:
+        raise Invalid(field, f"The {field} must not be empty.")
+    if not is_line(text):
+        raise Invalid(field, f"The {field} must be one line of at most {MAX_LINE_LENGTH} characters.")
+    return text
+
+
+def clean_text(field: str, text: str, limit: int = 10_000) -> str:
+    """Prose of any number of lines, which may be empty."""
+    text = text.replace("\r\n", "\n").strip()
+    if len(text) > limit:
+        raise Invalid(field, f"The {field} may have at most {limit:,} characters.")
+    return printable(text)
+
+
+def folded(text: str) -> str:
+    """Without letter case or accents."""
+    if text.isascii():
+        return text.lower()
+    letters = unicodedata.normalize("NFKD", text).upper().casefold()
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+
+
+def new_token() -> str:
+    """128 random bits. In hex, which survives a double click, an email and a command line."""
+    return secrets.token_hex(16)
+
+
+def digest(*parts: str | bytes) -> str:
+    """A fast hash: right for random tokens and for comparing contents, never for passwords."""
+    hashed = hashlib.sha256()
+    for part in parts:
+        data = encode_text(part) if isinstance(part, str) else part
+        hashed.update(len(data).to_bytes(8))
+        hashed.update(data)
+    return hashed.hexdigest()
+
+
+def is_id(number: int) -> bool:
+    """Whether this could be a row's id, and so is safe to look up."""
+    return 0 < number < 2**31

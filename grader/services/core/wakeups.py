@@ -1,0 +1,72 @@
+"""Wake-ups within one process. They only save time: whoever misses one finds the row on a timer."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from queue import Empty, Full, Queue
+
+from grader.engine.model.report import Report
+
+MAX_WAITERS = 96
+_MAX_UNANSWERED_RINGS = 8
+
+
+class Bell:
+    """Each ring wakes one idle thread."""
+
+    def __init__(self) -> None:
+        self._rings: Queue[None] = Queue(_MAX_UNANSWERED_RINGS)
+
+    def ring(self) -> None:
+        with suppress(Full):
+            self._rings.put_nowait(None)
+
+    def wait(self, seconds: float) -> bool:
+        """False if it did not ring."""
+        with suppress(Empty):
+            self._rings.get(timeout=seconds)
+            return True
+        return False
+
+
+class Graded(threading.Event):
+    report: Report | None = None  # in full, where it was graded in this process
+
+
+class Wakeups:
+    def __init__(self) -> None:
+        self.new_jobs, self.slow_jobs = Bell(), Bell()
+        self._waiters: dict[Graded, str] = {}
+        self._lock = threading.Lock()
+        self.closed = False
+
+    def announce_job(self) -> None:
+        self.new_jobs.ring()
+
+    def announce_result(self, submission_id: str, report: Report | None = None) -> None:
+        with self._lock:
+            for event, awaited in self._waiters.items():
+                if awaited == submission_id:
+                    event.report = report
+                    event.set()
+
+    @contextmanager
+    def expecting_result(self, submission_id: str) -> Iterator[Graded | None]:
+        """Gives an event that the result will set, or None when too many are waiting already."""
+        event = Graded()
+        with self._lock:
+            admitted = len(self._waiters) < MAX_WAITERS and not self.closed
+            if admitted:
+                self._waiters[event] = submission_id
+        try:
+            yield event if admitted else None
+        finally:
+            with self._lock:
+                self._waiters.pop(event, None)
+
+    def close(self) -> None:
+        """Send every waiter away, so that none holds up a shutdown."""
+        with self._lock:
+            self.closed = True
+            for event in self._waiters:
+                event.set()

@@ -1,0 +1,1 @@
+"""Published exercises: who sees them, their versions and their lessons."""

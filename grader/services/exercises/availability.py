@@ -1,0 +1,76 @@
+"""Who may see an exercise, and when a student may submit to it."""
+
+from datetime import datetime
+from typing import Any, Literal
+
+from sqlalchemy import bindparam, func, select
+from sqlalchemy.orm import Session
+
+from grader.engine.model.plurals import count
+from grader.services.access.rights import Rights
+from grader.services.core.errors import Forbidden
+from grader.services.core.times import to_the_minute
+from grader.services.marks import marks
+from grader.services.marks.deadlines import USES_AN_ATTEMPT, Terms
+from grader.store.models import Exercise, Submission
+from grader.store.models.assignments import Assignment
+
+# The first two are in no assignment. One that is "open" may have closed, which depends on the student.
+Availability = Literal["practice", "unassigned", "draft", "unopened", "open"]
+
+# `availability_of` reads these, from an exercise that is outer-joined on OWN_ASSIGNMENT.
+AVAILABILITY_COLUMNS = (
+    Exercise.assignment_id,
+    Exercise.is_practice,
+    Assignment.is_draft,
+    Assignment.opens_at.label("shown_from"),
+)
+OWN_ASSIGNMENT = Assignment.id == Exercise.assignment_id
+
+_USED = select(func.count()).where(
+    Submission.exercise_id == bindparam("exercise"),
+    Submission.enrolment_id == bindparam("student"),
+    USES_AN_ATTEMPT,
+)
+
+
+def availability_of(row: Any, at: datetime) -> Availability:
+    if row.assignment_id is None:
+        return "practice" if row.is_practice else "unassigned"
+    return of_assignment(row.is_draft, row.shown_from, at)
+
+
+def of_assignment(is_draft: bool, opens_at: datetime | None, at: datetime) -> Availability:
+    if is_draft:
+        return "draft"
+    return "unopened" if opens_at and at < opens_at else "open"
+
+
+def is_staff(rights: Rights) -> bool:
+    """Staff see every exercise, and their own submissions meet no deadline or cap."""
+    return not rights.isdisjoint({"read", "grade", "author"})
+
+
+def may_see(rights: Rights, availability: Availability) -> bool:
+    # An LMS that submits for its students may keep the schedule itself.
+    if availability == "unassigned" and "submit" in rights:
+        return True
+    return availability in ("practice", "open") or is_staff(rights)
+
+
+def hold_to_terms(session: Session, terms: Terms, exercise_id: int, enrolment_id: int, at: datetime) -> None:
+    """Call it in the transaction that stores the submission, which then holds the attempt."""
+    if terms.closes_at and terms.is_closed(at):
+        raise Forbidden(
+            f"This exercise closed on {to_the_minute(terms.closes_at, terms.time_zone)}, "
+            "and takes no more submissions. Run still works."
+        )
+    if terms.max_attempts is None:
+        return
+    marks.lock(session, exercise_id, enrolment_id)  # or two requests could each take the last attempt
+    names = {"exercise": exercise_id, "student": enrolment_id}
+    if session.connection().execute(_USED, names).scalar_one() >= terms.max_attempts:
+        raise Forbidden(
+            f"No attempts are left: this exercise allows {count(terms.max_attempts, 'attempt')}. "
+            "Run still works."
+        )

@@ -1,0 +1,212 @@
+"""A course's exercises, and their versions."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+import msgpack
+from sqlalchemy import and_, bindparam, func, select
+from sqlalchemy.orm import Session, aliased
+
+from grader.engine.model.exercise import Exercise as BuiltExercise
+from grader.services.access.course_access import OWN_ENROLMENT, get_course
+from grader.services.access.rights import Actor, Rights, rights_of
+from grader.services.core.context import Context
+from grader.services.core.errors import NotFound
+from grader.services.core.text import is_line
+from grader.services.exercises.availability import (
+    AVAILABILITY_COLUMNS,
+    OWN_ASSIGNMENT,
+    Availability,
+    availability_of,
+    is_staff,
+    may_see,
+)
+from grader.services.exercises.versions import grading_digest
+from grader.services.marks.deadlines import OWN_EXTENSION, TERMS_COLUMNS, USES_AN_ATTEMPT, Terms, terms_of
+from grader.store.models import Course, Enrolment, Exercise, ExerciseVersion, Submission
+from grader.store.models.assignments import Assignment, Extension
+from grader.store.models.base import now
+from grader.store.models.marks import Mark
+
+NO_SUCH_EXERCISE = "There is no such exercise, or it is not open to you."
+
+_any_version = aliased(ExerciseVersion)
+# Joins an exercise to its current version.
+CURRENT_VERSION = ExerciseVersion.id == (
+    select(func.max(_any_version.id))
+    .where(_any_version.exercise_id == Exercise.id)
+    .correlate(Exercise)
+    .scalar_subquery()
+)
+EXERCISE_ORDER = (Exercise.position.nulls_last(), Exercise.id)
+# Those in no assignment come last.
+ASSIGNMENT_ORDER = (
+    func.coalesce(Assignment.due_at, Assignment.closes_at).nulls_last(),
+    Assignment.id.nulls_last(),
+)
+
+_OF_COURSE = (
+    select(
+        Exercise.id,
+        Exercise.course_id,
+        ExerciseVersion.id.label("version_id"),
+        ExerciseVersion.title,
+        Enrolment.id.label("enrolment_id"),
+        Enrolment.role,
+        *AVAILABILITY_COLUMNS,
+        *TERMS_COLUMNS,
+    )
+    .join_from(Course, Exercise)
+    .join(ExerciseVersion, CURRENT_VERSION)
+    .outerjoin(Enrolment, OWN_ENROLMENT)
+    .outerjoin(Assignment, OWN_ASSIGNMENT)
+    .outerjoin(Extension, OWN_EXTENSION)
+    .where(Course.slug == bindparam("course"), ~Course.is_deleted)
+)
+_FIND = _OF_COURSE.where(Exercise.slug == bindparam("slug"))
+_OWN_WORK = and_(Submission.exercise_id == Exercise.id, Submission.enrolment_id == Enrolment.id)
+_BEST = select(func.max(Submission.score)).where(_OWN_WORK)
+_LIST = (
+    _OF_COURSE.add_columns(
+        Exercise.slug,
+        Exercise.points,
+        Assignment.title.label("assignment_title"),
+        Mark.score,
+        Mark.late_days,
+        Mark.overridden,
+        _BEST.where(~Submission.is_practice).scalar_subquery().label("best_attempt"),
+        _BEST.where(Submission.is_practice).scalar_subquery().label("best_practice"),
+        select(func.count(Submission.id)).where(_OWN_WORK, USES_AN_ATTEMPT).scalar_subquery().label("used"),
+    )
+    .outerjoin(Mark, and_(Mark.exercise_id == Exercise.id, Mark.enrolment_id == Enrolment.id))
+    .order_by(*ASSIGNMENT_ORDER, *EXERCISE_ORDER)
+)
+
+
+@dataclass(frozen=True)
+class OwnMark:
+    points: float
+    late_days: int
+    overridden: bool
+
+
+@dataclass(frozen=True)
+class ExerciseSummary:
+    """An exercise, and where the actor stands at it. Staff get the class's terms, but no cap and no mark."""
+
+    slug: str
+    title: str
+    points: float
+    availability: Availability
+    assignment_id: int | None
+    assignment_title: str | None
+    terms: Terms
+    is_overdue: bool
+    is_closed: bool
+    attempts_left: int | None
+    best_score: float | None  # before any penalty, and without practice that is left out
+    has_uncounted_practice: bool
+    mark: OwnMark | None
+
+
+@dataclass(frozen=True)
+class ExerciseView:
+    """The task. What a student opens step by step is in `lessons`."""
+
+    slug: str
+    title: str
+    statement: str  # Markdown
+    starter: str
+    version_id: int
+
+
+@dataclass(frozen=True)
+class FoundExercise:
+    """An exercise that the actor may use, and where they stand in its course."""
+
+    id: int
+    course_id: int
+    version_id: int
+    title: str
+    enrolment_id: int | None
+    rights: Rights
+    availability: Availability
+    terms: Terms  # the actor's own
+
+
+def list_exercises(context: Context, actor: Actor, course: str) -> list[ExerciseSummary]:
+    """Those that the actor may see, with each assignment's together."""
+    rights, at = get_course(context, actor, course).rights, now()
+    with context.reading() as session:
+        rows = session.execute(_LIST, {"course": course, "user_id": actor.user_id}).all()
+    return [_summary(row, rights, at) for row in rows if may_see(rights, availability_of(row, at))]
+
+
+def _summary(row: Any, rights: Rights, at: datetime) -> ExerciseSummary:
+    terms, is_bound = terms_of(row), not is_staff(rights)
+    has_mark = is_bound and row.score is not None
+    is_left_out = terms.leaves_out(row.best_practice is not None)
+    scores = row.best_attempt, None if is_left_out else row.best_practice
+    return ExerciseSummary(
+        slug=row.slug,
+        title=row.title,
+        points=row.points,
+        availability=availability_of(row, at),
+        assignment_id=row.assignment_id,
+        assignment_title=row.assignment_title,
+        terms=terms,
+        is_overdue=terms.late_days(at) > 0,
+        is_closed=terms.is_closed(at),
+        attempts_left=max(0, terms.max_attempts - row.used) if is_bound and terms.max_attempts else None,
+        best_score=max((score for score in scores if score is not None), default=None),
+        has_uncounted_practice=is_bound and is_left_out,
+        mark=OwnMark(row.score * row.points, row.late_days, row.overridden) if has_mark else None,
+    )
+
+
+def get_exercise(context: Context, actor: Actor, course: str, slug: str) -> ExerciseView:
+    with context.reading() as session:
+        version_id = find_exercise(session, actor, course, slug).version_id
+    built = context.built_exercise(version_id)
+    return ExerciseView(slug, built.title, built.statement, built.starter, version_id)
+
+
+def find_exercise(session: Session, actor: Actor, course: str, slug: str) -> FoundExercise:
+    """One that is not open to the actor is refused in the same words as one that does not exist."""
+    names = {"course": course, "slug": slug, "user_id": actor.user_id}
+    row = session.connection().execute(_FIND, names).first() if is_line(course) and is_line(slug) else None
+    rights = rights_of(actor, row.course_id, row.role) if row else frozenset()
+    if not row or not rights or not may_see(rights, availability := availability_of(row, now())):
+        raise NotFound(NO_SUCH_EXERCISE)
+    return FoundExercise(
+        row.id,
+        row.course_id,
+        row.version_id,
+        row.title,
+        row.enrolment_id,
+        rights,
+        availability,
+        terms_of(row),
+    )
+
+
+def add_version(
+    session: Session, course_id: int, slug: str, files: dict[str, bytes], built: BuiltExercise
+) -> Exercise:
+    """Make this the exercise's current version, creating the exercise if it is new."""
+    exercise = session.scalar(select(Exercise).filter_by(course_id=course_id, slug=slug))
+    if not exercise:
+        exercise = Exercise(course_id=course_id, slug=slug)
+        session.add(exercise)
+        session.flush()
+    session.add(
+        ExerciseVersion(
+            exercise_id=exercise.id,
+            title=built.title,
+            grading_digest=grading_digest(built),
+            files=msgpack.packb(files),
+            built=built.to_bytes(),
+        )
+    )
+    return exercise

@@ -1,0 +1,1 @@
+"""Marks as staff read, override and export them."""

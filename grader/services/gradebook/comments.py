@@ -1,0 +1,54 @@
+"""What staff tell a student about a submission."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlalchemy import select
+
+from grader.services.access import audit
+from grader.services.access.course_access import get_course
+from grader.services.access.rights import Actor
+from grader.services.core.context import Context
+from grader.services.core.text import clean_text
+from grader.services.gradebook.submission_records import find_submission
+from grader.services.marks import marks
+from grader.services.submissions.submissions import get_submission
+from grader.store.models import Submission
+from grader.store.models.base import now
+from grader.store.models.gradebook import Comment
+
+
+@dataclass(frozen=True)
+class CommentView:
+    text: str
+    who: str
+    at: datetime
+
+
+def get_comment(context: Context, actor: Actor, submission_id: str) -> CommentView | None:
+    """For anyone who may see the submission."""
+    get_submission(context, actor, submission_id)
+    query = select(Comment).join(Submission).where(Submission.public_id == submission_id)
+    with context.reading() as session:
+        comment = session.scalar(query)
+    return CommentView(comment.text, comment.who, comment.at) if comment else None
+
+
+def set_comment(context: Context, actor: Actor, course: str, submission_id: str, comment: str) -> None:
+    """A submission has one comment. An empty text removes it, and the audit log keeps each wording."""
+    course_id = get_course(context, actor, course, needs="grade").id
+    text = clean_text("comment", comment)
+    with context.writing() as session:
+        submission = find_submission(session, course_id, submission_id)
+        marks.lock(session, submission.exercise_id, submission.enrolment_id)  # against a second first comment
+        old = session.get(Comment, submission.id)
+        if text == (old.text if old else ""):
+            return
+        if text:
+            action = "changed the comment on a submission" if old else "commented on a submission"
+            session.merge(Comment(submission_id=submission.id, text=text, who=actor.name, at=now()))
+        else:
+            action = "removed the comment on a submission"
+            session.delete(old)
+        about = {"enrolment_id": submission.enrolment_id, "exercise_id": submission.exercise_id}
+        audit.record(session, actor, course_id, action, reason=text, **about)

@@ -1,0 +1,107 @@
+"""The gradebook as a file: for a spreadsheet, or for an LMS to import."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, get_args
+
+from grader.services.access.course_access import get_course
+from grader.services.access.rights import Actor
+from grader.services.core.context import Context
+from grader.services.core.errors import Invalid
+from grader.services.gradebook import formats, sheet
+from grader.services.gradebook.formats import Layout, MoodleMatch, Unmatched
+from grader.services.gradebook.sheet import Column, Group
+from grader.services.gradebook.spreadsheets import Row, as_csv, as_xlsx
+
+Format = Literal["csv", "xlsx", "canvas", "moodle"]
+By = Literal["exercise", "assignment"]
+
+STUDENTS_AT_ONCE = 200
+XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+
+
+@dataclass(frozen=True)
+class Export:
+    filename: str
+    media_type: str
+    students: int
+    titles: tuple[str, ...]  # of the columns of marks
+    unmatched: tuple[Unmatched, ...]
+    content: Iterator[bytes]  # No mark is read until this is.
+
+
+class _Sum(NamedTuple):
+    """A column of the file."""
+
+    name: str
+    columns: Sequence[Column]
+
+    @property
+    def points(self) -> float:
+        return sum(column.points for column in self.columns)
+
+
+def export(
+    context: Context,
+    actor: Actor,
+    course: str,
+    *,
+    format: str = "csv",
+    by: str = "exercise",
+    assignment_id: int | None = None,
+    match: str = "email",
+    with_removed: bool = False,
+) -> Export:
+    """`match` is what Moodle will be told to know students by. A draft is exported only by its id."""
+    course_id = get_course(context, actor, course, needs="read").id
+    for field, value, choices in ("format", format, Format), ("by", by, By), ("match", match, MoodleMatch):
+        if value not in get_args(choices):
+            raise Invalid(field, f"For \u201c{field}\u201d, choose one of: {', '.join(get_args(choices))}.")
+    with context.reading() as session:
+        groups = sheet.only_assignment(sheet.read_groups(session, course_id), assignment_id)
+        students = sheet.read_students(session, course_id, with_removed=with_removed)
+    if assignment_id is None:
+        groups = sheet.published(groups)
+    sums = _sums(groups, by)
+    if format == "canvas":
+        layout = formats.canvas(students)
+    elif format == "moodle":
+        layout = formats.moodle(students, "id" if match == "id" else "email")
+    else:
+        layout = formats.plain(students)
+        # An LMS adds up for itself, and would count a total as one more piece of work.
+        sums += [_Sum("Total of assignments", assigned)] if (assigned := sheet.assigned(groups)) else []
+    titles = formats.distinct((layout.title(one.name, one.points) for one in sums), layout.headings)
+    head: list[Row] = [[*layout.headings, *titles]]
+    if format == "canvas":
+        head.append(["Points Possible", *[""] * (len(layout.headings) - 1), *(one.points for one in sums)])
+    rows = _rows(context, head, layout, sums)
+    ending = f".{format}" if format in ("csv", "xlsx") else f"-{format}.csv"
+    return Export(
+        filename=f"{course}-marks{ending}",
+        media_type=XLSX if format == "xlsx" else "text/csv",
+        students=len(layout.rows),
+        titles=tuple(titles),
+        unmatched=tuple(layout.unmatched),
+        content=as_xlsx(rows) if format == "xlsx" else as_csv(rows, for_excel=format == "csv"),
+    )
+
+
+def _sums(groups: list[Group], by: str) -> list[_Sum]:
+    if by == "exercise":
+        return [_Sum(column.title, [column]) for group in groups for column in group.columns]
+    if sums := [_Sum(group.title, group.columns) for group in groups if group.assignment_id]:
+        return sums
+    raise Invalid("by", "No published assignment has exercises yet. Export by exercise instead.")
+
+
+def _rows(context: Context, head: list[Row], layout: Layout, sums: list[_Sum]) -> Iterator[Row]:
+    yield from head
+    for start in range(0, len(layout.rows), STUDENTS_AT_ONCE):
+        batch = layout.rows[start : start + STUDENTS_AT_ONCE]
+        # No connection is held while a slow download reads the rows.
+        with context.reading() as session:
+            cells = sheet.read_cells(session, [student.id for student, _ in batch])
+        for student, identity in batch:
+            totals = [sheet.total(cells[student.id], one.columns) for one in sums]
+            yield [*identity, *(layout.no_mark if total is None else total for total in totals)]

@@ -1,0 +1,190 @@
+"""The gradebook's rows, columns and cells, which its pages and its exports share."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Any, NamedTuple
+
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session
+
+from grader.services.access.confirmed_ids import CONFIRMED_ID, IS_UNCONFIRMED
+from grader.services.core.errors import NotFound
+from grader.services.core.text import folded, is_id, is_line
+from grader.services.exercises.exercises import ASSIGNMENT_ORDER, CURRENT_VERSION, EXERCISE_ORDER
+from grader.store.models import Enrolment, Exercise, ExerciseVersion, Role, User
+from grader.store.models.assignments import Assignment
+from grader.store.models.marks import Mark
+
+
+@dataclass(frozen=True)
+class Student:
+    id: int  # of the enrolment
+    name: str
+    email: str | None  # the roster's, or else the account's
+    external_id: str | None
+    login: str | None
+    section: str | None
+    canvas_id: str | None
+    role: Role
+    is_removed: bool
+    id_is_made_up: bool = False
+    is_unconfirmed: bool = False  # so the email and the ids may be another person's
+    confirmed_id: str | None = None
+
+    @property
+    def real_id(self) -> str | None:
+        """The one that an LMS's import could know them by."""
+        return None if self.id_is_made_up else self.external_id
+
+
+@dataclass(frozen=True)
+class Column:
+    id: int
+    slug: str
+    title: str
+    points: float
+
+
+@dataclass(frozen=True)
+class Group:
+    """An assignment's exercises, or those that are in none."""
+
+    assignment_id: int | None
+    title: str
+    columns: tuple[Column, ...]
+    is_draft: bool
+
+    @property
+    def points(self) -> float:
+        return sum(column.points for column in self.columns)
+
+
+class Cell(NamedTuple):
+    """In points. None is no mark, which is not zero."""
+
+    points: float | None = None
+    earned: float | None = None  # what it would be with no override
+    overridden: bool = False
+    late_days: int = 0
+    attempts: int = 0
+
+
+NO_MARK = Cell()
+Cells = Mapping[int, Cell]  # by exercise id
+
+STUDENT_COLUMNS: tuple[Any, ...] = (
+    Enrolment.id,
+    User.name,
+    func.coalesce(Enrolment.email, User.email),
+    Enrolment.external_id,
+    Enrolment.login,
+    Enrolment.section,
+    Enrolment.canvas_id,
+    Enrolment.role,
+    Enrolment.removed_at.is_not(None),
+    Enrolment.id_is_made_up,
+    IS_UNCONFIRMED,
+    CONFIRMED_ID,
+)
+_PEOPLE = select(*STUDENT_COLUMNS).join_from(Enrolment, User, User.id == Enrolment.user_id)
+_COLUMNS = select(Exercise.id, Exercise.slug, ExerciseVersion.title, Exercise.points).join_from(
+    Exercise, ExerciseVersion, CURRENT_VERSION
+)
+
+
+def read_students(session: Session, course_id: int, *, with_removed: bool) -> list[Student]:
+    """By name. Sorted here, since the two databases order and fold letters differently."""
+    query = _PEOPLE.where(Enrolment.course_id == course_id, Enrolment.role == "student")
+    students = [Student(*row) for row in session.execute(query)]
+    return sorted(
+        (student for student in students if with_removed or not student.is_removed),
+        key=lambda student: (folded(student.name), student.id),
+    )
+
+
+def find_student(session: Session, course_id: int, enrolment_id: int) -> Student:
+    """In any role, since staff submit too."""
+    query = _PEOPLE.where(Enrolment.course_id == course_id, Enrolment.id == enrolment_id)
+    row = session.execute(query).first() if is_id(enrolment_id) else None
+    if not row:
+        raise NotFound("There is no such student in this course.")
+    return Student(*row)
+
+
+def read_groups(session: Session, course_id: int) -> list[Group]:
+    """Assignments by due date, then the exercises that are in none."""
+    query = (
+        _COLUMNS.add_columns(Assignment.id, Assignment.title, Assignment.is_draft)
+        .outerjoin(Assignment, Assignment.id == Exercise.assignment_id)
+        .where(Exercise.course_id == course_id)
+        .order_by(*ASSIGNMENT_ORDER, *EXERCISE_ORDER)
+    )
+    return [
+        Group(
+            assignment_id, title or "In no assignment", tuple(Column(*row[:4]) for row in rows), bool(draft)
+        )
+        for (assignment_id, title, draft), rows in groupby(session.execute(query), key=lambda row: row[4:])
+    ]
+
+
+def only_assignment(groups: list[Group], assignment_id: int | None) -> list[Group]:
+    if assignment_id is None:
+        return groups
+    if chosen := [group for group in groups if group.assignment_id == assignment_id]:
+        return chosen
+    raise NotFound("There is no such assignment in this course, or it has no exercises.")
+
+
+def find_column(session: Session, course_id: int, slug: str) -> Column:
+    query = _COLUMNS.where(Exercise.course_id == course_id, Exercise.slug == slug)
+    row = session.execute(query).first() if is_line(slug) else None
+    if not row:
+        raise NotFound("There is no such exercise in this course.")
+    return Column(*row)
+
+
+def read_cells(session: Session, enrolment_ids: Sequence[int]) -> Mapping[int, Cells]:
+    """For each of these students, the marks that they have."""
+    query = (
+        select(
+            Mark.enrolment_id,
+            Mark.exercise_id,
+            Mark.score * Exercise.points,
+            Mark.earned * Exercise.points,
+            Mark.overridden,
+            Mark.late_days,
+            Mark.attempts,
+        )
+        .join_from(Mark, Exercise)
+        .where(Mark.enrolment_id.in_(enrolment_ids))
+    )
+    cells: dict[int, dict[int, Cell]] = defaultdict(dict)
+    for enrolment_id, exercise_id, *cell in session.connection().execute(query):
+        cells[enrolment_id][exercise_id] = Cell._make(cell)
+    return cells
+
+
+def total(cells: Cells, columns: Iterable[Column]) -> float | None:
+    """None until there is a mark to add."""
+    marks = [points for column in columns if (points := cells.get(column.id, NO_MARK).points) is not None]
+    return sum(marks) if marks else None
+
+
+def published(groups: Iterable[Group]) -> list[Group]:
+    return [group for group in groups if not group.is_draft]
+
+
+def assigned(groups: Iterable[Group]) -> tuple[Column, ...]:
+    """The columns of the course's total. Practice and drafts are no part of it."""
+    return tuple(column for group in published(groups) if group.assignment_id for column in group.columns)
+
+
+def rounded(points: float) -> float:
+    """To two places, halves upwards, even those that binary fractions leave a hair short."""
+    return round(points + 1e-9, 2)
+
+
+def points_text(points: float) -> str:
+    return f"{rounded(points):.2f}".rstrip("0").rstrip(".")

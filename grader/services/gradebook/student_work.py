@@ -1,0 +1,88 @@
+"""One student's mark for one exercise, and what it rests on."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from grader.services.access.course_access import get_course
+from grader.services.access.rights import Actor
+from grader.services.core.context import Context
+from grader.services.exercises.exercises import find_exercise
+from grader.services.gradebook import sheet
+from grader.services.gradebook.sheet import Cell, Column, Student
+from grader.services.marks.deadlines import Terms, terms_for
+from grader.store.models import Enrolment, Submission
+from grader.store.models.courses import HintOpening
+from grader.store.models.marks import Mark
+
+
+@dataclass(frozen=True)
+class Counted:
+    """The submission that earns the mark, unless staff have overridden it."""
+
+    id: str
+    received_at: datetime
+    score: float | None  # before any late penalty
+
+
+@dataclass(frozen=True)
+class MarkView:
+    """Its student may see all of this."""
+
+    exercise: Column
+    cell: Cell
+    terms: Terms
+    counted: Counted | None
+    uncounted_practice: frozenset[str]  # submissions, by id
+
+
+@dataclass(frozen=True)
+class OpenedHint:
+    number: int
+    opened_at: datetime
+
+
+@dataclass(frozen=True)
+class Work:
+    student: Student
+    mark: MarkView
+    hints: tuple[OpenedHint, ...]
+
+
+def get_work(context: Context, actor: Actor, course: str, enrolment_id: int, slug: str) -> Work:
+    course_id = get_course(context, actor, course, needs="read").id
+    with context.reading() as session:
+        student = sheet.find_student(session, course_id, enrolment_id)
+        exercise = sheet.find_column(session, course_id, slug)
+        hints = session.execute(
+            select(HintOpening.number, HintOpening.opened_at)
+            .join(Enrolment, Enrolment.user_id == HintOpening.user_id)
+            .where(Enrolment.id == student.id, HintOpening.exercise_id == exercise.id)
+            .order_by(HintOpening.number)
+        ).all()
+        return Work(student, _mark(session, student.id, exercise), tuple(OpenedHint(*row) for row in hints))
+
+
+def own_mark(context: Context, actor: Actor, course: str, slug: str) -> MarkView | None:
+    """None for someone who is not enrolled, such as an administrator."""
+    with context.reading() as session:
+        found = find_exercise(session, actor, course, slug)
+        if found.enrolment_id is None:
+            return None
+        return _mark(session, found.enrolment_id, sheet.find_column(session, found.course_id, slug))
+
+
+def _mark(session: Session, enrolment_id: int, exercise: Column) -> MarkView:
+    counted = session.execute(
+        select(Submission.public_id, Submission.received_at, Submission.score)
+        .join(Mark, Mark.submission_id == Submission.id)
+        .where(Mark.exercise_id == exercise.id, Mark.enrolment_id == enrolment_id)
+    ).first()
+    cell = sheet.read_cells(session, [enrolment_id])[enrolment_id].get(exercise.id, sheet.NO_MARK)
+    terms = terms_for(session, exercise.id, enrolment_id)
+    own = select(Submission.public_id, Submission.is_practice)
+    sent = session.execute(own.filter_by(exercise_id=exercise.id, enrolment_id=enrolment_id))
+    left_out = frozenset(public_id for public_id, is_practice in sent if terms.leaves_out(is_practice))
+    return MarkView(exercise, cell, terms, Counted(*counted) if counted else None, left_out)

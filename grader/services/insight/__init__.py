@@ -1,0 +1,1 @@
+"""How a class is doing, and where it is stuck."""

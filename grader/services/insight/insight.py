@@ -1,0 +1,186 @@
+"""How a course's students are doing. Staff's own work, and that of people who were removed, is left out."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import and_, bindparam, func, select
+
+from grader.services.access.course_access import get_course
+from grader.services.access.rights import Actor
+from grader.services.core.context import Context
+from grader.services.exercises.exercises import find_exercise, list_exercises
+from grader.services.insight.stuck_groups import Group, Member, grouped
+from grader.store.models import Enrolment, Exercise, Result, Submission, User
+from grader.store.models.courses import HintOpening
+from grader.store.models.marks import Mark
+from grader.store.models.regrades import Symptom
+
+MOST_ATTEMPTS_SHOWN = 10
+
+IS_STUDENT = and_(
+    Enrolment.course_id == bindparam("course"), Enrolment.role == "student", Enrolment.removed_at.is_(None)
+)
+STUDENT_NAMES = select(Enrolment.id, User.name).join(User).where(IS_STUDENT)
+_CLASS_SIZE = select(func.count()).where(IS_STUDENT)
+_STUDENTS = select(Enrolment.id).where(IS_STUDENT)
+_SOLVED = select(func.count(Submission.enrolment_id.distinct())).where(
+    Submission.exercise_id == Exercise.id,
+    Submission.verdict == "passed",
+    # Adding 0 keeps both databases from looking up each student in turn.
+    (Submission.enrolment_id + 0).in_(_STUDENTS),
+)
+_ATTEMPTED = (
+    select(Mark.exercise_id, func.count(), func.sum(Mark.attempts), func.avg(Mark.earned))
+    .join_from(Enrolment, Mark)
+    .where(IS_STUDENT, Mark.attempts > 0)
+    .group_by(Mark.exercise_id)
+    .subquery()
+)
+_PROGRESS = select(Exercise.slug, _SOLVED.scalar_subquery(), *list(_ATTEMPTED.c)[1:]).join(
+    _ATTEMPTED, _ATTEMPTED.c.exercise_id == Exercise.id
+)
+_WORK = (
+    select(
+        Submission.enrolment_id,
+        Submission.verdict,
+        Submission.received_at,
+        Submission.public_id,
+        Submission.result_id,
+        Result.version_id,
+        Symptom.failed_cases,
+        Symptom.mistake,
+        Symptom.behaviour,
+    )
+    .join_from(Submission, Result, Result.id == Submission.result_id)
+    .outerjoin(Symptom)
+    .where(Submission.exercise_id == bindparam("exercise"), Submission.verdict != "grader_error")
+    .order_by(Submission.received_at, Submission.id)
+)
+_HINTS = (
+    select(HintOpening.number, func.count())
+    .join_from(Enrolment, HintOpening, HintOpening.user_id == Enrolment.user_id)
+    .where(IS_STUDENT, HintOpening.exercise_id == bindparam("exercise"))
+    .group_by(HintOpening.number)
+)
+
+
+@dataclass(frozen=True)
+class ExerciseProgress:
+    slug: str
+    title: str
+    assignment_title: str | None
+    solved: int = 0
+    attempted: int = 0  # students, as is `solved`
+    attempts: int = 0
+    mean_score: float | None = None  # of those who attempted it, after late penalties and before overrides
+
+
+@dataclass(frozen=True)
+class Overview:
+    students: int
+    exercises: tuple[ExerciseProgress, ...]
+
+
+@dataclass(frozen=True)
+class Rate:
+    failed: int
+    of: int
+
+
+@dataclass(frozen=True)
+class CaseRates:
+    """Over each student's first attempt, and their latest, where its version had a case of this name."""
+
+    name: str
+    visible: bool
+    first: Rate
+    latest: Rate
+
+
+@dataclass(frozen=True)
+class Insight:
+    slug: str
+    title: str
+    students: int
+    started_at: tuple[datetime, ...]  # each student's first submission, in order
+    solved_at: tuple[datetime, ...]  # and their first that passed
+    attempts_to_solve: tuple[int, ...]  # how many took 1, 2, ...; the last is MOST_ATTEMPTS_SHOWN or more
+    cases: tuple[CaseRates, ...]
+    hints: tuple[int, ...]  # how many opened each
+    groups: tuple[Group, ...]
+    ungrouped: tuple[Member, ...]  # in groups too small to be among those
+
+
+def get_overview(context: Context, actor: Actor, course: str) -> Overview:
+    names = {"course": get_course(context, actor, course, needs="read").id}
+    exercises = list_exercises(context, actor, course)
+    with context.reading() as session:
+        students = session.scalars(_CLASS_SIZE, names).one()
+        progress = {slug: figures for slug, *figures in session.execute(_PROGRESS, names)}
+    rows = (
+        ExerciseProgress(each.slug, each.title, each.assignment_title, *progress.get(each.slug, ()))
+        for each in exercises
+    )
+    return Overview(students, tuple(rows))
+
+
+def get_insight(context: Context, actor: Actor, course: str, slug: str) -> Insight:
+    course_id = get_course(context, actor, course, needs="read").id
+    with context.reading() as session:
+        exercise = find_exercise(session, actor, course, slug)
+        connection, ids = session.connection(), {"course": course_id, "exercise": exercise.id}
+        names = dict(connection.execute(STUDENT_NAMES, ids).all())
+        hints = dict(connection.execute(_HINTS, ids).all())
+        class_ = _Class(row for row in connection.execute(_WORK, ids).all() if row[0] in names)
+        groups, ungrouped = grouped(session, class_.failing, names)
+    built = context.built_exercise(exercise.version_id)
+    first = _rates(context, [own[0] for own in class_.attempts.values()])
+    latest = _rates(context, [own[-1] for own in class_.attempts.values()])
+    return Insight(
+        slug=slug,
+        title=exercise.title,
+        students=len(names),
+        started_at=tuple(class_.started_at),
+        solved_at=tuple(class_.solved_at.values()),
+        attempts_to_solve=tuple(class_.took[n] for n in range(1, max(class_.took, default=0) + 1)),
+        cases=tuple(CaseRates(c.name, c.visible, first[c.name], latest[c.name]) for c in built.cases),
+        hints=tuple(hints.get(number + 1, 0) for number in range(len(built.lesson.hints))),
+        groups=groups,
+        ungrouped=ungrouped,
+    )
+
+
+class _Class:
+    """Each student's way through an exercise, from rows of _WORK."""
+
+    def __init__(self, rows: Iterable[Any]) -> None:
+        self.started_at: list[datetime] = []
+        self.solved_at: dict[int, datetime] = {}
+        self.attempts: dict[int, list[Any]] = defaultdict(list)
+        self.took = Counter[int]()
+        latest = {}
+        for row in rows:
+            student, verdict, received_at = row[:3]
+            if student not in latest:
+                self.started_at.append(received_at)
+            latest[student] = row
+            if verdict != "invalid":
+                self.attempts[student].append(row)
+            if verdict == "passed" and student not in self.solved_at:
+                self.solved_at[student] = received_at
+                self.took[min(len(self.attempts[student]), MOST_ATTEMPTS_SHOWN)] += 1
+        self.failing = [row for student, row in latest.items() if student not in self.solved_at]
+
+
+def _rates(context: Context, attempts: Sequence[Any]) -> dict[str, Rate]:
+    """By a case's name, which is what lasts from one version to the next."""
+    failed, ran = Counter[str](), Counter[str]()
+    for failed_cases, students in Counter(row.failed_cases or "[]" for row in attempts).items():
+        failed.update(dict.fromkeys(json.loads(failed_cases), students))
+    for version_id, students in Counter(row.version_id for row in attempts).items():
+        ran.update({case.name: students for case in context.built_exercise(version_id).cases})
+    return defaultdict(lambda: Rate(0, 0), {name: Rate(failed[name], ran[name]) for name in ran})

@@ -1,0 +1,68 @@
+"""Students who have not solved an exercise, grouped by how their latest submission goes wrong."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from grader.engine.model.report import CaseReport, Report
+from grader.engine.model.source import decode_text
+from grader.store.models import Result, Submission
+
+MAX_GROUPS = 20
+
+
+@dataclass(frozen=True)
+class Member:
+    enrolment_id: int
+    name: str
+    submission_id: str
+
+
+@dataclass(frozen=True)
+class Group:
+    """All but `members` and `mistake` describe the sample, which is the first member's submission."""
+
+    members: tuple[Member, ...]
+    mistake: str | None  # the author's name for it
+    message: str
+    failed_cases: tuple[str, ...]  # none if the code could not run
+    first_failure: CaseReport | None
+    source: str
+
+
+def grouped(
+    session: Session, latest: Sequence[Any], names: Mapping[int, str]
+) -> tuple[tuple[Group, ...], tuple[Member, ...]]:
+    """The largest groups, and everyone else. `latest` has a submission and its symptom for each student."""
+    alike = defaultdict(list)
+    for row in sorted(latest, key=lambda row: (names[row.enrolment_id].casefold(), row.enrolment_id)):
+        alike[row.mistake, None if row.mistake else row.behaviour].append(row)
+    ranked = sorted(alike.values(), key=lambda rows: (-len(rows), not rows[0].mistake))
+    shown, rest = ranked[:MAX_GROUPS], ranked[MAX_GROUPS:]
+    query = select(Result.id, Result.report, Submission.source).join(Submission)
+    found = session.execute(query.where(Result.id.in_([rows[0].result_id for rows in shown])))
+    samples = {sample.id: sample for sample in found}
+
+    def members(rows: list[Any]) -> tuple[Member, ...]:
+        return tuple(Member(row.enrolment_id, names[row.enrolment_id], row.public_id) for row in rows)
+
+    # A sample is missing if its author was erased a moment ago.
+    groups = [_group(members(rows), sample) for rows in shown if (sample := samples.get(rows[0].result_id))]
+    return tuple(groups), members([row for rows in rest for row in rows])
+
+
+def _group(members: tuple[Member, ...], sample: Any) -> Group:
+    report = Report.model_validate(sample.report)
+    failed = [case for case in report.cases if case.verdict != "passed"]
+    return Group(
+        members=members,
+        mistake=report.mistake,
+        message=report.message,
+        failed_cases=tuple(case.name for case in failed),
+        first_failure=min(failed, key=lambda case: case.verdict == "skipped", default=None),
+        source=decode_text(sample.source),
+    )

@@ -1,0 +1,1 @@
+"""The LTI 1.3 messages that pass between us and an LMS."""

@@ -1,0 +1,121 @@
+"""What platforms send, read leniently where they differ: nulls, numbers for ids, and [] for {}."""
+
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, AliasPath, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+
+from grader.services.core.errors import Invalid
+from grader.services.core.outgoing import clean_url
+from grader.services.core.text import MAX_LINE_LENGTH, is_line
+from grader.services.lti.lti_members import Person
+from grader.store.models import Role
+
+LTI = "https://purl.imsglobal.org/spec/lti/claim/"
+DEEP_LINKING = "https://purl.imsglobal.org/spec/lti-dl/claim/"
+GRADES = "https://purl.imsglobal.org/spec/lti-ags/claim/endpoint"
+ROSTER = "https://purl.imsglobal.org/spec/lti-nrps/claim/namesroleservice"
+_LIS = "http://purl.imsglobal.org/vocab/lis/v2/"
+_ADMINISTRATORS = {f"{_LIS}{kind}/person#Administrator" for kind in ("institution", "system")}
+# The first that someone has decides. Canvas calls its assistants Instructor as well.
+_ROLES: tuple[tuple[str, Role], ...] = (
+    ("Instructor#TeachingAssistant", "assistant"),
+    ("TeachingAssistant", "assistant"),
+    ("Instructor", "instructor"),
+    ("Administrator", "instructor"),
+    ("ContentDeveloper", "instructor"),
+    ("Learner", "student"),
+)
+
+
+def _identifier(text: str) -> str:
+    if not is_line(text):
+        raise ValueError("not one short line")
+    return text
+
+
+def _url(text: str) -> str:
+    try:
+        return clean_url("url", text)
+    except Invalid as error:
+        raise ValueError(str(error)) from None
+
+
+def _words(value: object) -> str | None:
+    """A name or title that is unusable is left out. So is a variable that the LMS did not fill in."""
+    text = " ".join(str(value).split())[:MAX_LINE_LENGTH] if isinstance(value, str | int) else ""
+    return text if is_line(text) and not text.startswith("$") else None
+
+
+Id = Annotated[str, AfterValidator(_identifier)]
+Url = Annotated[str, AfterValidator(_url)]
+OptionalUrl = Annotated[Url | None, BeforeValidator(lambda value: value or None)]
+Words = Annotated[str | None, BeforeValidator(_words)]
+
+
+def at(*path: str, default: Any = ...) -> Any:
+    return Field(default, validation_alias=AliasPath(*path))
+
+
+class Message(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True, frozen=True, allow_inf_nan=False)
+
+
+class Someone(Message):
+    sub: Id
+    roles: list[str]
+    name: Words = None
+    given_name: Words = None
+    family_name: Words = None
+    email: Words = None
+    sis_id: Words = None
+
+    def as_person(self) -> Person | None:
+        """None for someone who neither teaches nor learns in the course, such as an observing parent."""
+        role = role_of(self.roles)
+        name = self.name or _words(f"{self.given_name or ''} {self.family_name or ''}")
+        return role and Person(self.sub, role, name, self.email and self.email.lower(), self.sis_id)
+
+
+class Picking(Message):
+    deep_link_return_url: Url
+    accept_types: list[str]
+    accept_multiple: bool | None = None
+    data: Any = None
+
+
+class Envelope(Message):
+    iss: str
+    aud: str | list[str]
+    azp: str | None = None
+    iat: float
+    exp: float
+    nonce: str
+
+
+class Launch(Someone):
+    version: str = at(f"{LTI}version")
+    message_type: str = at(f"{LTI}message_type")
+    deployment: Id = at(f"{LTI}deployment_id")
+    roles: list[str] = at(f"{LTI}roles")
+    sis_id: Words = at(f"{LTI}lis", "person_sourcedid", default=None)
+    context_id: Id = at(f"{LTI}context", "id")
+    context_title: Words = at(f"{LTI}context", "title", default=None)
+    activity: Words = at(f"{LTI}custom", "activity", default=None)
+    time_zone: Words = at(f"{LTI}custom", "time_zone", default=None)
+    line_item_url: OptionalUrl = at(GRADES, "lineitem", default=None)
+    line_items_url: OptionalUrl = at(GRADES, "lineitems", default=None)
+    members_url: OptionalUrl = at(ROSTER, "context_memberships_url", default=None)
+    picking: Picking | None = at(f"{DEEP_LINKING}deep_linking_settings", default=None)
+
+
+def role_of(roles: list[str]) -> Role | None:
+    """Roles in the institution say nothing of this course: Canvas sends a teacher's wherever they study."""
+    short = {role.removeprefix(f"{_LIS}membership#").removeprefix(f"{_LIS}membership/") for role in roles}
+    if role := next((ours for theirs, ours in _ROLES if theirs in short), None):
+        return role
+    return "instructor" if _ADMINISTRATORS & short else None
+
+
+def faulty_field(error: ValidationError) -> str:
+    """Its name, without the long prefix."""
+    return ".".join(str(part).rpartition("/")[2] for part in error.errors()[0]["loc"]) or "body"

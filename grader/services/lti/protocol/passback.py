@@ -1,0 +1,62 @@
+"""Posting a score to an LMS's gradebook, and reading what its answer means."""
+
+import json
+from typing import Any
+from urllib.parse import urlsplit
+
+from grader.services.core import outgoing
+from grader.services.core.context import Context
+from grader.services.core.outgoing import Answer
+from grader.services.lti.protocol.access_tokens import SCORE, access_token, forget
+from grader.services.outbox.delivery_queue import Outcome, unreachable
+from grader.services.outbox.lms_scores import Score
+
+MEDIA_TYPE = "application/vnd.ims.lis.v1.score+json"
+_CANVAS_SUBMISSION = "https://canvas.instructure.com/lti/submission"
+
+
+def send_score(context: Context, score: Score) -> Outcome:
+    answer = _post(context, score)
+    if answer.status == 401:  # the token was revoked before its time
+        forget(context, score.platform, [SCORE])
+        answer = _post(context, score)
+    return _outcome(answer)
+
+
+def _post(context: Context, score: Score) -> Answer:
+    # Moodle's line items have a query, which stays at the end.
+    item = urlsplit(score.line_item_url)
+    url = item._replace(path=f"{item.path.rstrip('/')}/scores", fragment="").geturl()
+    token = access_token(context, score.platform, [SCORE])
+    headers = {"Authorization": f"Bearer {token}", "Content-Type": MEDIA_TYPE}
+    content = json.dumps(_body(score)).encode()
+    return outgoing.call(context.settings, "POST", url, headers=headers, content=content, max_bytes=4096)
+
+
+def _body(score: Score) -> dict[str, Any]:
+    body: dict[str, Any] = {
+        "userId": score.user,
+        "timestamp": score.timestamp.isoformat(timespec="milliseconds"),
+        "scoreMaximum": score.maximum,
+        "activityProgress": "Completed",
+        "gradingProgress": "FullyGraded",  # anything else can clear the grade
+        _CANVAS_SUBMISSION: {"new_submission": score.is_new_attempt},
+    }
+    if score.given is not None:
+        body["scoreGiven"] = score.given
+    if score.submitted_at:
+        body["submission"] = {"submittedAt": score.submitted_at.isoformat(timespec="milliseconds")}
+    return body
+
+
+def _outcome(answer: Answer) -> Outcome:
+    status, said = answer.status, answer.words.lower()
+    if answer.ok:
+        return Outcome("delivered", answer.words)
+    # Older versions of Canvas throttle with a 403.
+    if status in (401, 408, 429) or status >= 500 or (status == 403 and "rate limit exceeded" in said):
+        return unreachable(answer)
+    # The LMS holds a later timestamp, which ours will pass, or the assignment is yet to be published.
+    if status == 409 or (status == 400 and "timestamp" in said) or (status == 422 and "unpublished" in said):
+        return Outcome("later", answer.words)
+    return Outcome("refused", answer.words)

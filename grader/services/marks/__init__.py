@@ -1,0 +1,1 @@
+"""Works out each student's mark from their results, deadlines and overrides."""

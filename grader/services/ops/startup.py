@@ -1,0 +1,132 @@
+"""Getting a database ready: its tables, and the bundled course."""
+
+from pathlib import Path
+
+import msgpack
+from pydantic import BaseModel
+from sqlalchemy import select
+from sqlalchemy.exc import ProgrammingError
+from sqlalchemy.orm import Session
+
+from grader.bundled import EXERCISES
+from grader.engine.building.build import build
+from grader.engine.building.folder import find_exercises, read_folder
+from grader.engine.building.outline import Outline, read_outline
+from grader.engine.sandbox.warm import Sandbox
+from grader.services.access.course_access import STARTER
+from grader.services.core.context import Context
+from grader.services.core.errors import CannotStart
+from grader.services.core.text import digest, new_token
+from grader.services.exercises.exercises import CURRENT_VERSION, add_version
+from grader.store import schema
+from grader.store.models import Course, Exercise, ExerciseVersion, Secret
+
+_LOADED = "bundled_course"  # the name of its row among the secrets
+
+
+def schema_is_current(context: Context) -> bool:
+    with context.reading() as session:
+        state = schema.schema_state(session.connection())
+    if state == "ahead":
+        raise CannotStart(
+            f"The database at {context.database.location} was set up by a later release of grader, "
+            "or by another program. Upgrade grader, or give it a database of its own."
+        )
+    return state == "current"
+
+
+def migrate(context: Context) -> None:
+    with context.startup_lock():
+        if schema_is_current(context):
+            return
+        try:
+            with context.writing() as session:
+                schema.upgrade(session.connection())
+        except ProgrammingError as error:
+            cause = str(error.orig).partition("\n")[0]
+            raise CannotStart(
+                f"Cannot create the tables at {context.database.location}: {cause}. "
+                "Give grader a database of its own, owned by the user in GRADER_DATABASE_URL."
+            ) from error
+
+
+class _Loaded(BaseModel):
+    """What the bundle last put in its course. Whatever differs from this, staff have changed."""
+
+    course_id: int  # never given out again, so a deleted course stays deleted
+    title: str
+    page_digest: str
+    positions: dict[str, int | None] = {}  # of each exercise that was ever loaded, by slug
+
+
+def load_bundled_course(context: Context, sandbox: Sandbox, folder: Path = EXERCISES) -> None:
+    """Add what is new or changed in the bundle, but leave alone whatever staff have edited or deleted.
+
+    The sandbox is used only if there is an exercise to build.
+    """
+    outline = read_outline(folder)
+    with context.startup_lock():
+        with context.writing() as session:
+            loaded = _recall(session) or _create_course(session, outline)
+            if not _follow_outline(session, loaded, outline):
+                return
+        for path in find_exercises(folder):
+            files = read_folder(path)
+            with context.reading() as session:
+                if not _is_due(session, loaded, path.name, files):
+                    continue
+            built = build(sandbox, files)
+            with context.writing() as session:
+                if _is_due(session, loaded, path.name, files):  # another replica serves staff meanwhile
+                    exercise = add_version(session, loaded.course_id, path.name, files, built)
+                    exercise.bundled_digest = _digest_of(files)
+                    exercise.is_practice |= path.name not in loaded.positions
+                    loaded.positions.setdefault(path.name, exercise.position)
+                    _follow_outline(session, loaded, outline)
+
+
+def _recall(session: Session) -> _Loaded | None:
+    row = session.get(Secret, _LOADED)
+    return _Loaded.model_validate_json(row.value) if row else None
+
+
+def _create_course(session: Session, outline: Outline) -> _Loaded:
+    course = Course(slug=STARTER, title=outline.title, solutions="always", join_token=new_token())
+    session.add(course)
+    session.flush()
+    return _Loaded(course_id=course.id, title=course.title, page_digest=digest(""))
+
+
+def _follow_outline(session: Session, loaded: _Loaded, outline: Outline) -> bool:
+    """Update the title, page and order, and remember them. False if the course has been deleted."""
+    course = session.get(Course, loaded.course_id, with_for_update={"key_share": True})
+    if not course or course.is_deleted:
+        return False
+    if course.title == loaded.title:
+        course.title = loaded.title = outline.title
+    if digest(course.page or "") == loaded.page_digest:
+        course.page, loaded.page_digest = outline.page, digest(outline.page)
+    exercises = session.scalars(select(Exercise).filter_by(course_id=course.id)).all()
+    if all(exercise.position == loaded.positions.get(exercise.slug) for exercise in exercises):
+        positions = {slug: position for position, slug in enumerate(outline.exercises)}
+        for exercise in exercises:
+            if exercise.bundled_digest:
+                exercise.position = loaded.positions[exercise.slug] = positions.get(exercise.slug)
+    session.merge(Secret(name=_LOADED, value=loaded.model_dump_json()))
+    return True
+
+
+def _is_due(session: Session, loaded: _Loaded, slug: str, files: dict[str, bytes]) -> bool:
+    exercise = session.scalar(select(Exercise).filter_by(course_id=loaded.course_id, slug=slug))
+    if not exercise:
+        course = session.get(Course, loaded.course_id)
+        return slug not in loaded.positions and course is not None and not course.is_deleted
+    if exercise.bundled_digest in (None, _digest_of(files)):
+        return False
+    current = select(ExerciseVersion.files).join_from(Exercise, ExerciseVersion, CURRENT_VERSION)
+    stored = session.scalars(current.where(Exercise.id == exercise.id)).one()
+    return _digest_of(msgpack.unpackb(stored)) == exercise.bundled_digest
+
+
+def _digest_of(files: dict[str, bytes]) -> str:
+    return digest(*(part for file in sorted(files.items()) for part in file))

@@ -1,0 +1,1 @@
+"""Tells webhooks and LMSs about results and marks, with retries."""

@@ -1,0 +1,232 @@
+"""Which scores an LMS is owed. A row only says that one may have changed: its value is read as it is sent."""
+
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from functools import cache
+from typing import Any
+
+from sqlalchemy import (
+    Executable,
+    Integer,
+    Text,
+    and_,
+    bindparam,
+    cast,
+    event,
+    exists,
+    false,
+    literal,
+    or_,
+    select,
+)
+from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.orm import Session, aliased
+
+from grader.services.core.mark_locks import lock
+from grader.services.outbox.delivery_queue import again, close, ring_on_commit
+from grader.store.database import DatabaseClock
+from grader.store.models import Exercise, Job, Submission
+from grader.store.models.assignments import Assignment
+from grader.store.models.base import UtcDateTime, now
+from grader.store.models.lti import LineItem, LinkedCourse, LmsUser, Platform
+from grader.store.models.marks import Mark
+from grader.store.models.outbox import Delivery
+
+# Joins a line item to the exercises that make up its score.
+COVERS = or_(Exercise.id == LineItem.exercise_id, Exercise.assignment_id == LineItem.assignment_id)
+
+
+@dataclass(frozen=True)
+class Score:
+    platform: Platform
+    line_item_url: str
+    user: str  # as the LMS knows them
+    given: float | None  # None takes back a score that was sent
+    maximum: float
+    submitted_at: datetime | None
+    newest_at: datetime | None  # when the newest work reported so far, with this, really came
+    is_new_attempt: bool
+    timestamp: datetime
+
+    @property
+    def content(self) -> str:
+        return f"{self.given} of {self.maximum}, submitted at {self.submitted_at}, for {self.line_item_url}"
+
+    def as_accepted(self) -> dict[str, Any]:
+        return {"lms_has": self.content, "lms_submitted_at": self.newest_at}
+
+
+@dataclass
+class Owed:
+    """What a transaction has touched, by id."""
+
+    marked: set[int] = field(default_factory=set)  # exercises, for `marked_students` alone
+    marked_students: set[int] = field(default_factory=set)
+    exercises: set[int] = field(default_factory=set)
+    assignments: set[int] = field(default_factory=set)
+    line_items: set[int] = field(default_factory=set)
+    enrolments: set[int] = field(default_factory=set)
+
+
+def owed(session: Session) -> Owed:
+    """Add to it. Its rows are written last and in one order, so that transactions cannot deadlock on them."""
+    if "owed" not in session.info:
+        session.info["owed"] = Owed()
+        event.listen(session, "before_commit", _write)
+        ring_on_commit(session)
+    found: Owed = session.info["owed"]
+    return found
+
+
+def send_existing(
+    session: Session, *, line_item_id: int | None = None, enrolment_id: int | None = None
+) -> None:
+    """Call it in the transaction that first links a line item or an LMS's user, to send the marks so far."""
+    # The locks are for a mark that is being changed just now, by a transaction that cannot see this link.
+    if line_item_id:
+        owed(session).line_items.add(line_item_id)
+        covered = select(Exercise.id).join(LineItem, COVERS).where(LineItem.id == line_item_id)
+        _lock(session, session.scalars(covered), None)
+    if enrolment_id:
+        owed(session).enrolments.add(enrolment_id)
+        in_hand = select(Submission.exercise_id).join(Job).where(Job.enrolment_id == enrolment_id)
+        _lock(session, session.scalars(in_hand), enrolment_id)
+
+
+def lateness_changed(session: Session, assignment_id: int) -> None:
+    """The time that is reported for late work may differ now, even where no mark does."""
+    owed(session).exercises.update(
+        session.scalars(select(Exercise.id).filter_by(assignment_id=assignment_id))
+    )
+
+
+def prepare(session: Session, delivery: Delivery) -> Score | None:
+    """For one that was just claimed. Closes it, and gives None, if there is nothing to tell the LMS."""
+    item, user, platform = session.execute(
+        select(LineItem, LmsUser, Platform)
+        .join_from(LineItem, LinkedCourse)
+        .join(Platform)
+        .join(LmsUser, LmsUser.linked_course_id == LinkedCourse.id)
+        .where(LineItem.id == delivery.line_item_id, LmsUser.id == delivery.lms_user_id)
+    ).one()
+    given, maximum, submitted_at, received_at = _total(session, item.id, user.enrolment_id)
+    # Moodle compares whole seconds. A try whose answer was lost may have arrived, so each try counts.
+    stamp = max(int(time.time()), (delivery.stamp or 0) + 1)
+    newest_at = max(filter(None, (received_at, delivery.lms_submitted_at)), default=None)
+    is_new = newest_at != delivery.lms_submitted_at
+    timestamp = datetime.fromtimestamp(stamp, UTC)
+    score = Score(platform, item.url, user.sub, given, maximum, submitted_at, newest_at, is_new, timestamp)
+    if given is None and delivery.stamp is None:
+        session.delete(delivery)
+    elif score.content == delivery.lms_has:
+        close(delivery, "delivered", "The LMS has this score already.")
+    elif not user.is_student:
+        close(delivery, "failed", "Not sent, since the LMS no longer lists them as a student.")
+    else:
+        delivery.stamp, delivery.lms_has = stamp, None
+        return score
+    return None
+
+
+def _total(
+    session: Session, line_item_id: int, enrolment_id: int
+) -> tuple[float | None, float, datetime | None, datetime | None]:
+    """The score, its maximum, the time to report, and when the latest work that counts really came."""
+    rows = session.execute(
+        select(
+            Exercise.points,
+            Mark.score,
+            Submission.received_at,
+            Assignment.due_at,
+            Assignment.late_penalty,
+            Assignment.lms_owns_lateness,
+        )
+        .join_from(LineItem, Exercise, COVERS)
+        .outerjoin(Assignment, Assignment.id == Exercise.assignment_id)
+        .outerjoin(Mark, and_(Mark.exercise_id == Exercise.id, Mark.enrolment_id == enrolment_id))
+        .outerjoin(Submission, Submission.id == Mark.submission_id)
+        .where(LineItem.id == line_item_id)
+        .order_by(Exercise.id)
+    ).all()
+    # A maximum must be above 0, so where nothing has points, each exercise counts as one.
+    weights = [row.points for row in rows] if any(row.points for row in rows) else [1.0] * len(rows)
+    earned = [row.score * weight for row, weight in zip(rows, weights, strict=True) if row.score is not None]
+    times = [_reported_time(row) for row in rows if row.received_at]
+    received_at = max((row.received_at for row in rows if row.received_at), default=None)
+    given = round(sum(earned), 6) if earned else None
+    return given, round(sum(weights), 6) or 1.0, max(times, default=None), received_at
+
+
+def _reported_time(row: Any) -> datetime:
+    """The real one, unless lateness is ours to penalise: an LMS that saw late work would do so again."""
+    received_at: datetime = row.received_at
+    is_ours = row.due_at and row.late_penalty and not row.lms_owns_lateness
+    return min(received_at, row.due_at) if is_ours else received_at
+
+
+def _lock(session: Session, exercise_ids: Iterable[int], enrolment_id: int | None) -> None:
+    for exercise_id in sorted(set(exercise_ids)):
+        lock(session, exercise_id, enrolment_id)
+
+
+def _write(session: Session) -> None:
+    session.flush()
+    touched = {name: list(ids) for name, ids in vars(owed(session)).items() if ids}
+    connection = session.connection()
+    connection.execute(_queueing(connection.dialect.name, tuple(touched)), touched | {"now": now()})
+
+
+def _ids(name: str) -> Any:
+    return bindparam(name, type_=Integer, expanding=True)
+
+
+def _covering(name: str) -> Any:
+    exercise = aliased(Exercise)
+    assignments = select(exercise.assignment_id).where(exercise.id.in_(_ids(name)))
+    return or_(LineItem.exercise_id.in_(_ids(name)), LineItem.assignment_id.in_(assignments))
+
+
+@cache  # so that grading does not wait for it to be built
+def _queueing(dialect: str, touched: tuple[str, ...]) -> Executable:
+    """Starts a row over, or adds one where there is a mark to send. `touched` names fields of `Owed`."""
+    matches = {
+        "marked": and_(_covering("marked"), LmsUser.enrolment_id.in_(_ids("marked_students"))),
+        "exercises": _covering("exercises"),
+        "assignments": LineItem.assignment_id.in_(_ids("assignments")),
+        "line_items": LineItem.id.in_(_ids("line_items")),
+        "enrolments": LmsUser.enrolment_id.in_(_ids("enrolments")),
+    }
+    wanted = or_(false(), *(match for name, match in matches.items() if name in touched))
+    has_mark = exists().where(
+        Mark.enrolment_id == LmsUser.enrolment_id,
+        Mark.exercise_id == Exercise.id,
+        Mark.score.is_not(None),
+        COVERS,
+    )
+    has_row = exists().where(Delivery.line_item_id == LineItem.id, Delivery.lms_user_id == LmsUser.id)
+    columns: dict[str, Any] = {
+        "line_item_id": LineItem.id,
+        "lms_user_id": LmsUser.id,
+        "course_id": LinkedCourse.course_id,
+        "enrolment_id": LmsUser.enrolment_id,
+        "event": literal("score", Text),
+        "destination": literal("lms ", Text) + cast(LinkedCourse.id, Text),
+        "queued_at": bindparam("now", type_=UtcDateTime),
+        "due_at": DatabaseClock(),
+    }
+    rows = (
+        select(*(value.label(name) for name, value in columns.items()))
+        .join_from(LineItem, LinkedCourse)
+        .join(LmsUser, LmsUser.linked_course_id == LinkedCourse.id)
+        .where(wanted, LmsUser.is_student, or_(has_row, has_mark))
+        .order_by(LineItem.id, LmsUser.id)
+        .with_for_update(read=True, key_share=True, of=[LineItem, LmsUser])
+    )
+    insert = postgresql.insert if dialect == "postgresql" else sqlite.insert
+    add = insert(Delivery).from_select(list(columns), rows)
+    latest = {"queued_at": add.excluded.queued_at, "enrolment_id": add.excluded.enrolment_id}
+    return add.on_conflict_do_update(
+        index_elements=["line_item_id", "lms_user_id"], set_=again(DatabaseClock()) | latest
+    )

@@ -1,0 +1,1 @@
+"""Who is enrolled in a course."""

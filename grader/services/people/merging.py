@@ -1,0 +1,132 @@
+"""One person who is in a course twice: finding the likely pairs, and making each one enrolment."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from sqlalchemy import select, union
+from sqlalchemy.orm import Session
+
+from grader.services.access import audit
+from grader.services.access.course_access import get_course
+from grader.services.access.rights import Actor
+from grader.services.core.context import Context
+from grader.services.core.errors import Invalid
+from grader.services.core.text import folded
+from grader.services.marks import marks
+from grader.services.outbox import outbox
+from grader.services.people import enrolments, people
+from grader.services.people.people import Person
+from grader.store.models import Submission
+from grader.store.models.marks import Mark
+
+Likeness = Literal["email", "name"]
+
+
+@dataclass(frozen=True)
+class Pair:
+    kept: Person  # has no account
+    other: Person
+    same: Likeness
+
+
+@dataclass(frozen=True)
+class Matches:
+    pairs: list[Pair]
+    unconfirmed: list[Person]  # who took the roster's row for their email as they joined
+
+
+def likely_matches(context: Context, actor: Actor, course_slug: str) -> Matches:
+    """Students only, each in at most one pair. Anyone can type a name or an email, so staff decide."""
+    course = get_course(context, actor, course_slug, needs="people")
+    with context.reading() as session:
+        present = [each for each in people.people_of(session, course.id) if not each.removed_at]
+    students = [each for each in present if each.role == "student"]
+    pairs = list(_pairs(students, _emails, "email"))
+    for pair in _pairs(students, _names, "name"):
+        # Two with student ids of their own are namesakes.
+        if not all(each.external_id and not each.id_is_made_up for each in (pair.kept, pair.other)):
+            pairs.append(pair)
+    paired: set[int] = set()
+    distinct = []
+    for pair in pairs:
+        if paired.isdisjoint(both := (pair.kept.id, pair.other.id)):
+            paired.update(both)
+            distinct.append(pair)
+    return Matches(distinct, [each for each in present if each.matched_by_email])
+
+
+def merge(context: Context, actor: Actor, course_slug: str, kept_id: int, other_id: int) -> Person:
+    """All that `other_id` has moves to `kept_id`. It cannot be undone."""
+    course = get_course(context, actor, course_slug, needs="people")
+    with context.writing() as session:
+        kept, other = (people.to_change(session, course, each) for each in (kept_id, other_id))
+        if kept is other:
+            raise Invalid("other", "Choose two different people.")
+        if kept.role != other.role:
+            raise Invalid("other", "These two have different roles. Give them the same role first.")
+        enrolments.merge(session, kept, other)
+        audit.record(
+            session, actor, course.id, "merged another enrolment into this one", enrolment_id=kept.id
+        )
+        return people.person_of(session, kept)
+
+
+def settle_match(context: Context, actor: Actor, course_slug: str, enrolment_id: int, *, same: bool) -> None:
+    """Say whether an account is the person whose row on the roster it took. If not, the two are parted."""
+    course = get_course(context, actor, course_slug, needs="people")
+    with context.writing() as session:
+        enrolment = people.to_change(session, course, enrolment_id)
+        _lock_marks(session, enrolment.id)
+        session.refresh(enrolment, with_for_update=True)  # Work from outside may be parting them now.
+        if not enrolment.matched_by_email:
+            raise Invalid("person", "This match was settled, or undone, since the page was shown.")
+        if same:
+            enrolment.matched_by_email, enrolment.roster_name = False, None
+            _announce_marks(session, enrolment.id)
+        else:
+            enrolments.unmatch(session, enrolment)
+        action = (
+            "confirmed this account's row on the roster" if same else "parted this account from the roster"
+        )
+        audit.record(session, actor, course.id, action, enrolment_id=enrolment.id)
+
+
+def _lock_marks(session: Session, enrolment_id: int) -> None:
+    touched = (select(each.exercise_id).filter_by(enrolment_id=enrolment_id) for each in (Submission, Mark))
+    for exercise_id in sorted(session.scalars(union(*touched))):
+        marks.lock(session, exercise_id, enrolment_id)
+
+
+def _announce_marks(session: Session, enrolment_id: int) -> None:
+    """Until now, webhooks were not told whose they are."""
+    session.flush()
+    marked = select(Mark.exercise_id).filter_by(enrolment_id=enrolment_id).where(Mark.score.is_not(None))
+    for exercise_id in session.scalars(marked.order_by(Mark.exercise_id)).all():
+        outbox.marks_changed(session, exercise_id, {enrolment_id: True})
+
+
+def _pairs(students: list[Person], keys: Callable[[Person], set[str]], same: Likeness) -> Iterator[Pair]:
+    sharing = defaultdict(list)
+    for student in students:
+        for key in sorted(keys(student)):
+            sharing[key].append(student)
+    for group in sharing.values():
+        if len(group) == 2:
+            kept, other = sorted(
+                group, key=lambda each: (bool(each.account_email), not each.external_id, each.id)
+            )
+            if not kept.account_email:
+                yield Pair(kept, other, same)
+
+
+def _emails(person: Person) -> set[str]:
+    known = person.account_email, person.email, person.login, person.external_id
+    return {text.lower() for text in known if text and "@" in text}
+
+
+def _names(person: Person) -> set[str]:
+    """The same for "One, Student" as for "student one"."""
+    return {" ".join(sorted(re.findall(r"\w+", folded(person.name))))} - {""}

@@ -1,0 +1,200 @@
+"""Who is in a course: their roles, removing them and bringing them back, and the link to join by."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, get_args
+
+from sqlalchemy import exists, select, update
+from sqlalchemy.orm import Session
+
+from grader.services.access import audit, token_validity
+from grader.services.access.course_access import CourseView, get_course, lock_course
+from grader.services.access.rights import RIGHTS_OF_ROLE, Actor, require
+from grader.services.core.context import Context
+from grader.services.core.errors import Invalid, NotFound
+from grader.services.core.text import folded, is_id, new_token
+from grader.store.models import Course, Enrolment, Role, User
+from grader.store.models.base import now
+
+PAGE_SIZE = 50
+ROLES: tuple[Role, ...] = get_args(Role)  # highest first
+
+
+@dataclass(frozen=True)
+class Person:
+    id: int  # of the enrolment
+    name: str
+    account_email: str | None  # None for someone who has no account
+    role: Role
+    external_id: str | None
+    email: str | None  # the roster's
+    login: str | None
+    section: str | None
+    matched_by_email: bool
+    removed_at: datetime | None
+    id_is_made_up: bool
+
+
+@dataclass(frozen=True)
+class PeoplePage:
+    people: list[Person]
+    total: int  # on all pages
+    next_after: int | None
+
+
+_PEOPLE = select(
+    Enrolment.id,
+    User.name,
+    User.email,
+    Enrolment.role,
+    Enrolment.external_id,
+    Enrolment.email,
+    Enrolment.login,
+    Enrolment.section,
+    Enrolment.matched_by_email,
+    Enrolment.removed_at,
+    Enrolment.id_is_made_up,
+).join_from(Enrolment, User)
+
+
+def list_people(
+    context: Context,
+    actor: Actor,
+    course_slug: str,
+    *,
+    search: str = "",
+    removed: bool = False,
+    after: int | None = None,
+) -> PeoplePage:
+    """Staff first, then by name. `after` is the `next_after` of the page before."""
+    course = get_course(context, actor, course_slug, needs="read")
+    with context.reading() as session:
+        everyone = people_of(session, course.id)
+    # Searched here, since SQLite knows neither the case nor the accents of letters beyond ASCII.
+    words = folded(search[:255]).split()
+    found = [each for each in everyone if bool(each.removed_at) == removed and _matches(each, words)]
+    last = next((each for each in everyone if each.id == after), None)
+    if after is not None and not last:
+        raise NotFound("The list has changed. Start again from its first page.")
+    rest = [each for each in found if _order(each) > _order(last)] if last else found
+    return PeoplePage(rest[:PAGE_SIZE], len(found), rest[PAGE_SIZE - 1].id if rest[PAGE_SIZE:] else None)
+
+
+def get_person(context: Context, actor: Actor, course_slug: str, enrolment_id: int) -> Person:
+    course = get_course(context, actor, course_slug, needs="read")
+    with context.reading() as session:
+        return person_of(session, enrolment_in(session, course.id, enrolment_id))
+
+
+def set_role(context: Context, actor: Actor, course_slug: str, enrolment_id: int, role: str) -> Person:
+    course = get_course(context, actor, course_slug, needs="people")
+    new_role = grantable_role(course, role)
+    with context.writing() as session:
+        enrolment = to_change(session, course, enrolment_id)
+        if enrolment.role != new_role:
+            _keep_an_instructor(session, enrolment, "role")
+            action = f"changed the role from {enrolment.role} to {new_role}"
+            audit.record(session, actor, course.id, action, enrolment_id=enrolment.id)
+            enrolment.role = new_role
+            if new_role == "instructor" and actor.is_admin_in_person:
+                session.get_one(User, enrolment.user_id).creates_courses = True
+            token_validity.sweep(session, [enrolment.user_id])
+        return person_of(session, enrolment)
+
+
+def set_removed(context: Context, actor: Actor, course_slug: str, enrolment_id: int, removed: bool) -> Person:
+    """Someone who is removed loses their rights in the course, and none of their work."""
+    course = get_course(context, actor, course_slug, needs="people")
+    with context.writing() as session:
+        enrolment = to_change(session, course, enrolment_id)
+        if bool(enrolment.removed_at) != removed:
+            _keep_an_instructor(session, enrolment, "person")
+            action = "removed this person from the course" if removed else "brought this person back"
+            audit.record(session, actor, course.id, action, enrolment_id=enrolment.id)
+            enrolment.removed_at = now() if removed else None
+            token_validity.sweep(session, [enrolment.user_id])
+        return person_of(session, enrolment)
+
+
+def renew_join_link(context: Context, actor: Actor, course_slug: str) -> str:
+    """Gives the new link's token. The old link stops working."""
+    token = new_token()
+    _set_join_link(context, actor, course_slug, "made a new join link", join_token=token, is_joinable=True)
+    return token
+
+
+def revoke_join_link(context: Context, actor: Actor, course_slug: str) -> None:
+    _set_join_link(context, actor, course_slug, "turned the join link off", is_joinable=False)
+
+
+def people_of(session: Session, course_id: int) -> list[Person]:
+    rows = session.execute(_PEOPLE.where(Enrolment.course_id == course_id))
+    return sorted(map(_person, rows), key=_order)
+
+
+def person_of(session: Session, enrolment: Enrolment) -> Person:
+    return _person(session.execute(_PEOPLE.where(Enrolment.id == enrolment.id)).one())
+
+
+def enrolment_in(session: Session, course_id: int, enrolment_id: int) -> Enrolment:
+    query = select(Enrolment).filter_by(id=enrolment_id, course_id=course_id)
+    if not is_id(enrolment_id) or not (enrolment := session.scalar(query)):
+        raise NotFound("There is no such person in this course.")
+    return enrolment
+
+
+def to_change(session: Session, course: CourseView, enrolment_id: int) -> Enrolment:
+    lock_course(session, course.id)
+    enrolment = enrolment_in(session, course.id, enrolment_id)
+    grantable_role(course, enrolment.role)
+    return enrolment
+
+
+def grantable_role(course: CourseView, role: str) -> Role:
+    """A token that may manage people still cannot hand out, or take away, rights that it lacks."""
+    if role not in ROLES:
+        raise Invalid("role", f"Choose one of: {', '.join(ROLES)}.")
+    for right in sorted(RIGHTS_OF_ROLE[role] - RIGHTS_OF_ROLE["student"]):
+        require(course.rights, right)
+    return role
+
+
+def _person(row: Any) -> Person:
+    return Person(*row)
+
+
+def _order(person: Person) -> tuple[int, str, int]:
+    return ROLES.index(person.role), folded(person.name), person.id
+
+
+def _matches(person: Person, words: list[str]) -> bool:
+    if not words:
+        return True
+    known = person.name, person.account_email, person.external_id, person.email, person.login, person.section
+    text = folded(" ".join(filter(None, known)))
+    return all(word.strip(",") in text or word == person.role for word in words)
+
+
+def is_last_instructor(session: Session, leaving: Enrolment) -> bool:
+    if leaving.role != "instructor" or leaving.removed_at:
+        return False
+    lock_course(session, leaving.course_id)
+    another = exists().where(
+        Enrolment.course_id == leaving.course_id,
+        Enrolment.role == "instructor",
+        Enrolment.removed_at.is_(None),
+        Enrolment.id != leaving.id,
+    )
+    return not session.scalar(select(another))
+
+
+def _keep_an_instructor(session: Session, leaving: Enrolment, field: str) -> None:
+    if is_last_instructor(session, leaving):
+        raise Invalid(field, "A course must keep an instructor. Make someone else one first.")
+
+
+def _set_join_link(context: Context, actor: Actor, course_slug: str, action: str, **values: object) -> None:
+    course = get_course(context, actor, course_slug, needs="people")
+    with context.writing() as session:
+        session.execute(update(Course).filter_by(id=course.id).values(**values))
+        audit.record(session, actor, course.id, action)

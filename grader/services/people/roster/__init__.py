@@ -1,0 +1,1 @@
+"""Imports a course's students from a CSV or xlsx file."""

@@ -1,0 +1,159 @@
+"""Importing a roster: a preview, and then exactly what it showed."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from sqlalchemy import select, update
+from sqlalchemy.exc import IntegrityError
+from sqlalchemy.orm import Session
+
+from grader.services.access import audit, token_validity
+from grader.services.access.course_access import get_course, lock_course
+from grader.services.access.rights import Actor
+from grader.services.core.context import Context
+from grader.services.core.errors import Conflict, Invalid
+from grader.services.core.text import digest
+from grader.services.people import enrolments
+from grader.services.people.roster.columns import Column, Meaning, Source
+from grader.services.people.roster.entries import Roster, read_roster
+from grader.services.people.roster.plan import Absentee, Line, Outcome, plan
+from grader.store.models import Enrolment, User
+from grader.store.models.base import now
+
+_STALE = "The course's people or the choice of columns changed after the preview, so nothing was imported."
+
+
+@dataclass(frozen=True)
+class Preview:
+    source: Source | None  # the LMS whose export this looks like
+    sheet: str | None
+    other_sheets: tuple[str, ...]  # not read, though they look like rosters too
+    heading_row: int | None
+    columns: tuple[Column, ...]
+    lines: tuple[Line, ...]
+    absent: tuple[Absentee, ...]  # students of the course who are not in the file
+    fingerprint: str
+
+    def those(self, outcome: Outcome) -> list[Line]:
+        return [line for line in self.lines if line.outcome == outcome]
+
+    @property
+    def has_changes(self) -> bool:
+        return any(line.outcome in ("new", "changed") for line in self.lines)
+
+    @property
+    def faulty(self) -> list[Line]:
+        return [line for line in self.lines if line.is_faulty]
+
+    @property
+    def may_remove(self) -> bool:
+        """An absent student may be in a row that could not be read."""
+        return not self.faulty and any(line.outcome != "skipped" for line in self.lines)
+
+
+@dataclass(frozen=True)
+class Imported:
+    added: int
+    changed: int
+    removed: int
+    skipped: int
+
+
+def preview_roster(
+    context: Context,
+    actor: Actor,
+    course_slug: str,
+    file: bytes,
+    *,
+    columns: Mapping[int, Meaning | None] | None = None,
+) -> Preview:
+    """`columns` says what columns hold, by their numbers from 1, in place of what their headings suggest."""
+    course_id = get_course(context, actor, course_slug, needs="people").id
+    roster = read_roster(file, columns)
+    with context.reading() as session:
+        return _preview(session, course_id, roster)
+
+
+def import_roster(
+    context: Context,
+    actor: Actor,
+    course_slug: str,
+    file: bytes,
+    *,
+    fingerprint: str,
+    columns: Mapping[int, Meaning | None] | None = None,
+    remove_absent: bool = False,
+) -> Imported:
+    """Do all that the preview with this fingerprint showed or, if it no longer holds, nothing."""
+    course_id = get_course(context, actor, course_slug, needs="people").id
+    roster = read_roster(file, columns)
+    try:
+        with context.writing() as session:
+            lock_course(session, course_id)
+            preview = _preview(session, course_id, roster)
+            leaving = preview.absent if remove_absent else ()
+            if leaving and not preview.may_remove:
+                raise Invalid("remove_absent", "Nobody is removed by a file whose rows cannot all be read.")
+            new, changed, skipped = preview.those("new"), preview.those("changed"), preview.those("skipped")
+            if preview.has_changes or leaving:
+                if fingerprint != preview.fingerprint:
+                    raise Conflict(_STALE)
+                _apply(session, actor, course_id, new, changed, leaving)
+    except IntegrityError:  # an LMS brought in one of them just now
+        raise Conflict(_STALE) from None
+    return Imported(len(new), len(changed), len(leaving), len(skipped))
+
+
+def _preview(session: Session, course_id: int, roster: Roster) -> Preview:
+    lines, absent = plan(session, course_id, roster.entries)
+    layout = roster.layout
+    return Preview(
+        source=layout.source,
+        sheet=layout.table.sheet,
+        other_sheets=layout.other_sheets,
+        heading_row=layout.headings.number or None,
+        columns=layout.columns,
+        lines=tuple(lines),
+        absent=tuple(absent),
+        fingerprint=digest(repr((course_id, lines, absent))),
+    )
+
+
+def _apply(
+    session: Session,
+    actor: Actor,
+    course_id: int,
+    new: list[Line],
+    changed: list[Line],
+    leaving: tuple[Absentee, ...],
+) -> None:
+    # Loaded together, so that the rows below cost no query each.
+    people = {each.id: each for each in session.scalars(select(Enrolment).filter_by(course_id=course_id))}
+    for line in changed:
+        enrolment = people[line.enrolment_id or 0]
+        for change in line.changes:
+            if change.field == "name":
+                session.execute(update(User).filter_by(id=enrolment.user_id).values(name=change.after))
+            elif change.field == "external_id":
+                enrolments.give_id(session, enrolment, change.after)
+            else:
+                setattr(enrolment, change.field, change.after)
+        enrolment.matched_by_email |= line.matched_by_email
+        if enrolment.matched_by_email:
+            enrolment.roster_name = line.details.name or enrolment.roster_name
+        if line.returns:
+            enrolment.removed_at = None
+            audit.record(
+                session, actor, course_id, "brought back a student by a roster", enrolment_id=enrolment.id
+            )
+    for absentee in leaving:
+        people[absentee.enrolment_id].removed_at = now()
+        action = "removed a student who was not in the roster"
+        audit.record(session, actor, course_id, action, enrolment_id=absentee.enrolment_id)
+    token_validity.sweep(session, [people[each.enrolment_id].user_id for each in leaving])
+    for line in new:
+        fields = {name: getattr(line.details, name) for name in enrolments.ROSTER_FIELDS}
+        name = line.details.name or fields["email"] or fields["login"] or fields["external_id"]
+        enrolments.add(session, course_id, name or fields["canvas_id"], **fields)
+    action = f"imported a roster: {len(new)} new, {len(changed)} changed, {len(leaving)} removed"
+    audit.record(session, actor, course_id, action)

@@ -1,0 +1,1 @@
+"""The queue of grading jobs, and the threads that work through it."""

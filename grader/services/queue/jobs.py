@@ -1,0 +1,160 @@
+"""The queue, which is the `jobs` table: claiming a job, keeping its lease, and giving it back."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
+
+from sqlalchemy import Double, Label, and_, bindparam, delete, func, insert, select, update
+from sqlalchemy.orm import Session
+
+from grader.engine.model.report import Report
+from grader.engine.model.source import decode_text
+from grader.services.core.context import Context
+from grader.services.core.text import new_token
+from grader.services.insight.symptoms import note_symptom
+from grader.services.marks import marks
+from grader.services.queue.lanes import JOINING, next_in
+from grader.services.queue.results import add_result, count_result
+from grader.store.database import DatabaseClock
+from grader.store.models.base import now
+from grader.store.models.regrades import PreviewedResult
+from grader.store.models.submissions import Job, Lane, Run, Submission
+
+LEASE_SECONDS = 15.0
+RUNS_KEPT_FOR = timedelta(days=1)
+
+_LATER = DatabaseClock() + bindparam("seconds", type_=Double)
+_SUBMITTED, _TRIED_OUT = Submission.id == Job.submission_id, Run.id == Job.run_id
+
+
+def _of_the_work(name: str) -> Label[Any]:
+    """A column of the job's submission, or else of its run."""
+    either = select(getattr(Submission, name)).where(_SUBMITTED), select(getattr(Run, name)).where(_TRIED_OUT)
+    return func.coalesce(*(query.correlate(Job).scalar_subquery() for query in either)).label(name)
+
+
+_CLAIM = {
+    lane: update(Job)
+    .where(Job.id == next_in(lane))
+    .values(lease=bindparam("holder"), claimable_at=_LATER, tries=Job.tries + 1)
+    .returning(
+        Job.id.label("job_id"),
+        *(Job.tries, Job.submission_id, Job.run_id, Job.enrolment_id, Job.version_id, Job.regrade_id),
+        *map(_of_the_work, ("public_id", "source", "exercise_id")),
+        select(Run.call).where(_TRIED_OUT).correlate(Job).scalar_subquery().label("call"),
+    )
+    for lane in Lane
+}
+_STILL_HELD = and_(Job.id == bindparam("job_id"), Job.lease == bindparam("holder"))
+_RENEW = update(Job).where(_STILL_HELD).values(claimable_at=_LATER)
+_RELEASE = _RENEW.values(lease=None)
+_MOVE = _RELEASE.values(tries=Job.tries - 1, **JOINING)
+_REFUND = update(Job).where(Job.tries > 0).values(tries=Job.tries - 1)
+_REMOVE = delete(Job).where(_STILL_HELD)
+_PREVIEW = insert(PreviewedResult)
+_VERDICT = select(Submission.verdict).where(Submission.id == bindparam("id"))
+_ANSWER_RUN = update(Run).where(Run.id == bindparam("run_id"))
+
+
+class LeaseLost(Exception):
+    """The lease ran out and another grader took the job, or a regrade started it over or was discarded."""
+
+
+@dataclass(frozen=True)
+class Claim:
+    job_id: int
+    tries: int  # this one included
+    submission_id: int | None
+    run_id: int | None
+    enrolment_id: int
+    exercise_id: int
+    version_id: int
+    regrade_id: int | None
+    lane: Lane
+    lease: str
+    public_id: str
+    source: bytes
+    call: str | None
+
+    @property
+    def held(self) -> dict[str, object]:
+        return {"job_id": self.job_id, "holder": self.lease}
+
+    @property
+    def logged(self) -> dict[str, object]:
+        name = "run_id" if self.run_id else "submission_id"
+        return {name: self.public_id, "lane": self.lane.name.lower(), "try": self.tries}
+
+
+def claim_next(context: Context, lane: Lane = Lane.NEW) -> Claim | None:
+    """It need not reach the disk: if a crash undoes it, the lease is lost and the job is claimed again."""
+    lease = new_token()
+    for job in context.execute_unflushed(_CLAIM[lane], {"holder": lease, "seconds": LEASE_SECONDS}):
+        columns = job._asdict()
+        call = columns.pop("call")
+        return Claim(**columns, lane=lane, lease=lease, call=decode_text(call) if call else None)
+    return None
+
+
+def renew(context: Context, claim: Claim) -> None:
+    with context.writing() as session:
+        if not session.connection().execute(_RENEW, claim.held | {"seconds": LEASE_SECONDS}).rowcount:
+            raise LeaseLost
+
+
+def release(context: Context, claim: Claim, pause_seconds: float) -> None:
+    """After a try that failed."""
+    with context.writing() as session:
+        session.connection().execute(_RELEASE, claim.held | {"seconds": pause_seconds})
+
+
+def give_back(context: Context, claim: Claim) -> None:
+    """After a try that was cut short. It does not count, even if the job has changed hands since."""
+    # Not by the job's id, which SQLite reuses.
+    same_work = Job.run_id == claim.run_id if claim.run_id else Job.submission_id == claim.submission_id
+    with context.writing() as session:
+        session.connection().execute(_REFUND.where(same_work))
+        session.connection().execute(_RELEASE, claim.held | {"seconds": 0})
+
+
+def move_to_slow_lane(context: Context, claim: Claim) -> None:
+    move = {"seconds": 0, "student": claim.enrolment_id, "to_lane": Lane.SLOW.value}
+    with context.writing() as session:
+        session.connection().execute(_MOVE, claim.held | move)
+    context.wakeups.slow_jobs.ring()
+
+
+def finish(context: Context, claim: Claim, report: Report) -> None:
+    """Swap the job for its result in one transaction, so that each job ends in exactly one."""
+    with context.writing() as session:
+        connection = session.connection()
+        if claim.submission_id:
+            marks.lock(session, claim.exercise_id, claim.enrolment_id)
+        if not connection.execute(_REMOVE, claim.held).rowcount:
+            raise LeaseLost
+        if claim.submission_id:
+            _store(session, claim, claim.submission_id, report)
+        else:
+            connection.execute(_ANSWER_RUN, {"run_id": claim.run_id, "report": report.as_json()})
+    if claim.lane is not Lane.BULK:  # Nobody waits for a submission that has a result.
+        context.wakeups.announce_result(claim.public_id, report)
+
+
+def _store(session: Session, claim: Claim, submission_id: int, report: Report) -> None:
+    connection = session.connection()
+    if report.verdict == "grader_error" and not claim.regrade_id:
+        earlier = connection.scalar(_VERDICT, {"id": submission_id})
+        if earlier not in (None, "grader_error"):
+            return  # Our own fault never replaces a real result.
+    result_id = add_result(session, submission_id, claim.version_id, report)
+    note_symptom(session, result_id, report)
+    if claim.regrade_id:
+        connection.execute(_PREVIEW, {"result_id": result_id, "regrade_id": claim.regrade_id})
+    else:
+        count_result(session, submission_id, result_id, report, claim.exercise_id, claim.enrolment_id)
+
+
+def prune_runs(context: Context) -> None:
+    with context.writing() as session:
+        old = delete(Run).where(Run.received_at < now() - RUNS_KEPT_FOR, Run.report.is_not(None))
+        session.connection().execute(old)

@@ -1,0 +1,29 @@
+"""Storing a submission's result, and making it the one that counts."""
+
+from sqlalchemy import bindparam, insert, update
+from sqlalchemy.orm import Session
+
+from grader.engine.model.report import Report
+from grader.services.marks import marks
+from grader.services.outbox import outbox
+from grader.store.models import Result, Submission
+
+_ADD = insert(Result).returning(Result.id)
+_POINT = update(Submission).where(Submission.id == bindparam("submission"))
+
+
+def add_result(session: Session, submission_id: int, version_id: int, report: Report) -> int:
+    """It is kept, but counts for nothing until `count_result`."""
+    values = {"submission_id": submission_id, "version_id": version_id, "report": report.as_json()}
+    values |= {"verdict": report.verdict, "score": report.score}
+    return int(session.connection().execute(_ADD, values).scalar_one())
+
+
+def count_result(
+    session: Session, submission_id: int, result_id: int, report: Report, exercise_id: int, enrolment_id: int
+) -> None:
+    """The caller holds `marks.lock`."""
+    counted = {"result_id": result_id, "verdict": report.verdict, "score": report.score}
+    session.connection().execute(_POINT, {"submission": submission_id, **counted})
+    outbox.results_counted(session, exercise_id, {submission_id: report})
+    marks.refresh_locked(session, exercise_id, enrolment_id)

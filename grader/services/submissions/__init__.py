@@ -1,0 +1,1 @@
+"""Students' code: submissions, runs and drafts."""

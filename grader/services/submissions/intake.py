@@ -1,0 +1,64 @@
+"""What submissions and runs both pass on their way in: whose they are, and how often they may come."""
+
+import math
+from datetime import datetime, timedelta
+
+from sqlalchemy import bindparam, select
+from sqlalchemy.orm import Session
+
+from grader.engine.model.plurals import count
+from grader.engine.model.source import MAX_SOURCE_BYTES, TOO_LARGE
+from grader.services.access.course_access import role_on_joining
+from grader.services.access.rights import Actor, require
+from grader.services.core.errors import Invalid, Throttled, TooLarge
+from grader.services.exercises.exercises import FoundExercise
+from grader.services.people import enrolments
+from grader.store.models.submissions import Run, Submission
+
+RATE_WINDOW = timedelta(minutes=10)
+
+
+class RateLimit:
+    """For each student in each course. It counts the stored rows, so all servers agree."""
+
+    def __init__(self, table: type[Submission | Run], most: int) -> None:
+        self.most = most
+        self._noun = table.__tablename__
+        self._nth_newest = (
+            select(table.received_at)
+            .where(table.enrolment_id == bindparam("student"), table.received_at > bindparam("since"))
+            .order_by(table.received_at.desc())
+            .offset(bindparam("newer"))
+            .limit(1)
+        )
+
+    def refusal(self, session: Session, enrolment_id: int, at: datetime) -> Throttled | None:
+        window = {"student": enrolment_id, "since": at - RATE_WINDOW, "newer": self.most - 1}
+        if not (oldest := session.connection().scalar(self._nth_newest, window)):
+            return None
+        seconds = (min(oldest, at) + RATE_WINDOW - at).total_seconds()
+        return Throttled(
+            f"A student may send {self.most} {self._noun} in {RATE_WINDOW.seconds // 60} minutes. "
+            f"Try again in {count(math.ceil(seconds / 60), 'minute')}.",
+            seconds,
+        )
+
+
+def check_size(source: bytes) -> None:
+    if len(source) > MAX_SOURCE_BYTES:
+        raise TooLarge("source", TOO_LARGE)
+
+
+def enrolment_of(session: Session, actor: Actor, exercise: FoundExercise, student: str | None = None) -> int:
+    """The actor's own or, for staff, that of the `student` with this external id."""
+    if student is not None:
+        require(exercise.rights, "submit")
+        return enrolments.for_work(session, exercise.course_id, student)
+    if actor.user_id is None:
+        raise Invalid("student", "Say which student this code is from.")
+    require(exercise.rights, "learn")
+    # An administrator may enter any course, and is enrolled on first submitting there.
+    return (
+        exercise.enrolment_id
+        or enrolments.enrol(session, exercise.course_id, actor.user_id, role_on_joining(actor)).id
+    )

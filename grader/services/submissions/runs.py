@@ -1,0 +1,131 @@
+"""Trying code out. A run goes through the queue, but is no submission and costs no attempt."""
+
+from dataclasses import dataclass
+from functools import partial
+
+from sqlalchemy import bindparam, insert, select
+from sqlalchemy.orm import Session
+
+from grader.engine.grading.grade import MAX_CALL_LENGTH
+from grader.engine.model.report import Report, student_view
+from grader.engine.model.source import decode_text, encode_text
+from grader.services.access.rights import Actor, rights_of
+from grader.services.core.conflicts import retry_on_conflict
+from grader.services.core.context import Context
+from grader.services.core.errors import NotFound, TooLarge
+from grader.services.core.text import clean_line, is_line, new_token
+from grader.services.exercises.availability import (
+    AVAILABILITY_COLUMNS,
+    OWN_ASSIGNMENT,
+    availability_of,
+    may_see,
+)
+from grader.services.exercises.exercises import find_exercise
+from grader.services.queue.lanes import IS_RUNNING, PLACE, enqueue
+from grader.services.submissions.intake import RateLimit, check_size, enrolment_of
+from grader.services.submissions.waiting import Progress, read_and_wait, store_and_wait
+from grader.store.models import Course, Enrolment, Exercise
+from grader.store.models.assignments import Assignment
+from grader.store.models.base import now
+from grader.store.models.submissions import Job, Run
+
+RATE_LIMIT = RateLimit(Run, most=600)
+
+_ADD = insert(Run).returning(Run.id)
+_ONE = (
+    select(
+        Course.slug.label("course"),
+        Exercise.slug.label("exercise"),
+        Run.received_at,
+        Enrolment.course_id,
+        Enrolment.user_id,
+        Enrolment.role,
+        Enrolment.removed_at,
+        Run.source,
+        Run.call,
+        Run.report,
+        IS_RUNNING.label("is_running"),
+        PLACE,
+        *AVAILABILITY_COLUMNS,
+    )
+    .join_from(Run, Enrolment)
+    .join_from(Run, Exercise)
+    .join_from(Exercise, Course)
+    .outerjoin(Assignment, OWN_ASSIGNMENT)
+    .outerjoin(Job, Job.run_id == Run.id)
+    .where(Run.public_id == bindparam("public_id"), ~Course.is_deleted)
+)
+
+
+@dataclass(frozen=True)
+class RunView(Progress):
+    call: str | None  # none for a run of the visible cases
+
+
+def start_run(
+    context: Context,
+    actor: Actor,
+    course: str,
+    slug: str,
+    source: bytes,
+    *,
+    call: str | None = None,
+    student: str | None = None,
+    wait: float = 0,
+) -> RunView:
+    """Run the visible cases or, unless it is blank, a `call`. `student` is as for `submit`."""
+    check_size(source)
+    student = None if student is None else clean_line("student", student)
+    call = call and decode_text(encode_text(call))  # as it is stored, with no lone surrogate
+    if call and len(call) > MAX_CALL_LENGTH:
+        raise TooLarge("call", f"A call may be up to {MAX_CALL_LENGTH:,} characters long.")
+    call = call if call and call.strip() else None
+    run_id, received_at = new_token(), now()
+
+    def store(session: Session) -> RunView:
+        exercise = find_exercise(session, actor, course, slug)
+        enrolment_id = enrolment_of(session, actor, exercise, student)
+        if too_many := RATE_LIMIT.refusal(session, enrolment_id, received_at):
+            raise too_many
+        values = {
+            "public_id": run_id,
+            "enrolment_id": enrolment_id,
+            "exercise_id": exercise.id,
+            "received_at": received_at,
+            "call": encode_text(call) if call else None,
+            "source": source,
+        }
+        row_id = session.connection().scalar(_ADD, values)
+        place = enqueue(session, enrolment_id, exercise.version_id, run_id=row_id)
+        return RunView(
+            run_id, course, slug, received_at, "queued", place, report=None, source=source, call=call
+        )
+
+    read = partial(_read, context, actor, run_id)
+    return store_and_wait(context, run_id, partial(retry_on_conflict, context, store), read, wait)
+
+
+def get_run(context: Context, actor: Actor, run_id: str, *, wait: float = 0) -> RunView:
+    """For its author, and for a program that submits for students. Not for staff."""
+    return read_and_wait(context, run_id, partial(_read, context, actor, run_id), wait)
+
+
+def _read(context: Context, actor: Actor, run_id: str) -> RunView:
+    with context.reading() as session:
+        row = session.execute(_ONE, {"public_id": run_id}).first() if is_line(run_id) else None
+    is_own = row and row.user_id == actor.user_id and not row.removed_at
+    rights = rights_of(actor, row.course_id, row.role if is_own else None) if row else frozenset()
+    is_for_them = (is_own and rights) or (actor.user_id is None and "submit" in rights)
+    if not row or not is_for_them or not may_see(rights, availability_of(row, now())):
+        raise NotFound("There is no such run, or it is not yours. Runs are kept for a day.")
+    return RunView(
+        id=run_id,
+        course=row.course,
+        exercise=row.exercise,
+        received_at=row.received_at,
+        status="graded" if row.report else "running" if row.is_running else "queued",
+        place=row.place,
+        report=student_view(Report.model_validate(row.report)) if row.report else None,
+        source=row.source,
+        call=decode_text(row.call) if row.call else None,
+    )

@@ -1,0 +1,138 @@
+"""Taking a submission in: commit it, then wake a grader."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from functools import partial
+
+from sqlalchemy import bindparam, insert, select
+from sqlalchemy.orm import Session
+
+from grader.services.access.rights import Actor
+from grader.services.core.conflicts import retry_on_conflict
+from grader.services.core.context import Context
+from grader.services.core.errors import Conflict, Forbidden, NotFound, Throttled
+from grader.services.core.text import clean_line, digest, new_token
+from grader.services.exercises.availability import hold_to_terms, is_staff
+from grader.services.exercises.exercises import FoundExercise, find_exercise
+from grader.services.marks.deadlines import terms_for
+from grader.services.queue.lanes import enqueue
+from grader.services.submissions.intake import RateLimit, check_size, enrolment_of
+from grader.services.submissions.submissions import SubmissionView, receipt
+from grader.services.submissions.waiting import read_and_wait, store_and_wait
+from grader.store.models import Submission
+from grader.store.models.base import now
+
+RATE_LIMIT = RateLimit(Submission, most=300)
+
+_BY_KEY = select(Submission.public_id, Submission.request_hash).where(
+    Submission.idempotency_key == bindparam("key")
+)
+_ADD_SUBMISSION = insert(Submission).returning(Submission.id)
+
+
+class _Repeated(Exception):
+    def __init__(self, public_id: str) -> None:
+        self.public_id = public_id  # of the submission that this request made before
+
+
+@dataclass(frozen=True)
+class _Request:
+    actor: Actor
+    course: str
+    slug: str
+    source: bytes
+    student: str | None
+    key: str | None
+    public_id: str
+    received_at: datetime
+
+    @property
+    def hash(self) -> str | None:
+        return digest(self.course, self.slug, self.student or "", self.source) if self.key else None
+
+
+def submit(
+    context: Context,
+    actor: Actor,
+    course: str,
+    slug: str,
+    source: bytes,
+    *,
+    student: str | None = None,
+    idempotency_key: str | None = None,
+    wait: float = 0,
+) -> SubmissionView:
+    """Store the actor's own submission or, for staff, one from the `student` with that external id.
+
+    The same key from the same caller gives the first submission again. `wait` holds the answer until
+    the submission is graded, for that many seconds at most.
+    """
+    check_size(source)
+    student = None if student is None else clean_line("student", student)
+    key = digest(f"{actor.user_id} {actor.token_id}", idempotency_key) if idempotency_key else None
+    request = _Request(actor, course, slug, source, student, key, new_token(), now())
+    store = partial(retry_on_conflict, context, partial(_store, request=request))
+    read = partial(receipt, context, actor, request.public_id)
+    try:
+        return store_and_wait(context, request.public_id, store, read, wait)
+    except _Repeated as earlier:
+        return read_and_wait(
+            context, earlier.public_id, partial(receipt, context, actor, earlier.public_id), wait
+        )
+
+
+def _admit(session: Session, request: _Request) -> tuple[FoundExercise, int]:
+    exercise = find_exercise(session, request.actor, request.course, request.slug)
+    enrolment_id = enrolment_of(session, request.actor, exercise, request.student)
+    if request.student is None:
+        if not is_staff(exercise.rights):
+            hold_to_terms(session, exercise.terms, exercise.id, enrolment_id, request.received_at)
+    elif exercise.availability in ("draft", "unopened"):
+        raise Forbidden("This exercise's assignment is not open to students yet.")
+    elif exercise.terms.closes_at or exercise.terms.max_attempts:  # An extension only ever relaxes these.
+        terms = terms_for(session, exercise.id, enrolment_id)
+        hold_to_terms(session, terms, exercise.id, enrolment_id, request.received_at)
+    if too_many := RATE_LIMIT.refusal(session, enrolment_id, request.received_at):
+        raise too_many
+    return exercise, enrolment_id
+
+
+def _stop_if_repeated(session: Session, request: _Request) -> None:
+    if request.key and (earlier := session.execute(_BY_KEY, {"key": request.key}).first()):
+        if earlier.request_hash != request.hash:
+            raise Conflict("This idempotency key was already used for a different submission.")
+        raise _Repeated(earlier.public_id)
+
+
+def _store(session: Session, request: _Request) -> SubmissionView:
+    # The key is looked up last, so that a retry is never refused on account of its own twin.
+    try:
+        exercise, enrolment_id = _admit(session, request)
+    except (NotFound, Forbidden, Throttled):
+        _stop_if_repeated(session, request)
+        raise
+    _stop_if_repeated(session, request)
+    values = {
+        "public_id": request.public_id,
+        "enrolment_id": enrolment_id,
+        "exercise_id": exercise.id,
+        "received_at": request.received_at,
+        "idempotency_key": request.key,
+        "request_hash": request.hash,
+        "is_practice": exercise.availability == "practice",
+        "source": request.source,
+    }
+    submission_id = session.connection().scalar(_ADD_SUBMISSION, values)
+    place = enqueue(session, enrolment_id, exercise.version_id, submission_id=submission_id)
+    return SubmissionView(
+        id=request.public_id,
+        course=request.course,
+        exercise=request.slug,
+        exercise_title=exercise.title,
+        student=request.student,
+        received_at=request.received_at,
+        status="queued",
+        place=place,
+        report=None,
+        source=request.source,
+    )

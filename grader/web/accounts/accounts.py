@@ -1,0 +1,100 @@
+"""Setting up, the links that let someone in, and signing in and out."""
+
+import re
+
+from flask import Blueprint, flash, g, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from grader.handlers import context
+from grader.services.access import course_access
+from grader.services.accounts import accounts, invitations, resets
+from grader.web.shared import visitor
+from grader.web.shared.errors import shown_again
+
+blueprint = Blueprint("accounts", __name__)
+
+# Browsers read "//host" as another site, and also "/\host" and "/<tab>/host".
+_LOCAL_PATH = re.compile(r"(?!.*//)/[\w./~%?=&-]*", re.ASCII)
+
+
+@blueprint.get("/setup/<token>")
+def setup_page(token: str) -> str:
+    accounts.check_setup_token(context(), token)
+    return render_template("accounts/setup.html")
+
+
+@blueprint.post("/setup/<token>")
+@shown_again(setup_page)
+def set_up(token: str) -> ResponseReturnValue:
+    visitor.remember(accounts.create_administrator(context(), token, **_new_account()))
+    return _to_course(course_access.STARTER)
+
+
+@blueprint.get("/join/<token>")
+def join_page(token: str) -> str:
+    return render_template("accounts/join.html", course=course_access.course_to_join(context(), token))
+
+
+@blueprint.post("/join/<token>")
+@shown_again(join_page)
+def join(token: str) -> ResponseReturnValue:
+    if not g.user and "email" in request.form:
+        visitor.remember(accounts.register_student(context(), token, **_new_account()))
+    return _to_course(accounts.join_course(context(), visitor.user(), token).slug)
+
+
+@blueprint.get("/invite/<token>")
+def invitation_page(token: str) -> str:
+    return render_template("accounts/invitation.html", offer=invitations.read_offer(context(), token))
+
+
+@blueprint.post("/invite/<token>")
+@shown_again(invitation_page)
+def accept_invitation(token: str) -> ResponseReturnValue:
+    offer = invitations.read_offer(context(), token)
+    if not g.user and "email" in request.form:
+        visitor.remember(invitations.accept_with_new_account(context(), token, **_new_account()))
+    else:
+        invitations.accept(context(), visitor.user(), token)
+    return _to_course(offer.course_slug)
+
+
+@blueprint.get("/reset/<token>")
+def reset_page(token: str) -> str:
+    return render_template("accounts/reset.html", reset=resets.read_reset(context(), token))
+
+
+@blueprint.post("/reset/<token>")
+@shown_again(reset_page)
+def reset_password(token: str) -> ResponseReturnValue:
+    visitor.remember(resets.reset_password(context(), token, request.form.get("password", "")))
+    flash("Your new password is set.")
+    return redirect(url_for("pages.courses.index"), 303)
+
+
+@blueprint.get("/sign-in")
+def sign_in_page() -> str:
+    return render_template("accounts/sign_in.html")
+
+
+@blueprint.post("/sign-in")
+@shown_again(sign_in_page)
+def sign_in() -> ResponseReturnValue:
+    visitor.sign_in_from_form()
+    wanted = request.args.get("next", "")
+    return redirect(wanted if _LOCAL_PATH.fullmatch(wanted) else url_for("pages.courses.index"), 303)
+
+
+@blueprint.post("/sign-out")
+def sign_out() -> ResponseReturnValue:
+    visitor.forget()
+    # On a shared computer, Back must not show the next person this one's code.
+    return redirect(url_for(".sign_in_page"), 303), {"Clear-Site-Data": '"cache"'}
+
+
+def _new_account() -> dict[str, str]:
+    return {field: request.form.get(field, "") for field in ("name", "email", "password")}
+
+
+def _to_course(slug: str) -> ResponseReturnValue:
+    return redirect(url_for("pages.courses.course_page", course=slug), 303)

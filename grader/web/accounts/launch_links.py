@@ -1,0 +1,26 @@
+"""Where a launch link lands. Only a press of its button uses it up, which no prefetch or scanner makes."""
+
+from flask import Blueprint, redirect, render_template, session, url_for
+from flask.typing import ResponseReturnValue
+
+from grader.handlers import context
+from grader.services.accounts import launch_links
+from grader.web.shared import visitor
+from grader.web.shared.errors import shown_again
+
+blueprint = Blueprint("launch_links", __name__, url_prefix="/launch/<token>")
+
+
+@blueprint.get("")
+def launch_page(token: str) -> str:
+    return render_template("accounts/launch.html", to=launch_links.read_link(context(), token))
+
+
+@blueprint.post("")
+@shown_again(launch_page)
+def launch(token: str) -> ResponseReturnValue:
+    to, sign_in = launch_links.use_link(context(), token, session.get("token", ""))
+    if sign_in != session.get("token"):
+        visitor.forget()
+        session["token"] = sign_in
+    return redirect(url_for("pages.lesson.lesson_page", course=to.course_slug, slug=to.exercise_slug), 303)

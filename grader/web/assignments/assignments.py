@@ -1,0 +1,152 @@
+"""The staff's pages for assignments, and for the order of exercises and which are for practice."""
+
+from contextlib import suppress
+from typing import cast
+
+from flask import Blueprint, flash, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from grader.handlers import context
+from grader.services.access.course_access import get_course
+from grader.services.assignments import assignments
+from grader.services.assignments.arrangement import arrange, get_arrangement
+from grader.services.assignments.assignment_settings import Plan
+from grader.services.assignments.assignments import AssignmentView
+from grader.services.assignments.extensions import list_extensions
+from grader.services.core import times
+from grader.services.core.errors import NotFound
+from grader.store.models.assignments import Counts
+from grader.web.shared.errors import shown_again
+from grader.web.shared.form_fields import local_time, number, revision_to_send, sent_revision, whole_number
+from grader.web.shared.visitor import user
+
+blueprint = Blueprint("assignments", __name__, url_prefix="/courses/<course>/assignments")
+blueprint.add_app_template_filter(times.to_the_minute)
+blueprint.add_app_template_filter(times.on_the_clock)
+
+
+@blueprint.get("")
+def index(course: str) -> str:
+    return render_template(
+        "assignments/assignments.html",
+        course=get_course(context(), user(), course),
+        assignments=assignments.list_assignments(context(), user(), course),
+        unassigned=get_arrangement(context(), user(), course).unassigned,
+    )
+
+
+@blueprint.get("/<int:assignment_id>")
+def assignment_page(course: str, assignment_id: int) -> str:
+    where = context(), user(), course, assignment_id
+    search, after = request.args.get("search", "").strip(), request.args.get("after", 0, type=int)
+    return render_template(
+        "assignments/assignment.html",
+        course=get_course(context(), user(), course),
+        assignment=assignments.get_assignment(*where),
+        practisers=assignments.count_practisers(*where),
+        extensions=list_extensions(*where, search=search, after=after),
+        search=search,
+    )
+
+
+@blueprint.get("/new")
+def new_page(course: str) -> str:
+    return _form(course, None)
+
+
+@blueprint.post("/new")
+@shown_again(new_page)
+def create(course: str) -> ResponseReturnValue:
+    get_course(context(), user(), course, needs="author")
+    return _saved(course, assignments.create_assignment(context(), user(), course, _plan(), _points()))
+
+
+@blueprint.get("/<int:assignment_id>/edit")
+def edit_page(course: str, assignment_id: int) -> str:
+    return _form(course, assignments.get_assignment(context(), user(), course, assignment_id))
+
+
+def _edit_again(course: str, assignment_id: int) -> str:
+    with suppress(NotFound):
+        return edit_page(course, assignment_id)
+    return new_page(course)  # It was deleted meanwhile, and what was typed can make a new one.
+
+
+@blueprint.post("/<int:assignment_id>/edit")
+@shown_again(_edit_again)
+def change(course: str, assignment_id: int) -> ResponseReturnValue:
+    get_course(context(), user(), course, needs="author")
+    where = context(), user(), course, assignment_id
+    return _saved(course, assignments.update_assignment(*where, _plan(), _points(), revision=sent_revision()))
+
+
+@blueprint.post("/<int:assignment_id>/delete")
+def delete(course: str, assignment_id: int) -> ResponseReturnValue:
+    assignments.delete_assignment(context(), user(), course, assignment_id)
+    flash(
+        "The assignment is deleted. Its exercises are hidden from students, and their submissions are kept."
+    )
+    return redirect(url_for(".index", course=course), 303)
+
+
+@blueprint.get("/order")
+def order_page(course: str) -> str:
+    found = get_course(context(), user(), course, needs="author")
+    arrangement = get_arrangement(context(), user(), course)
+    revision = revision_to_send(arrangement.revision)
+    return render_template(
+        "assignments/arrangement.html", course=found, arrangement=arrangement, revision=revision
+    )
+
+
+@blueprint.post("/order")
+@shown_again(order_page)
+def reorder(course: str) -> ResponseReturnValue:
+    get_course(context(), user(), course, needs="author")
+    places = {}
+    for shown, slug in enumerate(request.form.getlist("exercises"), 1):
+        typed = number(f"place.{slug}")
+        # One that is given another's number takes its place: ahead of it if moved up, behind it if down.
+        places[slug] = (shown, 0) if typed is None else (typed, typed - shown)
+    order, practice = sorted(places, key=places.__getitem__), request.form.getlist("practice")
+    arrange(context(), user(), course, order=order, practice=practice, revision=sent_revision())
+    flash("Saved.")
+    return redirect(url_for(".index", course=course), 303)
+
+
+def _form(course: str, assignment: AssignmentView | None) -> str:
+    found = get_course(context(), user(), course, needs="author")
+    free = (None, assignment.id) if assignment else (None,)
+    exercises = get_arrangement(context(), user(), course).exercises
+    return render_template(
+        "assignments/assignment_form.html",
+        course=found,
+        assignment=assignment,
+        plan=assignment.plan if assignment else Plan(""),
+        exercises=[exercise for exercise in exercises if exercise.assignment_id in free],
+        revision=assignment and revision_to_send(assignment.revision),
+    )
+
+
+def _plan() -> Plan:
+    return Plan(
+        title=request.form.get("title", ""),
+        is_draft="is_draft" in request.form,
+        opens_at=local_time("opens_at"),
+        due_at=local_time("due_at"),
+        closes_at=local_time("closes_at"),
+        late_penalty=(number("late_penalty") or 0) / 100,
+        lms_owns_lateness="lms_owns_lateness" in request.form,
+        max_attempts=whole_number("max_attempts"),
+        counts=cast(Counts, request.form.get("counts", "best")),  # the service checks it
+        counts_practice="counts_practice" in request.form,
+    )
+
+
+def _points() -> dict[str, float]:
+    return {slug: number(f"points.{slug}") or 0 for slug in request.form.getlist("exercises")}
+
+
+def _saved(course: str, assignment: AssignmentView) -> ResponseReturnValue:
+    flash("Saved as a draft, which students cannot see." if assignment.plan.is_draft else "Saved.")
+    return redirect(url_for(".assignment_page", course=course, assignment_id=assignment.id), 303)

@@ -1,0 +1,1 @@
+"""Pages for editing, publishing and regrading exercises."""

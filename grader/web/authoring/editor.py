@@ -1,0 +1,146 @@
+"""The exercise editor. Its buttons share one form, and each saves the draft before doing its own work."""
+
+from contextlib import suppress
+
+from flask import Blueprint, g, render_template, request
+from flask.typing import ResponseReturnValue
+from werkzeug.exceptions import Unauthorized
+
+from grader.engine.building.form import Form, apply_form, fits_in_a_form, other_files, read_form
+from grader.engine.building.paths import MAX_FOLDER_BYTES
+from grader.engine.building.problems import BrokenExercise
+from grader.engine.sandbox.faults import SandboxFault
+from grader.handlers import context
+from grader.services.access.course_access import CourseView, get_course
+from grader.services.authoring import editing, publishing
+from grader.services.authoring.editing import DraftView
+from grader.services.core.errors import ServiceError
+from grader.web.authoring import editor_fields
+from grader.web.authoring.authoring import cannot_build, refuse_files
+from grader.web.authoring.trial import checks_quiz, sent_code, trial_page
+from grader.web.shared import markup
+from grader.web.shared.errors import shown_again
+from grader.web.shared.visitor import sign_in_from_form, user
+
+blueprint = Blueprint("editor", __name__, url_prefix="/courses/<course>/authoring/<slug>")
+blueprint.url_value_preprocessor(editor_fields.make_room)
+blueprint.register_error_handler(BrokenExercise, refuse_files)
+blueprint.register_error_handler(SandboxFault, cannot_build)
+
+
+@blueprint.before_request
+def _sign_in_again() -> None:
+    if not g.user and "password" in request.form:
+        sign_in_from_form()
+
+
+@blueprint.get("")
+def editor_page(course: str, slug: str) -> ResponseReturnValue:
+    where = context(), user(), course
+    page = _saved_page(get_course(*where), editing.get_draft(*where, slug))
+    # Under no-store, a browser may drop what was typed when the author comes Back to it.
+    return page, {"Cache-Control": "private, no-cache"}
+
+
+def _refused_page(course: str, slug: str) -> str:
+    """Needs neither the database nor a sign-in, so it can hand the form back whatever went wrong."""
+    if "saved" in g:
+        return _saved_page(*g.saved)
+    form, view, draft = editor_fields.typed_form(), None, None
+    with suppress(ServiceError, Unauthorized):
+        if "user" in g:
+            draft = editing.get_draft(context(), user(), course, slug)
+            view = get_course(context(), user(), course)
+    overwrites = None
+    if draft and g.refusal.status == 409:
+        overwrites = editor_fields.differences(draft.files, apply_form(draft.files, form, []))
+    return _page(
+        course,
+        slug,
+        view,
+        draft,
+        form,
+        revision=request.form.get("revision", ""),
+        unsaved=True,
+        had_uploads=any(request.files.getlist("data")),
+        overwrites=overwrites,
+    )
+
+
+@blueprint.post("")
+@shown_again(_refused_page)
+def edit(course: str, slug: str) -> ResponseReturnValue:
+    where, action = (context(), user(), course), request.form.get("action")
+    view, draft = get_course(*where), editing.get_draft(*where, slug)
+    files = apply_form(draft.files, editor_fields.typed_form(), editor_fields.uploads())
+    revision = request.form.get("overwrite" if "overwrite" in request.form else "revision", -1, type=int)
+    draft = editing.save_draft(*where, slug, files, revision)
+    g.saved = view, draft
+    try:
+        if action == "check" or "add_case" in request.form:
+            return _saved_page(view, draft, review=publishing.check_files(*where, draft.files))
+        if action == "try":
+            return trial_page(course, slug, publishing.try_draft(*where, slug))
+        if action == "publish":
+            publication = publishing.publish_draft(*where, slug, draft.revision, practice=_practice())
+            return _saved_page(view, editing.get_draft(*where, slug), publication=publication)
+    except BrokenExercise as broken:
+        return _saved_page(view, draft, problems=broken.problems), 422
+    return _saved_page(view, draft, saved=True)
+
+
+@blueprint.post("/preview")
+def preview(course: str, slug: str) -> str:
+    get_course(context(), user(), course, needs="author")
+    return markup.markdown.__wrapped__(request.form.get("text", ""))  # Half-typed text is not worth caching.
+
+
+@blueprint.post("/try")
+@shown_again(trial_page)
+def try_code(course: str, slug: str) -> str:
+    answer = None if checks_quiz() else sent_code
+    return trial_page(course, slug, publishing.try_draft(context(), user(), course, slug, answer))
+
+
+def _practice() -> bool | None:
+    return "practice" in request.form if "asks_practice" in request.form else None
+
+
+def _is_raw() -> bool:
+    action = request.form.get("action")
+    return action == "raw" or ("raw" in request.form and action != "fields")
+
+
+def _saved_page(course: CourseView, draft: DraftView, **found: object) -> str:
+    form = read_form(draft.files, _is_raw()) if fits_in_a_form(draft.files) else None
+    slug = draft.exercise.slug
+    return _page(course.slug, slug, course, draft, form, revision=draft.revision, overwrites=None, **found)
+
+
+def _page(
+    course_slug: str,
+    slug: str,
+    course: CourseView | None,
+    draft: DraftView | None,
+    form: Form | None,
+    **more: object,
+) -> str:
+    practice = _practice()
+    if practice is None and draft and not draft.exercise.assignment:
+        practice = draft.exercise.availability == "practice"
+    sizes: dict[str, int | None] = dict.fromkeys(form.removed if form else [])
+    if draft:
+        sizes = {name: len(draft.files[name]) for name in other_files(draft.files)}
+    return render_template(
+        "authoring/editor.html",
+        course_slug=course_slug,
+        slug=slug,
+        course=course,
+        draft=draft,
+        form=form,
+        raw=_is_raw(),
+        practice=practice,
+        other_files=sizes.items(),
+        most_bytes=MAX_FOLDER_BYTES,
+        **more,
+    )

@@ -1,0 +1,1 @@
+"""Pages and endpoints for LTI 1.3."""

@@ -1,0 +1,58 @@
+"""Adds every feature's pages to the app."""
+
+from flask import Blueprint, Flask
+
+from grader.engine.model.report import percent
+from grader.services.accounts.passwords import MIN_PASSWORD_LENGTH
+from grader.services.core.text import new_token
+from grader.web.accounts import accounts, admin, launch_links, own_account
+from grader.web.api_docs import api_docs
+from grader.web.assignments import assignments, extensions
+from grader.web.authoring import authoring, editor, regrades
+from grader.web.courses import audit, course_admin, courses
+from grader.web.gradebook import gradebook
+from grader.web.insight import insight
+from grader.web.lessons import lesson, workbench
+from grader.web.lti import handshake, lms, platforms
+from grader.web.outbox import deliveries, webhooks
+from grader.web.people import invitations, matches, people, roster
+from grader.web.shared import assets, formats, markup, query_args, visitor
+from grader.web.shared.charts import charts
+from grader.web.submissions import submissions
+from grader.web.tokens import tokens
+
+_pages = Blueprint("pages", __name__)
+_pages.before_request(visitor.admit)
+for _module in (
+    *(accounts, admin, launch_links, own_account, tokens),
+    *(courses, course_admin, audit, assignments, extensions),
+    *(authoring, editor, regrades),
+    *(lesson, workbench, submissions),
+    *(gradebook, insight),
+    *(people, invitations, matches, roster),
+    *(handshake, lms, platforms, webhooks, deliveries, api_docs),
+):
+    _pages.register_blueprint(_module.blueprint)
+
+
+def install(app: Flask) -> None:
+    # A token lasts as long as the sign-in does: an exercise can take more than the default hour.
+    app.config["WTF_CSRF_TIME_LIMIT"] = None
+    app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
+    app.jinja_env.globals.update(
+        csrf_token=visitor.form_token,
+        same_page=query_args.same_page,
+        new_token=new_token,
+        MIN_PASSWORD_LENGTH=MIN_PASSWORD_LENGTH,
+    )
+    app.jinja_env.filters.update(
+        markdown=markup.markdown,
+        inline_markdown=markup.inline_markdown,
+        faulty_lines=submissions.faulty_lines,
+        python_lines=markup.python_lines,
+        percent=percent,
+        in_zone=formats.in_zone,
+    )
+    assets.install(app)
+    charts.install(app)
+    app.register_blueprint(_pages)

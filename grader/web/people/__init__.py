@@ -1,0 +1,1 @@
+"""Pages for who is in a course."""

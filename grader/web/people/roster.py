@@ -1,0 +1,85 @@
+"""Importing a roster. The file travels in the preview's form, so nothing is kept until it is applied."""
+
+import base64
+import re
+from contextlib import suppress
+from typing import cast
+
+from flask import Blueprint, flash, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from grader.handlers import context
+from grader.services.access.course_access import get_course
+from grader.services.core.errors import Invalid
+from grader.services.people.roster import importing, tables
+from grader.services.people.roster.columns import LABELS, Meaning
+from grader.web.shared.errors import shown_again
+from grader.web.shared.visitor import user
+
+blueprint = Blueprint("roster", __name__)
+
+
+@blueprint.get("/courses/<course>/people/import")
+def upload_page(course: str) -> str:
+    found = get_course(context(), user(), course, needs="people")
+    return render_template("people/roster_upload.html", course=found, limits=tables)
+
+
+def _preview(course: str, columns: dict[int, Meaning | None]) -> str:
+    found, file = get_course(context(), user(), course, needs="people"), _file()
+    return render_template(
+        "people/roster_preview.html",
+        course=found,
+        preview=importing.preview_roster(context(), user(), course, file, columns=columns),
+        content=base64.urlsafe_b64encode(file).decode(),
+        labels=LABELS,
+    )
+
+
+def _furthest_page(course: str) -> str:
+    for columns in _columns(), {}:
+        with suppress(Invalid):
+            return _preview(course, columns) if "content" in request.form else upload_page(course)
+    return upload_page(course)
+
+
+@blueprint.post("/courses/<course>/people/import")
+@shown_again(_furthest_page)
+def preview_page(course: str) -> str:
+    return _preview(course, _columns())
+
+
+@blueprint.post("/courses/<course>/people/import/apply")
+@shown_again(_furthest_page)
+def apply(course: str) -> ResponseReturnValue:
+    done = importing.import_roster(
+        context(),
+        user(),
+        course,
+        _file(),
+        fingerprint=request.form.get("fingerprint", ""),
+        columns=_columns(),
+        remove_absent="remove_absent" in request.form,
+    )
+    flash(
+        f"Imported the roster: {done.added} new, {done.changed} changed, {done.removed} removed, "
+        f"{done.skipped} skipped."
+    )
+    return redirect(url_for("pages.courses.course_page", course=course) + "/people", 303)
+
+
+def _file() -> bytes:
+    if upload := request.files.get("file"):
+        return upload.stream.read()
+    try:
+        return base64.urlsafe_b64decode(request.form.get("content", ""))
+    except ValueError:
+        return b""
+
+
+def _columns() -> dict[int, Meaning | None]:
+    return {
+        int(number[1]): cast(Meaning, meaning) or None
+        for name, meaning in request.form.items()
+        if (number := re.fullmatch(r"column-([0-9]{1,4})", name))
+    }

@@ -1,0 +1,1 @@
+"""What every page uses: the visitor, errors, forms and the layout."""

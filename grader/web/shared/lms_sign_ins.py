@@ -1,0 +1,95 @@
+"""The sign-ins that an LMS has vouched for in this browser.
+
+Each course has a cookie of its own, so that two open in two frames leave each other alone. All belong to one
+person: someone else's launch ends them.
+"""
+
+from dataclasses import dataclass
+
+from flask import current_app, request
+from itsdangerous import BadData, TimestampSigner
+
+from grader.handlers import context
+from grader.services.accounts import accounts
+from grader.services.lti.linked_courses import Arrival, course_of_work
+from grader.web.shared import framing
+
+MAX_COURSES = 12  # Servers refuse a request with too many cookies.
+_COOKIE = "in-"
+_FORM_TOKEN = "lms:"
+_OF_ANY_COURSE = ("pages.courses.index", "pages.accounts.sign_out", "pages.api_docs.docs_page")
+
+
+@dataclass(frozen=True)
+class Launch:
+    person: str
+    course: str
+    token: str
+
+    @property
+    def cookie(self) -> str:
+        """It names the person, or a frame that ends the last one's could drop what another has just set."""
+        return f"{_COOKIE}{self.person}-{self.course}"
+
+
+def held() -> list[Launch]:
+    """Oldest first."""
+    return [Launch(*name.partition("-")[::2], token) for name, token in framing.cookies(_COOKIE).items()]
+
+
+def for_request(has_other_sign_in: bool) -> Launch | None:
+    """In a course that was launched, the launch comes before an ordinary sign-in."""
+    launches, names = held(), request.view_args or {}
+    if not launches:
+        return None
+    is_alone = not has_other_sign_in or framing.is_framed()
+    if request.endpoint in _OF_ANY_COURSE:
+        return launches[-1] if is_alone else None
+    course = names.get("course")
+    if work := not course and (names.get("submission_id") or names.get("run_id")):
+        course = launches[0].course if is_alone and len(launches) == 1 else course_of_work(context(), work)
+    return next((each for each in launches if each.course == course), None)
+
+
+def begin(arrival: Arrival) -> None:
+    launches = held()
+    own = [each for each in launches if each.person == arrival.person]
+    same = next((each for each in own if each.course == arrival.course), None)
+    if same and accounts.actor_for_session(context(), same.token) != arrival.actor:
+        own.remove(same)
+    kept = own if same in own else own[1 - MAX_COURSES :]
+    for each in launches:
+        if each not in kept:
+            end(each)
+    if same in kept:  # Another frame may be using it.
+        return
+    launch = Launch(arrival.person, arrival.course, accounts.start_session(context(), arrival.actor))
+    framing.set_cookie(launch.cookie, launch.token)
+
+
+def end(launch: Launch) -> None:
+    accounts.end_session(context(), launch.token)
+    framing.drop_cookie(launch.cookie)
+
+
+def form_token(launch: Launch) -> str:
+    """It names the person, not the sign-in, so a page outlives a later launch of theirs."""
+    return _FORM_TOKEN + _signer().sign(launch.person).decode()
+
+
+def made_the_form() -> bool:
+    """Whether the form came from a launched page, by its own account."""
+    return request.form.get("csrf_token", "").startswith(_FORM_TOKEN)
+
+
+def has_own_form_token() -> bool:
+    signed = request.form.get("csrf_token", "").removeprefix(_FORM_TOKEN)
+    try:
+        person = _signer().unsign(signed, max_age=int(accounts.SESSION_LIFETIME.total_seconds())).decode()
+    except BadData:
+        return False
+    return {each.person for each in held()} == {person}
+
+
+def _signer() -> TimestampSigner:
+    return TimestampSigner(current_app.config["SECRET_KEY"], salt="lms-form")

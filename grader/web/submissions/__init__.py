@@ -1,0 +1,1 @@
+"""Pages for a submission's result and a student's history."""

@@ -1,0 +1,116 @@
+from datetime import UTC, datetime, timedelta
+from zoneinfo import ZoneInfo
+
+import pytest
+from sqlalchemy import delete, update
+
+from grader.services.access import course_access
+from grader.services.accounts import accounts
+from grader.services.core.errors import Forbidden, NotFound
+from grader.services.marks import marks
+from grader.services.marks.deadlines import Terms
+from grader.services.queue.slots import Grader
+from grader.services.submissions import submissions
+from grader.store.models import Exercise, Submission, User
+from grader.store.models.assignments import Assignment, Extension
+from grader.store.models.marks import Mark, Override
+from tests.fixtures.classroom import scoring
+from tests.fixtures.context import at_once, on_both_databases, on_postgresql
+
+DUE = datetime(2030, 3, 1, 12, tzinfo=UTC)
+DAY = timedelta(days=1)
+
+
+def mark_of(classroom):
+    with classroom.context.reading() as session:
+        return session.get(Mark, (classroom.enrolment_id(classroom.student), classroom.exercise_id))
+
+
+@on_both_databases
+def test_a_mark_follows_results_terms_extensions_and_overrides(context, classroom, grade_queued):
+    student = classroom.enrolment_id(classroom.student)
+    sent = [
+        (scoring(2), DUE),
+        (scoring(4), DUE + DAY / 2),
+        (scoring(1), DUE + 3 * DAY),
+        (b"?", DUE + 4 * DAY),
+    ]
+    for source, at in sent:
+        public_id = classroom.submit(classroom.student, source).id
+        with context.writing() as session:
+            session.execute(
+                update(Submission).filter_by(public_id=public_id).values(received_at=at, is_practice=False)
+            )
+    grade_queued()
+    assert (mark_of(classroom).score, mark_of(classroom).attempts) == (1, 3)
+
+    def after(change):
+        with context.writing() as session:
+            change(session)
+            marks.refresh(session, classroom.exercise_id)
+        return mark_of(classroom).score
+
+    def assign(session):
+        session.add(Assignment(id=1, course_id=classroom.id, title="One", due_at=DUE, late_penalty=0.1))
+        session.flush()
+        session.get_one(Exercise, classroom.exercise_id).assignment_id = 1
+
+    def terms(**values):
+        return lambda session: session.execute(update(Assignment).values(**values))
+
+    assert after(assign) == 0.9
+    assert after(terms(counts="last")) == 0.175
+    assert after(terms(closes_at=DUE)) == 0.5
+    assert after(lambda s: s.add(Extension(assignment_id=1, enrolment_id=student, due_at=DUE + DAY))) == 1
+    assert after(terms(due_at=DUE + 3 * DAY, closes_at=None)) == 0.25  # the extension is now the earlier
+    assert (
+        after(lambda s: s.add(Override(enrolment_id=student, exercise_id=classroom.exercise_id, score=0)))
+        == 0
+    )
+    assert after(lambda session: session.execute(delete(Mark))) == 0
+    assert (mark_of(classroom).earned, mark_of(classroom).overridden) == (0.25, True)
+
+
+def test_a_result_is_hidden_with_its_exercise(context, classroom):
+    sent = classroom.submit(classroom.student, scoring(1))
+    with context.writing() as session:
+        session.get_one(Exercise, classroom.exercise_id).is_practice = False
+    assert submissions.get_submission(context, classroom.assistant, sent.id).id == sent.id
+    with pytest.raises(NotFound):
+        submissions.get_submission(context, classroom.student, sent.id)
+
+
+@on_postgresql
+def test_results_that_land_together_all_reach_the_mark(context, sandbox, classroom):
+    for quarters in [1, 2, 4, 3] * 2:
+        classroom.submit(classroom.student, scoring(quarters))
+    assert at_once(lambda _: Grader(context, sandbox).grade_one(), 8) == [True] * 8
+    assert (mark_of(classroom).score, mark_of(classroom).attempts) == (1, 8)
+
+
+@pytest.mark.parametrize("due_day", [datetime(2030, 3, 30, 23, 59), datetime(2030, 10, 26, 23, 59)], ids=str)
+def test_a_late_day_is_a_calendar_day_across_a_clock_change(due_day):
+    due = due_day.replace(tzinfo=ZoneInfo("Europe/Berlin"))
+    terms = Terms("Europe/Berlin", due_at=due.astimezone(UTC))
+    second = timedelta(seconds=1)
+    moments = [due, due + second, due + DAY, due + DAY + second, due + 400 * DAY]
+    assert [terms.late_days(moment.astimezone(UTC)) for moment in moments] == [0, 1, 1, 2, 400]
+
+
+def test_a_vouched_for_session_has_one_role_in_one_course_even_for_an_administrator(
+    context, classroom, admin
+):
+    in_starter = course_access.get_course(context, admin, "starter")
+    own = classroom.submit(admin, scoring(1))
+    with context.reading() as session:
+        vouched = accounts.vouched_for(session.get_one(User, admin.user_id), classroom.id, "student")
+    actor = accounts.actor_for_session(context, accounts.start_session(context, vouched))
+    assert [(course.slug, course.rights) for course in course_access.list_courses(context, actor)] == [
+        ("algebra", {"learn"})
+    ]
+    with pytest.raises(NotFound):
+        course_access.get_course(context, actor, "starter")
+    with pytest.raises(Forbidden):
+        accounts.join_course(context, actor, in_starter.join_token)
+    with pytest.raises(Forbidden):
+        submissions.get_submission(context, actor, own.id, full=True)

@@ -1,0 +1,219 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from sqlalchemy import select, text
+
+from grader.engine.model.report import Report
+from grader.engine.sandbox.faults import SandboxFault
+from grader.services.access.rights import Actor
+from grader.services.core.context import Context
+from grader.services.core.errors import DatabaseUnavailable
+from grader.services.queue import jobs
+from grader.services.queue import slots as grading_service
+from grader.services.queue.slots import MAX_TRIES, Grader
+from grader.services.submissions.submissions import get_submission
+from grader.services.submissions.submitting import submit
+from grader.store import database
+from grader.store.models import Job, Result
+from tests.fixtures.context import (
+    RIGHT_SOURCE,
+    SIGMOID_RELU,
+    at_once,
+    count_rows,
+    on_both_databases,
+    on_postgresql,
+)
+from tests.fixtures.processes import wait_until
+
+LMS = Actor("lms", is_admin=True)
+
+
+def send(context, source=RIGHT_SOURCE):
+    return submit(context, LMS, *SIGMOID_RELU, source, student="student-1")
+
+
+def grade_next(context, sandbox):
+    return Grader(context, sandbox).grade_one()
+
+
+def claim_and_let_lapse(context):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(jobs, "LEASE_SECONDS", -1)
+        return jobs.claim_next(context)
+
+
+class FailingSandbox:
+    """The real one, after it has failed a number of times."""
+
+    def __init__(self, sandbox, failures):
+        self.sandbox, self.failures = sandbox, failures
+
+    def with_packages(self, packages):
+        if self.failures:
+            self.failures -= 1
+            raise SandboxFault("out of processes")
+        return self.sandbox.with_packages(packages)
+
+
+@on_both_databases
+def test_jobs_are_claimed_in_order_of_arrival(context):
+    sent = [send(context).id for _ in range(3)]
+    assert [jobs.claim_next(context).public_id for _ in sent] == sent
+    assert jobs.claim_next(context) is None
+    assert get_submission(context, LMS, sent[0]).status == "running"
+
+
+@on_both_databases
+def test_racing_graders_never_share_a_job(context):
+    sent = [send(context).id for _ in range(40)]
+    claimed = at_once(
+        lambda _: [claim.public_id for claim in iter(lambda: jobs.claim_next(context), None)], 8
+    )
+    assert sorted(id for ids in claimed for id in ids) == sorted(sent)
+
+
+@on_both_databases
+def test_a_grader_that_lost_its_lease_can_change_nothing(context):
+    view = send(context)
+    frozen = claim_and_let_lapse(context)
+    assert get_submission(context, LMS, view.id).status == "queued"
+    successor = jobs.claim_next(context)
+
+    with pytest.raises(jobs.LeaseLost):
+        jobs.renew(context, frozen)
+    with pytest.raises(jobs.LeaseLost):
+        jobs.finish(context, frozen, Report(verdict="failed", score=0, message="stale"))
+    jobs.release(context, frozen, 0)
+    jobs.finish(context, successor, Report(verdict="passed", score=1, message="fresh"))
+
+    assert get_submission(context, LMS, view.id).report.message == "fresh"
+    assert (count_rows(context, Result), count_rows(context, Job)) == (1, 0)
+
+
+@on_both_databases
+def test_the_lease_is_renewed_while_code_runs(context, sandbox, monkeypatch):
+    def lease_end():
+        with context.reading() as session:
+            return session.scalar(select(Job.claimable_at))
+
+    monkeypatch.setattr(jobs, "LEASE_SECONDS", 0.1)
+    view = send(context, b"import time\ntime.sleep(0.6)\n" + RIGHT_SOURCE)
+    with ThreadPoolExecutor(1) as pool:
+        grade_next(context, sandbox)  # moves it to the slow lane
+        pool.submit(grade_next, context, sandbox)
+        wait_until(lambda: get_submission(context, LMS, view.id).status == "running")
+        first_end = lease_end()
+        wait_until(lambda: (end := lease_end()) and end > first_end, "a renewal", timeout=10)
+    assert get_submission(context, LMS, view.id).report.verdict == "passed"
+
+
+@on_both_databases
+def test_our_fault_is_retried_and_keeps_the_time_of_receipt(context, sandbox):
+    view = send(context)
+    failing = FailingSandbox(sandbox, failures=1)
+    assert grade_next(context, failing)
+    assert get_submission(context, LMS, view.id).status == "queued"
+    assert grade_next(context, failing)
+    graded = get_submission(context, LMS, view.id)
+    assert (graded.report.verdict, graded.received_at) == ("passed", view.received_at)
+
+
+@on_both_databases
+def test_a_failing_job_pauses_and_lets_others_by(context, sandbox, monkeypatch):
+    monkeypatch.setattr(grading_service, "RETRY_PAUSE_SECONDS", 600)
+    failing_view, other = send(context), send(context)
+    failing = FailingSandbox(sandbox, failures=2)
+    assert [grade_next(context, failing) for _ in range(4)] == [True, True, True, False]
+    assert [get_submission(context, LMS, view.id).status for view in (failing_view, other)] == [
+        "queued",
+        "graded",
+    ]
+
+
+@on_both_databases
+def test_a_lasting_fault_ends_as_grader_error_with_its_cause_for_staff(context, sandbox, monkeypatch):
+    monkeypatch.setattr(grading_service, "RETRY_PAUSE_SECONDS", 0)
+    view = send(context)
+    failing = FailingSandbox(sandbox, failures=100)
+    assert [grade_next(context, failing) for _ in range(MAX_TRIES + 1)] == [True] * MAX_TRIES + [False]
+    report = get_submission(context, LMS, view.id).report
+    assert (report.verdict, report.score, report.staff_note) == ("grader_error", None, None)
+    assert "out of processes" in get_submission(context, LMS, view.id, full=True).report.staff_note
+
+
+@on_both_databases
+def test_a_job_whose_graders_keep_dying_ends_as_grader_error(context, grade_queued):
+    view = send(context)
+    for _ in range(MAX_TRIES):
+        claim_and_let_lapse(context)
+    grade_queued()
+    assert get_submission(context, LMS, view.id).report.verdict == "grader_error"
+
+
+@on_both_databases
+def test_a_job_that_woke_nobody_is_found_on_the_timer(context, grading):
+    submit(context, LMS, *SIGMOID_RELU, RIGHT_SOURCE, student="student-1", wait=60)  # the slot is now idle
+    with Context(context.settings) as other_process:
+        view = submit(other_process, LMS, *SIGMOID_RELU, RIGHT_SOURCE, student="student-1", wait=60)
+    assert view.report.verdict == "passed"
+
+
+@on_both_databases
+def test_outages_use_up_no_tries_even_if_the_job_changes_hands(context, sandbox):
+    class Cut:
+        """The real sandbox, with the database out of reach from when the code starts."""
+
+        def with_packages(self, packages):
+            outage.setattr(context, "writing", unreachable)
+            return sandbox.with_packages(packages)
+
+    def unreachable():
+        raise DatabaseUnavailable("down")
+
+    view = send(context)
+    for _ in range(MAX_TRIES + 1):
+        grader = Grader(context, Cut())
+        with pytest.MonkeyPatch.context() as outage:
+            assert not grader.grade_one()
+        with context.writing() as session:
+            session.execute(text("UPDATE jobs SET claimable_at = 0"))
+        successor = jobs.claim_next(context)
+        grader.join()
+        assert jobs.claim_next(context) is None  # the successor still holds it
+        jobs.give_back(context, successor)
+    assert grade_next(context, sandbox)
+    assert get_submission(context, LMS, view.id).report.verdict == "passed"
+
+
+@on_postgresql
+def test_a_grader_frozen_in_a_transaction_loses_its_row_lock(context, monkeypatch):
+    view = send(context)
+    monkeypatch.setattr(database, "FROZEN_CLIENT_SECONDS", 0.5)
+    with Context(context.settings) as frozen, pytest.raises(DatabaseUnavailable), frozen.writing() as session:
+        session.execute(text("DELETE FROM jobs"))
+        assert wait_until(lambda: jobs.claim_next(context)).public_id == view.id
+
+
+@on_postgresql
+def test_a_grader_frozen_with_an_answer_half_read_loses_its_row_lock(context, monkeypatch):
+    view = send(context)
+    monkeypatch.setattr(database, "FROZEN_CLIENT_SECONDS", 0.5)
+    with Context(context.settings) as frozen, pytest.raises(DatabaseUnavailable), frozen.writing() as session:
+        session.execute(text("DELETE FROM jobs"))
+        raw = session.connection().connection.driver_connection.pgconn
+        raw.send_query(b"SELECT repeat('x', 30000000)")
+        assert wait_until(lambda: jobs.claim_next(context)).public_id == view.id
+
+
+@on_postgresql
+def test_the_startup_lock_outlasts_that_timeout(empty_context, monkeypatch):
+    monkeypatch.setattr(database, "FROZEN_CLIENT_SECONDS", 0.5)
+    long_idle = "state = 'idle in transaction' AND state_change < now() - interval '0.7 s'"
+    with (
+        Context(empty_context.settings) as starting,
+        starting.startup_lock(),
+        empty_context.reading() as session,
+    ):
+        assert wait_until(
+            lambda: session.scalar(text(f"SELECT count(*) FROM pg_stat_activity WHERE {long_idle}"))
+        )

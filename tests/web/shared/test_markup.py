@@ -1,0 +1,84 @@
+import pytest
+from bs4 import BeautifulSoup
+from hypothesis import given
+from hypothesis import strategies as st
+
+from grader.engine.model.report import percent
+from grader.web.shared.markup import MAX_COLOURED_CHARACTERS, markdown, python_lines
+
+
+def parsed(html):
+    return BeautifulSoup(f"<pre>{html}</pre>", "html.parser")
+
+
+def test_maths_becomes_mathml():
+    page = parsed(markdown("Inline $\\sigma$.\n\n$$\\frac{1}{x}$$"))
+    assert page.select_one("math[display=inline] mi").text == "\N{GREEK SMALL LETTER SIGMA}"
+    assert page.select_one("math[display=block] mfrac").text == "1x"
+
+
+@pytest.mark.parametrize("latex", ["x^", "\\left(", "{" * 3000 + "x" + "}" * 3000], ids=len)
+def test_bad_maths_is_shown_as_written(latex):
+    page = parsed(markdown(f"Before ${latex}$ after"))
+    assert page.select_one(".bad-maths").text == latex
+    assert page.p.text == f"Before {latex} after"
+
+
+@pytest.mark.parametrize(
+    "source",
+    ["<b>x</b>", "$\\text{<b>x</b>}$", "```python\n'<b>x</b>'\n```", "```unknown\n<b>x</b>\n```"],
+)
+def test_html_stays_text(source):
+    page = parsed(markdown(source))
+    assert "<b>x</b>" in page.text
+    assert not page.b
+
+
+@pytest.mark.parametrize("source", ["[a](javascript:alert(1))", "$\\href{javascript:alert(1)}{a}$"])
+def test_no_link_runs_script(source):
+    assert not parsed(markdown(source)).select("[href]")
+
+
+def test_signs_and_function_names_are_not_spaced_like_a_plus():
+    page = parsed(markdown("$\\max(-1, x - 2)$"))
+    assert [(each.text, each.get("lspace")) for each in page.select("mo") if each.text not in "(,)"] == [
+        ("max", "0"),
+        ("\N{MINUS SIGN}", "0"),
+        ("\N{MINUS SIGN}", None),
+    ]
+
+
+def test_plot_blocks_are_drawn_and_neighbours_share_a_row():
+    def plot(title, formula="x"):
+        return f"```plot\ntitle = '{title}'\nx = [0, 1]\ncurves = [{{label = 'a', y = '{formula}'}}]\n```\n"
+
+    page = parsed(markdown(f"{plot('<b>1')}\n{plot('2')}\nText\n\n{plot('3')}\n{plot('4', 'nonsense')}"))
+    rows = [[caption.text for caption in row.select("figcaption")] for row in page.select(".figures")]
+    assert rows == [["<b>1", "2"], ["3"]]
+    assert len(page.select(".figures .chart-area")) == 3
+    assert "nonsense" in page.select_one("pre code").text
+
+
+def test_prices_are_not_maths():
+    assert parsed(markdown("From $5 to $10.")).p.text == "From $5 to $10."
+
+
+def test_statement_fits_into_the_page():
+    page = parsed(markdown("# Title\n\n| a |\n|--:|\n| 1 |\n\n```python\ndef f(): ...\n```"))
+    assert page.h2.text == "Title"
+    assert page.td.attrs == {"align": "right"}
+    assert page.select_one("code .k").text == "def"
+
+
+@given(st.lists(st.text("ab1 \t\f<>&'\"#\\(\u2028", max_size=8), min_size=1), st.sampled_from(["\n", "\r\n"]))
+def test_lines_keep_their_text_and_numbers(lines, ending):
+    shown = python_lines(ending.join(lines) + ending)
+    assert [parsed(line).text for line in shown] == lines
+
+
+def test_long_code_is_plain_but_escaped():
+    assert python_lines("def <b>\n" * MAX_COLOURED_CHARACTERS)[0] == "def &lt;b&gt;"
+
+
+def test_a_partial_score_never_reads_as_all_or_nothing():
+    assert [percent(score) for score in (0, 0.001, 0.7, 0.999, 1)] == ["0%", "1%", "70%", "99%", "100%"]
