@@ -11,7 +11,7 @@ from typing import Any
 from benchmarks.timing import Send
 from benchmarks.workload import SLUG
 from grader.engine.grading.grade import grade
-from grader.engine.model.exercise import Exercise
+from grader.engine.model.exercise import BuiltExercise
 from grader.engine.model.report import Report
 from grader.engine.sandbox.warm import Sandbox
 from tests.faults.site import Site
@@ -94,7 +94,7 @@ class Rest:
 
 
 class GradeAlone:
-    def __init__(self, sandbox: Sandbox, exercise: Exercise) -> None:
+    def __init__(self, sandbox: Sandbox, exercise: BuiltExercise) -> None:
         self._sandbox, self._exercise = sandbox, exercise
 
     @contextmanager

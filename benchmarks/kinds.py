@@ -70,8 +70,8 @@ class Button:
 
 def _kinds(site: Site, rest: Rest) -> dict[str, tuple[Contender, Work]]:
     def published(slug: str, files: dict[str, str]) -> Rest:
-        (door := Rest(site, slug)).publish(files)
-        return door
+        (client := Rest(site, slug)).publish(files)
+        return client
 
     names = "exercise.toml", "statement.md", "solution.py"
     plain = published("plain", {name: (EXERCISES / SLUG / name).read_text() for name in names})
@@ -125,13 +125,13 @@ def measure(rounds: int) -> tuple[str, list[Target]]:
                 targets.append(page.under("Embedded at rest, MB of PSS", _pss_at_rest_mb(site), 300))
             kinds = _kinds(site, rest)
             seconds: dict[str, list[float]] = {name: [] for name in kinds}
-            for name, (door, work) in kinds.items():
-                one_at_a_time(door, map(Work.anew, repeat(work)), 2)  # loads the exercise and the templates
+            for name, (client, work) in kinds.items():
+                one_at_a_time(client, map(Work.anew, repeat(work)), 2)  # loads the exercise and the templates
                 if not name.startswith(("Page", "Run")):
                     stored[name] = _stored_kib(site)
             for _ in range(rounds):
-                for name, (door, work) in kinds.items():
-                    seconds[name] += one_at_a_time(door, map(Work.anew, repeat(work)), IN_EACH_TURN)
+                for name, (client, work) in kinds.items():
+                    seconds[name] += one_at_a_time(client, map(Work.anew, repeat(work)), IN_EACH_TURN)
             graded, elapsed = all_at_once(rest, map(Work.anew, repeat(_HEAVY)), 4 * page.CORES, 3)
             rates.append(f"{figure(graded / elapsed)} {mode}")
             if not site.scaled:

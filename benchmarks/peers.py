@@ -17,7 +17,7 @@ from platformdirs import user_cache_path
 
 from benchmarks.timing import Send
 from grader.engine.model import codec
-from grader.engine.model.exercise import Exercise
+from grader.engine.model.exercise import BuiltExercise
 
 OTTER_VERSION = "7.0.0"
 # As in our sandbox. It spares numpy the start of a pool of threads.
@@ -38,7 +38,7 @@ def test_{number}(env):
 """
 
 
-def _cases(exercise: Exercise) -> Iterator[tuple[str, Any, Any]]:
+def _cases(exercise: BuiltExercise) -> Iterator[tuple[str, Any, Any]]:
     for case in exercise.cases:
         yield case.call, codec.decode(case.draws[0].inputs), codec.decode(case.draws[0].expected or b"")
 
@@ -50,7 +50,7 @@ def _bwrap(*options: str) -> list[str]:
 
 
 class Cold:
-    def __init__(self, exercise: Exercise) -> None:
+    def __init__(self, exercise: BuiltExercise) -> None:
         self._command = [*_bwrap("--unshare-all", "--ro-bind", "/", "/"), sys.executable, "-I", "-c", _COLD]
         self._calls = [(call, inputs) for call, inputs, _ in _cases(exercise)]
         self._expected = [expected for _, _, expected in _cases(exercise)]
@@ -73,7 +73,7 @@ class Cold:
 class Otter:
     """Long-lived processes that have imported otter, each with a network of its own that leads nowhere."""
 
-    def __init__(self, stack: ExitStack, exercise: Exercise, processes: int) -> None:
+    def __init__(self, stack: ExitStack, exercise: BuiltExercise, processes: int) -> None:
         programs = _install_otter()
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="grader-otter-")))
         tests = "".join(

@@ -1,6 +1,6 @@
 """A deadline: 1,000 students submit within 10 s, and one in twenty sends a loop or a sleep.
 
-Run from the repository's root: python -m benchmarks.rush [--mode MODE] [--door DOOR]
+Run from the repository's root: python -m benchmarks.rush [--mode MODE] [--interface INTERFACE]
 """
 
 import argparse
@@ -22,7 +22,7 @@ from grader.store.models import Result, Submission
 from tests.faults.load import RIGHT, WRONG
 from tests.faults.site import MODES, Site, running_site
 
-DOORS = ("api", "pages")
+INTERFACES = ("api", "pages")
 TARGET_SECONDS = 5
 PAGE_TARGET_SECONDS = 2
 PATIENCE_SECONDS = 600
@@ -76,8 +76,8 @@ def browse(browser: Browser, done: threading.Event) -> list[float]:
     return seconds
 
 
-def rush(site: Site, door: str, count: int, seconds: float) -> bool:
-    reader, *browsers = signed_in_browsers(site, 1 + (count if door == "pages" else 0))
+def rush(site: Site, interface: str, count: int, seconds: float) -> bool:
+    reader, *browsers = signed_in_browsers(site, 1 + (count if interface == "pages" else 0))
     clients = browsers or [Lms(site, f"student-{number}") for number in range(count)]
     students = [Student(client, *work_of(number)) for number, client in enumerate(clients)]
     moments, done = random.Random(0), threading.Event()
@@ -123,7 +123,7 @@ def show(name: str, seconds: list[float]) -> float:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--mode", choices=MODES, help="both by default")
-    parser.add_argument("--door", choices=DOORS, help="both by default")
+    parser.add_argument("--interface", choices=INTERFACES, help="both by default")
     parser.add_argument("--students", type=int, default=1000)
     parser.add_argument("--seconds", type=float, default=10)
     options = parser.parse_args()
@@ -131,10 +131,12 @@ def main() -> int:
     resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))  # a connection for each student
     met = True
     for mode in [options.mode] if options.mode else MODES:
-        for door in [options.door] if options.door else DOORS:
-            print(f"\n{mode}, {door}, {len(os.sched_getaffinity(0))} cores, load {os.getloadavg()[0]:.1f}")
+        for interface in [options.interface] if options.interface else INTERFACES:
+            print(
+                f"\n{mode}, {interface}, {len(os.sched_getaffinity(0))} cores, load {os.getloadavg()[0]:.1f}"
+            )
             with running_site(mode) as site:
-                met &= rush(site, door, options.students, options.seconds)
+                met &= rush(site, interface, options.students, options.seconds)
     print(
         f"\nTarget, no failure and a p95 of {TARGET_SECONDS} s to an honest verdict and "
         f"{PAGE_TARGET_SECONDS} s to a page: {'met' if met else 'missed'}"

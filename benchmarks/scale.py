@@ -118,12 +118,12 @@ def compare_submitting(site: Site, mode: str, course: str) -> tuple[float, float
     open_copy = [slug for slug, title in rows if title == dict(rows)[workload.SLUG]][-1]
     works, empty, full = workload.mixed(), [], []
     with ExitStack() as stack:
-        doors = Rest(DefaultSite(stack, mode)), CourseRest(site, course, open_copy)
-        for door in doors:
-            one_at_a_time(door, works, STUDENTS)  # enrols them, and warms up
+        clients = Rest(DefaultSite(stack, mode)), CourseRest(site, course, open_copy)
+        for client in clients:
+            one_at_a_time(client, works, STUDENTS)  # enrols them, and warms up
         for _ in range(ROUNDS):
-            for door, seconds in zip(doors, (empty, full), strict=True):
-                seconds += one_at_a_time(door, works, SUBMITS)
+            for client, seconds in zip(clients, (empty, full), strict=True):
+                seconds += one_at_a_time(client, works, SUBMITS)
     return statistics.median(empty), statistics.median(full)
 
 

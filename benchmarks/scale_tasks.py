@@ -30,7 +30,7 @@ class Tasks:
 
     def move_deadline(self) -> float:
         old = assignments.list_assignments(*self._where)[-2]
-        plan = replace(old.plan, due_at=old.plan.due_at - timedelta(days=2))
+        plan = replace(old.settings, due_at=old.settings.due_at - timedelta(days=2))
         points = {exercise.slug: exercise.points for exercise in old.exercises}
         return _seconds(lambda: assignments.update_assignment(*self._where, old.id, plan, points))
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from grader.bundled import EXERCISES
 from grader.engine.building.build import build
 from grader.engine.building.folder import read_folder
-from grader.engine.model.exercise import Exercise
+from grader.engine.model.exercise import BuiltExercise
 from grader.engine.sandbox.warm import Sandbox
 
 SLUG = "sigmoid-relu"
@@ -65,5 +65,5 @@ def mixed(template: str = NUMPY) -> Iterator[Work]:
     return map(Work.anew, itertools.cycle([right(template)] * (WRONG_EVERY - 1) + [wrong(template)]))
 
 
-def built_exercise(sandbox: Sandbox) -> Exercise:
+def built_exercise(sandbox: Sandbox) -> BuiltExercise:
     return build(sandbox, read_folder(EXERCISES / SLUG))

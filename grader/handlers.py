@@ -31,7 +31,7 @@ _PLAINER_MESSAGES = {
 
 
 @dataclass(frozen=True)
-class Refusal:
+class HttpError:
     status: int
     message: str
     fields: dict[str, str] = field(default_factory=dict)  # what is wrong with each
@@ -47,21 +47,21 @@ def site_url(path: str = "") -> str:
     return (context().settings.base_url or request.host_url.rstrip("/")) + path
 
 
-def refusal(error: errors.ServiceError | HTTPException) -> Refusal:
+def http_error(error: errors.ServiceError | HTTPException) -> HttpError:
     if isinstance(error, HTTPException):
         status = error.code or 500
         headers = {name: value for name, value in error.get_headers() if name != "Content-Type"}
         message = _too_large() if status == 413 else _PLAINER_MESSAGES.get(status, error.description)
-        return Refusal(status, message or error.name, {}, headers)
+        return HttpError(status, message or error.name, {}, headers)
     status = _STATUS_OF_ERROR[type(error)]
     if isinstance(error, errors.Invalid):
-        return Refusal(status, str(error), fields={error.field: str(error)})
+        return HttpError(status, str(error), fields={error.field: str(error)})
     if isinstance(error, errors.Throttled):
-        return Refusal(status, str(error), headers={"Retry-After": str(error.seconds)})
+        return HttpError(status, str(error), headers={"Retry-After": str(error.seconds)})
     if isinstance(error, errors.DatabaseUnavailable):
         current_app.logger.error("The database is not available: %s", error.cause)
-        return Refusal(status, str(error), headers={"Retry-After": str(OUTAGE_RETRY_SECONDS)})
-    return Refusal(status, str(error))
+        return HttpError(status, str(error), headers={"Retry-After": str(OUTAGE_RETRY_SECONDS)})
+    return HttpError(status, str(error))
 
 
 def _too_large() -> str:

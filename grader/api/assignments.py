@@ -9,21 +9,20 @@ from pydantic import Field
 from grader.api.framework.operations import Operations
 from grader.api.framework.requests import enrolment_id, within
 from grader.api.framework.shapes import (
-    Answer,
-    Body,
     ConfirmedId,
     Moment,
     Page,
     Paged,
     Query,
+    RequestBody,
+    ResponseBody,
     at,
     page,
     unchanged,
 )
 from grader.services.assignments import assignments, extensions
-from grader.services.assignments.assignment_settings import Plan
+from grader.services.assignments.assignment_settings import AssignmentSettings
 from grader.services.assignments.assignments import AssignmentView
-from grader.services.assignments.extensions import Grant
 from grader.services.exercises.availability import Availability
 from grader.store.models.assignments import Counts
 
@@ -42,7 +41,7 @@ _PRACTICE = "Whether what was sent while an exercise was open for practice earns
 Revision = Annotated[str | None, Field(description="The one that you read. If it has changed since, 409.")]
 
 
-class Terms(Answer):
+class Terms(ResponseBody):
     """What holds for one student, with any extension. Null sets no limit."""
 
     opens_at: datetime | None
@@ -53,7 +52,7 @@ class Terms(Answer):
     counts: Counts
 
 
-class Assignment(Answer):
+class Assignment(ResponseBody):
     id: int
     title: str
     is_draft: bool
@@ -76,7 +75,7 @@ class AssignmentPage(Page):
     items: list[Assignment]
 
 
-class NewAssignment(Body):
+class NewAssignment(RequestBody):
     title: str
     points: Points
     is_draft: bool = Field(default=True, description="Students see no draft.")
@@ -90,7 +89,7 @@ class NewAssignment(Body):
     counts_practice: bool = Field(default=False, description=_PRACTICE)
 
 
-class AssignmentChanges(Body):
+class AssignmentChanges(RequestBody):
     title: str = unchanged()
     points: dict[str, float] = unchanged("All its exercises. One that is left out is taken out.")
     is_draft: bool = unchanged()
@@ -105,18 +104,18 @@ class AssignmentChanges(Body):
     revision: Revision = None
 
 
-class ExtensionGrant(Answer):
+class ExtensionGrant(ResponseBody):
     due_at: datetime | None
     closes_at: datetime | None
     extra_attempts: int
 
 
-class Extension(Answer):
+class Extension(ResponseBody):
     enrolment_id: int
     student: ConfirmedId = at("confirmed_id")
     name: str
     grant: ExtensionGrant | None = Field(description="Null for a student who has no extension.")
-    terms: Terms
+    terms: Terms = at("deadlines")
     revision: str
 
 
@@ -124,7 +123,7 @@ class ExtensionPage(Page):
     items: list[Extension]
 
 
-class NewExtension(Body):
+class NewExtension(RequestBody):
     due_at: Moment | None = None
     closes_at: Moment | None = None
     extra_attempts: int = 0
@@ -145,8 +144,8 @@ def list_assignments(course: str) -> object:
 @blueprint.operation("POST", "author", gives=Assignment, status=201, fields=_POINTS)
 def create_assignment(course: str, body: NewAssignment) -> object:
     """Create an assignment"""
-    plan = Plan(**body.model_dump(exclude={"points"}))
-    return _shown(assignments.create_assignment(*within(course), plan, body.points))
+    settings = AssignmentSettings(**body.model_dump(exclude={"points"}))
+    return _shown(assignments.create_assignment(*within(course), settings, body.points))
 
 
 @blueprint.operation(f"GET {_ONE}", "read", gives=Assignment)
@@ -164,9 +163,9 @@ def change_assignment(course: str, assignment_id: int, body: AssignmentChanges) 
     before = assignments.get_assignment(*within(course), assignment_id)
     changes = body.model_dump(exclude_unset=True, exclude={"revision"})
     points = changes.pop("points", _points(before))
-    plan, revision = replace(before.plan, **changes), body.revision or before.revision
+    settings, revision = replace(before.settings, **changes), body.revision or before.revision
     return _shown(
-        assignments.update_assignment(*within(course), assignment_id, plan, points, revision=revision)
+        assignments.update_assignment(*within(course), assignment_id, settings, points, revision=revision)
     )
 
 
@@ -185,7 +184,7 @@ def list_extensions(course: str, assignment_id: int, query: Paged) -> object:
 
 @blueprint.operation(f"GET {_EXTENSION}", "read", gives=Extension)
 def get_extension(course: str, assignment_id: int, person: str) -> object:
-    """Read a student's terms, and any extension"""
+    """Read a student's deadlines, and any extension"""
     return extensions.get_extension(*within(course), assignment_id, enrolment_id(course, person, "read"))
 
 
@@ -194,7 +193,7 @@ def set_extension(course: str, assignment_id: int, person: str, body: NewExtensi
     """Give an extension, in place of any other"""
     whose, grant = (
         enrolment_id(course, person, "grade"),
-        Grant(body.due_at, body.closes_at, body.extra_attempts),
+        extensions.ExtensionGrant(body.due_at, body.closes_at, body.extra_attempts),
     )
     return extensions.set_extension(
         *within(course), assignment_id, whose, grant, reason=body.reason, revision=body.revision
@@ -213,4 +212,4 @@ def _points(assignment: AssignmentView) -> dict[str, float]:
 
 
 def _shown(assignment: AssignmentView) -> object:
-    return vars(assignment) | vars(assignment.plan) | {"points": _points(assignment)}
+    return vars(assignment) | vars(assignment.settings) | {"points": _points(assignment)}

@@ -6,10 +6,20 @@ from pydantic import Field
 
 from grader.api.framework.operations import Operations
 from grader.api.framework.requests import caller, enrolment_id, within
-from grader.api.framework.shapes import PERSON, Answer, Body, Page, Paged, Query, page, page_by_id, unchanged
+from grader.api.framework.shapes import (
+    PERSON,
+    Page,
+    Paged,
+    Query,
+    RequestBody,
+    ResponseBody,
+    page,
+    page_by_id,
+    unchanged,
+)
 from grader.handlers import context, site_url
 from grader.services.access import course_access
-from grader.services.access.course_access import CourseView
+from grader.services.access.course_access import CourseAccess
 from grader.services.access.rights import ALLOWS, Right
 from grader.services.courses import audit_log, course_admin
 from grader.store.models.courses import Solutions
@@ -17,7 +27,7 @@ from grader.store.models.courses import Solutions
 blueprint = Operations(__name__, "Courses", "/courses")
 
 
-class CourseSummary(Answer):
+class CourseSummary(ResponseBody):
     slug: str
     title: str
     time_zone: str
@@ -34,7 +44,7 @@ class Course(CourseSummary):
     join_url: str | None = Field(description="Null if it is turned off, or without the right `people`.")
 
 
-class _Named(Body):
+class _Named(RequestBody):
     title: str
     slug: str = Field(default="", description="Letters from a to z, digits and hyphens. Else from the title.")
 
@@ -47,7 +57,7 @@ class CourseCopy(_Named):
     days: int = Field(default=0, description="How much later its assignments' dates are.")
 
 
-class CourseChanges(Body):
+class CourseChanges(RequestBody):
     title: str = unchanged()
     time_zone: str = unchanged()
     page: str = unchanged("Markdown.")
@@ -58,7 +68,7 @@ class _Confirmed(Query):
     confirmation: str = Field(description="The course's short name, again.")
 
 
-class AuditEntry(Answer):
+class AuditEntry(ResponseBody):
     id: int
     at: datetime
     who: str
@@ -127,7 +137,7 @@ def list_audit_entries(course: str, query: _AuditFilter) -> object:
     return page(found.entries, found.next_before)
 
 
-def _in_full(course: CourseView) -> object:
+def _in_full(course: CourseAccess) -> object:
     return vars(course) | {
         "page": course_access.get_course_page(*within(course.slug)),
         "rights": [right for right in ALLOWS if right in course.rights],

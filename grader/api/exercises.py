@@ -9,14 +9,14 @@ from werkzeug.exceptions import BadRequest, RequestEntityTooLarge
 from grader.api.framework.operations import Operations
 from grader.api.framework.problems import Problem, problem
 from grader.api.framework.requests import read_body, within
-from grader.api.framework.shapes import Answer, Body, Page, Query, page, unchanged
+from grader.api.framework.shapes import Page, Query, RequestBody, ResponseBody, page, unchanged
 from grader.api.framework.uploads import sent_file
 from grader.engine.building.archive import read_zip, write_zip
 from grader.engine.building.paths import MAX_FOLDER_BYTES, checked_files
 from grader.engine.building.problems import BrokenExercise
 from grader.engine.model.source import encode_text
 from grader.engine.sandbox.faults import SandboxFault
-from grader.handlers import Refusal
+from grader.handlers import HttpError
 from grader.services.access.course_access import get_course
 from grader.services.assignments import arrangement
 from grader.services.authoring import editing, publishing
@@ -30,17 +30,17 @@ _ZIP = "application/zip"
 _FILES = "By path. A file that is not UTF-8 is in Base64."
 
 
-class BinaryFile(Body):
+class BinaryFile(RequestBody):
     base64: str
 
 
-class ExerciseFiles(Body):
+class ExerciseFiles(RequestBody):
     model_config = ConfigDict(extra="allow")  # so that what GET gives can be PUT
 
     files: dict[str, str | BinaryFile] = Field(description=_FILES)
 
 
-class Exercise(Answer):
+class Exercise(ResponseBody):
     slug: str
     title: str
     version: int = Field(description="How many times it has been published.")
@@ -57,18 +57,18 @@ class ExerciseWithFiles(Exercise):
     files: dict[str, str | BinaryFile] = Field(description=_FILES)
 
 
-class Finding(Answer):
+class Finding(ResponseBody):
     file: str
     case: str | None
     message: str
 
 
-class Survivor(Answer):
+class Survivor(ResponseBody):
     line: int
     diff: str
 
 
-class Review(Answer):
+class Review(ResponseBody):
     cases: int
     mistakes: int
     warnings: list[Finding]
@@ -77,7 +77,7 @@ class Review(Answer):
     out_of_time: bool
 
 
-class PutResult(Answer):
+class PutResult(ResponseBody):
     changed: bool = Field(default=False, description="Whether there is a new version.")
     exercise: Exercise | None = Field(default=None, description="Null with `check`.")
     review: Review | None = Field(default=None, description="Null without `check`.")
@@ -96,13 +96,13 @@ class ExerciseProblem(Problem):
     problems: list[Finding] = Field([], description="What is wrong with the files, if that is the cause.")
 
 
-class Arrangement(Answer):
+class Arrangement(ResponseBody):
     order: list[str] = Field(description="The published exercises' slugs.")
     practice: list[str] = Field(description="Those that students see though they are in no assignment.")
     revision: str
 
 
-class ArrangementChanges(Body):
+class ArrangementChanges(RequestBody):
     order: list[str] = unchanged("Those that it leaves out come after it.")
     practice: list[str] = unchanged("All that are open for practice.")
     revision: str | None = Field(default=None, description="The one that you read. If it has changed, 409.")
@@ -169,12 +169,12 @@ def change_arrangement(course: str, body: ArrangementChanges) -> object:
 @blueprint.errorhandler(BrokenExercise)
 def _broken(broken: BrokenExercise) -> Response:
     findings = [Finding.model_validate(each).model_dump() for each in broken.problems]
-    return problem(Refusal(422, str(broken)), problems=findings)
+    return problem(HttpError(422, str(broken)), problems=findings)
 
 
 @blueprint.errorhandler(SandboxFault)
 def _cannot_build(fault: SandboxFault) -> Response:
-    return problem(Refusal(503, f"This server cannot check exercises just now. {fault}"))
+    return problem(HttpError(503, f"This server cannot check exercises just now. {fault}"))
 
 
 def _arranged(found: arrangement.Arrangement) -> object:

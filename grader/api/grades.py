@@ -8,12 +8,12 @@ from pydantic import Field
 from grader.api.assignments import Reasoned, Terms
 from grader.api.framework.operations import Operations
 from grader.api.framework.requests import enrolment_id, within
-from grader.api.framework.shapes import Answer, Body, ConfirmedId, Page, Paged, Query, at, page
+from grader.api.framework.shapes import ConfirmedId, Page, Paged, Query, RequestBody, ResponseBody, at, page
 from grader.services.gradebook import exports, gradebook, overrides, student_work
 from grader.services.gradebook.exports import XLSX, By, Format
 from grader.services.gradebook.formats import MoodleMatch
 from grader.services.gradebook.gradebook import StudentMarks
-from grader.services.gradebook.sheet import Cell, Column
+from grader.services.gradebook.sheet import ExerciseColumn, MarkCell
 
 blueprint = Operations(__name__, "Grades", "/courses/<course>")
 
@@ -21,7 +21,7 @@ _OVERRIDE = "/exercises/<slug>/overrides/<path:person>"
 _PLACES = 6  # as in a webhook's events
 
 
-class Mark(Answer):
+class Mark(ResponseBody):
     exercise: str
     points: float | None = Field(description="After any late penalty or override. Null is no mark, not zero.")
     max_points: float
@@ -31,7 +31,7 @@ class Mark(Answer):
     attempts: int
 
 
-class AssignmentMarks(Answer):
+class AssignmentMarks(ResponseBody):
     assignment_id: int | None = Field(description="Null for the exercises that are in none.")
     title: str
     points: float | None
@@ -39,7 +39,7 @@ class AssignmentMarks(Answer):
     marks: list[Mark]
 
 
-class Grades(Answer):
+class Grades(ResponseBody):
     enrolment_id: int = at("id")
     student: ConfirmedId = at("confirmed_id")
     name: str
@@ -53,7 +53,7 @@ class GradesPage(Page):
     items: list[Grades]
 
 
-class HintOpening(Answer):
+class HintOpening(ResponseBody):
     number: int
     opened_at: datetime
 
@@ -64,7 +64,7 @@ class MarkInFull(Mark):
     hints: list[HintOpening]
 
 
-class Override(Body):
+class Override(RequestBody):
     points: float
     reason: str = Field(description="For the audit log. The student does not see it.")
 
@@ -119,7 +119,11 @@ def get_mark(course: str, slug: str, person: str) -> object:
     """Read one mark, and what it rests on"""
     work = student_work.get_work(*within(course), enrolment_id(course, person, "read"), slug)
     mark = work.mark
-    grounds = {"submission_id": mark.counted and mark.counted.id, "terms": mark.terms, "hints": work.hints}
+    grounds = {
+        "submission_id": mark.counted and mark.counted.id,
+        "terms": mark.deadlines,
+        "hints": work.hints,
+    }
     return _mark(mark.exercise, mark.cell) | grounds
 
 
@@ -150,7 +154,7 @@ def _grades(row: StudentMarks) -> dict[str, object]:
     return vars(row.student) | {"assignments": assignments} | _out_of(row.total, row.out_of)
 
 
-def _mark(exercise: Column, cell: Cell) -> dict[str, object]:
+def _mark(exercise: ExerciseColumn, cell: MarkCell) -> dict[str, object]:
     facts = cell._asdict() | {
         "exercise": exercise.slug,
         "earned": cell.earned and round(cell.earned, _PLACES),

@@ -6,14 +6,14 @@ from pydantic import Field
 
 from grader.api.framework.operations import Operations
 from grader.api.framework.requests import within
-from grader.api.framework.shapes import Answer
+from grader.api.framework.shapes import ResponseBody
 from grader.services.insight import insight
 from grader.services.insight.insight import MOST_ATTEMPTS_SHOWN
 
 blueprint = Operations(__name__, "Insight", "/courses/<course>")
 
 
-class ExerciseProgress(Answer):
+class ExerciseProgress(ResponseBody):
     slug: str
     title: str
     attempted: int = Field(description="Students, as is `solved`.")
@@ -22,17 +22,17 @@ class ExerciseProgress(Answer):
     mean_score: float | None = Field(description="After late penalties, and before overrides.")
 
 
-class CourseInsight(Answer):
+class CourseInsight(ResponseBody):
     students: int
     exercises: list[ExerciseProgress]
 
 
-class FailureRate(Answer):
+class FailureRate(ResponseBody):
     failed: int
     of: int
 
 
-class CaseRates(Answer):
+class CaseRates(ResponseBody):
     """Over each student's first attempt, and their latest."""
 
     name: str
@@ -41,13 +41,13 @@ class CaseRates(Answer):
     latest: FailureRate
 
 
-class StuckStudent(Answer):
+class StuckStudent(ResponseBody):
     enrolment_id: int
     name: str
     submission_id: str
 
 
-class StuckGroup(Answer):
+class StuckGroup(ResponseBody):
     """Students whose latest submissions go wrong alike. The sample is the first member's."""
 
     members: list[StuckStudent]
@@ -57,7 +57,7 @@ class StuckGroup(Answer):
     source: str
 
 
-class ExerciseInsight(Answer):
+class ExerciseInsight(ResponseBody):
     students: int
     started_at: list[datetime] = Field(description="Each student's first submission, in order.")
     solved_at: list[datetime] = Field(description="Each student's first that passed.")

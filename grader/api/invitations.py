@@ -6,7 +6,7 @@ from pydantic import Field
 
 from grader.api.framework.operations import Operations
 from grader.api.framework.requests import enrolment_id, within
-from grader.api.framework.shapes import Answer, Body, Page, Paged, PersonName, page, page_by_id
+from grader.api.framework.shapes import Page, Paged, PersonName, RequestBody, ResponseBody, page, page_by_id
 from grader.api.people import Person
 from grader.handlers import site_url
 from grader.services.accounts import invitations
@@ -17,7 +17,7 @@ from grader.store.models import Role
 blueprint = Operations(__name__, "People", "/courses/<course>")
 
 
-class Invitation(Answer):
+class Invitation(ResponseBody):
     id: int
     role: Role
     enrolment_id: int | None = Field(description="The place that it claims, if any.")
@@ -29,24 +29,24 @@ class InvitationPage(Page):
     items: list[Invitation]
 
 
-class NewInvitation(Body):
+class NewInvitation(RequestBody):
     role: Role
     note: str = Field(default="", description="Tells staff whom it is for.")
 
 
-class NewClaimLink(Body):
+class NewClaimLink(RequestBody):
     person: PersonName
 
 
-class NewClaimLinks(Body):
+class NewClaimLinks(RequestBody):
     replace: bool = Field(default=False, description="Also replace links that still work.")
 
 
-class JoinLink(Answer):
+class JoinLink(ResponseBody):
     url: str
 
 
-class InvitationLink(Answer):
+class InvitationLink(ResponseBody):
     url: str = Field(description="It is given this once, and works once.")
     expires_at: datetime
 

@@ -7,21 +7,21 @@ from pydantic import Field
 
 from grader.api.framework.operations import Operations
 from grader.api.framework.requests import within
-from grader.api.framework.shapes import Answer, Body
+from grader.api.framework.shapes import RequestBody, ResponseBody
 from grader.handlers import site_url
 from grader.services.accounts.launch_links import DEFAULT_SECONDS, MAX_SECONDS, create_link
 
 blueprint = Operations(__name__, "Launch links")
 
 
-class NewLaunchLink(Body):
+class NewLaunchLink(RequestBody):
     student: str = Field(description="Your id for the student. An unknown one is enrolled in the course.")
     exercise: str = Field(description="Its slug. It must be open to students.")
     name: str | None = Field(default=None, description="The student's name, if they are new to the course.")
     expires_in: int = Field(default=DEFAULT_SECONDS, ge=1, le=MAX_SECONDS, description="In seconds.")
 
 
-class LaunchLink(Answer):
+class LaunchLink(ResponseBody):
     url: str = Field(description="Send the student's browser here, and not in a frame.")
     expires_at: datetime
 

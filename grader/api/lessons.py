@@ -5,7 +5,7 @@ from pydantic import Field
 from grader.api.assignments import Terms
 from grader.api.framework.operations import Operations
 from grader.api.framework.requests import caller, within
-from grader.api.framework.shapes import Answer, Page, Query, page
+from grader.api.framework.shapes import Page, Query, ResponseBody, at, page
 from grader.engine.model.lesson import Lab, WorkedSolution
 from grader.handlers import context
 from grader.services.access.rights import Actor
@@ -27,20 +27,20 @@ class _AsStudent(Query):
         return context(), external_ids.acting_for(context(), caller(), course, self.student), course
 
 
-class OwnMark(Answer):
+class OwnMark(ResponseBody):
     points: float
     late_days: int
     overridden: bool
 
 
-class LessonSummary(Answer):
+class LessonSummary(ResponseBody):
     slug: str
     title: str
     max_points: float = Field(validation_alias="points")
     availability: Availability
     assignment_id: int | None
     assignment_title: str | None
-    terms: Terms
+    terms: Terms = at("deadlines")
     is_overdue: bool
     is_closed: bool
     attempts_left: int | None
@@ -52,7 +52,7 @@ class LessonPage(Page):
     items: list[LessonSummary]
 
 
-class Example(Answer):
+class Example(ResponseBody):
     name: str
     inputs: dict[str, str]
     call: str
@@ -61,12 +61,12 @@ class Example(Answer):
     rules: list[str]
 
 
-class Question(Answer):
+class Question(ResponseBody):
     question: str
     choices: list[str]
 
 
-class Lesson(Answer):
+class Lesson(ResponseBody):
     """Prose is Markdown, with maths between dollar signs."""
 
     slug: str
@@ -88,7 +88,7 @@ class _Choice(Query):
     choice: int = Field(ge=0, description="From 0, as the question is.")
 
 
-class QuizFeedback(Answer):
+class QuizFeedback(ResponseBody):
     right: bool
     explanation: str | None = Field(description="Comes with the right choice.")
 

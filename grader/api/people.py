@@ -6,16 +6,25 @@ from pydantic import Field
 
 from grader.api.framework.operations import Operations
 from grader.api.framework.requests import enrolment_id, within
-from grader.api.framework.shapes import Answer, Body, Page, Paged, PersonName, StudentId, at, page
+from grader.api.framework.shapes import (
+    Page,
+    Paged,
+    PersonName,
+    RequestBody,
+    ResponseBody,
+    StudentId,
+    at,
+    page,
+)
 from grader.services.accounts import personal_data
 from grader.services.people import external_ids, merging, people
-from grader.services.people.merging import Likeness
+from grader.services.people.merging import MatchedBy
 from grader.store.models import Role
 
 blueprint = Operations(__name__, "People", "/courses/<course>")
 
 
-class Person(Answer):
+class Person(ResponseBody):
     enrolment_id: int = at("id")
     student: StudentId = at("external_id")
     name: str
@@ -40,7 +49,7 @@ class _Filter(Paged):
     removed: bool = Field(default=False, description="List those who were removed instead.")
 
 
-class NewPerson(Body):
+class NewPerson(RequestBody):
     student: str = Field(description="Your id for them: one line of up to 255 characters.")
     name: str | None = None
     email: str | None = None
@@ -48,31 +57,31 @@ class NewPerson(Body):
     role: Role = "student"
 
 
-class NewRole(Body):
+class NewRole(RequestBody):
     role: Role
 
 
-class Merge(Body):
+class Merge(RequestBody):
     kept: PersonName
     other: PersonName
 
 
-class LikelyPair(Answer):
+class LikelyPair(ResponseBody):
     kept: Person
     other: Person
-    same: Likeness
+    same: MatchedBy
 
 
-class Matches(Answer):
+class Matches(ResponseBody):
     pairs: list[LikelyPair]
     unconfirmed: list[Person] = Field(description="Accounts that took the roster's row for their email.")
 
 
-class Settlement(Body):
+class Settlement(RequestBody):
     same: bool = Field(description="False parts the account from the roster's row.")
 
 
-class PersonalData(Answer):
+class PersonalData(ResponseBody):
     course: str
     account: dict[str, object]
     exercises: dict[int, str] = Field(description="What the ids in `records` stand for.")
@@ -82,7 +91,7 @@ class PersonalData(Answer):
     )
 
 
-class Erasure(Answer):
+class Erasure(ResponseBody):
     account_erased: bool = Field(description="False if they have an account and it stays.")
 
 

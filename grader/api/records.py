@@ -8,12 +8,12 @@ from grader.api.framework.operations import Operations
 from grader.api.framework.requests import caller, enrolment_id, within
 from grader.api.framework.shapes import (
     PERSON,
-    Answer,
-    Body,
     ConfirmedId,
     Moment,
     Page,
     Paged,
+    RequestBody,
+    ResponseBody,
     ShownReport,
     at,
     page,
@@ -31,7 +31,7 @@ blueprint = Operations(__name__, "Submissions")
 _ONE = "/submissions/<submission_id>"
 
 
-class _Entry(Answer):
+class _Entry(ResponseBody):
     id: str
     exercise: str
     received_at: datetime
@@ -66,25 +66,25 @@ class _Filter(Paged):
     limit: int = Field(default=PAGE_SIZE, description=f"The size of a page, up to {MAX_PAGE_SIZE}.")
 
 
-class Source(Answer):
+class Source(ResponseBody):
     source: str = at("source_text")
 
 
-class Comment(Answer):
+class Comment(ResponseBody):
     text: str
     who: str
     at: datetime
 
 
-class CommentOnSubmission(Answer):
+class CommentOnSubmission(ResponseBody):
     comment: Comment | None
 
 
-class NewComment(Body):
+class NewComment(RequestBody):
     comment: str = Field(description="The student sees it. An empty one removes it.")
 
 
-class Result(Answer):
+class Result(ResponseBody):
     id: int
     graded_at: datetime
     verdict: Verdict
@@ -96,7 +96,7 @@ class ResultPage(Page):
     items: list[Result]
 
 
-class ResultReport(Answer):
+class ResultReport(ResponseBody):
     report: ShownReport
 
 

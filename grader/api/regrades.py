@@ -7,14 +7,14 @@ from pydantic import Field
 
 from grader.api.framework.operations import Operations
 from grader.api.framework.requests import within
-from grader.api.framework.shapes import Answer, Body, Page, Paged, page
+from grader.api.framework.shapes import Page, Paged, RequestBody, ResponseBody, page
 from grader.services.authoring import regrade_status, regrades
 from grader.services.core.errors import Conflict
 
 blueprint = Operations(__name__, "Regrades", "/courses/<course>/exercises/<slug>/regrade")
 
 
-class RegradeEffect(Answer):
+class RegradeEffect(ResponseBody):
     rises: int = Field(description="Students, as are `falls` and `unchanged`.")
     falls: int
     unchanged: int
@@ -24,7 +24,7 @@ class RegradeEffect(Answer):
     )
 
 
-class RegradePreview(Answer):
+class RegradePreview(ResponseBody):
     id: int
     state: Literal["running", "ready", "stale"]
     only_errors: bool
@@ -34,14 +34,14 @@ class RegradePreview(Answer):
     effect: RegradeEffect | None = Field(description="Null unless it is ready.")
 
 
-class RegradeStatus(Answer):
+class RegradeStatus(ResponseBody):
     outdated: int = Field(description="Submissions whose result is from an older version.")
     grader_errors: int
     catching_up: int = Field(description="Still to be graded, for a regrade that was applied.")
     preview: RegradePreview | None
 
 
-class MarkChange(Answer):
+class MarkChange(ResponseBody):
     """In points, after any late penalty."""
 
     enrolment_id: int
@@ -57,11 +57,11 @@ class MarkChangePage(Page):
     items: list[MarkChange]
 
 
-class NewRegrade(Body):
+class NewRegrade(RequestBody):
     only_errors: bool = Field(default=False, description="Only those that the grader failed on.")
 
 
-class AppliedRegrade(Answer):
+class AppliedRegrade(ResponseBody):
     submissions: int = Field(description="How many have a new result.")
 
 

@@ -6,11 +6,11 @@ from pydantic import Field
 
 from grader.api.framework.operations import Operations
 from grader.api.framework.requests import within
-from grader.api.framework.shapes import Answer, Query, StudentId, at
+from grader.api.framework.shapes import Query, ResponseBody, StudentId, at
 from grader.api.framework.uploads import sent_file
 from grader.services.people.roster import importing
-from grader.services.people.roster.columns import LABELS, Meaning, Source
-from grader.services.people.roster.plan import Outcome
+from grader.services.people.roster.columns import LABELS, ColumnKind, SourceLms
+from grader.services.people.roster.plan import RowStatus
 
 blueprint = Operations(__name__, "People", "/courses/<course>")
 
@@ -26,9 +26,9 @@ class _Columns(Query):
     )
 
     @property
-    def chosen(self) -> dict[int, Meaning | None]:
+    def chosen(self) -> dict[int, ColumnKind | None]:
         pairs = [each.split(":") for each in self.columns.split(",")] if self.columns else []
-        return {int(number): None if name == "ignore" else cast(Meaning, name) for number, name in pairs}
+        return {int(number): None if name == "ignore" else cast(ColumnKind, name) for number, name in pairs}
 
 
 class _Import(_Columns):
@@ -36,21 +36,21 @@ class _Import(_Columns):
     remove_absent: bool = Field(default=False, description="Remove the students who are not in the file.")
 
 
-class RosterColumn(Answer):
+class RosterColumn(ResponseBody):
     number: int
     heading: str
-    meaning: Meaning | None
+    meaning: ColumnKind | None
 
 
-class RosterChange(Answer):
+class RosterChange(ResponseBody):
     field: str
     before: str | None
     after: str
 
 
-class RosterLine(Answer):
+class RosterLine(ResponseBody):
     row: int
-    outcome: Outcome
+    outcome: RowStatus
     student: StudentId = at("details", "external_id")
     name: str | None = at("details", "name")
     email: str | None = at("details", "email")
@@ -61,15 +61,15 @@ class RosterLine(Answer):
     is_faulty: bool = Field(description="It is skipped, though it may well be a student.")
 
 
-class AbsentStudent(Answer):
+class AbsentStudent(ResponseBody):
     enrolment_id: int
     student: StudentId = at("external_id")
     name: str
 
 
-class RosterPreview(Answer):
+class RosterPreview(ResponseBody):
     fingerprint: str
-    source: Source | None = Field(description="The LMS whose export this looks like.")
+    source: SourceLms | None = Field(description="The LMS whose export this looks like.")
     sheet: str | None
     other_sheets: list[str] = Field(description="Not read, though they look like rosters too.")
     columns: list[RosterColumn]
@@ -77,7 +77,7 @@ class RosterPreview(Answer):
     absent: list[AbsentStudent] = Field(description="Students of the course who are not in the file.")
 
 
-class RosterImport(Answer):
+class RosterImport(ResponseBody):
     added: int
     changed: int
     removed: int

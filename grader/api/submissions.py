@@ -9,9 +9,9 @@ from grader.api.framework import retries
 from grader.api.framework.operations import Operations, shown_as
 from grader.api.framework.problems import Problem
 from grader.api.framework.requests import caller, within
-from grader.api.framework.shapes import Answer, Body, Page, Query, ShownReport, StudentId, page
+from grader.api.framework.shapes import Page, Query, RequestBody, ResponseBody, ShownReport, StudentId, page
 from grader.engine.model.source import MAX_SOURCE_BYTES, encode_text
-from grader.handlers import context, refusal
+from grader.handlers import context, http_error
 from grader.services.access.course_access import get_course
 from grader.services.core.errors import DatabaseUnavailable, ServiceError
 from grader.services.submissions import runs, submissions
@@ -25,7 +25,7 @@ _EXERCISE = "/courses/<course>/exercises/<slug>"
 _SOURCE = f"Python code, up to {MAX_SOURCE_BYTES // 1024} KiB as UTF-8."
 
 
-class NewSubmission(Body):
+class NewSubmission(RequestBody):
     student: str | None = Field(
         default=None,
         description="Your id for the student. An unknown one is enrolled. A personal token leaves it out.",
@@ -53,7 +53,7 @@ class _Options(_Wait):
     )
 
 
-class _Progress(Answer):
+class _Progress(ResponseBody):
     id: str
     status: Status
     place: int | None = Field(description="Its place in line, from 1. Null unless it is queued.")
@@ -71,17 +71,17 @@ class Run(_Progress):
     call: str | None
 
 
-class BatchEntry(Body):
+class BatchEntry(RequestBody):
     student: str
     exercise: str
     source: str = Field(description=_SOURCE)
 
 
-class Batch(Body):
+class Batch(RequestBody):
     submissions: list[BatchEntry] = Field(min_length=1, max_length=MAX_BATCH)
 
 
-class BatchOutcome(Answer):
+class BatchOutcome(ResponseBody):
     """One of the two is null."""
 
     submission: Submission | None = None
@@ -106,7 +106,7 @@ def create_submission(course: str, slug: str, body: NewSubmission, query: _Optio
     view = submit(*within(course), slug, source, student=body.student, idempotency_key=key, wait=query.wait)
     if query.full and view.report:
         view = submissions.get_submission(context(), caller(), view.id, full=True)
-    return _answer(Submission, view, url_for(".get_submission", submission_id=view.id))
+    return _response(Submission, view, url_for(".get_submission", submission_id=view.id))
 
 
 @blueprint.operation("GET /submissions/<submission_id>", "submit", gives=Submission)
@@ -115,7 +115,9 @@ def get_submission(submission_id: str, query: _Options) -> Response:
 
     The right `read` will do too, and a personal token reads its owner's.
     """
-    return _answer(Submission, submissions.get_submission(context(), caller(), submission_id, **dict(query)))
+    return _response(
+        Submission, submissions.get_submission(context(), caller(), submission_id, **dict(query))
+    )
 
 
 @blueprint.operation(
@@ -142,7 +144,7 @@ def create_run(course: str, slug: str, body: NewRun, query: _Wait) -> Response:
     view = runs.start_run(
         *within(course), slug, source, call=body.call, student=body.student, wait=query.wait
     )
-    return _answer(Run, view, url_for(".get_run", run_id=view.id))
+    return _response(Run, view, url_for(".get_run", run_id=view.id))
 
 
 @blueprint.operation("GET /runs/<run_id>", "submit", gives=Run)
@@ -151,7 +153,7 @@ def get_run(run_id: str, query: _Wait) -> Response:
 
     Runs are kept for a day. A personal token reads its owner's.
     """
-    return _answer(Run, runs.get_run(context(), caller(), run_id, wait=query.wait))
+    return _response(Run, runs.get_run(context(), caller(), run_id, wait=query.wait))
 
 
 def _outcome(course: str, entry: BatchEntry, key: str) -> object:
@@ -161,11 +163,11 @@ def _outcome(course: str, entry: BatchEntry, key: str) -> object:
     except DatabaseUnavailable:
         raise
     except ServiceError as error:
-        return {"problem": Problem.of(refusal(error))}
+        return {"problem": Problem.of(http_error(error))}
     return {"submission": stored}
 
 
-def _answer(shape: type[_Progress], view: Progress, location: str | None = None) -> Response:
+def _response(shape: type[_Progress], view: Progress, location: str | None = None) -> Response:
     response = shown_as(shape, view)
     if location:
         response.location = location

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from grader.api.framework.operations import Operations
 from grader.api.framework.requests import within
-from grader.api.framework.shapes import Answer, Body, Page, Paged, at, page, unchanged
+from grader.api.framework.shapes import Page, Paged, RequestBody, ResponseBody, at, page, unchanged
 from grader.services.outbox import deliveries, webhooks
 from grader.store.models.outbox import Event, State
 
@@ -17,7 +17,7 @@ _ONE = "/webhooks/<int:webhook_id>"
 Subscribed = Literal["submission.graded", "grade.changed"]
 
 
-class Webhook(Answer):
+class Webhook(ResponseBody):
     id: int
     url: str
     events: list[Subscribed]
@@ -33,17 +33,17 @@ class WebhookWithSecret(Webhook):
     secret: str = Field(description="It signs the deliveries, and is given this once.")
 
 
-class NewWebhook(Body):
+class NewWebhook(RequestBody):
     url: str
     events: list[Subscribed]
 
 
-class WebhookChanges(Body):
+class WebhookChanges(RequestBody):
     events: list[Subscribed] = unchanged()
     is_on: bool = unchanged("Turning it off fails the deliveries that were waiting.")
 
 
-class Delivery(Answer):
+class Delivery(ResponseBody):
     id: int
     event: Event
     state: State
@@ -67,7 +67,7 @@ class _Filter(Paged):
     state: State | None = None
 
 
-class Retried(Answer):
+class Retried(ResponseBody):
     deliveries: int
 
 

@@ -17,7 +17,7 @@ from grader.engine.building.build import build
 from grader.engine.building.folder import read_folder
 from grader.engine.building.problems import BrokenExercise
 from grader.engine.grading.grade import grade as grade_source
-from grader.engine.model.exercise import Exercise
+from grader.engine.model.exercise import BuiltExercise
 from grader.engine.model.names import did_you_mean
 from grader.engine.model.report import Report, grader_error, student_view
 from grader.engine.model.source import MAX_SOURCE_BYTES
@@ -76,7 +76,7 @@ def _find(exercise: str) -> Path:
     raise CannotGrade(f"{exercise} is neither a folder nor a bundled exercise{advice}")
 
 
-def _grade_file(sandbox: Sandbox, exercise: Exercise, path: str) -> Report:
+def _grade_file(sandbox: Sandbox, exercise: BuiltExercise, path: str) -> Report:
     try:
         with open(path, "rb") as file:
             source = file.read(MAX_SOURCE_BYTES + 1)

@@ -40,11 +40,11 @@ def push(folders: tuple[Path, ...], course: str, url: str, check: bool, practice
             raise BrokenExercise(
                 Problem(folder.name, f"It would replace {pushed[slug]}, which has the same slug.")
             )
-        answer = _put(client, course, slug, files, options)
+        response = _put(client, course, slug, files, options)
         if check:
-            show_review(path, TypeAdapter(Review).validate_python(answer["review"]))
+            show_review(path, TypeAdapter(Review).validate_python(response["review"]))
         else:
-            _show_publication(path, answer["changed"], answer["exercise"])
+            _show_publication(path, response["changed"], response["exercise"])
 
     sys.exit(0 if each_exercise(folders, push_one) else 1)
 

@@ -43,23 +43,23 @@ def submit(slug: str, file: BinaryIO, run: bool, course: str, url: str) -> None:
     path, body = ("courses", course.strip(), "exercises", slug, kind), {"source": decode_text(source)}
     try:
         # With no wait, so that we know it is stored even if the server goes away while grading.
-        answer = _persist(client, "POST", *path, json=body, headers=retry_key)
+        response = _persist(client, "POST", *path, json=body, headers=retry_key)
     except ServerError as error:
         if error.may_pass and not run:
             advice = "It may have arrived: look at your history before you send it again."
             raise ServerError(f"{error.message} {advice}") from None
         raise
-    report = _report(client, kind, answer)
+    report = _report(client, kind, response)
     if isinstance(sys.stdout, TextIOWrapper):  # Windows gives a pipe an encoding that lacks most characters.
         sys.stdout.reconfigure(errors="backslashreplace")
     tables.show((file.name,), iter([report]))
     sys.exit(EXIT_STATUS[report.verdict])
 
 
-def _report(client: Client, kind: str, answer: dict[str, Any]) -> Report:
+def _report(client: Client, kind: str, response: dict[str, Any]) -> Report:
     try:
-        while not (answer := _persist(client, "GET", kind, answer["id"], params=_WAIT))["report"]:
-            place = f"Number {answer['place']} in line" if answer["place"] else "Being graded"
+        while not (response := _persist(client, "GET", kind, response["id"], params=_WAIT))["report"]:
+            place = f"Number {response['place']} in line" if response["place"] else "Being graded"
             click.echo(f"It has arrived. {place}.", err=True)
             time.sleep(client.pause or 1)
     except ServerError as error:
@@ -67,7 +67,7 @@ def _report(client: Client, kind: str, answer: dict[str, Any]) -> Report:
             advice = "Your submission is stored, and its report will be in your history."
             raise ServerError(f"{error.message} {advice}") from None
         raise
-    return Report.model_validate(answer["report"])
+    return Report.model_validate(response["report"])
 
 
 def _persist(client: Client, method: str, *path: str, **options: Any) -> Any:

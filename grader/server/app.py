@@ -9,14 +9,14 @@ from werkzeug.exceptions import HTTPException
 
 from grader import api, web
 from grader.api.framework.problems import problem
-from grader.handlers import MAX_REQUEST_BYTES, refusal
+from grader.handlers import MAX_REQUEST_BYTES, http_error
 from grader.server import monitoring, proxy
 from grader.services.accounts.tokens import secret_key
 from grader.services.core.context import Context
 from grader.services.core.errors import ServiceError
 from grader.web import pages
 from grader.web.shared import framing
-from grader.web.shared.errors import refusal_page
+from grader.web.shared.errors import error_page
 
 _POLICY = (
     "default-src 'none'; style-src 'self'; img-src 'self'; script-src 'self'; "
@@ -103,7 +103,7 @@ def create_app(context: Context) -> Flask:
 
 
 def _refuse(error: ServiceError | HTTPException) -> ResponseReturnValue:
-    return (problem if _is_for_programs(request.path) else refusal_page)(refusal(error))
+    return (problem if _is_for_programs(request.path) else error_page)(http_error(error))
 
 
 def _add_headers(response: Response) -> Response:

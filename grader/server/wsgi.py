@@ -25,7 +25,7 @@ from grader.services.core.errors import CannotStart
 from grader.services.core.wakeups import MAX_WAITERS
 from grader.services.courses.course_removal import Remover
 from grader.services.lti.protocol.passback import send_score
-from grader.services.outbox.dispatcher import Courier
+from grader.services.outbox.dispatcher import Dispatcher
 from grader.services.queue.slots import Slot, default_slots
 from grader.settings import Settings
 
@@ -92,7 +92,7 @@ class Server(BaseApplication):  # type: ignore[misc]
         libc.tune_malloc("mallopt", _M_ARENA_MAX, 1)
         redis_url = self._settings.redis_url
         self.context = self._scaled(redis_url) if redis_url else self._embedded()
-        self._resources.callback(Courier(self.context, send_score).close)
+        self._resources.callback(Dispatcher(self.context, send_score).close)
         self._resources.callback(Remover(self.context).close)
         app = create_app(self.context)
         gc.freeze()  # or each full collection would walk every imported module, and stall a request

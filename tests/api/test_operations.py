@@ -8,7 +8,7 @@ from sqlalchemy import text
 
 from grader.api.assignments import Assignment, AssignmentChanges, NewAssignment
 from grader.services.accounts import tokens
-from grader.services.assignments.assignment_settings import Plan
+from grader.services.assignments.assignment_settings import AssignmentSettings
 from grader.services.people import enrolments
 from grader.store.models import Submission
 from tests.fixtures.api import client_with, operations_in, problem
@@ -153,7 +153,7 @@ def test_a_penalty_is_refused_in_the_units_that_it_is_sent_in(api, classroom):
 
 def test_every_setting_of_an_assignment_can_be_read_and_sent():
     for shape in Assignment, NewAssignment, AssignmentChanges:
-        assert shape.model_fields.keys() >= {each.name for each in fields(Plan)}
+        assert shape.model_fields.keys() >= {each.name for each in fields(AssignmentSettings)}
 
 
 def test_earlier_practice_counts_when_asked(api, classroom, grade_queued):

@@ -39,7 +39,7 @@ def test_an_assignment_from_the_form_to_the_last_attempt(site, page, new_classro
         expect_heading(page, "Waiting to be graded")
         grade_queued()
         expect_heading(page, heading)
-        expect(page.locator("#terms dd")).to_contain_text([mark, str(left)])
+        expect(page.locator("#deadlines dd")).to_contain_text([mark, str(left)])
     code_box(page).fill("one_more = 1")
     press(page, "Submit")
     expect(page.get_by_role("alert")).to_contain_text("No attempts are left")

@@ -6,7 +6,7 @@ from sqlalchemy import delete
 
 from grader.engine.model.source import MAX_SOURCE_BYTES
 from grader.services.submissions import submitting
-from grader.services.submissions.code_drafts import latest_work, save_draft
+from grader.services.submissions.code_drafts import latest_work, save_code_draft
 from grader.store.models import SignIn, Submission
 from tests.fixtures.browser import code_box, expect_code, expect_heading, press, sign_in
 from tests.fixtures.context import RIGHT_SOURCE, SIGMOID_RELU, count_rows
@@ -59,7 +59,7 @@ def test_a_place_in_line_gives_way_to_the_result(context, lesson, new_student, g
 
 
 def test_code_outlasts_failed_requests_a_reload_and_back(context, student, lesson, monkeypatch):
-    monkeypatch.setattr("grader.web.lessons.workbench.save_draft", None)
+    monkeypatch.setattr("grader.web.lessons.workbench.save_code_draft", None)
     lesson.context.set_offline(True)
     code_box(lesson).fill("unsaved")
     press(lesson, "Submit")
@@ -71,7 +71,7 @@ def test_code_outlasts_failed_requests_a_reload_and_back(context, student, lesso
     expect_code(lesson, "unsaved")
     assert latest_work(context, student, *SIGMOID_RELU) is None
 
-    monkeypatch.setattr("grader.web.lessons.workbench.save_draft", save_draft)
+    monkeypatch.setattr("grader.web.lessons.workbench.save_code_draft", save_code_draft)
     huge = {"name": "data.py", "mimeType": "text/plain", "buffer": b"#" * (MAX_SOURCE_BYTES + 1)}
     lesson.get_by_label("Upload a file").set_input_files(huge)
     expect(lesson.get_by_role("alert")).to_contain_text("256 KiB")
@@ -82,7 +82,7 @@ def test_code_outlasts_failed_requests_a_reload_and_back(context, student, lesso
     assert latest_work(context, student, *SIGMOID_RELU) == "saved"
     lesson.get_by_role("link", name="History").click()
     expect_heading(lesson, "Your history")
-    save_draft(context, student, *SIGMOID_RELU, b"from another device")
+    save_code_draft(context, student, *SIGMOID_RELU, b"from another device")
     lesson.go_back()
     expect_code(lesson, "from another device")
 

@@ -136,7 +136,7 @@ def submit(page, source, mark):
     follow(page, "Cubes")
     code_box(page).fill(source)
     press(page, "Submit")
-    expect(page.locator("#terms").get_by_text(mark, exact=True)).to_be_visible()
+    expect(page.locator("#deadlines").get_by_text(mark, exact=True)).to_be_visible()
 
 
 def read_insight(page):

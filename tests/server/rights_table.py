@@ -108,7 +108,7 @@ ADMIN = {
 COURSE = {
     "GET ": "member",
     "GET /exercises/<slug>": "learn",
-    "GET /exercises/<slug>/terms": "learn",
+    "GET /exercises/<slug>/deadlines": "learn",
     "GET /exercises/<slug>/history": "learn",
     "POST /exercises/<slug>": Row("learn", CODE),
     "POST /exercises/<slug>/run": Row("learn", CODE),

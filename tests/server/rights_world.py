@@ -10,8 +10,8 @@ from grader.services.access.rights import RIGHTS_OF_ROLE
 from grader.services.accounts import accounts, invitations, launch_links, resets, tokens
 from grader.services.assignments import assignments
 from grader.services.assignments.arrangement import get_arrangement
-from grader.services.assignments.assignment_settings import Plan
-from grader.services.assignments.extensions import Grant, get_extension, set_extension
+from grader.services.assignments.assignment_settings import AssignmentSettings
+from grader.services.assignments.extensions import ExtensionGrant, get_extension, set_extension
 from grader.services.authoring import editing, regrades
 from grader.services.core import tickets
 from grader.services.gradebook import overrides
@@ -114,9 +114,11 @@ class World:
         regrade_id = regrades.start(*staff, slug)
         self._grade_queued()
         overrides.set_override(*staff, person, slug, points=1, reason=secret)
-        week = assignments.create_assignment(*staff, Plan(secret, max_attempts=5), {spare: 10})
+        week = assignments.create_assignment(*staff, AssignmentSettings(secret, max_attempts=5), {spare: 10})
         revision = get_extension(*staff, week.id, person).revision
-        set_extension(*staff, week.id, person, Grant(extra_attempts=1), reason=secret, revision=revision)
+        set_extension(
+            *staff, week.id, person, ExtensionGrant(extra_attempts=1), reason=secret, revision=revision
+        )
         invitations.invite(*staff, role="student", note=secret)
         made = tokens.create_course_token(context, room.assistant, room.slug, name=secret, rights=["read"])
         own = tokens.create_personal_token(context, room.student, room.slug, name="Laptop")
@@ -179,7 +181,7 @@ class World:
     def _browsers(self, ours, theirs):
         context, roles = self.context, RIGHTS_OF_ROLE
         with context.reading() as session:
-            vouched = accounts.vouched_for(
+            vouched = accounts.course_scoped_actor(
                 session.get_one(User, ours.instructor.user_id), ours.id, "instructor"
             )
         removed = ours.enrol("instructor")

@@ -11,7 +11,7 @@ from pydantic import BaseModel, TypeAdapter
 from grader.api.framework import retries
 from grader.api.framework.problems import Problem
 from grader.api.framework.requests import read_body, read_query
-from grader.api.framework.shapes import Body, Query
+from grader.api.framework.shapes import Query, RequestBody
 from grader.services.access.rights import Right
 from grader.services.core.errors import Invalid
 
@@ -44,7 +44,7 @@ class Operation:
         return self.function.__annotations__.get("query")
 
     @property
-    def body(self) -> type[Body] | None:
+    def body(self) -> type[RequestBody] | None:
         return self.function.__annotations__.get("body")
 
     def __call__(self, **arguments: Any) -> Response:
@@ -54,15 +54,15 @@ class Operation:
         if self.body:
             arguments["body"] = read_body(self.body)
         elif self.method != "GET" and not self.takes and request.get_data().strip():
-            read_body(Body)
+            read_body(RequestBody)
         if self.method == "POST" and retries.key():
             if self.repeats == "replayed":
-                return retries.once(partial(self._answer, arguments))
+                return retries.once(partial(self._response, arguments))
             if self.repeats == "checked":
                 retries.check()
-        return self._answer(arguments)
+        return self._response(arguments)
 
-    def _answer(self, arguments: dict[str, Any]) -> Response:
+    def _response(self, arguments: dict[str, Any]) -> Response:
         try:
             result = self.function(**arguments)
         except Invalid as invalid:

@@ -4,13 +4,13 @@ from flask import Response, jsonify
 from pydantic import Field
 from werkzeug.http import HTTP_STATUS_CODES
 
-from grader.api.framework.shapes import Answer
-from grader.handlers import Refusal
+from grader.api.framework.shapes import ResponseBody
+from grader.handlers import HttpError
 
 MEDIA_TYPE = "application/problem+json"
 
 
-class Problem(Answer):
+class Problem(ResponseBody):
     type: str = "about:blank"
     title: str
     status: int
@@ -18,9 +18,9 @@ class Problem(Answer):
     errors: dict[str, str] = Field(description="What is wrong with each field that is at fault.")
 
     @classmethod
-    def of(cls, refusal: Refusal) -> "Problem":
-        title = HTTP_STATUS_CODES[refusal.status]
-        return cls(title=title, status=refusal.status, detail=refusal.message, errors=refusal.fields)
+    def of(cls, error: HttpError) -> "Problem":
+        title = HTTP_STATUS_CODES[error.status]
+        return cls(title=title, status=error.status, detail=error.message, errors=error.fields)
 
 
 class BadFields(Exception):
@@ -28,14 +28,14 @@ class BadFields(Exception):
         self.fields = fields
 
 
-def problem(refusal: Refusal, **more: object) -> Response:
-    response = jsonify(Problem.of(refusal).model_dump() | more)
-    response.status_code = refusal.status
+def problem(error: HttpError, **more: object) -> Response:
+    response = jsonify(Problem.of(error).model_dump() | more)
+    response.status_code = error.status
     response.content_type = MEDIA_TYPE
-    response.headers.update(refusal.headers)
+    response.headers.update(error.headers)
     return response
 
 
 def bad_fields(error: BadFields) -> Response:
     detail = " ".join(f"{name}: {message}" for name, message in error.fields.items())
-    return problem(Refusal(422, detail, error.fields))
+    return problem(HttpError(422, detail, error.fields))

@@ -7,7 +7,7 @@ from flask import Response, request
 
 from grader.api.framework.problems import problem
 from grader.api.framework.requests import bearer_token
-from grader.handlers import Refusal, context
+from grader.handlers import HttpError, context
 from grader.services.core import idempotency
 from grader.services.core.text import digest
 
@@ -18,15 +18,15 @@ def key() -> str:
     return request.headers.get("Idempotency-Key", "")
 
 
-def once(answer: Callable[[], Response]) -> Response:
+def once(respond: Callable[[], Response]) -> Response:
     def packed() -> bytes:
-        response = answer()
+        response = respond()
         return bytes(msgpack.packb([response.get_data(), response.status_code, list(response.headers)]))
 
     try:
         given = idempotency.once(context(), _keyed(), packed)
-    except idempotency.AnswerLost as lost:
-        return problem(Refusal(409, str(lost)), type=ANSWER_LOST)
+    except idempotency.ResponseLost as lost:
+        return problem(HttpError(409, str(lost)), type=ANSWER_LOST)
     body, status, headers = msgpack.unpackb(given, use_list=False)
     response = Response(status=status)
     response.set_data(body)
@@ -39,6 +39,6 @@ def check() -> None:
     idempotency.claim(context(), _keyed())
 
 
-def _keyed() -> idempotency.Keyed:
+def _keyed() -> idempotency.IdempotencyKey:
     asked = digest(request.path, repr(sorted(request.args.items())), request.get_data())
-    return idempotency.Keyed(bearer_token(), key(), asked)
+    return idempotency.IdempotencyKey(bearer_token(), key(), asked)

@@ -24,7 +24,7 @@ PAGE_SIZE = 50
 _MOMENT = re.compile(r"\d{4}-\d\d-\d\d[Tt ]\d\d:\d\d(:\d\d(\.\d+)?)?([Zz]|[+-]\d\d:\d\d)")
 
 
-class Body(BaseModel):
+class RequestBody(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False, defer_build=True)
 
 
@@ -32,7 +32,7 @@ class Query(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False, defer_build=True)
 
 
-class Answer(BaseModel):
+class ResponseBody(BaseModel):
     """It takes the fields that it names from a service's result, and no others."""
 
     model_config = ConfigDict(
@@ -88,7 +88,7 @@ class Paged(Query):
         return int(self.cursor)
 
 
-class Page(Answer):
+class Page(ResponseBody):
     next_cursor: str | None = Field(description="Send it as `cursor` for the next page. Null on the last.")
 
 

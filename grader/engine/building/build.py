@@ -4,7 +4,7 @@ from pathlib import PurePosixPath
 
 from grader.engine.building.expecting import Expecting
 from grader.engine.building.figures import figure_problems
-from grader.engine.building.files import CHECKER, LESSON, SOLUTION, STARTER, STATEMENT, Files
+from grader.engine.building.files import CHECKER, LESSON, SOLUTION, STARTER, STATEMENT, TextFiles
 from grader.engine.building.folder import MANIFEST
 from grader.engine.building.lessons import build_lesson
 from grader.engine.building.manifest import Manifest, parse_manifest
@@ -17,16 +17,16 @@ from grader.engine.grading.grade import grade
 from grader.engine.grading.mistakes import failures_of, recognise
 from grader.engine.grading.runner import Runner
 from grader.engine.model import codec
-from grader.engine.model.exercise import Exercise, Mistake
+from grader.engine.model.exercise import BuiltExercise, Mistake
 from grader.engine.model.rendering import shorten
 from grader.engine.model.source import encode_text
 from grader.engine.sandbox.replies import opened
 from grader.engine.sandbox.warm import Sandbox
 
 
-def build(sandbox: Sandbox, contents: dict[str, bytes]) -> Exercise:
+def build(sandbox: Sandbox, contents: dict[str, bytes]) -> BuiltExercise:
     """Raises BrokenExercise, with every problem found at the first stage that has any."""
-    files = Files(contents)
+    files = TextFiles(contents)
     manifest = parse_manifest(files.required_text(MANIFEST))
     statement = files.required_text(STATEMENT)
     refuse_if_any(files.misnamed(serious=True) + figure_problems(statement, STATEMENT))
@@ -35,7 +35,7 @@ def build(sandbox: Sandbox, contents: dict[str, bytes]) -> Exercise:
     sandbox = sandbox.with_packages(packages)
     refuse_if_any(_unknown_forbidden(sandbox, manifest))
     cases, names = Expecting(sandbox, manifest, solution, starter).cases(files.data)
-    exercise = Exercise(
+    exercise = BuiltExercise(
         title=manifest.title,
         statement=statement,
         starter=starter or "",
@@ -94,7 +94,7 @@ def _load(runner: Runner, file: str) -> None:
         raise BrokenExercise(Problem(file, explain(loading, runner.source, runner.limits, "It")))
 
 
-def _checker_problems(sandbox: Sandbox, exercise: Exercise, source: str) -> list[Problem]:
+def _checker_problems(sandbox: Sandbox, exercise: BuiltExercise, source: str) -> list[Problem]:
     problems = []
     with Runner(sandbox, source, ("check",), author_limits(exercise.limits)) as runner:
         _load(runner, CHECKER)
@@ -111,7 +111,7 @@ def _checker_problems(sandbox: Sandbox, exercise: Exercise, source: str) -> list
     return problems
 
 
-def _reference_problems(sandbox: Sandbox, exercise: Exercise, solution: str) -> list[Problem]:
+def _reference_problems(sandbox: Sandbox, exercise: BuiltExercise, solution: str) -> list[Problem]:
     """Graded as a student would be, which also catches a reference that changes from run to run."""
     report = grade(sandbox, exercise, encode_text(solution))
     if report.verdict == "invalid":
@@ -123,7 +123,7 @@ def _reference_problems(sandbox: Sandbox, exercise: Exercise, solution: str) -> 
     ]
 
 
-def _mistake(sandbox: Sandbox, exercise: Exercise, file: str, source: str) -> Mistake:
+def _mistake(sandbox: Sandbox, exercise: BuiltExercise, file: str, source: str) -> Mistake:
     with Runner(sandbox, source, exercise.names, exercise.limits) as runner:
         _load(runner, file)
         failures = failures_of(run_cases(runner, exercise).results)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from grader.engine.building.manifest import CaseEntry, Manifest
 from grader.engine.model import codec
-from grader.engine.model.exercise import Case, Exercise
+from grader.engine.model.exercise import BuiltExercise, Case
 
 _LARGE = 1000
 
@@ -17,7 +17,7 @@ class MissingCase:
     entry: CaseEntry  # ready to add; the reference supplies its expected value
 
 
-def missing_edge_cases(exercise: Exercise, manifest: Manifest) -> list[MissingCase]:
+def missing_edge_cases(exercise: BuiltExercise, manifest: Manifest) -> list[MissingCase]:
     lists = {case.name: list(_number_lists(case, ast.parse(case.call))) for case in exercise.cases}
     model = next((c for c in exercise.cases if not c.raises and any(v for _, v in lists[c.name])), None)
     if model is None:

@@ -13,7 +13,7 @@ _KNOWN = (MANIFEST, LESSON, STATEMENT, SOLUTION, STARTER, CHECKER)
 MISTAKES, _DATA = "mistakes/", "data/"
 
 
-class Files:
+class TextFiles:
     """Names match in any letter case, as they do on the computers where many are written."""
 
     def __init__(self, contents: dict[str, bytes]) -> None:

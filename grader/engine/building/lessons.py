@@ -14,7 +14,7 @@ from grader.engine.building.snippets import BadSnippet, clean_snippet, students_
 from grader.engine.grading.drawing import draw_plot
 from grader.engine.grading.grade import grade
 from grader.engine.grading.runner import Runner
-from grader.engine.model.exercise import Exercise
+from grader.engine.model.exercise import BuiltExercise
 from grader.engine.model.frozen import Frozen
 from grader.engine.model.lesson import Lab, Lesson, Plot, Question, Slider, WorkedSolution
 from grader.engine.sandbox.warm import Sandbox
@@ -72,7 +72,7 @@ class LessonEntry(Frozen):
     lab: LabEntry | None = None
 
 
-def build_lesson(sandbox: Sandbox, exercise: Exercise, text: str, solution: str | None) -> Lesson:
+def build_lesson(sandbox: Sandbox, exercise: BuiltExercise, text: str, solution: str | None) -> Lesson:
     entry = read_toml(text, LessonEntry, LESSON)
     if solution is None and (entry.steps or entry.pitfalls or entry.plot):
         raise _broken(f"steps, pitfalls and plot need {SOLUTION}.")
@@ -108,7 +108,7 @@ def _expression(code: str, key: str) -> str:
         raise _broken(f"{key} {bad}") from None
 
 
-def _plot(sandbox: Sandbox, exercise: Exercise, entry: PlotEntry, solution: str) -> Plot:
+def _plot(sandbox: Sandbox, exercise: BuiltExercise, entry: PlotEntry, solution: str) -> Plot:
     xs = tuple(np.linspace(*entry.x, entry.points).round(12).tolist())
     plot = Plot(call=_expression(entry.call, "plot.call"), xs=xs, labels=tuple(entry.labels), expected=())
     with Runner(sandbox, solution, exercise.names, exercise.limits) as runner:
@@ -119,7 +119,7 @@ def _plot(sandbox: Sandbox, exercise: Exercise, entry: PlotEntry, solution: str)
     return plot.model_copy(update={"expected": expected})
 
 
-def _lab(sandbox: Sandbox, exercise: Exercise, entry: LabEntry) -> Lab:
+def _lab(sandbox: Sandbox, exercise: BuiltExercise, entry: LabEntry) -> Lab:
     starts = {slider.name: slider.start for slider in entry.sliders}
     returns = _expression(entry.returns, "lab.returns")
     if unknown := students_names(returns, set(starts), set()):

@@ -8,7 +8,7 @@ from pydantic import Field, StrictBool
 from grader.engine.building.folder import MANIFEST
 from grader.engine.building.problems import Problem, refuse_if_any
 from grader.engine.building.schema import Name, Prose, read_toml
-from grader.engine.model.exercise import Forbidden, Limits, Tolerance
+from grader.engine.model.exercise import CodeRules, Limits, Tolerance
 from grader.engine.model.frozen import Frozen
 
 MAX_CASES = 1000
@@ -32,7 +32,7 @@ class Manifest(Frozen):
     format: Literal[1] = 1
     title: Name
     packages: list[Name] = Field(default=[], max_length=20)
-    forbid: Forbidden | None = None
+    forbid: CodeRules | None = None
     compare: Tolerance = Tolerance()
     limits: Limits = Limits()
     cases: list[CaseEntry] = Field(min_length=1, max_length=MAX_CASES)

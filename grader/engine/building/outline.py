@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from grader.engine.building.figures import figure_problems
-from grader.engine.building.files import Files
+from grader.engine.building.files import TextFiles
 from grader.engine.building.folder import find_exercises
 from grader.engine.building.problems import BrokenExercise, Problem, refuse_if_any
 from grader.engine.building.schema import Name, read_toml
@@ -33,7 +33,7 @@ def outline_files(folder: Path) -> list[Path]:
 
 
 def read_outline(folder: Path) -> Outline:
-    files = Files({path.name: _contents(path) for path in outline_files(folder)})
+    files = TextFiles({path.name: _contents(path) for path in outline_files(folder)})
     manifest = read_toml(files.text(MANIFEST) or "", _Manifest, MANIFEST)
     page = files.text(PAGE) or ""
     refuse_if_any(figure_problems(page, PAGE))

@@ -5,7 +5,7 @@ import time
 import numpy as np
 
 from grader.engine.building.edges import missing_edge_cases
-from grader.engine.building.files import SOLUTION, STATEMENT, Files
+from grader.engine.building.files import SOLUTION, STATEMENT, TextFiles
 from grader.engine.building.findings import Review, Survivor
 from grader.engine.building.folder import MANIFEST
 from grader.engine.building.manifest import parse_manifest
@@ -16,7 +16,7 @@ from grader.engine.comparing.numeric import real_block
 from grader.engine.grading.cases import TOTAL_TIME_FACTOR, run_cases
 from grader.engine.grading.runner import Runner
 from grader.engine.model import codec
-from grader.engine.model.exercise import Case, Exercise
+from grader.engine.model.exercise import BuiltExercise, Case
 from grader.engine.model.lesson import Lesson
 from grader.engine.model.rendering import printable
 from grader.engine.sandbox.warm import Sandbox
@@ -26,9 +26,9 @@ _HEADROOM = 3
 _MUTANT_SLOWDOWN = 10
 
 
-def review(sandbox: Sandbox, exercise: Exercise, contents: dict[str, bytes]) -> Review:
+def review(sandbox: Sandbox, exercise: BuiltExercise, contents: dict[str, bytes]) -> Review:
     """`exercise` is what `build` made of `contents`."""
-    files = Files(contents)
+    files = TextFiles(contents)
     missing = missing_edge_cases(exercise, parse_manifest(files.required_text(MANIFEST)))
     warnings = files.misnamed(serious=False) + _about_cases(exercise)
     warnings += [
@@ -44,7 +44,7 @@ def review(sandbox: Sandbox, exercise: Exercise, contents: dict[str, bytes]) -> 
     return Review(cases, mistakes, warnings + about_reference, missing, *mutation)
 
 
-def _about_cases(exercise: Exercise) -> list[Problem]:
+def _about_cases(exercise: BuiltExercise) -> list[Problem]:
     warnings = []
     if not any(case.visible for case in exercise.cases):
         warnings.append(Problem(MANIFEST, "No case is visible, so students never see what went wrong."))
@@ -67,7 +67,7 @@ def _zeros_pass_wrongly(case: Case) -> bool:
     return matters and not any(compare(np.zeros(v.size), v.ravel(), case.compare) for v in values)
 
 
-def _try_reference(sandbox: Sandbox, exercise: Exercise, solution: str) -> tuple[float, list[Problem]]:
+def _try_reference(sandbox: Sandbox, exercise: BuiltExercise, solution: str) -> tuple[float, list[Problem]]:
     """The CPU time of its slowest step, and warnings."""
     limits, warnings = exercise.limits, []
     tight = limits.model_copy(update={"memory_mib": limits.memory_mib // 2})
@@ -84,7 +84,7 @@ def _try_reference(sandbox: Sandbox, exercise: Exercise, solution: str) -> tuple
     return slowest, warnings + _about_chance(sandbox, exercise, solution)
 
 
-def _about_chance(sandbox: Sandbox, exercise: Exercise, solution: str) -> list[Problem]:
+def _about_chance(sandbox: Sandbox, exercise: BuiltExercise, solution: str) -> list[Problem]:
     """A reference that fails its own cases is an error already. This finds one that only wavers."""
     with Runner(sandbox, solution, exercise.names, exercise.limits) as runner:
         for case in exercise.cases:
@@ -99,7 +99,7 @@ def _about_chance(sandbox: Sandbox, exercise: Exercise, solution: str) -> list[P
 
 
 def _try_mutants(
-    sandbox: Sandbox, exercise: Exercise, solution: str, slowest: float
+    sandbox: Sandbox, exercise: BuiltExercise, solution: str, slowest: float
 ) -> tuple[list[Survivor], int, bool]:
     survivors: list[Survivor] = []
     tried, deadline = 0, time.monotonic() + MUTATION_SECONDS

@@ -14,7 +14,7 @@ from grader.engine.comparing.closeness import allowed_error, is_finite
 from grader.engine.model.exercise import Tolerance
 from grader.engine.model.values import NUMBERS, SEQUENCES, SETS, items_of
 
-Matches = Callable[[Any, Any], bool]
+MatchTest = Callable[[Any, Any], bool]
 _HUGE = 1e280
 _ROUNDING = 1e-12
 
@@ -25,7 +25,7 @@ class _Placed(NamedTuple):
     origin: int
 
 
-def first_unpaired(got: list[Any], want: list[Any], tolerance: Tolerance, matches: Matches) -> int | None:
+def first_unpaired(got: list[Any], want: list[Any], tolerance: Tolerance, matches: MatchTest) -> int | None:
     """The index of an expected item that no pairing can serve. The lists are of one length."""
     got_groups = _lay_out(got, tolerance)
     for outline, wanted in _lay_out(want, tolerance).items():
@@ -93,7 +93,7 @@ def _weight(parent: float, place: int) -> float:
 class _Pairing:
     def __init__(self, got: list[_Placed], want: list[_Placed], matches: Callable[[int, int], bool]) -> None:
         self.got, self.want = got, want
-        self.matches: Matches = lambda g, w: matches(got[g].origin, want[w].origin)
+        self.matches: MatchTest = lambda g, w: matches(got[g].origin, want[w].origin)
         self.positions = [item.position for item in got]
         self.partner_of_got: dict[int, int] = {}
         self.partner_of_want: dict[int, int] = {}

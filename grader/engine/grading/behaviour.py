@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from grader.engine.model import codec
-from grader.engine.model.exercise import Exercise, Failure
+from grader.engine.model.exercise import BuiltExercise, Failure
 from grader.engine.model.values import SETS
 from grader.engine.sandbox.replies import Outcome
 
@@ -16,7 +16,7 @@ SIGNIFICANT_DIGITS, DECIMAL_PLACES = 6, 9
 LARGEST_ROUNDED_BYTES = 16 * 1024
 
 
-def of_cases(exercise: Exercise, failures: tuple[Failure | None, ...]) -> str:
+def of_cases(exercise: BuiltExercise, failures: tuple[Failure | None, ...]) -> str:
     return _digest(
         [
             (case.name, failure.draw, failure.verdict, failure.exception, _value(failure.value))

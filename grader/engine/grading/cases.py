@@ -8,7 +8,7 @@ from grader.engine.grading.checker import Checker
 from grader.engine.grading.drawing import draw_plot
 from grader.engine.grading.runner import Runner
 from grader.engine.model import codec
-from grader.engine.model.exercise import Case, Exercise
+from grader.engine.model.exercise import BuiltExercise, Case
 from grader.engine.model.report import CaseVerdict
 from grader.engine.model.values import first_opaque, reply_limit
 from grader.engine.sandbox.clock import WALL_FACTOR
@@ -40,12 +40,12 @@ class CaseResult:
 
 
 @dataclass(frozen=True)
-class Run:
+class CaseResults:
     results: list[CaseResult]  # in the exercise's order
     curves: tuple[Series, ...] | None
 
 
-def run_cases(runner: Runner, exercise: Exercise, until_failure: bool = False) -> Run:
+def run_cases(runner: Runner, exercise: BuiltExercise, until_failure: bool = False) -> CaseResults:
     """All that a student will see, the plot included, is finished before any hidden input is sent."""
     announced_bytes = _announced_bytes(exercise)
     results: dict[str, CaseResult] = {}
@@ -69,10 +69,10 @@ def run_cases(runner: Runner, exercise: Exercise, until_failure: bool = False) -
         plot = exercise.lesson.plot
         curves = draw_plot(runner, plot) if plot and not timeouts else None
         run_those(visible=False)
-    return Run([results[case.name] for case in exercise.cases], curves)
+    return CaseResults([results[case.name] for case in exercise.cases], curves)
 
 
-def passes_alone(runner: Runner, exercise: Exercise, failed: CaseResult) -> bool:
+def passes_alone(runner: Runner, exercise: BuiltExercise, failed: CaseResult) -> bool:
     """Run the failing draw again, as the first call in a fresh child."""
     runner.close()
     with Checker(runner, exercise.checker) as checker:
@@ -82,7 +82,7 @@ def passes_alone(runner: Runner, exercise: Exercise, failed: CaseResult) -> bool
         )
 
 
-def _announced_bytes(exercise: Exercise) -> int:
+def _announced_bytes(exercise: BuiltExercise) -> int:
     largest = max((len(draw.expected or b"") for case in exercise.cases for draw in case.draws), default=0)
     return 1 << reply_limit(largest).bit_length()
 

@@ -1,11 +1,11 @@
-"""The one grading function: every door, and both ways to run, end up here."""
+"""The one grading function: the pages, the API and the command line all end up here."""
 
 from functools import partial
 
 from grader.engine.grading.cases import passes_alone, run_cases
 from grader.engine.grading.reporting import call_report, graded_report, invalid_report
 from grader.engine.grading.runner import Runner
-from grader.engine.model.exercise import Exercise
+from grader.engine.model.exercise import BuiltExercise
 from grader.engine.model.report import Report
 from grader.engine.model.source import MAX_SOURCE_BYTES, TOO_LARGE, decode_text
 from grader.engine.model.tidying import tidy
@@ -18,7 +18,7 @@ MAX_CALL_LENGTH = 10_000
 
 def grade(
     sandbox: Sandbox,
-    exercise: Exercise,
+    exercise: BuiltExercise,
     source: bytes,
     *,
     watch: Watch | None = None,
@@ -34,7 +34,7 @@ def grade(
 
 def try_out(
     sandbox: Sandbox,
-    exercise: Exercise,
+    exercise: BuiltExercise,
     source: bytes,
     call: str | None = None,
     *,
@@ -52,7 +52,7 @@ def try_out(
 
 def _run(
     sandbox: Sandbox,
-    exercise: Exercise,
+    exercise: BuiltExercise,
     source: bytes,
     call: str | None,
     watch: Watch | None,

@@ -6,7 +6,7 @@ from grader.engine.comparing.comparison import compare
 from grader.engine.comparing.error_causes import LIST_AS_NUMBER
 from grader.engine.grading.cases import CaseResult
 from grader.engine.model import codec
-from grader.engine.model.exercise import Case, Exercise, Failure, Mistake
+from grader.engine.model.exercise import BuiltExercise, Case, Failure, Mistake
 from grader.engine.model.values import SEQUENCES, SETS
 from grader.engine.sandbox.replies import Raised
 
@@ -43,7 +43,7 @@ def _gist(error: Raised) -> str:
     return " ".join(sorted(set(_WORD.findall(text)) - {"int", "float", "list", "tuple"}))
 
 
-def recognise(exercise: Exercise, failures: tuple[Failure | None, ...]) -> Mistake | None:
+def recognise(exercise: BuiltExercise, failures: tuple[Failure | None, ...]) -> Mistake | None:
     """The one mistake that fits. On the visible cases alone several may, and then none is named."""
     outline = list(map(_outline, failures))
     fitting = [
@@ -76,7 +76,7 @@ def _is_telling(found: Failure | None, known: Failure | None) -> bool:
     return found.value is not None or (found.exception is not None and found.exception == known.exception)
 
 
-def _mostly_works(exercise: Exercise, failures: tuple[Failure | None, ...]) -> bool:
+def _mostly_works(exercise: BuiltExercise, failures: tuple[Failure | None, ...]) -> bool:
     """Then the few cases that fail point at the cause, whatever the error says."""
     passed = sum(
         # Broken code passes an empty list too, since its loop never runs.

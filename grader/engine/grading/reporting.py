@@ -5,12 +5,18 @@ from collections.abc import Callable
 
 from grader.engine.comparing.wording import describe
 from grader.engine.grading import behaviour
-from grader.engine.grading.cases import MAX_TIMEOUTS, TOTAL_TIME_FACTOR, VERDICT_OF_STATUS, CaseResult, Run
+from grader.engine.grading.cases import (
+    MAX_TIMEOUTS,
+    TOTAL_TIME_FACTOR,
+    VERDICT_OF_STATUS,
+    CaseResult,
+    CaseResults,
+)
 from grader.engine.grading.explaining import explain, frames_of
 from grader.engine.grading.mistakes import failures_of, recognise
 from grader.engine.grading.teaching import diagnose, note_overflows, quote_warning
 from grader.engine.model import codec
-from grader.engine.model.exercise import Exercise, Limits
+from grader.engine.model.exercise import BuiltExercise, Limits
 from grader.engine.model.plurals import count
 from grader.engine.model.rendering import printable, render
 from grader.engine.model.report import CaseReport, Drawing, Report
@@ -30,7 +36,11 @@ def invalid_report(loading: Outcome, source: str, limits: Limits) -> Report:
 
 
 def graded_report(
-    exercise: Exercise, run: Run, source: str, loading: Outcome, passes_alone: Callable[[CaseResult], bool]
+    exercise: BuiltExercise,
+    run: CaseResults,
+    source: str,
+    loading: Outcome,
+    passes_alone: Callable[[CaseResult], bool],
 ) -> Report:
     cases = [_case_report(result, source, exercise.limits) for result in run.results]
     visible = [(result, case) for result, case in zip(run.results, cases, strict=True) if case.visible]

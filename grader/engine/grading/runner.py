@@ -2,7 +2,7 @@
 
 from typing import Any, Self
 
-from grader.engine.model.exercise import Forbidden, Limits
+from grader.engine.model.exercise import CodeRules, Limits
 from grader.engine.model.values import MAX_STORED_BYTES, reply_limit
 from grader.engine.sandbox.child import Child, Watch
 from grader.engine.sandbox.replies import GARBLED, Outcome
@@ -18,7 +18,7 @@ class Runner:
         limits: Limits,
         watch: Watch | None = None,
         background: bool = False,
-        forbid: Forbidden | None = None,
+        forbid: CodeRules | None = None,
     ) -> None:
         self.sandbox, self.source, self.names, self.limits = sandbox, source, names, limits
         self.watch, self.background = watch, background

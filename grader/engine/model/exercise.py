@@ -26,7 +26,7 @@ DottedName = Annotated[str, Field(max_length=100, pattern=r"^\w+(\.\w+)*$")]
 MethodOrOperator = Annotated[str, Field(max_length=100, pattern=r"^(@|\.?\w+(\.\w+)*)$")]
 
 
-class Forbidden(Frozen):
+class CodeRules(Frozen):
     """What a submission must do without. A teaching rule, not a security boundary."""
 
     loops: bool = Field(default=False, strict=True)
@@ -68,7 +68,7 @@ class Mistake(Frozen):
     failures: tuple[Failure | None, ...]  # one for each case; None where it passes
 
 
-class Exercise(Frozen):
+class BuiltExercise(Frozen):
     format: Literal[1] = 1
     title: str
     statement: str
@@ -80,7 +80,7 @@ class Exercise(Frozen):
     mistakes: tuple[Mistake, ...] = ()
     lesson: Lesson = Lesson()
     packages: tuple[str, ...] = ()
-    forbid: Forbidden | None = None
+    forbid: CodeRules | None = None
 
     def visible_part(self) -> Self:
         """Without hidden cases, and without mistakes that the visible ones cannot show."""

@@ -29,7 +29,7 @@ _COURSES = (
 
 
 @dataclass(frozen=True)
-class CourseView:
+class CourseAccess:
     id: int
     slug: str
     title: str
@@ -43,14 +43,14 @@ class CourseView:
         return "read" in self.rights
 
 
-def list_courses(context: Context, actor: Actor) -> list[CourseView]:
+def list_courses(context: Context, actor: Actor) -> list[CourseAccess]:
     with context.reading() as session:
         rows = session.execute(_COURSES, {"user_id": actor.user_id}).all()
     views = [_view(course, rights_of(actor, course.id, role)) for course, role in rows]
     return [view for view in views if view.rights]
 
 
-def get_course(context: Context, actor: Actor, slug: str, needs: Right | None = None) -> CourseView:
+def get_course(context: Context, actor: Actor, slug: str, needs: Right | None = None) -> CourseAccess:
     """Staff services start here, naming the right that they need."""
     query = _COURSES.where(Course.slug == slug)
     with context.reading() as session:
@@ -77,7 +77,7 @@ def lock_course(session: Session, course_id: int) -> Course:
     return course
 
 
-def course_to_join(context: Context, join_token: str) -> CourseView:
+def course_to_join(context: Context, join_token: str) -> CourseAccess:
     query = select(Course).filter_by(join_token=join_token, is_joinable=True)
     with context.reading() as session:
         course = session.scalar(query) if is_line(join_token) else None
@@ -90,8 +90,8 @@ def role_on_joining(actor: Actor) -> Role:
     return "instructor" if actor.is_admin else "student"
 
 
-def _view(course: Course, rights: Rights) -> CourseView:
+def _view(course: Course, rights: Rights) -> CourseAccess:
     join_token = course.join_token if "people" in rights and course.is_joinable else None
-    return CourseView(
+    return CourseAccess(
         course.id, course.slug, course.title, course.time_zone, course.solutions, rights, join_token
     )

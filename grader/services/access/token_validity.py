@@ -50,7 +50,7 @@ def ends_at(row: Any) -> datetime | None:
     return min(filter(None, (row.expires_at, row.sign_in_ends_at)), default=None)
 
 
-def is_live(row: Any) -> bool:
+def is_valid(row: Any) -> bool:
     end = ends_at(row)
     if (end and end <= now()) or (row.sign_in_hash and not row.sign_in_ends_at):
         return False
@@ -62,16 +62,16 @@ def is_live(row: Any) -> bool:
     return bool(row.role) and rights_in(row) <= RIGHTS_OF_ROLE[row.role]
 
 
-def sweep(session: Session, maker_ids: Iterable[int]) -> None:
+def delete_invalid(session: Session, maker_ids: Iterable[int]) -> None:
     """Call it after people lose rights, so that their tokens, and what those gave out, cannot come back."""
     session.flush()
     rows = session.execute(TOKENS.where(ApiToken.maker_id.in_(maker_ids)))
-    if dead := [row.id for row in rows if not is_live(row)]:
+    if dead := [row.id for row in rows if not is_valid(row)]:
         session.execute(delete(ApiToken).where(ApiToken.id.in_(dead)))
 
 
 def end_sign_ins(session: Session, *which: ColumnElement[bool]) -> None:
     """With the tokens that were made in them, and what those gave out."""
     ended = session.execute(delete(SignIn).where(*which).returning(SignIn.user_id, SignIn.course_id))
-    if vouched_for := {user_id for user_id, course_id in ended if course_id}:
-        sweep(session, vouched_for)
+    if course_scoped := {user_id for user_id, course_id in ended if course_id}:
+        delete_invalid(session, course_scoped)

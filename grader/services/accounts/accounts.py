@@ -69,7 +69,7 @@ def register_student(context: Context, join_token: str, *, name: str, email: str
     return actor_of(user)
 
 
-def join_course(context: Context, actor: Actor, join_token: str) -> course_access.CourseView:
+def join_course(context: Context, actor: Actor, join_token: str) -> course_access.CourseAccess:
     """Someone who is in the course already keeps the role that they have."""
     user_id = own_account(actor)
     course = course_access.course_to_join(context, join_token)
@@ -100,7 +100,7 @@ def authenticate(context: Context, email: str, password: str) -> Actor | None:
     holder = confined or user
     if not password_matches(password, holder.password_hash if holder else None) or not user:
         return None
-    return vouched_for(user, confined.course_id, confined.role) if confined else actor_of(user)
+    return course_scoped_actor(user, confined.course_id, confined.role) if confined else actor_of(user)
 
 
 def sign_in(context: Context, email: str, password: str, address: str) -> Actor:
@@ -160,10 +160,10 @@ def actor_for_session(context: Context, token: str) -> Actor | None:
         row = session.execute(query).first()
     if not row:
         return None
-    return vouched_for(row.User, row.course_id, row.role) if row.course_id else actor_of(row.User)
+    return course_scoped_actor(row.User, row.course_id, row.role) if row.course_id else actor_of(row.User)
 
 
-def vouched_for(user: User, course_id: int, role: Role) -> Actor:
+def course_scoped_actor(user: User, course_id: int, role: Role) -> Actor:
     """Someone who gave no password of their own. They get at most this role, in this course alone."""
     return Actor(user.name, is_admin=False, user_id=user.id, scope=Scope(course_id, RIGHTS_OF_ROLE[role]))
 

@@ -46,7 +46,7 @@ class UsersPage:
 
 
 @dataclass(frozen=True)
-class Place:
+class UserEnrolment:
     course_slug: str
     course_title: str
     enrolment_id: int
@@ -72,7 +72,7 @@ def list_users(
     return UsersPage(users[:PAGE_SIZE], users[PAGE_SIZE - 1].email if users[PAGE_SIZE:] else None)
 
 
-def get_user(context: Context, actor: Actor, user_id: int) -> tuple[UserView, list[Place]]:
+def get_user(context: Context, actor: Actor, user_id: int) -> tuple[UserView, list[UserEnrolment]]:
     require_admin(actor)
     places = select(
         Course.slug, Course.title, Enrolment.id, Enrolment.role, Enrolment.removed_at.is_not(None)
@@ -81,7 +81,7 @@ def get_user(context: Context, actor: Actor, user_id: int) -> tuple[UserView, li
     with context.reading() as session:
         user_with_account(session, user_id)
         user = UserView(**session.execute(_ACCOUNTS.where(User.id == user_id)).one()._asdict())
-        return user, [Place(*row) for row in session.execute(places.order_by(Course.id))]
+        return user, [UserEnrolment(*row) for row in session.execute(places.order_by(Course.id))]
 
 
 def set_admin(context: Context, actor: Actor, user_id: int, is_admin: bool) -> None:
@@ -92,7 +92,7 @@ def set_admin(context: Context, actor: Actor, user_id: int, is_admin: bool) -> N
         if session.scalars(admins).all() == [user_id] and not is_admin:
             raise Invalid("is_admin", "The site must keep an administrator. Make someone else one first.")
         user_with_account(session, user_id).is_admin = is_admin
-        token_validity.sweep(session, [user_id])
+        token_validity.delete_invalid(session, [user_id])
     facts = {"user_id": user_id, "is_admin": is_admin, "by": actor.user_id}
     log.info("The administrators were changed.", extra=facts)
 

@@ -39,7 +39,7 @@ class InvitationView:
 
 
 @dataclass(frozen=True)
-class Offer:
+class InvitationDetails:
     """What the holder of a link is told."""
 
     course_slug: str
@@ -120,13 +120,13 @@ def revoke(context: Context, actor: Actor, course_slug: str, invitation_id: int)
         audit.record(session, actor, course.id, action, enrolment_id=gone.enrolment_id)
 
 
-def read_offer(context: Context, token: str) -> Offer:
+def read_invitation(context: Context, token: str) -> InvitationDetails:
     with context.reading() as session:
         invitation, waiting = _open(session, token)
         course = session.get_one(Course, invitation.course_id)
         person = people.person_of(session, waiting) if waiting else None
         name, email = (person.name, person.email) if person else (None, None)
-        return Offer(course.slug, course.title, invitation.role, name, email)
+        return InvitationDetails(course.slug, course.title, invitation.role, name, email)
 
 
 def accept(context: Context, actor: Actor, token: str) -> None:
@@ -136,7 +136,7 @@ def accept(context: Context, actor: Actor, token: str) -> None:
 
 
 def accept_with_new_account(context: Context, token: str, *, name: str, email: str, password: str) -> Actor:
-    read_offer(context, token)  # before the cost of a hash
+    read_invitation(context, token)  # before the cost of a hash
     user = accounts.new_user(name, email, password)
     with context.writing() as session:
         accounts.add_user(session, user)
@@ -190,7 +190,7 @@ def _claim(session: Session, waiting: Enrolment, own: Enrolment | None, user: Us
         enrolments.merge(session, waiting, own)
     else:
         enrolments.lock_work(session, waiting.course_id, waiting.id)
-        enrolments.hand_over(session, waiting, user.id)
+        enrolments.transfer(session, waiting, user.id)
     return waiting
 
 

@@ -82,7 +82,7 @@ def create_link(
         found = find_exercise(session, actor, course_slug, exercise)
         if not may_see(RIGHTS_OF_ROLE["student"], found.availability):
             raise Forbidden("Students cannot open this exercise. Open its assignment, or make it practice.")
-        enrolment_id = enrolments.for_work(session, found.course_id, student, name)
+        enrolment_id = enrolments.find_or_enrol(session, found.course_id, student, name)
         if session.get_one(Enrolment, enrolment_id).removed_at:
             raise Forbidden("This student was removed from the course. Its instructor can bring them back.")
         lapsed = select(LaunchLink.token_hash).where(LaunchLink.expires_at < now())
@@ -126,7 +126,7 @@ def _open(session: Session, token: str) -> tuple[Any, Any]:
     query = _LINKS.where(LaunchLink.token_hash == digest(token), LaunchLink.expires_at > now())
     link = session.execute(query).first()
     issuer = link and session.execute(token_validity.TOKENS.where(ApiToken.id == link.api_token_id)).first()
-    if not issuer or not token_validity.is_live(issuer):
+    if not issuer or not token_validity.is_valid(issuer):
         raise NotFound(_DEAD)
     return link, issuer
 

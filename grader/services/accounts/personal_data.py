@@ -36,7 +36,7 @@ _ONLY = {
 
 
 @dataclass(frozen=True)
-class Export:
+class PersonalData:
     """Plain JSON values throughout."""
 
     course: str
@@ -46,7 +46,7 @@ class Export:
     records: dict[str, list[dict[str, object]]]  # by table
 
 
-def export(context: Context, actor: Actor, course_slug: str, enrolment_id: int) -> Export:
+def export(context: Context, actor: Actor, course_slug: str, enrolment_id: int) -> PersonalData:
     """Reports are as a student sees them, so the file gives away no hidden case."""
     course = get_course(context, actor, course_slug, needs="people")
     require(course.rights, "read")
@@ -69,7 +69,7 @@ def export(context: Context, actor: Actor, course_slug: str, enrolment_id: int) 
     with context.writing() as session:
         people.to_change(session, course, enrolment_id)
         audit.record(session, actor, course.id, "exported this person's data", enrolment_id=enrolment_id)
-    return Export(course.slug, _plain(account._asdict()), names[0], names[1], records)
+    return PersonalData(course.slug, _plain(account._asdict()), names[0], names[1], records)
 
 
 def erase(context: Context, actor: Actor, course_slug: str, enrolment_id: int) -> bool:

@@ -100,7 +100,7 @@ def reset_password(context: Context, token: str, password: str) -> Actor:
         session.add(
             CoursePassword(user_id=user.id, course_id=course_id, role=role, password_hash=password_hash)
         )
-        return accounts.vouched_for(user, course_id, role)
+        return accounts.course_scoped_actor(user, course_id, role)
 
 
 def _issue(session: Session, issuer: Actor | None, row: ResetLink) -> Link:

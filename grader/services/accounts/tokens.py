@@ -12,7 +12,7 @@ from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
 
 from grader.services.access import audit, token_validity
-from grader.services.access.course_access import CourseView, get_course, role_on_joining
+from grader.services.access.course_access import CourseAccess, get_course, role_on_joining
 from grader.services.access.rights import ALLOWS, Actor, Right, Scope, require, require_admin
 from grader.services.access.token_validity import PERSONAL, TOKENS
 from grader.services.core.context import Context
@@ -48,7 +48,7 @@ class TokenView:
 def actor_for_token(context: Context, token: str) -> Actor | None:
     with context.reading() as session:
         row = session.connection().execute(_BY_HASH, {"token_hash": digest(token)}).first()
-    if not row or not token_validity.is_live(row):
+    if not row or not token_validity.is_valid(row):
         return None
     if row.course_id is None:
         return Actor(row.name, is_admin=True, token_id=row.id)
@@ -144,12 +144,12 @@ def _person(actor: Actor) -> int:
     return actor.user_id
 
 
-def _of_course(actor: Actor, course: CourseView) -> ColumnElement[bool]:
+def _of_course(actor: Actor, course: CourseAccess) -> ColumnElement[bool]:
     own = ApiToken.maker_id == _person(actor)
     return and_(ApiToken.course_id == course.id, ~_IS_PERSONAL, true() if "manage" in course.rights else own)
 
 
-def _personal(actor: Actor, course: CourseView) -> ColumnElement[bool]:
+def _personal(actor: Actor, course: CourseAccess) -> ColumnElement[bool]:
     return and_(ApiToken.course_id == course.id, _IS_PERSONAL, ApiToken.maker_id == _person(actor))
 
 
@@ -163,8 +163,8 @@ def _add(
     row.expires_at = now() + timedelta(days) if days else None
     if maker:
         row.maker_id = _person(maker)
-        row.sign_in_hash = _vouched_sign_in(session, maker, sign_in) if maker.scope else None
-        token_validity.sweep(session, [row.maker_id])
+        row.sign_in_hash = _course_scoped_sign_in(session, maker, sign_in) if maker.scope else None
+        token_validity.delete_invalid(session, [row.maker_id])
         theirs = select(func.count(ApiToken.id)).filter_by(maker_id=row.maker_id, course_id=row.course_id)
         if session.scalars(theirs).one() >= MAX_TOKENS:
             raise Invalid("name", f"You may have {MAX_TOKENS} tokens here. Revoke some first.")
@@ -173,7 +173,7 @@ def _add(
     return token
 
 
-def _vouched_sign_in(session: Session, maker: Actor, sign_in: str) -> str:
+def _course_scoped_sign_in(session: Session, maker: Actor, sign_in: str) -> str:
     row = session.get(SignIn, digest(sign_in))
     if not row or row.user_id != maker.user_id or not row.course_id:
         raise Forbidden("You are no longer signed in here.")
@@ -196,7 +196,7 @@ def _view(row: Any) -> TokenView:
         created_at=row.created_at,
         expires_at=token_validity.ends_at(row),
         ends_with_sign_in=bool(row.sign_in_hash),
-        is_live=token_validity.is_live(row),
+        is_live=token_validity.is_valid(row),
     )
 
 

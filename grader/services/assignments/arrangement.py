@@ -7,7 +7,7 @@ from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
 from grader.services.access import audit
-from grader.services.access.course_access import CourseView, get_course
+from grader.services.access.course_access import CourseAccess, get_course
 from grader.services.access.rights import Actor
 from grader.services.assignments.assignments import scheduling
 from grader.services.core.context import Context
@@ -102,7 +102,7 @@ def _check(current: Arrangement, order: Sequence[str], practice: set[str]) -> No
         raise Invalid("practice", f"{min(assigned)} is in an assignment, whose dates say when it is open.")
 
 
-def _read(session: Session, course: CourseView) -> Arrangement:
+def _read(session: Session, course: CourseAccess) -> Arrangement:
     query = (
         select(Exercise.slug, ExerciseVersion.title, Exercise.points, Exercise.is_practice)
         .add_columns(Assignment.id, Assignment.title)

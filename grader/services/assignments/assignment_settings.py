@@ -16,7 +16,7 @@ MIN_POINTS, MAX_POINTS = 0.01, 1000
 
 
 @dataclass(frozen=True)
-class Plan:
+class AssignmentSettings:
     """A time or cap of None sets no limit. A time without a zone is in the course's."""
 
     title: str
@@ -31,29 +31,31 @@ class Plan:
     counts_practice: bool = False  # what was sent while an exercise was open for practice
 
 
-def checked_plan(plan: Plan, zone: str, stored: Plan | None = None) -> Plan:
+def checked_settings(
+    settings: AssignmentSettings, zone: str, stored: AssignmentSettings | None = None
+) -> AssignmentSettings:
     """As it will be stored, in place of any that is."""
-    stored = stored or Plan("")
-    title = clean_line("title", plan.title)
-    opens_at = start_of_minute("opens_at", plan.opens_at, zone, stored.opens_at)
-    due_at = end_of_minute("due_at", plan.due_at, zone, stored.due_at)
-    closes_at = end_of_minute("closes_at", plan.closes_at, zone, stored.closes_at)
+    stored = stored or AssignmentSettings("")
+    title = clean_line("title", settings.title)
+    opens_at = start_of_minute("opens_at", settings.opens_at, zone, stored.opens_at)
+    due_at = end_of_minute("due_at", settings.due_at, zone, stored.due_at)
+    closes_at = end_of_minute("closes_at", settings.closes_at, zone, stored.closes_at)
     if opens_at and due_at and due_at < opens_at:
         raise Invalid("due_at", "The due date must not be before the open date.")
     check_close_follows_due(due_at, closes_at)
     if opens_at and closes_at and closes_at < opens_at:
         raise Invalid("closes_at", "The close date must not be before the open date.")
-    if not 0 <= plan.late_penalty <= 1:
+    if not 0 <= settings.late_penalty <= 1:
         raise Invalid("late_penalty", "The late penalty must be from 0% to 100% a day.")
-    if plan.late_penalty and not due_at:
+    if settings.late_penalty and not due_at:
         raise Invalid("due_at", "A late penalty needs a due date.")
-    if plan.max_attempts is not None and not 1 <= plan.max_attempts <= MAX_ATTEMPTS:
+    if settings.max_attempts is not None and not 1 <= settings.max_attempts <= MAX_ATTEMPTS:
         raise Invalid("max_attempts", f"Allow from 1 to {MAX_ATTEMPTS:,} attempts, or set no cap.")
-    if plan.counts not in get_args(Counts):
+    if settings.counts not in get_args(Counts):
         raise Invalid("counts", f"Choose one of: {', '.join(get_args(Counts))}.")
-    penalty = round(float(plan.late_penalty), 6)
+    penalty = round(float(settings.late_penalty), 6)
     return replace(
-        plan, title=title, opens_at=opens_at, due_at=due_at, closes_at=closes_at, late_penalty=penalty
+        settings, title=title, opens_at=opens_at, due_at=due_at, closes_at=closes_at, late_penalty=penalty
     )
 
 
@@ -73,9 +75,13 @@ def checked_points(points: Mapping[str, float]) -> dict[str, float]:
 
 
 def described_changes(
-    plan: Plan, points: Mapping[str, float], new_plan: Plan, new_points: Mapping[str, float], zone: str
+    settings: AssignmentSettings,
+    points: Mapping[str, float],
+    new_settings: AssignmentSettings,
+    new_points: Mapping[str, float],
+    zone: str,
 ) -> str:
-    old, new = _in_words(plan, zone), _in_words(new_plan, zone)
+    old, new = _in_words(settings, zone), _in_words(new_settings, zone)
     changes = [f"{name} from {old[name]} to {new[name]}" for name in old if old[name] != new[name]]
     for slug in sorted({*points, *new_points}):
         if slug not in new_points:
@@ -87,15 +93,15 @@ def described_changes(
     return "; ".join(changes)
 
 
-def _in_words(plan: Plan, zone: str) -> dict[str, str]:
-    dates = {"open date": plan.opens_at, "due date": plan.due_at, "close date": plan.closes_at}
+def _in_words(settings: AssignmentSettings, zone: str) -> dict[str, str]:
+    dates = {"open date": settings.opens_at, "due date": settings.due_at, "close date": settings.closes_at}
     return {
-        "title": f"\u201c{plan.title}\u201d",
-        "state": "draft" if plan.is_draft else "published",
+        "title": f"\u201c{settings.title}\u201d",
+        "state": "draft" if settings.is_draft else "published",
         **{name: to_the_minute(date, zone) if date else "none" for name, date in dates.items()},
-        "late penalty": f"{plan.late_penalty * 100:g}% a day",
-        "keeper of lateness": "the LMS" if plan.lms_owns_lateness else "Grader",
-        "attempts": str(plan.max_attempts or "unlimited"),
-        "score that counts": plan.counts,
-        "earlier practice": "counted" if plan.counts_practice else "not counted",
+        "late penalty": f"{settings.late_penalty * 100:g}% a day",
+        "keeper of lateness": "the LMS" if settings.lms_owns_lateness else "Grader",
+        "attempts": str(settings.max_attempts or "unlimited"),
+        "score that counts": settings.counts,
+        "earlier practice": "counted" if settings.counts_practice else "not counted",
     }

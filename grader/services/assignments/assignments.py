@@ -9,12 +9,12 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from grader.services.access import audit
-from grader.services.access.course_access import CourseView, get_course, lock_course
+from grader.services.access.course_access import CourseAccess, get_course, lock_course
 from grader.services.access.rights import Actor
 from grader.services.assignments.assignment_settings import (
-    Plan,
-    checked_plan,
+    AssignmentSettings,
     checked_points,
+    checked_settings,
     described_changes,
 )
 from grader.services.core.context import Context
@@ -50,7 +50,7 @@ class AssignedExercise:
 @dataclass(frozen=True)
 class AssignmentView:
     id: int
-    plan: Plan
+    settings: AssignmentSettings
     exercises: tuple[AssignedExercise, ...]
     availability: Availability
     is_overdue: bool  # this and the next, for those with no extension
@@ -82,16 +82,22 @@ def count_practisers(context: Context, actor: Actor, course_slug: str, assignmen
 
 
 def create_assignment(
-    context: Context, actor: Actor, course_slug: str, plan: Plan, points: Mapping[str, float]
+    context: Context,
+    actor: Actor,
+    course_slug: str,
+    settings: AssignmentSettings,
+    points: Mapping[str, float],
 ) -> AssignmentView:
     """`points` names its exercises, by slug."""
     course = get_course(context, actor, course_slug, needs="author")
-    plan, points = checked_plan(plan, course.time_zone), checked_points(points)
+    settings, points = checked_settings(settings, course.time_zone), checked_points(points)
     with scheduling(context, course) as session:
         assignment = Assignment(course_id=course.id)
-        _store(session, course, assignment, plan, points)
-        changes = described_changes(Plan(plan.title), {}, plan, points, course.time_zone)
-        audit.record(session, actor, course.id, _told("created", plan, changes))
+        _store(session, course, assignment, settings, points)
+        changes = described_changes(
+            AssignmentSettings(settings.title), {}, settings, points, course.time_zone
+        )
+        audit.record(session, actor, course.id, _told("created", settings, changes))
         return _read(session, course, assignment)
 
 
@@ -100,30 +106,33 @@ def update_assignment(
     actor: Actor,
     course_slug: str,
     assignment_id: int,
-    plan: Plan,
+    settings: AssignmentSettings,
     points: Mapping[str, float],
     *,
     revision: str | None = None,
 ) -> AssignmentView:
-    """Replace its plan and exercises. Given the `revision` that was read, it undoes no change made since."""
+    """Replaces it whole. Given the `revision` that was read, it undoes no change made since."""
     course = get_course(context, actor, course_slug, needs="author")
     with scheduling(context, course) as session:
         assignment = find_assignment(session, course, assignment_id)
         before = _read(session, course, assignment)
-        plan, points = checked_plan(plan, course.time_zone, before.plan), checked_points(points)
+        settings, points = (
+            checked_settings(settings, course.time_zone, before.settings),
+            checked_points(points),
+        )
         points_before = {exercise.slug: exercise.points for exercise in before.exercises}
-        if (plan, points) == (before.plan, points_before):
+        if (settings, points) == (before.settings, points_before):
             return before
-        changes = described_changes(before.plan, points_before, plan, points, course.time_zone)
+        changes = described_changes(before.settings, points_before, settings, points, course.time_zone)
         if revision not in (None, before.revision):
             raise Conflict(
                 "Someone changed this assignment after you opened it, so nothing was saved. "
                 f"Saving again will change: {changes}."
             )
-        _store(session, course, assignment, plan, points)
-        if _lateness(plan) != _lateness(before.plan):
+        _store(session, course, assignment, settings, points)
+        if _lateness(settings) != _lateness(before.settings):
             lms_scores.lateness_changed(session, assignment.id)
-        audit.record(session, actor, course.id, _told("changed", before.plan, changes))
+        audit.record(session, actor, course.id, _told("changed", before.settings, changes))
         return _read(session, course, assignment)
 
 
@@ -138,14 +147,14 @@ def delete_assignment(context: Context, actor: Actor, course_slug: str, assignme
 
 
 @contextmanager
-def scheduling(context: Context, course: CourseView) -> Iterator[Session]:
+def scheduling(context: Context, course: CourseAccess) -> Iterator[Session]:
     """Changes to a course's assignments, extensions and order take turns. Submissions do not wait for it."""
     with context.writing() as session:
         lock_course(session, course.id)
         yield session
 
 
-def find_assignment(session: Session, course: CourseView, assignment_id: int) -> Assignment:
+def find_assignment(session: Session, course: CourseAccess, assignment_id: int) -> Assignment:
     assignment = session.get(Assignment, assignment_id) if is_id(assignment_id) else None
     if not assignment or assignment.course_id != course.id:
         raise NotFound("There is no such assignment. It may have been deleted.")
@@ -153,12 +162,18 @@ def find_assignment(session: Session, course: CourseView, assignment_id: int) ->
 
 
 def _store(
-    session: Session, course: CourseView, assignment: Assignment, plan: Plan, points: Mapping[str, float]
+    session: Session,
+    course: CourseAccess,
+    assignment: Assignment,
+    settings: AssignmentSettings,
+    points: Mapping[str, float],
 ) -> None:
     titles = session.execute(select(Assignment.id, Assignment.title).filter_by(course_id=course.id))
-    if any(other != assignment.id and title.casefold() == plan.title.casefold() for other, title in titles):
-        raise Invalid("title", f"This course already has an assignment called \u201c{plan.title}\u201d.")
-    for name, value in asdict(plan).items():
+    if any(
+        other != assignment.id and title.casefold() == settings.title.casefold() for other, title in titles
+    ):
+        raise Invalid("title", f"This course already has an assignment called \u201c{settings.title}\u201d.")
+    for name, value in asdict(settings).items():
         setattr(assignment, name, value)
     session.add(assignment)
     session.flush()
@@ -166,7 +181,7 @@ def _store(
 
 
 def _assign(
-    session: Session, course: CourseView, assignment: Assignment, points: Mapping[str, float]
+    session: Session, course: CourseAccess, assignment: Assignment, points: Mapping[str, float]
 ) -> None:
     """Make these its exercises, and refresh the marks of all that were or are in it."""
     of_course = session.scalars(select(Exercise).filter_by(course_id=course.id).order_by(Exercise.id)).all()
@@ -187,20 +202,20 @@ def _assign(
         marks.refresh(session, exercise.id)
 
 
-def _lateness(plan: Plan) -> tuple[object, ...]:
-    return plan.due_at, plan.late_penalty, plan.lms_owns_lateness
+def _lateness(settings: AssignmentSettings) -> tuple[object, ...]:
+    return settings.due_at, settings.late_penalty, settings.lms_owns_lateness
 
 
-def _told(verb: str, plan: Plan, changes: str) -> str:
-    return f"{verb} the assignment \u201c{plan.title}\u201d" + (f": {changes}" if changes else "")
+def _told(verb: str, settings: AssignmentSettings, changes: str) -> str:
+    return f"{verb} the assignment \u201c{settings.title}\u201d" + (f": {changes}" if changes else "")
 
 
-def _read(session: Session, course: CourseView, assignment: Assignment) -> AssignmentView:
+def _read(session: Session, course: CourseAccess, assignment: Assignment) -> AssignmentView:
     return _view(course, assignment, _exercises_by_assignment(session, course)[assignment.id])
 
 
 def _exercises_by_assignment(
-    session: Session, course: CourseView
+    session: Session, course: CourseAccess
 ) -> dict[int | None, list[AssignedExercise]]:
     query = (
         select(Exercise.assignment_id, Exercise.slug, ExerciseVersion.title, Exercise.points)
@@ -214,16 +229,21 @@ def _exercises_by_assignment(
     return grouped
 
 
-def _view(course: CourseView, assignment: Assignment, exercises: list[AssignedExercise]) -> AssignmentView:
-    plan, at = Plan(**{field.name: getattr(assignment, field.name) for field in fields(Plan)}), now()
+def _view(course: CourseAccess, assignment: Assignment, exercises: list[AssignedExercise]) -> AssignmentView:
+    settings, at = (
+        AssignmentSettings(
+            **{field.name: getattr(assignment, field.name) for field in fields(AssignmentSettings)}
+        ),
+        now(),
+    )
     points = sorted((exercise.slug, exercise.points) for exercise in exercises)
     return AssignmentView(
         id=assignment.id,
-        plan=plan,
+        settings=settings,
         exercises=tuple(exercises),
-        availability=of_assignment(plan.is_draft, plan.opens_at, at),
-        is_overdue=plan.due_at is not None and at > plan.due_at,
-        is_closed=plan.closes_at is not None and at > plan.closes_at,
+        availability=of_assignment(settings.is_draft, settings.opens_at, at),
+        is_overdue=settings.due_at is not None and at > settings.due_at,
+        is_closed=settings.closes_at is not None and at > settings.closes_at,
         # With the zone, since it decides what the times in a form mean.
-        revision=digest(repr((plan, points, course.time_zone))),
+        revision=digest(repr((settings, points, course.time_zone))),
     )

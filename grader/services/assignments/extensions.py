@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 from grader.engine.model.plurals import count
 from grader.services.access import audit
 from grader.services.access.confirmed_ids import CONFIRMED_ID
-from grader.services.access.course_access import CourseView, get_course
+from grader.services.access.course_access import CourseAccess, get_course
 from grader.services.access.rights import Actor
 from grader.services.assignments.assignment_settings import MAX_ATTEMPTS, check_close_follows_due
 from grader.services.assignments.assignments import find_assignment, scheduling
@@ -19,7 +19,7 @@ from grader.services.core.errors import Conflict, Invalid, NotFound
 from grader.services.core.text import clean_text, digest, folded, is_id
 from grader.services.core.times import end_of_minute, to_the_minute
 from grader.services.marks import marks
-from grader.services.marks.deadlines import OWN_EXTENSION, TERMS_COLUMNS, Terms, terms_of
+from grader.services.marks.deadlines import DEADLINE_COLUMNS, OWN_EXTENSION, Deadlines, deadlines_of
 from grader.store.models import Course, Enrolment, Exercise, User
 from grader.store.models.assignments import Assignment, Extension
 
@@ -27,7 +27,7 @@ PAGE_SIZE = 50
 
 _STUDENTS = (
     select(Enrolment.id, User.name, Enrolment.external_id, Enrolment.email, User.email.label("account_email"))
-    .add_columns(CONFIRMED_ID.label("confirmed_id"), *TERMS_COLUMNS)
+    .add_columns(CONFIRMED_ID.label("confirmed_id"), *DEADLINE_COLUMNS)
     .join_from(Assignment, Course)
     .join(Enrolment, and_(Enrolment.course_id == Course.id, Enrolment.role == "student"))
     .join(User, User.id == Enrolment.user_id)
@@ -38,7 +38,7 @@ _STUDENTS = (
 
 
 @dataclass(frozen=True)
-class Grant:
+class ExtensionGrant:
     """A date of None leaves the class's. A time without a zone is in the course's."""
 
     due_at: datetime | None = None
@@ -53,8 +53,8 @@ class ExtensionView:
     external_id: str | None
     confirmed_id: str | None
     email: str | None
-    grant: Grant | None
-    terms: Terms  # those that now hold for this student
+    grant: ExtensionGrant | None
+    deadlines: Deadlines  # those that now hold for this student
     revision: str
 
 
@@ -97,7 +97,7 @@ def set_extension(
     course_slug: str,
     assignment_id: int,
     enrolment_id: int,
-    grant: Grant | None,
+    grant: ExtensionGrant | None,
     *,
     reason: str = "",
     revision: str | None = None,
@@ -110,7 +110,7 @@ def set_extension(
     with scheduling(context, course) as session:
         assignment = find_assignment(session, course, assignment_id)
         before = _read(session, assignment, enrolment_id)
-        grant = grant and _checked(grant, before.grant or Grant(), assignment, course.time_zone)
+        grant = grant and _checked(grant, before.grant or ExtensionGrant(), assignment, course.time_zone)
         if grant == before.grant:
             return before
         if revision not in (None, before.revision):
@@ -136,8 +136,10 @@ def set_extension(
         return _read(session, assignment, enrolment_id)
 
 
-def _checked(grant: Grant, stored: Grant, assignment: Assignment, zone: str) -> Grant:
-    """What would do nothing is refused, unless it was there already and the class's terms have moved."""
+def _checked(
+    grant: ExtensionGrant, stored: ExtensionGrant, assignment: Assignment, zone: str
+) -> ExtensionGrant:
+    """What would do nothing is refused, unless it was there already and the class's deadlines have moved."""
     due_at = end_of_minute("due_at", grant.due_at, zone, stored.due_at)
     closes_at = end_of_minute("closes_at", grant.closes_at, zone, stored.closes_at)
     if due_at and due_at != stored.due_at:
@@ -149,9 +151,9 @@ def _checked(grant: Grant, stored: Grant, assignment: Assignment, zone: str) -> 
         raise Invalid("extra_attempts", f"Give from 0 to {MAX_ATTEMPTS:,} extra attempts.")
     if grant.extra_attempts not in (0, stored.extra_attempts) and assignment.max_attempts is None:
         raise Invalid("extra_attempts", "This assignment allows any number of attempts already.")
-    if grant == Grant():
+    if grant == ExtensionGrant():
         raise Invalid("due_at", "Give a later date or extra attempts.")
-    return Grant(due_at, closes_at, grant.extra_attempts)
+    return ExtensionGrant(due_at, closes_at, grant.extra_attempts)
 
 
 def _check_not_earlier(field: str, name: str, given: datetime, of_class: datetime | None, zone: str) -> None:
@@ -163,7 +165,7 @@ def _check_not_earlier(field: str, name: str, given: datetime, of_class: datetim
         )
 
 
-def _in_words(grant: Grant, course: CourseView) -> str:
+def _in_words(grant: ExtensionGrant, course: CourseAccess) -> str:
     dates = {"due": grant.due_at, "closing": grant.closes_at}
     parts = [f"{name} {to_the_minute(date, course.time_zone)}" for name, date in dates.items() if date]
     return "; ".join(parts + ([count(grant.extra_attempts, "extra attempt")] if grant.extra_attempts else []))
@@ -183,8 +185,10 @@ def _searched(row: Any) -> str:
 
 def _view(row: Any) -> ExtensionView:
     has_one = row.extra_attempts is not None
-    grant = Grant(row.extended_due_at, row.extended_closes_at, row.extra_attempts) if has_one else None
+    grant = (
+        ExtensionGrant(row.extended_due_at, row.extended_closes_at, row.extra_attempts) if has_one else None
+    )
     email, revision = row.email or row.account_email, digest(repr((grant, row.time_zone)))
     return ExtensionView(
-        row.id, row.name, row.external_id, row.confirmed_id, email, grant, terms_of(row), revision
+        row.id, row.name, row.external_id, row.confirmed_id, email, grant, deadlines_of(row), revision
     )

@@ -33,6 +33,7 @@ from grader.store.models.base import now
 from grader.store.models.marks import Override
 
 Files = dict[str, bytes]
+
 # In place of a course to copy from: the exercises that ship with the program. No course's slug has a _.
 BUNDLED = "_bundled"
 
@@ -80,7 +81,7 @@ class AuthoredExercise:
 
 
 @dataclass(frozen=True)
-class DraftView:
+class ExerciseDraftView:
     """With no draft, the files are the published ones."""
 
     exercise: AuthoredExercise
@@ -102,7 +103,7 @@ def list_authored(context: Context, actor: Actor, course: str) -> list[AuthoredE
         return _authored(session, course_id)
 
 
-def get_draft(context: Context, actor: Actor, course: str, slug: str) -> DraftView:
+def get_draft(context: Context, actor: Actor, course: str, slug: str) -> ExerciseDraftView:
     course_id = get_course(context, actor, course, needs="author").id
     with context.reading() as session:
         return draft_in(session, course_id, slug)
@@ -139,7 +140,7 @@ def copy_sources(context: Context, actor: Actor, course: str) -> list[CopySource
 
 def create_draft(
     context: Context, actor: Actor, course: str, slug: str, copy_of: tuple[str, str] | None = None
-) -> DraftView:
+) -> ExerciseDraftView:
     """`copy_of` is a course, or BUNDLED, and a published exercise in it."""
     course_id = get_course(context, actor, course, needs="author").id
     require_slug(slug)
@@ -155,7 +156,7 @@ def create_draft(
 
 def save_draft(
     context: Context, actor: Actor, course: str, slug: str, files: Files, revision: int
-) -> DraftView:
+) -> ExerciseDraftView:
     """`revision` is the one that these files were made from. They need not be sound, but bad names or too
     many bytes raise BrokenExercise.
     """
@@ -200,7 +201,7 @@ def require_slug(slug: str) -> None:
         raise Invalid("slug", SLUG_RULE)
 
 
-def require_revision(draft: DraftView, revision: int) -> None:
+def require_revision(draft: ExerciseDraftView, revision: int) -> None:
     if revision != draft.revision:
         raise Conflict("Someone changed this exercise after you opened it, here or in another tab.")
 
@@ -211,15 +212,15 @@ def find_authored(session: Session, course_id: int, slug: str) -> AuthoredExerci
     return found[0]
 
 
-def draft_in(session: Session, course_id: int, slug: str) -> DraftView:
+def draft_in(session: Session, course_id: int, slug: str) -> ExerciseDraftView:
     exercise = find_authored(session, course_id, slug)
     columns = select(ExerciseDraft.revision, ExerciseDraft.files, ExerciseDraft.base_version)
     row = session.execute(columns.filter_by(course_id=course_id, slug=slug)).first()
     if row and row.files is not None:
-        return DraftView(
+        return ExerciseDraftView(
             exercise, msgpack.unpackb(row.files), row.revision, row.base_version != exercise.version
         )
-    return DraftView(
+    return ExerciseDraftView(
         exercise, published_files(session, course_id, slug) or {}, row.revision if row else 0, False
     )
 

@@ -20,7 +20,7 @@ from grader.engine.building.problems import BrokenExercise, Problem
 from grader.engine.building.review import review
 from grader.engine.building.timing import OutOfTime
 from grader.engine.grading.grade import grade
-from grader.engine.model.exercise import Exercise as BuiltExercise
+from grader.engine.model.exercise import BuiltExercise
 from grader.engine.model.lesson import Lab, Question, WorkedSolution
 from grader.engine.model.report import Report, student_view
 from grader.services.access import audit
@@ -55,7 +55,7 @@ class Publication:
 
 
 @dataclass(frozen=True)
-class Imported:
+class ImportedExercise:
     slug: str
     outcome: Literal["published", "unchanged", "draft", "refused"]
     problems: tuple[Problem, ...] = ()
@@ -79,13 +79,13 @@ def try_draft(
     actor: Actor,
     course: str,
     slug: str,
-    answer: Callable[[Lab | None], bytes] | None = None,
+    make_source: Callable[[Lab | None], bytes] | None = None,
 ) -> Trial:
-    """Nothing is stored. `answer` gives the code to grade, which in a lab is made from its sliders."""
+    """Nothing is stored. `make_source` gives the code to grade, which in a lab is made from its sliders."""
     files = editing.get_draft(context, actor, course, slug).files
     with context.builds.turn() as sandbox:
         built = build(sandbox, files)
-        report = student_view(grade(sandbox, built, answer(built.lesson.lab))) if answer else None
+        report = student_view(grade(sandbox, built, make_source(built.lesson.lab))) if make_source else None
     lesson = lesson_view(slug, built, hints_opened=len(built.lesson.hints), solution_shut=None)
     return Trial(lesson, built.lesson.solution, built.lesson.quiz, report)
 
@@ -115,7 +115,7 @@ def import_zip(
     *,
     publish: bool = False,
     replace_drafts: bool = False,
-) -> list[Imported]:
+) -> list[ImportedExercise]:
     """Each exercise becomes a draft. `name` is the slug of one that is in no folder."""
     course_id = get_course(context, actor, course, needs="author").id
     deadline, results = time.monotonic() + BUILD_SECONDS, []
@@ -137,10 +137,10 @@ def import_zip(
 
 def _import(
     context: Context, actor: Actor, course_id: int, slug: str, files: Files, replace_drafts: bool
-) -> tuple[Imported, int]:
+) -> tuple[ImportedExercise, int]:
     """With the draft's revision."""
     if not is_slug(slug):
-        return Imported(slug, "refused", (Problem(slug, f"Rename this folder. {SLUG_RULE}"),)), 0
+        return ImportedExercise(slug, "refused", (Problem(slug, f"Rename this folder. {SLUG_RULE}"),)), 0
     with context.writing() as session:
         lock_course(session, course_id)
         try:
@@ -150,11 +150,11 @@ def _import(
         if not before or before.files != files:
             if before and before.exercise.has_draft and not replace_drafts:
                 message = "It has a draft here, which this would replace."
-                return Imported(slug, "refused", (Problem(slug, message),)), 0
+                return ImportedExercise(slug, "refused", (Problem(slug, message),)), 0
             editing.store_draft(session, course_id, slug, files)
             audit.record(session, actor, course_id, f"uploaded the exercise {slug}")
         draft = editing.draft_in(session, course_id, slug)
-    return Imported(slug, "draft" if draft.exercise.has_draft else "unchanged"), draft.revision
+    return ImportedExercise(slug, "draft" if draft.exercise.has_draft else "unchanged"), draft.revision
 
 
 def _publish(

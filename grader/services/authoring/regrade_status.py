@@ -11,7 +11,7 @@ from grader.services.access.rights import Actor
 from grader.services.authoring.regrades import find_for_regrading, is_behind, is_stale, previewed, to_regrade
 from grader.services.core.context import Context
 from grader.services.core.errors import NotFound
-from grader.services.exercises.exercises import FoundExercise
+from grader.services.exercises.exercises import ExerciseAccess
 from grader.services.exercises.versions import outdated_by
 from grader.services.insight.insight import STUDENT_NAMES
 from grader.services.marks import marks
@@ -41,7 +41,7 @@ class MarkChange:
 
 
 @dataclass(frozen=True)
-class Effect:
+class RegradeEffect:
     rises: int
     falls: int
     unchanged: int  # the rest of the class
@@ -52,14 +52,14 @@ class Effect:
 
 
 @dataclass(frozen=True)
-class Preview:
+class RegradePreview:
     id: int
     state: Literal["running", "ready", "stale"]
     only_errors: bool
     started_at: datetime
     done: int
     total: int
-    effect: Effect | None  # once it is ready
+    effect: RegradeEffect | None  # once it is ready
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,7 @@ class RegradeStatus:
     outdated: int  # submissions that were, or are being, graded against an older version
     grader_errors: int  # submissions
     catching_up: int  # still to be graded for a regrade that was applied
-    preview: Preview | None
+    preview: RegradePreview | None
 
 
 def get_status(
@@ -104,12 +104,12 @@ def _ids(session: Session, test: ColumnElement[bool]) -> set[int]:
 
 def _preview(
     session: Session,
-    exercise: FoundExercise,
+    exercise: ExerciseAccess,
     regrade: Regrade,
     points: float,
     due: set[int],
     after: int | None,
-) -> Preview:
+) -> RegradePreview:
     """`due` has the submissions that a full regrade should cover by now."""
     # In one statement, so that a job that is just becoming a result is counted once.
     tallies = [
@@ -121,23 +121,25 @@ def _preview(
         "stale" if is_stale(session, exercise, regrade) else "running" if waiting else "ready"
     )
     effect = _effect(session, exercise, regrade, points, due, after) if state == "ready" else None
-    return Preview(regrade.id, state, regrade.only_errors, regrade.started_at, done, done + waiting, effect)
+    return RegradePreview(
+        regrade.id, state, regrade.only_errors, regrade.started_at, done, done + waiting, effect
+    )
 
 
 def _effect(
     session: Session,
-    exercise: FoundExercise,
+    exercise: ExerciseAccess,
     regrade: Regrade,
     points: float,
     due: set[int],
     after: int | None,
-) -> Effect:
+) -> RegradeEffect:
     query = select(Result.submission_id, Result.verdict, Result.score).where(previewed(regrade.id))
     results = session.connection().execute(query).all()
     scores = {submission: score for submission, verdict, score in results if verdict != "grader_error"}
     names = dict(session.execute(STUDENT_NAMES, {"course": exercise.course_id}).all())
     changes = [
-        _change(student, names[student], before or marks.Standing(), now, points)
+        _change(student, names[student], before or marks.MarkValues(), now, points)
         for student, before, now in marks.preview(session, exercise.id, scores)
         if student in names
     ]
@@ -145,7 +147,7 @@ def _effect(
     changes.sort(key=lambda c: (not c.gain, c.gain, c.name.casefold(), c.enrolment_id))
     rises, falls = sum(c.gain > 0 for c in changes), sum(c.gain < 0 for c in changes)
     rest = changes if after is None else _following(changes, after)
-    return Effect(
+    return RegradeEffect(
         rises=rises,
         falls=falls,
         unchanged=len(names) - rises - falls,
@@ -157,7 +159,7 @@ def _effect(
 
 
 def _change(
-    student: int, name: str, before: marks.Standing, now: marks.Standing, points: float
+    student: int, name: str, before: marks.MarkValues, now: marks.MarkValues, points: float
 ) -> MarkChange:
     shares = before.earned, now.earned, now.score if now.overridden else None
     old, new, override = (None if share is None else round(share * points, 6) for share in shares)

@@ -15,7 +15,7 @@ from grader.services.access.rights import Actor, require
 from grader.services.core.context import Context
 from grader.services.core.errors import Conflict, NotFound
 from grader.services.core.text import is_id
-from grader.services.exercises.exercises import FoundExercise, find_exercise
+from grader.services.exercises.exercises import ExerciseAccess, find_exercise
 from grader.services.exercises.versions import outdated_by
 from grader.services.marks import marks
 from grader.services.outbox import outbox, webhook_messages
@@ -29,18 +29,18 @@ _counting = aliased(Result)
 _HAS_JOB = exists().where(Job.submission_id == Submission.id)
 
 
-def _is_outdated(exercise: FoundExercise) -> ColumnElement[bool]:
+def _is_outdated(exercise: ExerciseAccess) -> ColumnElement[bool]:
     """Of a submission: the result that counts is from a version that graded otherwise."""
     # The index on a result's version answers this, so no report is touched.
     results = select(_counting.id).where(_counting.version_id.in_(outdated_by(exercise.version_id)))
     return Submission.result_id.in_(results)
 
 
-def is_stale(session: Session, exercise: FoundExercise, regrade: Regrade) -> bool:
+def is_stale(session: Session, exercise: ExerciseAccess, regrade: Regrade) -> bool:
     return regrade.version_id in session.scalars(outdated_by(exercise.version_id)).all()
 
 
-def is_behind(exercise: FoundExercise) -> ColumnElement[bool]:
+def is_behind(exercise: ExerciseAccess) -> ColumnElement[bool]:
     """Of a submission: it is outdated, or is waiting to be graded against such a version."""
     waits = exists().where(
         Job.submission_id == Submission.id, Job.version_id.in_(outdated_by(exercise.version_id))
@@ -48,7 +48,7 @@ def is_behind(exercise: FoundExercise) -> ColumnElement[bool]:
     return and_(Submission.exercise_id == exercise.id, or_(waits, _is_outdated(exercise) & ~_HAS_JOB))
 
 
-def to_regrade(exercise: FoundExercise, *, only_errors: bool) -> ColumnElement[bool]:
+def to_regrade(exercise: ExerciseAccess, *, only_errors: bool) -> ColumnElement[bool]:
     """Of a submission. One that has a job is on its way to another result already."""
     return and_(
         Submission.exercise_id == exercise.id,
@@ -65,7 +65,7 @@ def previewed(regrade_id: int) -> ColumnElement[bool]:
     return and_(Result.id.in_(ids), Result.id >= first)
 
 
-def find_for_regrading(context: Context, actor: Actor, course: str, slug: str) -> FoundExercise:
+def find_for_regrading(context: Context, actor: Actor, course: str, slug: str) -> ExerciseAccess:
     require(get_course(context, actor, course, needs="author").rights, "read")
     with context.reading() as session:
         return find_exercise(session, actor, course, slug)
@@ -128,11 +128,11 @@ def _locked(session: Session, exercise_id: int, regrade_id: int) -> Regrade:
     return regrade
 
 
-def _count_previewed(session: Session, exercise: FoundExercise, regrade_id: int) -> int:
+def _count_previewed(session: Session, exercise: ExerciseAccess, regrade_id: int) -> int:
     real = previewed(regrade_id), Result.verdict != "grader_error"
     point = update(Submission).values(result_id=Result.id, verdict=Result.verdict, score=Result.score)
     counted = session.connection().execute(point.where(Submission.id == Result.submission_id, *real)).rowcount
-    if webhook_messages.listening(session, exercise.course_id, "submission.graded"):
+    if webhook_messages.subscribers(session, exercise.course_id, "submission.graded"):
         reports = select(Result.submission_id, Result.report).where(*real).order_by(Result.id)
         for rows in session.execute(reports.execution_options(yield_per=_REPORTS_AT_ONCE)).partitions():
             batch = {submission_id: Report.model_validate(report) for submission_id, report in rows}
@@ -140,7 +140,7 @@ def _count_previewed(session: Session, exercise: FoundExercise, regrade_id: int)
     return counted
 
 
-def _catch_up(session: Session, exercise: FoundExercise, regrade_id: int) -> None:
+def _catch_up(session: Session, exercise: ExerciseAccess, regrade_id: int) -> None:
     """These count as each is graded. One that the grader failed on in the preview stays as it was shown."""
     lanes.start_over(session, exercise.id, exercise.version_id)
     missed = Submission.id.not_in(select(Result.submission_id).where(previewed(regrade_id)))
@@ -153,5 +153,5 @@ def _drop(session: Session, regrade_id: int, *only: ColumnElement[bool]) -> None
     session.connection().execute(delete(Regrade).filter_by(id=regrade_id))
 
 
-def _record(session: Session, actor: Actor, exercise: FoundExercise, action: str) -> None:
+def _record(session: Session, actor: Actor, exercise: ExerciseAccess, action: str) -> None:
     audit.record(session, actor, exercise.course_id, action, exercise_id=exercise.id)

@@ -8,7 +8,7 @@ from typing import Any, Self
 from sqlalchemy import Executable, Row, exc, select
 from sqlalchemy.orm import Session
 
-from grader.engine.model.exercise import Exercise
+from grader.engine.model.exercise import BuiltExercise
 from grader.engine.sandbox.warm import Sandbox
 from grader.services.core import data_folder
 from grader.services.core.builds import Builds
@@ -78,10 +78,10 @@ class Context:
     def __exit__(self, *_exception: object) -> None:
         self.close()
 
-    def _load_built_exercise(self, version_id: int) -> Exercise:
+    def _load_built_exercise(self, version_id: int) -> BuiltExercise:
         with self.reading() as session:
             built = session.scalars(select(ExerciseVersion.built).filter_by(id=version_id)).one()
-        return Exercise.from_bytes(built)
+        return BuiltExercise.from_bytes(built)
 
 
 @contextmanager

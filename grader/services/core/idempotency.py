@@ -33,16 +33,16 @@ _RECHECK_SECONDS = 0.05
 _NONCE_BYTES = 12
 
 
-class AnswerLost(Exception):
+class ResponseLost(Exception):
     """The first request made its change, and was broken off before its answer was stored."""
 
 
-class _TwinWasQuicker(Exception):
+class _DuplicateRequest(Exception):
     pass
 
 
 @dataclass(frozen=True)
-class Keyed:
+class IdempotencyKey:
     token: str = field(repr=False)
     key: str = field(repr=False)
     request: str  # a digest of all that it asks
@@ -65,37 +65,37 @@ class Keyed:
 
 @dataclass
 class _Try:
-    keyed: Keyed
+    keyed: IdempotencyKey
     holds_key: bool = False
 
 
 _current: ContextVar[_Try | None] = ContextVar("keyed request", default=None)
 
 
-def once(context: Context, keyed: Keyed, answer: Callable[[], bytes]) -> bytes:
-    """Call `answer`, or give what it gave before. If it refuses, the key is free again."""
+def once(context: Context, keyed: IdempotencyKey, respond: Callable[[], bytes]) -> bytes:
+    """Call `respond`, or give what it gave before. If it refuses, the key is free again."""
     deadline = time.monotonic() + WAIT_SECONDS
     while True:
         if not (earlier := _earlier(context, keyed)):
-            with suppress(_TwinWasQuicker):
-                return _first(context, keyed, answer)
+            with suppress(_DuplicateRequest):
+                return _first(context, keyed, respond)
         elif sealed := earlier.sealed_answer:
             return keyed.cipher.decrypt(sealed[:_NONCE_BYTES], sealed[_NONCE_BYTES:], None)
         else:
             _pause(context, earlier, deadline)
 
 
-def claim(context: Context, keyed: Keyed) -> None:
+def claim(context: Context, keyed: IdempotencyKey) -> None:
     """Only tie the key to this request, which is safe to do again."""
     while not _earlier(context, keyed):
-        with suppress(_TwinWasQuicker), context.writing() as session:
+        with suppress(_DuplicateRequest), context.writing() as session:
             _take(session, keyed)
 
 
-def _first(context: Context, keyed: Keyed, answer: Callable[[], bytes]) -> bytes:
+def _first(context: Context, keyed: IdempotencyKey, respond: Callable[[], bytes]) -> bytes:
     try:
         with _trying(keyed) as this:
-            given = answer()
+            given = respond()
     except DatabaseUnavailable:
         raise
     except ServiceError:
@@ -103,7 +103,7 @@ def _first(context: Context, keyed: Keyed, answer: Callable[[], bytes]) -> bytes
             with context.writing() as session:
                 session.execute(delete(KeyedRequest).filter_by(key_hash=keyed.key_hash))
         elif _earlier(context, keyed):  # What stood in its way may be its twin's change.
-            raise _TwinWasQuicker from None
+            raise _DuplicateRequest from None
         raise
     nonce = secrets.token_bytes(_NONCE_BYTES)
     sealed = nonce + keyed.cipher.encrypt(nonce, given, None)
@@ -115,7 +115,7 @@ def _first(context: Context, keyed: Keyed, answer: Callable[[], bytes]) -> bytes
 
 
 @contextmanager
-def _trying(keyed: Keyed) -> Iterator[_Try]:
+def _trying(keyed: IdempotencyKey) -> Iterator[_Try]:
     before = _current.set(this := _Try(keyed))
     try:
         yield this
@@ -132,17 +132,17 @@ def _take_with_the_change(session: Session) -> None:
         event.listen(session, "after_commit", lambda _session: setattr(this, "holds_key", True))
 
 
-def _take(session: Session, keyed: Keyed) -> None:
+def _take(session: Session, keyed: IdempotencyKey) -> None:
     lapsed = select(KeyedRequest.key_hash).where(KeyedRequest.began_at < now() - KEPT_FOR)
     lapsed = lapsed.with_for_update(skip_locked=True)
     session.execute(delete(KeyedRequest).where(KeyedRequest.key_hash.in_(lapsed)))
     try:
         session.execute(insert(KeyedRequest).values(key_hash=keyed.key_hash, request_hash=keyed.request_hash))
     except IntegrityError:
-        raise _TwinWasQuicker from None
+        raise _DuplicateRequest from None
 
 
-def _earlier(context: Context, keyed: Keyed) -> KeyedRequest | None:
+def _earlier(context: Context, keyed: IdempotencyKey) -> KeyedRequest | None:
     query = select(KeyedRequest).filter_by(key_hash=keyed.key_hash)
     with context.reading() as session:
         earlier = session.scalar(query.where(KeyedRequest.began_at >= now() - KEPT_FOR))
@@ -153,7 +153,7 @@ def _earlier(context: Context, keyed: Keyed) -> KeyedRequest | None:
 
 def _pause(context: Context, earlier: KeyedRequest, deadline: float) -> None:
     if earlier.began_at < now() - PRESUMED_LOST_AFTER:
-        raise AnswerLost(
+        raise ResponseLost(
             "The first request with this idempotency key took effect, but the server was interrupted before "
             "it could answer. Look up what it made. A new key would do it a second time."
         )

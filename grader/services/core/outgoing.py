@@ -32,7 +32,7 @@ class CallFailed(ServiceError):
 
 
 @dataclass(frozen=True)
-class Answer:
+class HttpResponse:
     status: int
     headers: httpx.Headers
     body: bytes
@@ -75,7 +75,7 @@ def call(
     json: Any = None,
     seconds: float = SECONDS,
     max_bytes: int = MAX_BYTES,
-) -> Answer:
+) -> HttpResponse:
     """Any status is an answer, a redirect too. The body is `content`, a form's `data`, or `json`."""
     try:
         request = httpx.Request(
@@ -134,7 +134,7 @@ def _unwrapped(address: IPv4Address | IPv6Address) -> IPv4Address | IPv6Address:
     return address.ipv4_mapped or address.sixtofour or address
 
 
-def _exchange(request: httpx.Request, network: "_Network", max_bytes: int) -> Answer:
+def _exchange(request: httpx.Request, network: "_Network", max_bytes: int) -> HttpResponse:
     # httpx's own client has no way to choose the address, so the request goes to the layer beneath it.
     url = request.url
     target = httpcore.URL(scheme=url.raw_scheme, host=url.raw_host, port=url.port, target=url.raw_path)
@@ -149,7 +149,7 @@ def _exchange(request: httpx.Request, network: "_Network", max_bytes: int) -> An
             if len(body) > max_bytes:
                 break
     headers = httpx.Headers(response.headers)
-    return Answer(response.status, headers, bytes(body[:max_bytes]), len(body) > max_bytes)
+    return HttpResponse(response.status, headers, bytes(body[:max_bytes]), len(body) > max_bytes)
 
 
 @cache

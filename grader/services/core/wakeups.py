@@ -8,40 +8,40 @@ from queue import Empty, Full, Queue
 from grader.engine.model.report import Report
 
 MAX_WAITERS = 96
-_MAX_UNANSWERED_RINGS = 8
+_MAX_PENDING = 8
 
 
-class Bell:
+class Signal:
     """Each ring wakes one idle thread."""
 
     def __init__(self) -> None:
-        self._rings: Queue[None] = Queue(_MAX_UNANSWERED_RINGS)
+        self._notices: Queue[None] = Queue(_MAX_PENDING)
 
-    def ring(self) -> None:
+    def notify(self) -> None:
         with suppress(Full):
-            self._rings.put_nowait(None)
+            self._notices.put_nowait(None)
 
     def wait(self, seconds: float) -> bool:
         """False if it did not ring."""
         with suppress(Empty):
-            self._rings.get(timeout=seconds)
+            self._notices.get(timeout=seconds)
             return True
         return False
 
 
-class Graded(threading.Event):
+class ResultEvent(threading.Event):
     report: Report | None = None  # in full, where it was graded in this process
 
 
 class Wakeups:
     def __init__(self) -> None:
-        self.new_jobs, self.slow_jobs = Bell(), Bell()
-        self._waiters: dict[Graded, str] = {}
+        self.new_jobs, self.slow_jobs = Signal(), Signal()
+        self._waiters: dict[ResultEvent, str] = {}
         self._lock = threading.Lock()
         self.closed = False
 
     def announce_job(self) -> None:
-        self.new_jobs.ring()
+        self.new_jobs.notify()
 
     def announce_result(self, submission_id: str, report: Report | None = None) -> None:
         with self._lock:
@@ -51,9 +51,9 @@ class Wakeups:
                     event.set()
 
     @contextmanager
-    def expecting_result(self, submission_id: str) -> Iterator[Graded | None]:
+    def expecting_result(self, submission_id: str) -> Iterator[ResultEvent | None]:
         """Gives an event that the result will set, or None when too many are waiting already."""
-        event = Graded()
+        event = ResultEvent()
         with self._lock:
             admitted = len(self._waiters) < MAX_WAITERS and not self.closed
             if admitted:

@@ -15,7 +15,7 @@ from sqlalchemy.orm import Session
 from grader.engine.building.figures import figure_problems
 from grader.engine.model.plurals import count
 from grader.services.access import audit
-from grader.services.access.course_access import CourseView, get_course, lock_course
+from grader.services.access.course_access import CourseAccess, get_course, lock_course
 from grader.services.access.rights import Actor
 from grader.services.core.context import Context
 from grader.services.core.errors import Forbidden, Invalid
@@ -61,7 +61,7 @@ def require_creator(context: Context, actor: Actor) -> None:
 
 def create_course(
     context: Context, actor: Actor, *, title: str, slug: str = "", time_zone: str = "UTC"
-) -> CourseView:
+) -> CourseAccess:
     """Its creator is its instructor. With no slug, the title gives one."""
     require_creator(context, actor)
     course = _new_course(title, slug)
@@ -80,7 +80,7 @@ def change_course(
     time_zone: str | None = None,
     page: str | None = None,
     solutions: str | None = None,
-) -> CourseView:
+) -> CourseAccess:
     """What is None stays as it is. Deadlines keep their moments in a new zone, but late days may differ."""
     course_id = get_course(context, actor, course_slug, needs="manage").id
     title = None if title is None else clean_line("title", title)
@@ -111,7 +111,7 @@ def change_course(
 
 def copy_course(
     context: Context, actor: Actor, course_slug: str, *, title: str, slug: str = "", days: int = 0
-) -> CourseView:
+) -> CourseAccess:
     """The current exercises and the assignments, as drafts that are `days` later. No people, and no work."""
     source_id = get_course(context, actor, course_slug, needs="manage").id
     require_creator(context, actor)

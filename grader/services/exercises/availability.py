@@ -11,7 +11,7 @@ from grader.services.access.rights import Rights
 from grader.services.core.errors import Forbidden
 from grader.services.core.times import to_the_minute
 from grader.services.marks import marks
-from grader.services.marks.deadlines import USES_AN_ATTEMPT, Terms
+from grader.services.marks.deadlines import USES_AN_ATTEMPT, Deadlines
 from grader.store.models import Exercise, Submission
 from grader.store.models.assignments import Assignment
 
@@ -58,19 +58,21 @@ def may_see(rights: Rights, availability: Availability) -> bool:
     return availability in ("practice", "open") or is_staff(rights)
 
 
-def hold_to_terms(session: Session, terms: Terms, exercise_id: int, enrolment_id: int, at: datetime) -> None:
+def enforce_deadlines(
+    session: Session, deadlines: Deadlines, exercise_id: int, enrolment_id: int, at: datetime
+) -> None:
     """Call it in the transaction that stores the submission, which then holds the attempt."""
-    if terms.closes_at and terms.is_closed(at):
+    if deadlines.closes_at and deadlines.is_closed(at):
         raise Forbidden(
-            f"This exercise closed on {to_the_minute(terms.closes_at, terms.time_zone)}, "
+            f"This exercise closed on {to_the_minute(deadlines.closes_at, deadlines.time_zone)}, "
             "and takes no more submissions. Run still works."
         )
-    if terms.max_attempts is None:
+    if deadlines.max_attempts is None:
         return
     marks.lock(session, exercise_id, enrolment_id)  # or two requests could each take the last attempt
     names = {"exercise": exercise_id, "student": enrolment_id}
-    if session.connection().execute(_USED, names).scalar_one() >= terms.max_attempts:
+    if session.connection().execute(_USED, names).scalar_one() >= deadlines.max_attempts:
         raise Forbidden(
-            f"No attempts are left: this exercise allows {count(terms.max_attempts, 'attempt')}. "
+            f"No attempts are left: this exercise allows {count(deadlines.max_attempts, 'attempt')}. "
             "Run still works."
         )

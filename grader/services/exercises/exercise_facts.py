@@ -6,7 +6,7 @@ from decimal import Decimal
 from statistics import mode
 
 from grader.engine.model.codec import decode
-from grader.engine.model.exercise import Case, Exercise, Forbidden, Tolerance
+from grader.engine.model.exercise import BuiltExercise, Case, CodeRules, Tolerance
 from grader.engine.model.plurals import count
 from grader.engine.model.rendering import render
 from grader.engine.model.source import MAX_SOURCE_BYTES
@@ -22,12 +22,12 @@ class Example:
     rules: list[str]  # only where they differ from the exercise's usual ones
 
 
-def examples(exercise: Exercise) -> list[Example]:
+def examples(exercise: BuiltExercise) -> list[Example]:
     usual = _usual_tolerance(exercise)
     return [_example(exercise, case, usual) for case in exercise.cases if case.visible]
 
 
-def rules(exercise: Exercise) -> list[str]:
+def rules(exercise: BuiltExercise) -> list[str]:
     hidden = sum(not case.visible for case in exercise.cases)
     limits = exercise.limits
     seconds = f"{limits.cpu_seconds:g} second{'' if limits.cpu_seconds == 1 else 's'}"
@@ -41,7 +41,7 @@ def rules(exercise: Exercise) -> list[str]:
     ]
 
 
-def _comparison_rules(exercise: Exercise) -> list[str]:
+def _comparison_rules(exercise: BuiltExercise) -> list[str]:
     if exercise.checker:
         return ["There is more than one right answer, and any of them passes."]
     usual = _usual_tolerance(exercise)
@@ -49,8 +49,8 @@ def _comparison_rules(exercise: Exercise) -> list[str]:
     return _tolerance_rules(usual) + (["Some cases compare results by rules of their own."] if varies else [])
 
 
-def _code_rules(exercise: Exercise) -> list[str]:
-    forbid = exercise.forbid or Forbidden()
+def _code_rules(exercise: BuiltExercise) -> list[str]:
+    forbid = exercise.forbid or CodeRules()
     sentences = [f"You may also import {_listed(exercise.packages, 'and')}."] if exercise.packages else []
     if forbid.loops:
         sentences.append("Your code must not loop: no for, no while and no comprehension.")
@@ -66,7 +66,7 @@ def _listed(words: Sequence[str], conjunction: str) -> str:
     return f"{', '.join(words[:-1])} {conjunction} {words[-1]}" if len(words) > 1 else words[0]
 
 
-def _example(exercise: Exercise, case: Case, usual: Tolerance) -> Example:
+def _example(exercise: BuiltExercise, case: Case, usual: Tolerance) -> Example:
     draw = case.draws[0]
     if draw.expected is None:
         outcome, expected = "Raises", case.raises or ""
@@ -82,7 +82,7 @@ def _example(exercise: Exercise, case: Case, usual: Tolerance) -> Example:
     )
 
 
-def _usual_tolerance(exercise: Exercise) -> Tolerance:
+def _usual_tolerance(exercise: BuiltExercise) -> Tolerance:
     return mode(case.compare for case in exercise.cases)
 
 

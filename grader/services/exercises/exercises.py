@@ -8,7 +8,7 @@ import msgpack
 from sqlalchemy import and_, bindparam, func, select
 from sqlalchemy.orm import Session, aliased
 
-from grader.engine.model.exercise import Exercise as BuiltExercise
+from grader.engine.model.exercise import BuiltExercise
 from grader.services.access.course_access import OWN_ENROLMENT, get_course
 from grader.services.access.rights import Actor, Rights, rights_of
 from grader.services.core.context import Context
@@ -23,7 +23,13 @@ from grader.services.exercises.availability import (
     may_see,
 )
 from grader.services.exercises.versions import grading_digest
-from grader.services.marks.deadlines import OWN_EXTENSION, TERMS_COLUMNS, USES_AN_ATTEMPT, Terms, terms_of
+from grader.services.marks.deadlines import (
+    DEADLINE_COLUMNS,
+    OWN_EXTENSION,
+    USES_AN_ATTEMPT,
+    Deadlines,
+    deadlines_of,
+)
 from grader.store.models import Course, Enrolment, Exercise, ExerciseVersion, Submission
 from grader.store.models.assignments import Assignment, Extension
 from grader.store.models.base import now
@@ -55,7 +61,7 @@ _OF_COURSE = (
         Enrolment.id.label("enrolment_id"),
         Enrolment.role,
         *AVAILABILITY_COLUMNS,
-        *TERMS_COLUMNS,
+        *DEADLINE_COLUMNS,
     )
     .join_from(Course, Exercise)
     .join(ExerciseVersion, CURRENT_VERSION)
@@ -93,7 +99,7 @@ class OwnMark:
 
 @dataclass(frozen=True)
 class ExerciseSummary:
-    """An exercise, and where the actor stands at it. Staff get the class's terms, but no cap and no mark."""
+    """An exercise, and where the actor stands at it. Staff get the class's deadlines, and no mark."""
 
     slug: str
     title: str
@@ -101,7 +107,7 @@ class ExerciseSummary:
     availability: Availability
     assignment_id: int | None
     assignment_title: str | None
-    terms: Terms
+    deadlines: Deadlines
     is_overdue: bool
     is_closed: bool
     attempts_left: int | None
@@ -122,7 +128,7 @@ class ExerciseView:
 
 
 @dataclass(frozen=True)
-class FoundExercise:
+class ExerciseAccess:
     """An exercise that the actor may use, and where they stand in its course."""
 
     id: int
@@ -132,7 +138,7 @@ class FoundExercise:
     enrolment_id: int | None
     rights: Rights
     availability: Availability
-    terms: Terms  # the actor's own
+    deadlines: Deadlines  # the actor's own
 
 
 def list_exercises(context: Context, actor: Actor, course: str) -> list[ExerciseSummary]:
@@ -144,9 +150,9 @@ def list_exercises(context: Context, actor: Actor, course: str) -> list[Exercise
 
 
 def _summary(row: Any, rights: Rights, at: datetime) -> ExerciseSummary:
-    terms, is_bound = terms_of(row), not is_staff(rights)
+    deadlines, is_bound = deadlines_of(row), not is_staff(rights)
     has_mark = is_bound and row.score is not None
-    is_left_out = terms.leaves_out(row.best_practice is not None)
+    is_left_out = deadlines.leaves_out(row.best_practice is not None)
     scores = row.best_attempt, None if is_left_out else row.best_practice
     return ExerciseSummary(
         slug=row.slug,
@@ -155,10 +161,12 @@ def _summary(row: Any, rights: Rights, at: datetime) -> ExerciseSummary:
         availability=availability_of(row, at),
         assignment_id=row.assignment_id,
         assignment_title=row.assignment_title,
-        terms=terms,
-        is_overdue=terms.late_days(at) > 0,
-        is_closed=terms.is_closed(at),
-        attempts_left=max(0, terms.max_attempts - row.used) if is_bound and terms.max_attempts else None,
+        deadlines=deadlines,
+        is_overdue=deadlines.late_days(at) > 0,
+        is_closed=deadlines.is_closed(at),
+        attempts_left=max(0, deadlines.max_attempts - row.used)
+        if is_bound and deadlines.max_attempts
+        else None,
         best_score=max((score for score in scores if score is not None), default=None),
         has_uncounted_practice=is_bound and is_left_out,
         mark=OwnMark(row.score * row.points, row.late_days, row.overridden) if has_mark else None,
@@ -172,14 +180,14 @@ def get_exercise(context: Context, actor: Actor, course: str, slug: str) -> Exer
     return ExerciseView(slug, built.title, built.statement, built.starter, version_id)
 
 
-def find_exercise(session: Session, actor: Actor, course: str, slug: str) -> FoundExercise:
+def find_exercise(session: Session, actor: Actor, course: str, slug: str) -> ExerciseAccess:
     """One that is not open to the actor is refused in the same words as one that does not exist."""
     names = {"course": course, "slug": slug, "user_id": actor.user_id}
     row = session.connection().execute(_FIND, names).first() if is_line(course) and is_line(slug) else None
     rights = rights_of(actor, row.course_id, row.role) if row else frozenset()
     if not row or not rights or not may_see(rights, availability := availability_of(row, now())):
         raise NotFound(NO_SUCH_EXERCISE)
-    return FoundExercise(
+    return ExerciseAccess(
         row.id,
         row.course_id,
         row.version_id,
@@ -187,7 +195,7 @@ def find_exercise(session: Session, actor: Actor, course: str, slug: str) -> Fou
         row.enrolment_id,
         rights,
         availability,
-        terms_of(row),
+        deadlines_of(row),
     )
 
 

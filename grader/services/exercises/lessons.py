@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from sqlalchemy import func, select
 from sqlalchemy.exc import IntegrityError
 
-from grader.engine.model.exercise import Exercise as BuiltExercise
+from grader.engine.model.exercise import BuiltExercise
 from grader.engine.model.lesson import Lab, Question, WorkedSolution
 from grader.services.access.rights import Actor
 from grader.services.core.context import Context
@@ -14,7 +14,7 @@ from grader.services.core.errors import Forbidden, Invalid, NotFound
 from grader.services.core.times import to_the_minute
 from grader.services.exercises import exercise_facts
 from grader.services.exercises.availability import is_staff
-from grader.services.exercises.exercises import FoundExercise, find_exercise
+from grader.services.exercises.exercises import ExerciseAccess, find_exercise
 from grader.store.models import Course
 from grader.store.models.base import now
 from grader.store.models.courses import HintOpening
@@ -27,7 +27,7 @@ class QuestionView:
 
 
 @dataclass(frozen=True)
-class Feedback:
+class QuizFeedback:
     chosen: int
     right: bool
     explanation: str | None  # it gives the answer away, so it comes with the right choice
@@ -55,7 +55,7 @@ class LessonView:
 def get_lesson(context: Context, actor: Actor, course: str, slug: str) -> LessonView:
     exercise = _find(context, actor, course, slug)
     built = context.built_exercise(exercise.version_id)
-    opened, shut = _hints_opened(context, actor, exercise), _why_solution_is_shut(context, exercise)
+    opened, shut = _hints_opened(context, actor, exercise), _why_solution_is_closed(context, exercise)
     return lesson_view(slug, built, hints_opened=opened, solution_shut=shut)
 
 
@@ -99,7 +99,7 @@ def open_hint(context: Context, actor: Actor, course: str, slug: str, number: in
 
 def get_solution(context: Context, actor: Actor, course: str, slug: str) -> WorkedSolution:
     exercise = _find(context, actor, course, slug)
-    if reason := _why_solution_is_shut(context, exercise):
+    if reason := _why_solution_is_closed(context, exercise):
         raise Forbidden(reason)
     if not (solution := context.built_exercise(exercise.version_id).lesson.solution):
         raise NotFound("This exercise has no worked solution.")
@@ -108,42 +108,42 @@ def get_solution(context: Context, actor: Actor, course: str, slug: str) -> Work
 
 def check_quiz(
     context: Context, actor: Actor, course: str, slug: str, choices: dict[int, int]
-) -> dict[int, Feedback]:
+) -> dict[int, QuizFeedback]:
     """By the index of each question that was answered. Nothing is recorded."""
     quiz = context.built_exercise(_find(context, actor, course, slug).version_id).lesson.quiz
     return quiz_feedback(quiz, choices)
 
 
-def quiz_feedback(quiz: tuple[Question, ...], choices: dict[int, int]) -> dict[int, Feedback]:
+def quiz_feedback(quiz: tuple[Question, ...], choices: dict[int, int]) -> dict[int, QuizFeedback]:
     feedback = {}
     for index, question in enumerate(quiz):
         if index in choices:
             right = choices[index] == question.answer
-            feedback[index] = Feedback(choices[index], right, question.explanation if right else None)
+            feedback[index] = QuizFeedback(choices[index], right, question.explanation if right else None)
     return feedback
 
 
-def _why_solution_is_shut(context: Context, exercise: FoundExercise) -> str | None:
+def _why_solution_is_closed(context: Context, exercise: ExerciseAccess) -> str | None:
     with context.reading() as session:
         solutions = session.scalars(select(Course.solutions).filter_by(id=exercise.course_id)).one()
     if is_staff(exercise.rights) or solutions == "always":
         return None
     if solutions == "never":
         return "This course does not show worked solutions."
-    terms = exercise.terms
-    if terms.closes_at is None:
+    deadlines = exercise.deadlines
+    if deadlines.closes_at is None:
         return "The worked solution opens once this exercise has closed. It has no close date yet."
-    if terms.is_closed(now()):
+    if deadlines.is_closed(now()):
         return None
-    return f"The worked solution opens after {to_the_minute(terms.closes_at, terms.time_zone)}."
+    return f"The worked solution opens after {to_the_minute(deadlines.closes_at, deadlines.time_zone)}."
 
 
-def _find(context: Context, actor: Actor, course: str, slug: str) -> FoundExercise:
+def _find(context: Context, actor: Actor, course: str, slug: str) -> ExerciseAccess:
     with context.reading() as session:
         return find_exercise(session, actor, course, slug)
 
 
-def _hints_opened(context: Context, actor: Actor, exercise: FoundExercise) -> int:
+def _hints_opened(context: Context, actor: Actor, exercise: ExerciseAccess) -> int:
     opened = select(func.count()).select_from(HintOpening)
     with context.reading() as session:
         return session.scalars(opened.filter_by(user_id=actor.user_id, exercise_id=exercise.id)).one()

@@ -6,7 +6,7 @@ import msgpack
 from sqlalchemy import ColumnElement, Select, and_, select, true
 from sqlalchemy.orm import aliased
 
-from grader.engine.model.exercise import Exercise as BuiltExercise
+from grader.engine.model.exercise import BuiltExercise
 from grader.services.core.text import digest
 from grader.store.models import ExerciseVersion
 

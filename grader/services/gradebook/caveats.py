@@ -12,7 +12,7 @@ from grader.services.exercises.exercises import CURRENT_VERSION
 from grader.services.exercises.versions import OLDER, OUTDATES
 from grader.services.gradebook import sheet
 from grader.services.gradebook.gradebook import count_grader_errors
-from grader.services.gradebook.sheet import Column
+from grader.services.gradebook.sheet import ExerciseColumn
 from grader.services.people import merging
 from grader.store.models import Exercise, ExerciseVersion, Job, Result, Submission
 from grader.store.models.marks import Mark
@@ -43,7 +43,7 @@ _WAITING = (
 class Caveats:
     waiting: int  # submissions whose result will count once they are graded
     grader_errors: int
-    outdated: Sequence[Column]  # exercises with a mark from a version that graded otherwise
+    outdated: Sequence[ExerciseColumn]  # exercises with a mark from a version that graded otherwise
     matches: int  # people who may be listed twice, or are unconfirmed. Told to those who can settle it.
 
 

@@ -9,9 +9,9 @@ from grader.services.access.rights import Actor
 from grader.services.core.context import Context
 from grader.services.core.errors import Invalid
 from grader.services.gradebook import formats, sheet
-from grader.services.gradebook.formats import Layout, MoodleMatch, Unmatched
-from grader.services.gradebook.sheet import Column, Group
-from grader.services.gradebook.spreadsheets import Row, as_csv, as_xlsx
+from grader.services.gradebook.formats import ExportLayout, MoodleMatch, Unmatched
+from grader.services.gradebook.sheet import ColumnGroup, ExerciseColumn
+from grader.services.gradebook.spreadsheets import SpreadsheetRow, as_csv, as_xlsx
 
 Format = Literal["csv", "xlsx", "canvas", "moodle"]
 By = Literal["exercise", "assignment"]
@@ -21,7 +21,7 @@ XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
 
 @dataclass(frozen=True)
-class Export:
+class GradebookExport:
     filename: str
     media_type: str
     students: int
@@ -34,7 +34,7 @@ class _Sum(NamedTuple):
     """A column of the file."""
 
     name: str
-    columns: Sequence[Column]
+    columns: Sequence[ExerciseColumn]
 
     @property
     def points(self) -> float:
@@ -51,7 +51,7 @@ def export(
     assignment_id: int | None = None,
     match: str = "email",
     with_removed: bool = False,
-) -> Export:
+) -> GradebookExport:
     """`match` is what Moodle will be told to know students by. A draft is exported only by its id."""
     course_id = get_course(context, actor, course, needs="read").id
     for field, value, choices in ("format", format, Format), ("by", by, By), ("match", match, MoodleMatch):
@@ -72,12 +72,12 @@ def export(
         # An LMS adds up for itself, and would count a total as one more piece of work.
         sums += [_Sum("Total of assignments", assigned)] if (assigned := sheet.assigned(groups)) else []
     titles = formats.distinct((layout.title(one.name, one.points) for one in sums), layout.headings)
-    head: list[Row] = [[*layout.headings, *titles]]
+    head: list[SpreadsheetRow] = [[*layout.headings, *titles]]
     if format == "canvas":
         head.append(["Points Possible", *[""] * (len(layout.headings) - 1), *(one.points for one in sums)])
     rows = _rows(context, head, layout, sums)
     ending = f".{format}" if format in ("csv", "xlsx") else f"-{format}.csv"
-    return Export(
+    return GradebookExport(
         filename=f"{course}-marks{ending}",
         media_type=XLSX if format == "xlsx" else "text/csv",
         students=len(layout.rows),
@@ -87,7 +87,7 @@ def export(
     )
 
 
-def _sums(groups: list[Group], by: str) -> list[_Sum]:
+def _sums(groups: list[ColumnGroup], by: str) -> list[_Sum]:
     if by == "exercise":
         return [_Sum(column.title, [column]) for group in groups for column in group.columns]
     if sums := [_Sum(group.title, group.columns) for group in groups if group.assignment_id]:
@@ -95,13 +95,15 @@ def _sums(groups: list[Group], by: str) -> list[_Sum]:
     raise Invalid("by", "No published assignment has exercises yet. Export by exercise instead.")
 
 
-def _rows(context: Context, head: list[Row], layout: Layout, sums: list[_Sum]) -> Iterator[Row]:
+def _rows(
+    context: Context, head: list[SpreadsheetRow], layout: ExportLayout, sums: list[_Sum]
+) -> Iterator[SpreadsheetRow]:
     yield from head
     for start in range(0, len(layout.rows), STUDENTS_AT_ONCE):
         batch = layout.rows[start : start + STUDENTS_AT_ONCE]
         # No connection is held while a slow download reads the rows.
         with context.reading() as session:
             cells = sheet.read_cells(session, [student.id for student, _ in batch])
-        for student, identity in batch:
+        for student, names in batch:
             totals = [sheet.total(cells[student.id], one.columns) for one in sums]
-            yield [*identity, *(layout.no_mark if total is None else total for total in totals)]
+            yield [*names, *(layout.no_mark if total is None else total for total in totals)]

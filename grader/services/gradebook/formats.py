@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from grader.services.gradebook.sheet import Student, points_text
-from grader.services.gradebook.spreadsheets import defused
+from grader.services.gradebook.spreadsheets import without_formulas
 
 MoodleMatch = Literal["email", "id"]
 _Id = Callable[[Student], str | None]
@@ -30,7 +30,7 @@ class Unmatched:
 
 
 @dataclass(frozen=True)
-class Layout:
+class ExportLayout:
     headings: Sequence[str]  # of the columns that say who a row is about
     title: Callable[[str, float], str]  # of a column of marks, from its name and points
     rows: Sequence[tuple[Student, Sequence[str | None]]]
@@ -38,7 +38,7 @@ class Layout:
     no_mark: str | None = None
 
 
-def plain(students: Sequence[Student]) -> Layout:
+def plain(students: Sequence[Student]) -> ExportLayout:
     """This too may be imported somewhere, by any of its columns."""
     rows = [
         (one, (f"{one.name} (unconfirmed)", None, None, None, one.section))
@@ -47,10 +47,10 @@ def plain(students: Sequence[Student]) -> Layout:
         for one in students
     ]
     unmatched = [Unmatched(one, _UNCONFIRMED) for one in students if one.is_unconfirmed]
-    return Layout(("Name", "Email", "ID", "Login", "Section"), _with_points, rows, unmatched)
+    return ExportLayout(("Name", "Email", "ID", "Login", "Section"), _with_points, rows, unmatched)
 
 
-def canvas(students: Sequence[Student]) -> Layout:
+def canvas(students: Sequence[Student]) -> ExportLayout:
     """A student whom Canvas cannot match stays in the file: it asks the instructor who they are."""
     own_id = _usable(students, lambda one: one.canvas_id, re.compile("[1-9][0-9]*").fullmatch)
     sis_id = _usable(students, lambda one: one.real_id, _survives_canvas)
@@ -66,10 +66,12 @@ def canvas(students: Sequence[Student]) -> Layout:
         if student.is_unconfirmed:
             ending = "unconfirmed"
         rows.append((student, (_without_canvas_words(f"{student.name} ({ending})"), *ids, student.section)))
-    return Layout(("Student", "ID", "SIS User ID", "SIS Login ID", "Section"), _canvas_title, rows, unmatched)
+    return ExportLayout(
+        ("Student", "ID", "SIS User ID", "SIS Login ID", "Section"), _canvas_title, rows, unmatched
+    )
 
 
-def moodle(students: Sequence[Student], match: MoodleMatch) -> Layout:
+def moodle(students: Sequence[Student], match: MoodleMatch) -> ExportLayout:
     """A student whom Moodle cannot match is left out: one such row would stop the whole import."""
     number = _usable(students, lambda one: one.real_id, lambda text: text != "0")  # PHP takes it for blank
     email = _usable(students, lambda one: one.email)
@@ -84,7 +86,7 @@ def moodle(students: Sequence[Student], match: MoodleMatch) -> Layout:
             cells = first, last, number(student) or _NO_MOODLE_ID, "", "", email(student) or _NO_MOODLE_ID
             rows.append((student, cells))
     headings = "First name", "Last name", "ID number", "Institution", "Department", "Email address"
-    return Layout(headings, lambda name, _points: name, rows, unmatched, no_mark="-")
+    return ExportLayout(headings, lambda name, _points: name, rows, unmatched, no_mark="-")
 
 
 def distinct(titles: Iterable[str], taken: Iterable[str]) -> list[str]:
@@ -107,7 +109,9 @@ def _usable(students: Sequence[Student], read: _Id, suits: Callable[[str], objec
     def usable(student: Student) -> str | None:
         text = None if student.is_unconfirmed else read(student)
         return (
-            text if text and holders[text.casefold()] == 1 and defused(text) == text and suits(text) else None
+            text
+            if text and holders[text.casefold()] == 1 and without_formulas(text) == text and suits(text)
+            else None
         )
 
     return usable
@@ -120,7 +124,7 @@ def _unmatched(student: Student, what: str, given: str | None) -> Unmatched:
 def _problem(what: str, given: str | None) -> str:
     if not given:
         return f"Has no {what}."
-    if defused(given) != given:
+    if without_formulas(given) != given:
         return f"A spreadsheet would run \u201c{given}\u201d as a formula."
     return f"\u201c{given}\u201d is another student\u2019s too, or would be misread."
 

@@ -10,7 +10,7 @@ from grader.services.core.context import Context
 from grader.services.core.errors import Invalid, NotFound
 from grader.services.core.text import MAX_LINE_LENGTH, folded
 from grader.services.gradebook import sheet
-from grader.services.gradebook.sheet import Cell, Cells, Group, Student
+from grader.services.gradebook.sheet import ColumnGroup, MarkCell, MarkCells, Student
 from grader.store.models import Exercise, Submission
 from grader.store.models.submissions import IS_GRADER_ERROR
 
@@ -19,8 +19,8 @@ PAGE_SIZE = 50
 
 @dataclass(frozen=True)
 class GroupMarks:
-    group: Group
-    cells: tuple[Cell, ...]  # one for each of its columns
+    group: ColumnGroup
+    cells: tuple[MarkCell, ...]  # one for each of its columns
     total: float | None
 
 
@@ -34,7 +34,7 @@ class StudentMarks:
 
 @dataclass(frozen=True)
 class Gradebook:
-    groups: tuple[Group, ...]
+    groups: tuple[ColumnGroup, ...]
     rows: tuple[StudentMarks, ...]
     matches: int  # on all pages
     first: int  # the first row's place among them, from 1
@@ -84,7 +84,7 @@ def get_student_marks(context: Context, actor: Actor, course: str, enrolment_id:
         return _marks(student, sheet.read_cells(session, [student.id])[student.id], groups, groups)
 
 
-def list_groups(context: Context, actor: Actor, course: str) -> list[Group]:
+def list_groups(context: Context, actor: Actor, course: str) -> list[ColumnGroup]:
     course_id = get_course(context, actor, course, needs="read").id
     with context.reading() as session:
         return sheet.read_groups(session, course_id)
@@ -110,7 +110,9 @@ def _matching(students: list[Student], search: str) -> list[Student]:
     return list(filter(matches, students)) if words else students
 
 
-def _marks(student: Student, cells: Cells, shown: list[Group], groups: list[Group]) -> StudentMarks:
+def _marks(
+    student: Student, cells: MarkCells, shown: list[ColumnGroup], groups: list[ColumnGroup]
+) -> StudentMarks:
     by_group = tuple(
         GroupMarks(
             group,

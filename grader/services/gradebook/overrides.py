@@ -9,7 +9,7 @@ from grader.services.core.context import Context
 from grader.services.core.errors import Invalid
 from grader.services.core.text import clean_text
 from grader.services.gradebook import sheet
-from grader.services.gradebook.sheet import Column, points_text
+from grader.services.gradebook.sheet import ExerciseColumn, points_text
 from grader.services.marks import marks
 from grader.store.models.marks import Mark, Override
 
@@ -74,7 +74,7 @@ def remove_override(
         )
 
 
-def _locked(session: Session, course_id: int, enrolment_id: int, slug: str) -> Column:
+def _locked(session: Session, course_id: int, enrolment_id: int, slug: str) -> ExerciseColumn:
     """Two people who override one mark at once take turns, so that the log tells what each replaced."""
     sheet.find_student(session, course_id, enrolment_id)
     exercise = sheet.find_column(session, course_id, slug)
@@ -82,7 +82,7 @@ def _locked(session: Session, course_id: int, enrolment_id: int, slug: str) -> C
     return exercise
 
 
-def _in_words(score: float | None, exercise: Column) -> str:
+def _in_words(score: float | None, exercise: ExerciseColumn) -> str:
     if score is None:
         return "no mark"
     return f"{points_text(score * exercise.points)} of {points_text(exercise.points)}"

@@ -40,7 +40,7 @@ class Student:
 
 
 @dataclass(frozen=True)
-class Column:
+class ExerciseColumn:
     id: int
     slug: str
     title: str
@@ -48,12 +48,12 @@ class Column:
 
 
 @dataclass(frozen=True)
-class Group:
+class ColumnGroup:
     """An assignment's exercises, or those that are in none."""
 
     assignment_id: int | None
     title: str
-    columns: tuple[Column, ...]
+    columns: tuple[ExerciseColumn, ...]
     is_draft: bool
 
     @property
@@ -61,7 +61,7 @@ class Group:
         return sum(column.points for column in self.columns)
 
 
-class Cell(NamedTuple):
+class MarkCell(NamedTuple):
     """In points. None is no mark, which is not zero."""
 
     points: float | None = None
@@ -71,8 +71,8 @@ class Cell(NamedTuple):
     attempts: int = 0
 
 
-NO_MARK = Cell()
-Cells = Mapping[int, Cell]  # by exercise id
+NO_MARK = MarkCell()
+MarkCells = Mapping[int, MarkCell]  # by exercise id
 
 STUDENT_COLUMNS: tuple[Any, ...] = (
     Enrolment.id,
@@ -113,7 +113,7 @@ def find_student(session: Session, course_id: int, enrolment_id: int) -> Student
     return Student(*row)
 
 
-def read_groups(session: Session, course_id: int) -> list[Group]:
+def read_groups(session: Session, course_id: int) -> list[ColumnGroup]:
     """Assignments by due date, then the exercises that are in none."""
     query = (
         _COLUMNS.add_columns(Assignment.id, Assignment.title, Assignment.is_draft)
@@ -122,14 +122,17 @@ def read_groups(session: Session, course_id: int) -> list[Group]:
         .order_by(*ASSIGNMENT_ORDER, *EXERCISE_ORDER)
     )
     return [
-        Group(
-            assignment_id, title or "In no assignment", tuple(Column(*row[:4]) for row in rows), bool(draft)
+        ColumnGroup(
+            assignment_id,
+            title or "In no assignment",
+            tuple(ExerciseColumn(*row[:4]) for row in rows),
+            bool(draft),
         )
         for (assignment_id, title, draft), rows in groupby(session.execute(query), key=lambda row: row[4:])
     ]
 
 
-def only_assignment(groups: list[Group], assignment_id: int | None) -> list[Group]:
+def only_assignment(groups: list[ColumnGroup], assignment_id: int | None) -> list[ColumnGroup]:
     if assignment_id is None:
         return groups
     if chosen := [group for group in groups if group.assignment_id == assignment_id]:
@@ -137,15 +140,15 @@ def only_assignment(groups: list[Group], assignment_id: int | None) -> list[Grou
     raise NotFound("There is no such assignment in this course, or it has no exercises.")
 
 
-def find_column(session: Session, course_id: int, slug: str) -> Column:
+def find_column(session: Session, course_id: int, slug: str) -> ExerciseColumn:
     query = _COLUMNS.where(Exercise.course_id == course_id, Exercise.slug == slug)
     row = session.execute(query).first() if is_line(slug) else None
     if not row:
         raise NotFound("There is no such exercise in this course.")
-    return Column(*row)
+    return ExerciseColumn(*row)
 
 
-def read_cells(session: Session, enrolment_ids: Sequence[int]) -> Mapping[int, Cells]:
+def read_cells(session: Session, enrolment_ids: Sequence[int]) -> Mapping[int, MarkCells]:
     """For each of these students, the marks that they have."""
     query = (
         select(
@@ -160,23 +163,23 @@ def read_cells(session: Session, enrolment_ids: Sequence[int]) -> Mapping[int, C
         .join_from(Mark, Exercise)
         .where(Mark.enrolment_id.in_(enrolment_ids))
     )
-    cells: dict[int, dict[int, Cell]] = defaultdict(dict)
+    cells: dict[int, dict[int, MarkCell]] = defaultdict(dict)
     for enrolment_id, exercise_id, *cell in session.connection().execute(query):
-        cells[enrolment_id][exercise_id] = Cell._make(cell)
+        cells[enrolment_id][exercise_id] = MarkCell._make(cell)
     return cells
 
 
-def total(cells: Cells, columns: Iterable[Column]) -> float | None:
+def total(cells: MarkCells, columns: Iterable[ExerciseColumn]) -> float | None:
     """None until there is a mark to add."""
     marks = [points for column in columns if (points := cells.get(column.id, NO_MARK).points) is not None]
     return sum(marks) if marks else None
 
 
-def published(groups: Iterable[Group]) -> list[Group]:
+def published(groups: Iterable[ColumnGroup]) -> list[ColumnGroup]:
     return [group for group in groups if not group.is_draft]
 
 
-def assigned(groups: Iterable[Group]) -> tuple[Column, ...]:
+def assigned(groups: Iterable[ColumnGroup]) -> tuple[ExerciseColumn, ...]:
     """The columns of the course's total. Practice and drafts are no part of it."""
     return tuple(column for group in published(groups) if group.assignment_id for column in group.columns)
 

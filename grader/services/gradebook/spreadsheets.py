@@ -11,7 +11,7 @@ import xlsxwriter
 
 from grader.services.gradebook.sheet import points_text, rounded
 
-Row = Sequence[str | float | None]
+SpreadsheetRow = Sequence[str | float | None]
 
 _CHUNK_SIZE = 64 * 1024
 # Some spreadsheets split a line at semicolons or tabs, whatever the quotes say, so a cell can start there.
@@ -19,12 +19,12 @@ _BEFORE_FORMULA = re.compile(r'(?:^|(?<=[;\t\r\n]))(?=[\s"]*[=+\-@\uff1d\uff0b\u
 _NUMBER_OR_DASH = re.compile(r"[+-][0-9]+|-")
 
 
-def defused(text: str) -> str:
+def without_formulas(text: str) -> str:
     """With an apostrophe wherever a spreadsheet that opens the CSV would find a formula."""
     return text if _NUMBER_OR_DASH.fullmatch(text) else _BEFORE_FORMULA.sub("'", text)
 
 
-def as_csv(rows: Iterable[Row], *, for_excel: bool = False) -> Iterator[bytes]:
+def as_csv(rows: Iterable[SpreadsheetRow], *, for_excel: bool = False) -> Iterator[bytes]:
     """In UTF-8, which Excel recognises only by a byte order mark."""
     buffer = io.StringIO()
     buffer.write("\ufeff" if for_excel else "")
@@ -41,10 +41,10 @@ def as_csv(rows: Iterable[Row], *, for_excel: bool = False) -> Iterator[bytes]:
 def _csv_cell(value: str | float | None) -> str:
     if value is None:
         return ""
-    return defused(value) if isinstance(value, str) else points_text(value)
+    return without_formulas(value) if isinstance(value, str) else points_text(value)
 
 
-def as_xlsx(rows: Iterable[Row]) -> Iterator[bytes]:
+def as_xlsx(rows: Iterable[SpreadsheetRow]) -> Iterator[bytes]:
     """Cells have types here, so text stays exact. The zip is made on disk, and sent once it is whole."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "marks.xlsx")
@@ -55,7 +55,7 @@ def as_xlsx(rows: Iterable[Row]) -> Iterator[bytes]:
                 yield chunk
 
 
-def _fill(book: xlsxwriter.Workbook, rows: Iterable[Row]) -> None:
+def _fill(book: xlsxwriter.Workbook, rows: Iterable[SpreadsheetRow]) -> None:
     sheet = book.add_worksheet("Marks")
     heading = book.add_format({"bold": True, "text_wrap": True, "valign": "top", "num_format": "@"})
     text = book.add_format({"num_format": "@"})  # so that it stays text when edited

@@ -11,8 +11,8 @@ from grader.services.access.rights import Actor
 from grader.services.core.context import Context
 from grader.services.exercises.exercises import find_exercise
 from grader.services.gradebook import sheet
-from grader.services.gradebook.sheet import Cell, Column, Student
-from grader.services.marks.deadlines import Terms, terms_for
+from grader.services.gradebook.sheet import ExerciseColumn, MarkCell, Student
+from grader.services.marks.deadlines import Deadlines, deadlines_for
 from grader.store.models import Enrolment, Submission
 from grader.store.models.courses import HintOpening
 from grader.store.models.marks import Mark
@@ -31,9 +31,9 @@ class Counted:
 class MarkView:
     """Its student may see all of this."""
 
-    exercise: Column
-    cell: Cell
-    terms: Terms
+    exercise: ExerciseColumn
+    cell: MarkCell
+    deadlines: Deadlines
     counted: Counted | None
     uncounted_practice: frozenset[str]  # submissions, by id
 
@@ -74,15 +74,15 @@ def own_mark(context: Context, actor: Actor, course: str, slug: str) -> MarkView
         return _mark(session, found.enrolment_id, sheet.find_column(session, found.course_id, slug))
 
 
-def _mark(session: Session, enrolment_id: int, exercise: Column) -> MarkView:
+def _mark(session: Session, enrolment_id: int, exercise: ExerciseColumn) -> MarkView:
     counted = session.execute(
         select(Submission.public_id, Submission.received_at, Submission.score)
         .join(Mark, Mark.submission_id == Submission.id)
         .where(Mark.exercise_id == exercise.id, Mark.enrolment_id == enrolment_id)
     ).first()
     cell = sheet.read_cells(session, [enrolment_id])[enrolment_id].get(exercise.id, sheet.NO_MARK)
-    terms = terms_for(session, exercise.id, enrolment_id)
+    deadlines = deadlines_for(session, exercise.id, enrolment_id)
     own = select(Submission.public_id, Submission.is_practice)
     sent = session.execute(own.filter_by(exercise_id=exercise.id, enrolment_id=enrolment_id))
-    left_out = frozenset(public_id for public_id, is_practice in sent if terms.leaves_out(is_practice))
-    return MarkView(exercise, cell, terms, Counted(*counted) if counted else None, left_out)
+    left_out = frozenset(public_id for public_id, is_practice in sent if deadlines.leaves_out(is_practice))
+    return MarkView(exercise, cell, deadlines, Counted(*counted) if counted else None, left_out)

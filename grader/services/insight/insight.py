@@ -13,7 +13,7 @@ from grader.services.access.course_access import get_course
 from grader.services.access.rights import Actor
 from grader.services.core.context import Context
 from grader.services.exercises.exercises import find_exercise, list_exercises
-from grader.services.insight.stuck_groups import Group, Member, grouped
+from grader.services.insight.stuck_groups import Member, StuckGroup, grouped
 from grader.store.models import Enrolment, Exercise, Result, Submission, User
 from grader.store.models.courses import HintOpening
 from grader.store.models.marks import Mark
@@ -111,7 +111,7 @@ class Insight:
     attempts_to_solve: tuple[int, ...]  # how many took 1, 2, ...; the last is MOST_ATTEMPTS_SHOWN or more
     cases: tuple[CaseRates, ...]
     hints: tuple[int, ...]  # how many opened each
-    groups: tuple[Group, ...]
+    groups: tuple[StuckGroup, ...]
     ungrouped: tuple[Member, ...]  # in groups too small to be among those
 
 

@@ -23,7 +23,7 @@ class Member:
 
 
 @dataclass(frozen=True)
-class Group:
+class StuckGroup:
     """All but `members` and `mistake` describe the sample, which is the first member's submission."""
 
     members: tuple[Member, ...]
@@ -36,7 +36,7 @@ class Group:
 
 def grouped(
     session: Session, latest: Sequence[Any], names: Mapping[int, str]
-) -> tuple[tuple[Group, ...], tuple[Member, ...]]:
+) -> tuple[tuple[StuckGroup, ...], tuple[Member, ...]]:
     """The largest groups, and everyone else. `latest` has a submission and its symptom for each student."""
     alike = defaultdict(list)
     for row in sorted(latest, key=lambda row: (names[row.enrolment_id].casefold(), row.enrolment_id)):
@@ -55,10 +55,10 @@ def grouped(
     return tuple(groups), members([row for rows in rest for row in rows])
 
 
-def _group(members: tuple[Member, ...], sample: Any) -> Group:
+def _group(members: tuple[Member, ...], sample: Any) -> StuckGroup:
     report = Report.model_validate(sample.report)
     failed = [case for case in report.cases if case.verdict != "passed"]
-    return Group(
+    return StuckGroup(
         members=members,
         mistake=report.mistake,
         message=report.message,

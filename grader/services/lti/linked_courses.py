@@ -12,16 +12,16 @@ from sqlalchemy import delete, exists, func, select
 from sqlalchemy.orm import Session
 
 from grader.services.access import audit
-from grader.services.access.course_access import CourseView, get_course, lock_course
+from grader.services.access.course_access import CourseAccess, get_course, lock_course
 from grader.services.access.rights import Actor
-from grader.services.accounts.accounts import vouched_for
+from grader.services.accounts.accounts import course_scoped_actor
 from grader.services.core import tickets
 from grader.services.core.context import Context
 from grader.services.core.errors import Forbidden, Invalid, NotFound
 from grader.services.core.text import digest, is_line
 from grader.services.courses import course_admin
 from grader.services.lti import lti_activities, lti_members, lti_platforms
-from grader.services.lti.lti_members import Person
+from grader.services.lti.lti_members import LmsMember
 from grader.store.models import Course, Enrolment, Exercise, Submission, User
 from grader.store.models.lti import LineItem, LinkedCourse, LmsUser, Platform
 from grader.store.models.submissions import Run
@@ -31,7 +31,7 @@ CodeUse = Literal["copy", "link"]
 
 
 @dataclass(frozen=True)
-class Arrival:
+class LmsSignIn:
     """Someone for whom an LMS has vouched."""
 
     actor: Actor
@@ -50,15 +50,15 @@ class LinkView:
 
 
 @dataclass(frozen=True)
-class Ties:
+class LmsLinks:
     links: list[LinkView]
     is_empty: bool
 
 
-def arrival(session: Session, link: LinkedCourse, person: Person) -> Arrival:
-    enrolment = lti_members.seat(session, link, person)
-    return Arrival(
-        vouched_for(session.get_one(User, enrolment.user_id), link.course_id, person.role),
+def sign_in_member(session: Session, link: LinkedCourse, person: LmsMember) -> LmsSignIn:
+    enrolment = lti_members.sync_member(session, link, person)
+    return LmsSignIn(
+        course_scoped_actor(session.get_one(User, enrolment.user_id), link.course_id, person.role),
         session.get_one(Course, link.course_id).slug,
         digest(session.get_one(Platform, link.platform_id).issuer, person.sub)[:32],
     )
@@ -74,7 +74,7 @@ def course_of_work(context: Context, public_id: str) -> str | None:
         return session.scalar(query.union_all(slugs.join(Run).filter_by(public_id=public_id)))
 
 
-def get_ties(context: Context, actor: Actor, course_slug: str) -> Ties:
+def get_links(context: Context, actor: Actor, course_slug: str) -> LmsLinks:
     course = get_course(context, actor, course_slug, needs="people")
     students = select(func.count()).where(LmsUser.linked_course_id == LinkedCourse.id, LmsUser.is_student)
     query = select(LinkedCourse, Platform.name, students.scalar_subquery()).join(Platform)
@@ -98,7 +98,7 @@ def get_ties(context: Context, actor: Actor, course_slug: str) -> Ties:
         )
         for link, name, count in rows
     ]
-    return Ties(links, is_empty=not activities)
+    return LmsLinks(links, is_empty=not activities)
 
 
 def new_code(context: Context, actor: Actor, course_slug: str, use: str) -> str:
@@ -110,7 +110,7 @@ def new_code(context: Context, actor: Actor, course_slug: str, use: str) -> str:
         return tickets.issue(session, "course", [use, course.id], CODE_LIFE)
 
 
-def use_code(context: Context, actor: Actor, course_slug: str, code: str) -> Arrival | None:
+def use_code(context: Context, actor: Actor, course_slug: str, code: str) -> LmsSignIn | None:
     """After a copy, gives None. After a link, this course is gone, and they arrive in the other."""
     course = get_course(context, actor, course_slug, needs="manage")
     with context.writing() as session:
@@ -133,7 +133,7 @@ def use_code(context: Context, actor: Actor, course_slug: str, code: str) -> Arr
     return arrived
 
 
-def _move_link(session: Session, actor: Actor, course: CourseView, other: Course) -> Arrival:
+def _move_link(session: Session, actor: Actor, course: CourseAccess, other: Course) -> LmsSignIn:
     own = select(LmsUser).join(Enrolment).filter_by(course_id=course.id, user_id=actor.user_id)
     lms_user = session.scalar(own) if actor.scope else None
     if not lms_user:
@@ -141,7 +141,7 @@ def _move_link(session: Session, actor: Actor, course: CourseView, other: Course
             "To link, open Grader from the LMS course as its instructor, and paste the code there."
         )
     link = session.get_one(LinkedCourse, lms_user.linked_course_id)
-    person = Person(lms_user.sub, "instructor", actor.name)
+    person = LmsMember(lms_user.sub, "instructor", actor.name)
     if session.scalar(
         select(exists().where(LinkedCourse.course_id == course.id, LinkedCourse.id != link.id))
     ):
@@ -149,7 +149,7 @@ def _move_link(session: Session, actor: Actor, course: CourseView, other: Course
     session.execute(delete(LmsUser).filter_by(linked_course_id=link.id))
     link.course_id, link.synced_at = other.id, None
     audit.record(session, actor, other.id, f"linked the LMS course \u201c{link.title}\u201d")
-    return arrival(session, link, person)
+    return sign_in_member(session, link, person)
 
 
 def unlink(context: Context, actor: Actor, course_slug: str, link_id: int) -> None:

@@ -15,7 +15,7 @@ from grader.store.models.lti import LinkedCourse, LmsUser, Platform
 
 
 @dataclass(frozen=True)
-class Person:
+class LmsMember:
     """What an LMS says of someone in one of its courses."""
 
     sub: str
@@ -25,7 +25,7 @@ class Person:
     sis_id: str | None = None
 
 
-def seat(session: Session, link: LinkedCourse, person: Person) -> Enrolment:
+def sync_member(session: Session, link: LinkedCourse, person: LmsMember) -> Enrolment:
     """Find or make their enrolment, and bring it in line with the LMS. A race gives `IntegrityError`."""
     platform = session.get_one(Platform, link.platform_id)
     known = session.scalars(_users_of(platform, link.course_id).where(LmsUser.sub == person.sub)).all()
@@ -45,7 +45,7 @@ def seat(session: Session, link: LinkedCourse, person: Person) -> Enrolment:
     return enrolment
 
 
-def unseat(session: Session, link: LinkedCourse, subs: set[str]) -> int:
+def remove_members(session: Session, link: LinkedCourse, subs: set[str]) -> int:
     """For those whom the LMS no longer lists. Gives how many are removed. Their work is kept."""
     removed = 0
     for gone in session.scalars(select(LmsUser).filter_by(linked_course_id=link.id)).all():
@@ -66,7 +66,7 @@ def unseat(session: Session, link: LinkedCourse, subs: set[str]) -> int:
             )
         if goes:
             enrolment.removed_at = now()
-            token_validity.sweep(session, [enrolment.user_id])
+            token_validity.delete_invalid(session, [enrolment.user_id])
             removed += 1
     return removed
 
@@ -80,7 +80,7 @@ def _users_of(platform: Platform, course_id: int) -> Select[LmsUser]:
     return users.where(LinkedCourse.course_id == course_id, Platform.issuer == platform.issuer)
 
 
-def _first_seen(session: Session, course_id: int, person: Person, platform: Platform) -> Enrolment:
+def _first_seen(session: Session, course_id: int, person: LmsMember, platform: Platform) -> Enrolment:
     # Each Moodle numbers its users from 1, so such a number may be someone else's, on a roster or in another.
     ids = [f"lms-{digest(platform.issuer)[:8]}-{person.sub}" if person.sub.isdecimal() else person.sub]
     if person.sis_id and platform.trusts_sis_ids:
@@ -90,7 +90,7 @@ def _first_seen(session: Session, course_id: int, person: Person, platform: Plat
             ids.insert(0, person.sis_id)
     known_id = next((each for each in ids if enrolments.find(session, course_id, each)), None)
     enrolment = session.get_one(
-        Enrolment, enrolments.for_work(session, course_id, known_id or ids[0], person.name, person.role)
+        Enrolment, enrolments.find_or_enrol(session, course_id, known_id or ids[0], person.name, person.role)
     )
     if not known_id:
         enrolment.id_is_made_up = len(ids) == 1
@@ -102,12 +102,12 @@ def _confirmed(session: Session, enrolment_id: int) -> Enrolment:
     enrolment = session.get_one(Enrolment, enrolment_id)
     if not enrolment.matched_by_email:
         return enrolment
-    parted = enrolments.unmatch(session, enrolment)
-    session.execute(update(LmsUser).filter_by(enrolment_id=enrolment_id).values(enrolment_id=parted.id))
-    return parted
+    unlinked = enrolments.unlink_account(session, enrolment)
+    session.execute(update(LmsUser).filter_by(enrolment_id=enrolment_id).values(enrolment_id=unlinked.id))
+    return unlinked
 
 
-def _update(session: Session, enrolment: Enrolment, person: Person) -> None:
+def _update(session: Session, enrolment: Enrolment, person: LmsMember) -> None:
     enrolment.removed_at = None
     enrolment.email = enrolment.email or person.email
     if not enrolments.has_account(session, enrolment):  # An account's name and role are not the LMS's to set.
@@ -116,6 +116,6 @@ def _update(session: Session, enrolment: Enrolment, person: Person) -> None:
             token_validity.end_sign_ins(session, *_sign_ins_to(enrolment), SignIn.role == "instructor")
         elif enrolment.role != person.role:
             enrolment.role = person.role
-            token_validity.sweep(session, [enrolment.user_id])
+            token_validity.delete_invalid(session, [enrolment.user_id])
         if person.name:
             session.get_one(User, enrolment.user_id).name = person.name

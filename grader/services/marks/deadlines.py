@@ -11,8 +11,8 @@ from sqlalchemy.orm import Session
 from grader.store.models import Course, Enrolment, Exercise, Submission
 from grader.store.models.assignments import Assignment, Counts, Extension
 
-# `terms_of` reads these: a course, outer-joined to an assignment and then on OWN_EXTENSION.
-TERMS_COLUMNS = (
+# `deadlines_of` reads these: a course, outer-joined to an assignment and then on OWN_EXTENSION.
+DEADLINE_COLUMNS = (
     Course.time_zone,
     Assignment.opens_at,
     Assignment.due_at,
@@ -33,7 +33,7 @@ USES_AN_ATTEMPT = and_(
     ~Submission.is_practice, or_(Submission.result_id.is_(None), Submission.score.is_not(None))
 )
 _OF_STUDENT = (
-    select(*TERMS_COLUMNS)
+    select(*DEADLINE_COLUMNS)
     .join_from(Exercise, Course)
     .join(Enrolment, Enrolment.id == bindparam("student"))
     .outerjoin(Assignment, Assignment.id == Exercise.assignment_id)
@@ -43,7 +43,7 @@ _OF_STUDENT = (
 
 
 @dataclass(frozen=True)
-class Terms:
+class Deadlines:
     """None sets no limit."""
 
     time_zone: str = "UTC"
@@ -81,11 +81,11 @@ def _later_reading(local: datetime) -> datetime:
     return max(local.replace(fold=fold).astimezone(UTC) for fold in (0, 1))
 
 
-def terms_of(row: Any) -> Terms:
+def deadlines_of(row: Any) -> Deadlines:
     if row.counts is None:  # in no assignment
-        return Terms(row.time_zone)
+        return Deadlines(row.time_zone)
     due_at = _extended(row.due_at, row.extended_due_at)
-    return Terms(
+    return Deadlines(
         time_zone=row.time_zone,
         opens_at=row.opens_at,
         due_at=due_at,
@@ -97,8 +97,10 @@ def terms_of(row: Any) -> Terms:
     )
 
 
-def terms_for(session: Session, exercise_id: int, enrolment_id: int) -> Terms:
-    return terms_of(session.execute(_OF_STUDENT, {"exercise": exercise_id, "student": enrolment_id}).one())
+def deadlines_for(session: Session, exercise_id: int, enrolment_id: int) -> Deadlines:
+    return deadlines_of(
+        session.execute(_OF_STUDENT, {"exercise": exercise_id, "student": enrolment_id}).one()
+    )
 
 
 def _extended(of_class: datetime | None, *granted: datetime | None) -> datetime | None:

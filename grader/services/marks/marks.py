@@ -9,7 +9,7 @@ from sqlalchemy import Integer, and_, bindparam, insert, select, update
 from sqlalchemy.orm import Session
 
 from grader.services.core.mark_locks import lock as lock
-from grader.services.marks.deadlines import OWN_EXTENSION, TERMS_COLUMNS, Terms, terms_of
+from grader.services.marks.deadlines import DEADLINE_COLUMNS, OWN_EXTENSION, Deadlines, deadlines_of
 from grader.services.outbox import outbox
 from grader.store.models import Course, Enrolment, Exercise, Submission
 from grader.store.models.assignments import Assignment, Extension
@@ -17,7 +17,7 @@ from grader.store.models.base import now
 from grader.store.models.marks import Mark, Override
 
 
-class Standing(NamedTuple):
+class MarkValues(NamedTuple):
     """The columns of a mark."""
 
     score: float | None = None
@@ -28,19 +28,19 @@ class Standing(NamedTuple):
     attempts: int = 0
 
 
-class Change(NamedTuple):
+class MarkUpdate(NamedTuple):
     enrolment_id: int
-    before: Standing | None
-    after: Standing
+    before: MarkValues | None
+    after: MarkValues
 
 
 _Attempt = tuple[datetime, int, float, bool]  # received at, submission, score, whether practice
 _ROWS_AT_ONCE = 500
 
 _EXERCISE, _STUDENT = bindparam("exercise", type_=Integer), bindparam("student", type_=Integer)
-_STORED = [getattr(Mark, name).label(f"stored_{name}") for name in Standing._fields]
+_STORED = [getattr(Mark, name).label(f"stored_{name}") for name in MarkValues._fields]
 _PEOPLE = (
-    select(Enrolment.id, Override.score.label("override"), *TERMS_COLUMNS, *_STORED)
+    select(Enrolment.id, Override.score.label("override"), *DEADLINE_COLUMNS, *_STORED)
     .join_from(Exercise, Course)
     .join(Enrolment, Enrolment.course_id == Course.id)
     .outerjoin(Assignment, Assignment.id == Exercise.assignment_id)
@@ -60,14 +60,14 @@ _ADD = insert(Mark).values(exercise_id=_EXERCISE, enrolment_id=_STUDENT)
 _REPLACE = update(Mark).where(Mark.exercise_id == _EXERCISE, Mark.enrolment_id == _STUDENT)
 
 
-def refresh(session: Session, exercise_id: int, enrolment_id: int | None = None) -> list[Change]:
+def refresh(session: Session, exercise_id: int, enrolment_id: int | None = None) -> list[MarkUpdate]:
     """Bring one student's mark, or everyone's, in line with the facts as this transaction sees them."""
     session.flush()
     lock(session, exercise_id, enrolment_id)
     return refresh_locked(session, exercise_id, enrolment_id)
 
 
-def refresh_locked(session: Session, exercise_id: int, enrolment_id: int | None = None) -> list[Change]:
+def refresh_locked(session: Session, exercise_id: int, enrolment_id: int | None = None) -> list[MarkUpdate]:
     changes = list(_changes(session, exercise_id, enrolment_id, {}))
     for statement, is_new in (_ADD, True), (_REPLACE, False):
         rows = [
@@ -79,21 +79,21 @@ def refresh_locked(session: Session, exercise_id: int, enrolment_id: int | None 
             session.connection().execute(statement, rows)
     has_new_score = {}
     for student, stored, after in changes:
-        before = stored or Standing()
+        before = stored or MarkValues()
         if (before.score, before.submission_id) != (after.score, after.submission_id):
             has_new_score[student] = before.score != after.score
     outbox.marks_changed(session, exercise_id, has_new_score)
     return changes
 
 
-def preview(session: Session, exercise_id: int, scores: Mapping[int, float | None]) -> list[Change]:
+def preview(session: Session, exercise_id: int, scores: Mapping[int, float | None]) -> list[MarkUpdate]:
     """What would change if these submissions, by id, had these scores."""
     return list(_changes(session, exercise_id, None, scores))
 
 
 def _changes(
     session: Session, exercise_id: int, enrolment_id: int | None, scores: Mapping[int, float | None]
-) -> Iterator[Change]:
+) -> Iterator[MarkUpdate]:
     connection, names = session.connection(), {"exercise": exercise_id, "student": enrolment_id}
     people, work = (_PEOPLE, _WORK) if enrolment_id is None else (_ONE_PERSON, _OWN_WORK)
     attempts: dict[int, list[_Attempt]] = defaultdict(list)
@@ -101,29 +101,29 @@ def _changes(
         for student, submission_id, received_at, stored_score, is_practice in rows:
             if (score := scores.get(submission_id, stored_score)) is not None:
                 attempts[student].append((received_at, submission_id, score, is_practice))
-    known: dict[tuple[Any, ...], Terms] = {}  # Most of a class has the same.
+    known: dict[tuple[Any, ...], Deadlines] = {}  # Most of a class has the same.
     for person in connection.execute(people, names).all():
         student, override, stored = person[0], person[1], person[-len(_STORED) :]
         if (columns := person[2 : -len(_STORED)]) not in known:
-            known[columns] = terms_of(person)
-        before = None if stored[-1] is None else Standing._make(stored)
-        after = _standing(known[columns], attempts[student], override)
-        if after != (before or Standing()):
-            yield Change(student, before, after)
+            known[columns] = deadlines_of(person)
+        before = None if stored[-1] is None else MarkValues._make(stored)
+        after = _calculate(known[columns], attempts[student], override)
+        if after != (before or MarkValues()):
+            yield MarkUpdate(student, before, after)
 
 
-def _standing(terms: Terms, attempts: list[_Attempt], override: float | None) -> Standing:
+def _calculate(deadlines: Deadlines, attempts: list[_Attempt], override: float | None) -> MarkValues:
     """The cap is held as submissions come in, so every one that was accepted in time may count."""
-    earned, counted, late_days, is_last = None, None, 0, terms.counts == "last"
+    earned, counted, late_days, is_last = None, None, 0, deadlines.counts == "last"
     for received_at, submission_id, score, is_practice in sorted(attempts, reverse=is_last):
         # Of equal scores, the earliest is the best. A penalty only ever lowers one.
         if earned is not None and (is_last or score <= earned):
             continue
-        if terms.leaves_out(is_practice) or terms.is_closed(received_at):
+        if deadlines.leaves_out(is_practice) or deadlines.is_closed(received_at):
             continue
-        days = terms.late_days(received_at)
-        penalised = terms.after_penalty(score, days)
+        days = deadlines.late_days(received_at)
+        penalised = deadlines.after_penalty(score, days)
         if earned is None or penalised > earned:
             earned, counted, late_days = penalised, submission_id, days
     shown = earned if override is None else override
-    return Standing(shown, earned, override is not None, counted, late_days, len(attempts))
+    return MarkValues(shown, earned, override is not None, counted, late_days, len(attempts))

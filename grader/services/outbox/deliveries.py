@@ -13,7 +13,7 @@ from grader.services.access.course_access import get_course
 from grader.services.access.rights import Actor, require
 from grader.services.core.context import Context
 from grader.services.core.errors import Invalid, NotFound
-from grader.services.outbox.delivery_queue import URGENT, again, ring_on_commit
+from grader.services.outbox.delivery_queue import URGENT, restart_values, ring_on_commit
 from grader.services.outbox.webhooks import host_of
 from grader.store.database import DatabaseClock
 from grader.store.models import Enrolment, Exercise, User
@@ -127,7 +127,7 @@ def retry_undelivered(context: Context, actor: Actor, course_slug: str) -> int:
 
 def _start_over(session: Session, due_at: Any, which: Any) -> int:
     ring_on_commit(session)
-    change = update(Delivery).where(which, _CAN_BE_SENT).values(**again(due_at), lms_has=None)
+    change = update(Delivery).where(which, _CAN_BE_SENT).values(**restart_values(due_at), lms_has=None)
     return session.connection().execute(change).rowcount
 
 

@@ -9,9 +9,9 @@ from sqlalchemy import and_, bindparam, case, delete, event, or_, select, update
 from sqlalchemy.orm import Session
 
 from grader.services.core.context import Context
-from grader.services.core.outgoing import Answer
+from grader.services.core.outgoing import HttpResponse
 from grader.services.core.text import new_token
-from grader.services.core.wakeups import Bell
+from grader.services.core.wakeups import Signal
 from grader.store.database import DatabaseClock
 from grader.store.models.base import now
 from grader.store.models.outbox import Delivery, State
@@ -24,7 +24,7 @@ URGENT = 0.0  # as `due_at`: staff are watching, so it goes first, even to a des
 _PRUNED_AT_ONCE = 1000
 
 # One for the process, since those who write deliveries have only a session at hand.
-NEW_DELIVERIES = Bell()
+NEW_DELIVERIES = Signal()
 
 _WAITING = select(Delivery.destination, Delivery.due_at, DatabaseClock()).where(Delivery.due_at.is_not(None))
 _FIRST_OF_NEXT_DESTINATION = (
@@ -42,18 +42,18 @@ _NEXT = (
 
 
 @dataclass(frozen=True)
-class Outcome:
+class DeliveryResult:
     """Both `later` and `unreachable` are tried again. The second also rests the whole destination."""
 
-    verdict: Literal["delivered", "later", "unreachable", "refused"]
+    status: Literal["delivered", "later", "unreachable", "refused"]
     words: str
     wait_seconds: float = 0  # that the other side asked for
 
 
-def unreachable(answer: Answer) -> Outcome:
-    asked = answer.headers.get("Retry-After", "")
+def unreachable(response: HttpResponse) -> DeliveryResult:
+    asked = response.headers.get("Retry-After", "")
     seconds = min(float(asked), MAX_PAUSE_SECONDS) if asked.isdecimal() else 0
-    return Outcome("unreachable", answer.words, seconds)
+    return DeliveryResult("unreachable", response.words, seconds)
 
 
 def due_destinations(context: Context) -> Iterator[tuple[float, str]]:
@@ -74,12 +74,12 @@ def claim(session: Session, destination: str) -> Delivery | None:
     return delivery
 
 
-def settle(session: Session, claimed: Delivery, outcome: Outcome, **more: Any) -> None:
+def record_result(session: Session, claimed: Delivery, result: DeliveryResult, **more: Any) -> None:
     """Does nothing if the lease was lost. A score that changed meanwhile is due again at once."""
     tries = claimed.tries + 1
-    goes_on = outcome.verdict in ("later", "unreachable") and tries < MAX_TRIES and claimed.event != "test"
-    state = "pending" if goes_on else "delivered" if outcome.verdict == "delivered" else "failed"
-    pause = max(min(FIRST_PAUSE_SECONDS * 3 ** (tries - 1), MAX_PAUSE_SECONDS), outcome.wait_seconds)
+    goes_on = result.status in ("later", "unreachable") and tries < MAX_TRIES and claimed.event != "test"
+    state = "pending" if goes_on else "delivered" if result.status == "delivered" else "failed"
+    pause = max(min(FIRST_PAUSE_SECONDS * 3 ** (tries - 1), MAX_PAUSE_SECONDS), result.wait_seconds)
     is_stale = Delivery.revision != claimed.revision
     session.execute(
         update(Delivery)
@@ -90,14 +90,14 @@ def settle(session: Session, claimed: Delivery, outcome: Outcome, **more: Any) -
             tries=case((is_stale, 0), else_=tries),
             lease=None,
             tried_at=now(),
-            words=outcome.words,
+            words=result.words,
             **more,
         )
         .execution_options(synchronize_session=False)
     )
 
 
-def again(due_at: Any) -> dict[str, Any]:
+def restart_values(due_at: Any) -> dict[str, Any]:
     """The values that start a delivery over. One that is on its way stays with its holder for now."""
     return {
         "state": "pending",
@@ -126,7 +126,7 @@ def prune(context: Context) -> None:
 def ring_on_commit(session: Session) -> None:
     if not session.info.get("will ring"):
         session.info["will ring"] = True
-        event.listen(session, "after_commit", lambda _session: NEW_DELIVERIES.ring())
+        event.listen(session, "after_commit", lambda _session: NEW_DELIVERIES.notify())
 
 
 def close(delivery: Delivery, state: State, words: str) -> None:

@@ -25,7 +25,7 @@ from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.orm import Session, aliased
 
 from grader.services.core.mark_locks import lock
-from grader.services.outbox.delivery_queue import again, close, ring_on_commit
+from grader.services.outbox.delivery_queue import close, restart_values, ring_on_commit
 from grader.store.database import DatabaseClock
 from grader.store.models import Exercise, Job, Submission
 from grader.store.models.assignments import Assignment
@@ -39,7 +39,7 @@ COVERS = or_(Exercise.id == LineItem.exercise_id, Exercise.assignment_id == Line
 
 
 @dataclass(frozen=True)
-class Score:
+class LmsScore:
     platform: Platform
     line_item_url: str
     user: str  # as the LMS knows them
@@ -102,7 +102,7 @@ def lateness_changed(session: Session, assignment_id: int) -> None:
     )
 
 
-def prepare(session: Session, delivery: Delivery) -> Score | None:
+def prepare(session: Session, delivery: Delivery) -> LmsScore | None:
     """For one that was just claimed. Closes it, and gives None, if there is nothing to tell the LMS."""
     item, user, platform = session.execute(
         select(LineItem, LmsUser, Platform)
@@ -117,7 +117,7 @@ def prepare(session: Session, delivery: Delivery) -> Score | None:
     newest_at = max(filter(None, (received_at, delivery.lms_submitted_at)), default=None)
     is_new = newest_at != delivery.lms_submitted_at
     timestamp = datetime.fromtimestamp(stamp, UTC)
-    score = Score(platform, item.url, user.sub, given, maximum, submitted_at, newest_at, is_new, timestamp)
+    score = LmsScore(platform, item.url, user.sub, given, maximum, submitted_at, newest_at, is_new, timestamp)
     if given is None and delivery.stamp is None:
         session.delete(delivery)
     elif score.content == delivery.lms_has:
@@ -228,5 +228,5 @@ def _queueing(dialect: str, touched: tuple[str, ...]) -> Executable:
     add = insert(Delivery).from_select(list(columns), rows)
     latest = {"queued_at": add.excluded.queued_at, "enrolment_id": add.excluded.enrolment_id}
     return add.on_conflict_do_update(
-        index_elements=["line_item_id", "lms_user_id"], set_=again(DatabaseClock()) | latest
+        index_elements=["line_item_id", "lms_user_id"], set_=restart_values(DatabaseClock()) | latest
     )

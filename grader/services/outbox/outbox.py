@@ -111,7 +111,7 @@ def _tell_webhooks(
 ) -> None:
     """The payloads are made only if someone listens."""
     course_id, has_webhook, _ = _audience(session, exercise_id)
-    if has_webhook and (webhook_ids := webhook_messages.listening(session, course_id, event)):
+    if has_webhook and (webhook_ids := webhook_messages.subscribers(session, course_id, event)):
         webhook_messages.add(session, course_id, webhook_ids, event, payloads, exercise_id)
 
 

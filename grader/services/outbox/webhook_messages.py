@@ -15,7 +15,7 @@ from sqlalchemy.orm import Session
 from grader.services.core import outgoing
 from grader.services.core.context import Context
 from grader.services.core.text import new_token
-from grader.services.outbox.delivery_queue import URGENT, Outcome, close, ring_on_commit, unreachable
+from grader.services.outbox.delivery_queue import URGENT, DeliveryResult, close, ring_on_commit, unreachable
 from grader.store.database import DatabaseClock
 from grader.store.models.base import now
 from grader.store.models.outbox import Delivery, Event, Webhook
@@ -26,14 +26,14 @@ _NOT_SENT = "Not sent, since the webhook was turned off."
 
 
 @dataclass(frozen=True)
-class Message:
+class WebhookMessage:
     webhook_id: int
     url: str
     secret: str = field(repr=False)
     id: str
     body: bytes
 
-    def send(self, context: Context) -> Outcome:
+    def send(self, context: Context) -> DeliveryResult:
         sent_at, key = int(time.time()), base64.b64decode(self.secret.removeprefix(SECRET_PREFIX))
         signature = hmac.digest(key, f"{self.id}.{sent_at}.".encode() + self.body, "sha256")
         headers = {
@@ -42,21 +42,21 @@ class Message:
             "webhook-timestamp": str(sent_at),
             "webhook-signature": f"v1,{base64.b64encode(signature).decode()}",
         }
-        answer = outgoing.call(
+        response = outgoing.call(
             context.settings, "POST", self.url, headers=headers, content=self.body, max_bytes=4096
         )
-        if answer.ok:
-            return Outcome("delivered", answer.words)
-        if answer.status == 410:
+        if response.ok:
+            return DeliveryResult("delivered", response.words)
+        if response.status == 410:
             with context.writing() as session:
                 turn_off(session, self.webhook_id, GONE)
-            return Outcome("refused", answer.words)
-        if answer.status == 429 or answer.status >= 500:
-            return unreachable(answer)
-        return Outcome("later", answer.words)
+            return DeliveryResult("refused", response.words)
+        if response.status == 429 or response.status >= 500:
+            return unreachable(response)
+        return DeliveryResult("later", response.words)
 
 
-def listening(session: Session, course_id: int, event: Event) -> list[int]:
+def subscribers(session: Session, course_id: int, event: Event) -> list[int]:
     """Those found cannot be deleted until the transaction ends, so writing to them cannot fail it."""
     query = (
         select(Webhook.id, Webhook.events)
@@ -96,13 +96,13 @@ def add(
         ring_on_commit(session)
 
 
-def prepare(session: Session, delivery: Delivery) -> Message | None:
+def prepare(session: Session, delivery: Delivery) -> WebhookMessage | None:
     webhook = session.get_one(Webhook, delivery.webhook_id)
     if webhook.off_because:
         close(delivery, "failed", _NOT_SENT)
         return None
     assert delivery.message_id and delivery.body
-    return Message(webhook.id, webhook.url, webhook.secret, delivery.message_id, delivery.body)
+    return WebhookMessage(webhook.id, webhook.url, webhook.secret, delivery.message_id, delivery.body)
 
 
 def turn_off(session: Session, webhook_id: int, because: str) -> None:

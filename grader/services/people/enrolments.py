@@ -63,7 +63,7 @@ def join(session: Session, course_id: int, user: User) -> Enrolment:
     if len(rows) != 1 or not _is_blank(session, rows[0]):
         return enrol(session, course_id, user.id, "student")
     rows[0].matched_by_email, rows[0].roster_name = True, session.get_one(User, rows[0].user_id).name
-    hand_over(session, rows[0], user.id)
+    transfer(session, rows[0], user.id)
     return rows[0]
 
 
@@ -77,7 +77,7 @@ def find(session: Session, course_id: int, external_id: str) -> Enrolment | None
     return session.get(Enrolment, found.id) if found else None
 
 
-def for_work(
+def find_or_enrol(
     session: Session, course_id: int, external_id: str, name: str | None = None, role: Role = "student"
 ) -> int:
     """The enrolment for work or a sign-in that comes under this id. Someone unknown is enrolled.
@@ -93,11 +93,11 @@ def for_work(
         return int(found.id)
     enrolment = session.get_one(Enrolment, found.id, with_for_update=True, populate_existing=True)
     if enrolment.matched_by_email:
-        unmatch(session, enrolment)
-    return for_work(session, course_id, external_id, name, role)
+        unlink_account(session, enrolment)
+    return find_or_enrol(session, course_id, external_id, name, role)
 
 
-def unmatch(session: Session, enrolment: Enrolment) -> Enrolment:
+def unlink_account(session: Session, enrolment: Enrolment) -> Enrolment:
     """Give the roster's row an enrolment of its own again. The account keeps the work that it did."""
     roster = {field: getattr(enrolment, field) for field in ROSTER_FIELDS}
     for field in ROSTER_FIELDS:
@@ -105,11 +105,11 @@ def unmatch(session: Session, enrolment: Enrolment) -> Enrolment:
     name = enrolment.roster_name or next(filter(None, roster.values()), "Unnamed")
     enrolment.matched_by_email, enrolment.roster_name = False, None
     session.flush()
-    parted = add(session, enrolment.course_id, name, **roster)
-    parted.removed_at = enrolment.removed_at
-    parted.id_is_made_up, enrolment.id_is_made_up = enrolment.id_is_made_up, False
-    session.execute(update(Alias).filter_by(enrolment_id=enrolment.id).values(enrolment_id=parted.id))
-    return parted
+    unlinked = add(session, enrolment.course_id, name, **roster)
+    unlinked.removed_at = enrolment.removed_at
+    unlinked.id_is_made_up, enrolment.id_is_made_up = enrolment.id_is_made_up, False
+    session.execute(update(Alias).filter_by(enrolment_id=enrolment.id).values(enrolment_id=unlinked.id))
+    return unlinked
 
 
 def give_id(session: Session, enrolment: Enrolment, external_id: str) -> None:
@@ -125,11 +125,11 @@ def has_account(session: Session, enrolment: Enrolment) -> bool:
     return session.get_one(User, enrolment.user_id).email is not None
 
 
-def hand_over(session: Session, enrolment: Enrolment, user_id: int) -> None:
+def transfer(session: Session, enrolment: Enrolment, user_id: int) -> None:
     """Give an enrolment to a user who has none in its course."""
     former, enrolment.user_id = enrolment.user_id, user_id
     session.execute(delete(Invitation).filter_by(enrolment_id=enrolment.id))
-    _pass_on(session, enrolment.course_id, former, user_id)
+    _move_user_work(session, enrolment.course_id, former, user_id)
 
 
 def merge(session: Session, kept: Enrolment, other: Enrolment) -> None:
@@ -139,7 +139,7 @@ def merge(session: Session, kept: Enrolment, other: Enrolment) -> None:
     """
     course_id = kept.course_id
     lock_work(session, course_id, kept.id, other.id)
-    _refuse_rival_overrides(session, kept, other)
+    _refuse_conflicting_overrides(session, kept, other)
     _widen_extensions(session, kept, other)
     # Marks are made afresh, so that an LMS that knew only one of the two is told of them all.
     old_marks = delete(Mark).where(Mark.enrolment_id.in_([kept.id, other.id]))
@@ -162,9 +162,9 @@ def merge(session: Session, kept: Enrolment, other: Enrolment) -> None:
     kept.matched_by_email, kept.roster_name = False, None
     kept.removed_at = kept.removed_at and other.removed_at
     if takes_account:
-        hand_over(session, kept, other.user_id)
+        transfer(session, kept, other.user_id)
     else:
-        _pass_on(session, course_id, other.user_id, kept.user_id)
+        _move_user_work(session, course_id, other.user_id, kept.user_id)
     for exercise_id in exercise_ids:
         marks.refresh(session, exercise_id, kept.id)
 
@@ -175,7 +175,7 @@ def erase(session: Session, enrolment: Enrolment) -> None:
         session.execute(delete(column.table).where(column == enrolment.user_id, in_course))
     session.delete(enrolment)
     session.flush()
-    _let_go(session, enrolment.course_id, enrolment.user_id)
+    _release_user(session, enrolment.course_id, enrolment.user_id)
 
 
 def lock_work(session: Session, course_id: int, *enrolment_ids: int) -> None:
@@ -205,20 +205,20 @@ def _is_blank(session: Session, enrolment: Enrolment) -> bool:
     return not any(session.execute(select(*(exists().where(test) for test in tests))).one())
 
 
-def _pass_on(session: Session, course_id: int, former: int, heir: int) -> None:
+def _move_user_work(session: Session, course_id: int, former: int, heir: int) -> None:
     for column, in_course in references.own_work(course_id):
         references.move(session, column, former, heir, in_course)
-    _let_go(session, course_id, former)
+    _release_user(session, course_id, former)
 
 
-def _let_go(session: Session, course_id: int, former: int) -> None:
+def _release_user(session: Session, course_id: int, former: int) -> None:
     session.execute(delete(SignIn).filter_by(user_id=former, course_id=course_id))
-    token_validity.sweep(session, [former])
+    token_validity.delete_invalid(session, [former])
     in_a_course = exists().where(Enrolment.user_id == User.id)
     session.execute(delete(User).where(User.id == former, User.email.is_(None), ~in_a_course))
 
 
-def _refuse_rival_overrides(session: Session, kept: Enrolment, other: Enrolment) -> None:
+def _refuse_conflicting_overrides(session: Session, kept: Enrolment, other: Enrolment) -> None:
     query = select(Exercise.slug, Override.score).join(Override)
     ours = dict(session.execute(query.where(Override.enrolment_id == kept.id)).all())
     for slug, score in session.execute(query.where(Override.enrolment_id == other.id)):

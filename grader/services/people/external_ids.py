@@ -75,6 +75,8 @@ def acting_for(context: Context, actor: Actor, course_slug: str, student: str | 
         raise NotFound("This student was removed from the course.")
     if found.matched_by_email:  # Drafts and hints are their work, as a submission is.
         with context.writing() as session:
-            found = session.get_one(Enrolment, enrolments.for_work(session, found.course_id, student.strip()))
+            found = session.get_one(
+                Enrolment, enrolments.find_or_enrol(session, found.course_id, student.strip())
+            )
     scope = Scope(found.course_id, RIGHTS_OF_ROLE["student"])
     return Actor(actor.name, is_admin=False, user_id=found.user_id, token_id=actor.token_id, scope=scope)

@@ -22,14 +22,14 @@ from grader.services.people.people import Person
 from grader.store.models import Submission
 from grader.store.models.marks import Mark
 
-Likeness = Literal["email", "name"]
+MatchedBy = Literal["email", "name"]
 
 
 @dataclass(frozen=True)
 class Pair:
     kept: Person  # has no account
     other: Person
-    same: Likeness
+    same: MatchedBy
 
 
 @dataclass(frozen=True)
@@ -87,7 +87,7 @@ def settle_match(context: Context, actor: Actor, course_slug: str, enrolment_id:
             enrolment.matched_by_email, enrolment.roster_name = False, None
             _announce_marks(session, enrolment.id)
         else:
-            enrolments.unmatch(session, enrolment)
+            enrolments.unlink_account(session, enrolment)
         action = (
             "confirmed this account's row on the roster" if same else "parted this account from the roster"
         )
@@ -108,7 +108,7 @@ def _announce_marks(session: Session, enrolment_id: int) -> None:
         outbox.marks_changed(session, exercise_id, {enrolment_id: True})
 
 
-def _pairs(students: list[Person], keys: Callable[[Person], set[str]], same: Likeness) -> Iterator[Pair]:
+def _pairs(students: list[Person], keys: Callable[[Person], set[str]], same: MatchedBy) -> Iterator[Pair]:
     sharing = defaultdict(list)
     for student in students:
         for key in sorted(keys(student)):

@@ -8,7 +8,7 @@ from sqlalchemy import exists, select, update
 from sqlalchemy.orm import Session
 
 from grader.services.access import audit, token_validity
-from grader.services.access.course_access import CourseView, get_course, lock_course
+from grader.services.access.course_access import CourseAccess, get_course, lock_course
 from grader.services.access.rights import RIGHTS_OF_ROLE, Actor, require
 from grader.services.core.context import Context
 from grader.services.core.errors import Invalid, NotFound
@@ -98,7 +98,7 @@ def set_role(context: Context, actor: Actor, course_slug: str, enrolment_id: int
             enrolment.role = new_role
             if new_role == "instructor" and actor.is_admin_in_person:
                 session.get_one(User, enrolment.user_id).creates_courses = True
-            token_validity.sweep(session, [enrolment.user_id])
+            token_validity.delete_invalid(session, [enrolment.user_id])
         return person_of(session, enrolment)
 
 
@@ -112,7 +112,7 @@ def set_removed(context: Context, actor: Actor, course_slug: str, enrolment_id: 
             action = "removed this person from the course" if removed else "brought this person back"
             audit.record(session, actor, course.id, action, enrolment_id=enrolment.id)
             enrolment.removed_at = now() if removed else None
-            token_validity.sweep(session, [enrolment.user_id])
+            token_validity.delete_invalid(session, [enrolment.user_id])
         return person_of(session, enrolment)
 
 
@@ -143,14 +143,14 @@ def enrolment_in(session: Session, course_id: int, enrolment_id: int) -> Enrolme
     return enrolment
 
 
-def to_change(session: Session, course: CourseView, enrolment_id: int) -> Enrolment:
+def to_change(session: Session, course: CourseAccess, enrolment_id: int) -> Enrolment:
     lock_course(session, course.id)
     enrolment = enrolment_in(session, course.id, enrolment_id)
     grantable_role(course, enrolment.role)
     return enrolment
 
 
-def grantable_role(course: CourseView, role: str) -> Role:
+def grantable_role(course: CourseAccess, role: str) -> Role:
     """A token that may manage people still cannot hand out, or take away, rights that it lacks."""
     if role not in ROLES:
         raise Invalid("role", f"Choose one of: {', '.join(ROLES)}.")

@@ -121,7 +121,7 @@ def move_to_slow_lane(context: Context, claim: Claim) -> None:
     move = {"seconds": 0, "student": claim.enrolment_id, "to_lane": Lane.SLOW.value}
     with context.writing() as session:
         session.connection().execute(_MOVE, claim.held | move)
-    context.wakeups.slow_jobs.ring()
+    context.wakeups.slow_jobs.notify()
 
 
 def finish(context: Context, claim: Claim, report: Report) -> None:

@@ -14,7 +14,7 @@ from grader.engine.sandbox.faults import SandboxFault
 from grader.engine.sandbox.warm import Sandbox
 from grader.services.core.context import Context
 from grader.services.core.errors import DatabaseUnavailable
-from grader.services.core.wakeups import Bell
+from grader.services.core.wakeups import Signal
 from grader.services.queue import jobs
 from grader.store.models.submissions import Lane
 
@@ -183,14 +183,14 @@ class Slot:
         self._context, self._sandbox = context, sandbox
         self._stopped = threading.Event()
         self._new = Grader(context, sandbox, (Lane.NEW,))
-        self._bells = {
+        self._signals = {
             self._new: context.wakeups.new_jobs,
             Grader(context, sandbox, (Lane.SLOW,), self._new): context.wakeups.slow_jobs,
             Grader(context, sandbox, (Lane.SLOW, Lane.BULK), self._new): context.wakeups.slow_jobs,
         }
-        for grader, bell in self._bells.items():
+        for grader, signal in self._signals.items():
             threading.Thread(
-                target=self._keep_grading, args=(grader, bell), name="grading", daemon=True
+                target=self._keep_grading, args=(grader, signal), name="grading", daemon=True
             ).start()
         self._housekeeper = threading.Thread(target=self._keep_house, name="housekeeping", daemon=True)
         self._housekeeper.start()
@@ -200,17 +200,17 @@ class Slot:
         end = time.monotonic() + TASK_SECONDS
         while self._new.grade_one():
             if time.monotonic() > end:
-                self._context.wakeups.new_jobs.ring()
+                self._context.wakeups.new_jobs.notify()
                 return
 
     def stop(self) -> None:
         """Claim nothing more. A new job has the rest of its slice, and any other is given back."""
         self._stopped.set()
-        for grader in self._bells:
+        for grader in self._signals:
             grader.stopping = True
 
     def join(self) -> None:
-        for grader in self._bells:
+        for grader in self._signals:
             grader.join()
         self._housekeeper.join()
 
@@ -222,7 +222,7 @@ class Slot:
                 jobs.prune_runs(self._context)
             self._stopped.wait(PRUNE_SECONDS)
 
-    def _keep_grading(self, grader: Grader, bell: Bell) -> None:
+    def _keep_grading(self, grader: Grader, signal: Signal) -> None:
         while not grader.stopping:
-            if not (grader.grade_one() or bell.wait(SWEEP_SECONDS)) and grader is self._new:
+            if not (grader.grade_one() or signal.wait(SWEEP_SECONDS)) and grader is self._new:
                 libc.tune_malloc("malloc_trim", 0)  # or what large values took would stay with us

@@ -13,24 +13,28 @@ from grader.services.exercises.exercises import find_exercise
 from grader.services.submissions.intake import check_size
 from grader.store.models import Submission
 from grader.store.models.base import now
-from grader.store.models.courses import Draft
+from grader.store.models.courses import CodeDraft
 
 
-def save_draft(context: Context, actor: Actor, course: str, slug: str, source: bytes) -> None:
+def save_code_draft(context: Context, actor: Actor, course: str, slug: str, source: bytes) -> None:
     if actor.user_id is None:
         raise Forbidden("Only a person can keep a draft.")
     check_size(source)
     # Of two first drafts that arrive together, either may stand.
     with suppress(IntegrityError), context.writing() as session:
         exercise = find_exercise(session, actor, course, slug)
-        session.merge(Draft(user_id=actor.user_id, exercise_id=exercise.id, source=source, saved_at=now()))
+        session.merge(
+            CodeDraft(user_id=actor.user_id, exercise_id=exercise.id, source=source, saved_at=now())
+        )
 
 
 def latest_work(context: Context, actor: Actor, course: str, slug: str) -> str | None:
     """The actor's draft or their last submission, whichever is newer."""
     with context.reading() as session:
         exercise = find_exercise(session, actor, course, slug)
-        draft = select(Draft.saved_at, Draft.source).filter_by(user_id=actor.user_id, exercise_id=exercise.id)
+        draft = select(CodeDraft.saved_at, CodeDraft.source).filter_by(
+            user_id=actor.user_id, exercise_id=exercise.id
+        )
         submitted = (
             select(Submission.received_at, Submission.source)
             .filter_by(enrolment_id=exercise.enrolment_id, exercise_id=exercise.id)

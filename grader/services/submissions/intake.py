@@ -11,7 +11,7 @@ from grader.engine.model.source import MAX_SOURCE_BYTES, TOO_LARGE
 from grader.services.access.course_access import role_on_joining
 from grader.services.access.rights import Actor, require
 from grader.services.core.errors import Invalid, Throttled, TooLarge
-from grader.services.exercises.exercises import FoundExercise
+from grader.services.exercises.exercises import ExerciseAccess
 from grader.services.people import enrolments
 from grader.store.models.submissions import Run, Submission
 
@@ -49,11 +49,11 @@ def check_size(source: bytes) -> None:
         raise TooLarge("source", TOO_LARGE)
 
 
-def enrolment_of(session: Session, actor: Actor, exercise: FoundExercise, student: str | None = None) -> int:
+def enrolment_of(session: Session, actor: Actor, exercise: ExerciseAccess, student: str | None = None) -> int:
     """The actor's own or, for staff, that of the `student` with this external id."""
     if student is not None:
         require(exercise.rights, "submit")
-        return enrolments.for_work(session, exercise.course_id, student)
+        return enrolments.find_or_enrol(session, exercise.course_id, student)
     if actor.user_id is None:
         raise Invalid("student", "Say which student this code is from.")
     require(exercise.rights, "learn")

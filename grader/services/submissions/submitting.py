@@ -12,9 +12,9 @@ from grader.services.core.conflicts import retry_on_conflict
 from grader.services.core.context import Context
 from grader.services.core.errors import Conflict, Forbidden, NotFound, Throttled
 from grader.services.core.text import clean_line, digest, new_token
-from grader.services.exercises.availability import hold_to_terms, is_staff
-from grader.services.exercises.exercises import FoundExercise, find_exercise
-from grader.services.marks.deadlines import terms_for
+from grader.services.exercises.availability import enforce_deadlines, is_staff
+from grader.services.exercises.exercises import ExerciseAccess, find_exercise
+from grader.services.marks.deadlines import deadlines_for
 from grader.services.queue.lanes import enqueue
 from grader.services.submissions.intake import RateLimit, check_size, enrolment_of
 from grader.services.submissions.submissions import SubmissionView, receipt
@@ -81,17 +81,19 @@ def submit(
         )
 
 
-def _admit(session: Session, request: _Request) -> tuple[FoundExercise, int]:
+def _admit(session: Session, request: _Request) -> tuple[ExerciseAccess, int]:
     exercise = find_exercise(session, request.actor, request.course, request.slug)
     enrolment_id = enrolment_of(session, request.actor, exercise, request.student)
     if request.student is None:
         if not is_staff(exercise.rights):
-            hold_to_terms(session, exercise.terms, exercise.id, enrolment_id, request.received_at)
+            enforce_deadlines(session, exercise.deadlines, exercise.id, enrolment_id, request.received_at)
     elif exercise.availability in ("draft", "unopened"):
         raise Forbidden("This exercise's assignment is not open to students yet.")
-    elif exercise.terms.closes_at or exercise.terms.max_attempts:  # An extension only ever relaxes these.
-        terms = terms_for(session, exercise.id, enrolment_id)
-        hold_to_terms(session, terms, exercise.id, enrolment_id, request.received_at)
+    elif (
+        exercise.deadlines.closes_at or exercise.deadlines.max_attempts
+    ):  # An extension only ever relaxes these.
+        deadlines = deadlines_for(session, exercise.id, enrolment_id)
+        enforce_deadlines(session, deadlines, exercise.id, enrolment_id, request.received_at)
     if too_many := RATE_LIMIT.refusal(session, enrolment_id, request.received_at):
         raise too_many
     return exercise, enrolment_id

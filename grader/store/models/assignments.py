@@ -1,4 +1,4 @@
-"""When exercises are due, and on what terms. An exercise names its assignment, so it has at most one."""
+"""When exercises are due. An exercise names its assignment, so it has at most one."""
 
 from datetime import datetime
 from typing import Literal

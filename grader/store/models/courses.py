@@ -49,9 +49,9 @@ class Enrolment(Base):
     login: Mapped[str | None]
     section: Mapped[str | None]
     canvas_id: Mapped[str | None]  # Canvas's own number, known only from its export
-    # Only an email, which anyone can type, ties the account to the roster's row. See `identity.for_work`.
+    # An unconfirmed match: only an email, which anyone can type, ties the account to the roster entry.
     matched_by_email: Mapped[bool] = mapped_column(default=False, server_default=false())
-    roster_name: Mapped[str | None]  # kept while that is so, for the row to have back if they are parted
+    roster_name: Mapped[str | None]  # kept while that is so, in case the account is unlinked again
     created_at: Mapped[datetime] = mapped_column(default=now)
     removed_at: Mapped[datetime | None]  # From then on they have no rights and are in no list. Work is kept.
 
@@ -99,7 +99,7 @@ class ExerciseVersion(Base):
     built: Mapped[bytes] = mapped_column(deferred=True)
 
 
-class Draft(Base):
+class CodeDraft(Base):
     """What someone last had in the editor."""
 
     __tablename__ = "drafts"

@@ -9,7 +9,7 @@ from grader.handlers import context
 from grader.services.access import course_access
 from grader.services.accounts import accounts, invitations, resets
 from grader.web.shared import visitor
-from grader.web.shared.errors import shown_again
+from grader.web.shared.errors import on_error
 
 blueprint = Blueprint("accounts", __name__)
 
@@ -24,7 +24,7 @@ def setup_page(token: str) -> str:
 
 
 @blueprint.post("/setup/<token>")
-@shown_again(setup_page)
+@on_error(setup_page)
 def set_up(token: str) -> ResponseReturnValue:
     visitor.remember(accounts.create_administrator(context(), token, **_new_account()))
     return _to_course(course_access.STARTER)
@@ -36,7 +36,7 @@ def join_page(token: str) -> str:
 
 
 @blueprint.post("/join/<token>")
-@shown_again(join_page)
+@on_error(join_page)
 def join(token: str) -> ResponseReturnValue:
     if not g.user and "email" in request.form:
         visitor.remember(accounts.register_student(context(), token, **_new_account()))
@@ -45,13 +45,13 @@ def join(token: str) -> ResponseReturnValue:
 
 @blueprint.get("/invite/<token>")
 def invitation_page(token: str) -> str:
-    return render_template("accounts/invitation.html", offer=invitations.read_offer(context(), token))
+    return render_template("accounts/invitation.html", offer=invitations.read_invitation(context(), token))
 
 
 @blueprint.post("/invite/<token>")
-@shown_again(invitation_page)
+@on_error(invitation_page)
 def accept_invitation(token: str) -> ResponseReturnValue:
-    offer = invitations.read_offer(context(), token)
+    offer = invitations.read_invitation(context(), token)
     if not g.user and "email" in request.form:
         visitor.remember(invitations.accept_with_new_account(context(), token, **_new_account()))
     else:
@@ -65,7 +65,7 @@ def reset_page(token: str) -> str:
 
 
 @blueprint.post("/reset/<token>")
-@shown_again(reset_page)
+@on_error(reset_page)
 def reset_password(token: str) -> ResponseReturnValue:
     visitor.remember(resets.reset_password(context(), token, request.form.get("password", "")))
     flash("Your new password is set.")
@@ -78,7 +78,7 @@ def sign_in_page() -> str:
 
 
 @blueprint.post("/sign-in")
-@shown_again(sign_in_page)
+@on_error(sign_in_page)
 def sign_in() -> ResponseReturnValue:
     visitor.sign_in_from_form()
     wanted = request.args.get("next", "")

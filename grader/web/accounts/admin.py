@@ -7,7 +7,7 @@ from grader.handlers import context
 from grader.services.accounts import administration, resets
 from grader.services.accounts.links import Link
 from grader.services.courses import course_admin
-from grader.web.shared.errors import shown_again
+from grader.web.shared.errors import on_error
 from grader.web.shared.visitor import user
 
 blueprint = Blueprint("admin", __name__, url_prefix="/admin")
@@ -34,13 +34,13 @@ def user_page(user_id: int, link: Link | None = None) -> str:
 
 
 @blueprint.post("/users/<int:user_id>/reset")
-@shown_again(user_page)
+@on_error(user_page)
 def issue_reset(user_id: int) -> str:
     return user_page(user_id, resets.issue_for_user(context(), user(), user_id))
 
 
 @blueprint.post("/users/<int:user_id>/admin")
-@shown_again(user_page)
+@on_error(user_page)
 def set_admin(user_id: int) -> ResponseReturnValue:
     is_admin = request.form.get("is_admin") == "yes"
     administration.set_admin(context(), user(), user_id, is_admin)
@@ -51,7 +51,7 @@ def set_admin(user_id: int) -> ResponseReturnValue:
 
 
 @blueprint.post("/users/<int:user_id>/creator")
-@shown_again(user_page)
+@on_error(user_page)
 def set_creates_courses(user_id: int) -> ResponseReturnValue:
     creates_courses = request.form.get("creates_courses") == "yes"
     administration.set_creates_courses(context(), user(), user_id, creates_courses)
@@ -60,7 +60,7 @@ def set_creates_courses(user_id: int) -> ResponseReturnValue:
 
 
 @blueprint.post("/users/<int:user_id>/delete")
-@shown_again(user_page)
+@on_error(user_page)
 def delete_user(user_id: int) -> ResponseReturnValue:
     administration.delete_user(context(), user(), user_id)
     flash("The account is deleted.")

@@ -6,7 +6,7 @@ from flask.typing import ResponseReturnValue
 from grader.handlers import context
 from grader.services.accounts import launch_links
 from grader.web.shared import visitor
-from grader.web.shared.errors import shown_again
+from grader.web.shared.errors import on_error
 
 blueprint = Blueprint("launch_links", __name__, url_prefix="/launch/<token>")
 
@@ -17,7 +17,7 @@ def launch_page(token: str) -> str:
 
 
 @blueprint.post("")
-@shown_again(launch_page)
+@on_error(launch_page)
 def launch(token: str) -> ResponseReturnValue:
     to, sign_in = launch_links.use_link(context(), token, session.get("token", ""))
     if sign_in != session.get("token"):

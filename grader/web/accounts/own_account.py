@@ -5,7 +5,7 @@ from flask.typing import ResponseReturnValue
 
 from grader.handlers import context
 from grader.services.accounts import own_account
-from grader.web.shared.errors import shown_again
+from grader.web.shared.errors import on_error
 from grader.web.shared.visitor import remember, user
 
 blueprint = Blueprint("own_account", __name__, url_prefix="/account")
@@ -17,7 +17,7 @@ def account_page() -> str:
 
 
 @blueprint.post("/name")
-@shown_again(account_page)
+@on_error(account_page)
 def rename() -> ResponseReturnValue:
     own_account.rename(context(), user(), request.form.get("name", ""))
     flash("Your name is saved.")
@@ -25,7 +25,7 @@ def rename() -> ResponseReturnValue:
 
 
 @blueprint.post("/password")
-@shown_again(account_page)
+@on_error(account_page)
 def change_password() -> ResponseReturnValue:
     passwords = {field: request.form.get(field, "") for field in ("current", "password")}
     own_account.change_password(context(), user(), address=request.remote_addr or "", **passwords)

@@ -40,7 +40,7 @@ class Content:
 
 
 @dataclass(frozen=True)
-class Operation:
+class DocumentedOperation:
     id: str
     method: str
     path: str
@@ -71,8 +71,8 @@ def docs_page() -> str:
     )
 
 
-def _by_tag(spec: dict[str, Any]) -> dict[str, list[Operation]]:
-    tags: dict[str, list[Operation]] = {tag["name"]: [] for tag in spec.get("tags", [])}
+def _by_tag(spec: dict[str, Any]) -> dict[str, list[DocumentedOperation]]:
+    tags: dict[str, list[DocumentedOperation]] = {tag["name"]: [] for tag in spec.get("tags", [])}
     for path, methods in spec["paths"].items():
         for method, operation in methods.items():
             tag = operation.get("tags", ["Other"])[0]
@@ -82,7 +82,9 @@ def _by_tag(spec: dict[str, Any]) -> dict[str, list[Operation]]:
     return {tag: operations for tag, operations in tags.items() if operations}
 
 
-def _operation(method: str, path: str, operation: dict[str, Any], shapes: dict[str, Any]) -> Operation:
+def _operation(
+    method: str, path: str, operation: dict[str, Any], shapes: dict[str, Any]
+) -> DocumentedOperation:
     def contents(holder: dict[str, Any]) -> list[Content]:
         schemas = {kind: media.get("schema", {}) for kind, media in holder.get("content", {}).items()}
         return [Content(kind, _type(schema), _fields(schema, shapes)) for kind, schema in schemas.items()]
@@ -97,7 +99,7 @@ def _operation(method: str, path: str, operation: dict[str, Any], shapes: dict[s
         )
         for each in operation.get("parameters", [])
     ]
-    return Operation(
+    return DocumentedOperation(
         id=operation["operationId"],
         method=method.upper(),
         path=path,
@@ -106,8 +108,8 @@ def _operation(method: str, path: str, operation: dict[str, Any], shapes: dict[s
         parameters=parameters,
         bodies=contents(operation.get("requestBody", {})),
         answers=[
-            (str(status), answer["description"], contents(answer))
-            for status, answer in sorted(operation["responses"].items(), key=lambda pair: str(pair[0]))
+            (str(status), response["description"], contents(response))
+            for status, response in sorted(operation["responses"].items(), key=lambda pair: str(pair[0]))
         ],
     )
 

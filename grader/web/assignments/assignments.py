@@ -10,13 +10,13 @@ from grader.handlers import context
 from grader.services.access.course_access import get_course
 from grader.services.assignments import assignments
 from grader.services.assignments.arrangement import arrange, get_arrangement
-from grader.services.assignments.assignment_settings import Plan
+from grader.services.assignments.assignment_settings import AssignmentSettings
 from grader.services.assignments.assignments import AssignmentView
 from grader.services.assignments.extensions import list_extensions
 from grader.services.core import times
 from grader.services.core.errors import NotFound
 from grader.store.models.assignments import Counts
-from grader.web.shared.errors import shown_again
+from grader.web.shared.errors import on_error
 from grader.web.shared.form_fields import local_time, number, revision_to_send, sent_revision, whole_number
 from grader.web.shared.visitor import user
 
@@ -55,10 +55,10 @@ def new_page(course: str) -> str:
 
 
 @blueprint.post("/new")
-@shown_again(new_page)
+@on_error(new_page)
 def create(course: str) -> ResponseReturnValue:
     get_course(context(), user(), course, needs="author")
-    return _saved(course, assignments.create_assignment(context(), user(), course, _plan(), _points()))
+    return _saved(course, assignments.create_assignment(context(), user(), course, _settings(), _points()))
 
 
 @blueprint.get("/<int:assignment_id>/edit")
@@ -73,11 +73,13 @@ def _edit_again(course: str, assignment_id: int) -> str:
 
 
 @blueprint.post("/<int:assignment_id>/edit")
-@shown_again(_edit_again)
+@on_error(_edit_again)
 def change(course: str, assignment_id: int) -> ResponseReturnValue:
     get_course(context(), user(), course, needs="author")
     where = context(), user(), course, assignment_id
-    return _saved(course, assignments.update_assignment(*where, _plan(), _points(), revision=sent_revision()))
+    return _saved(
+        course, assignments.update_assignment(*where, _settings(), _points(), revision=sent_revision())
+    )
 
 
 @blueprint.post("/<int:assignment_id>/delete")
@@ -100,7 +102,7 @@ def order_page(course: str) -> str:
 
 
 @blueprint.post("/order")
-@shown_again(order_page)
+@on_error(order_page)
 def reorder(course: str) -> ResponseReturnValue:
     get_course(context(), user(), course, needs="author")
     places = {}
@@ -122,14 +124,14 @@ def _form(course: str, assignment: AssignmentView | None) -> str:
         "assignments/assignment_form.html",
         course=found,
         assignment=assignment,
-        plan=assignment.plan if assignment else Plan(""),
+        settings=assignment.settings if assignment else AssignmentSettings(""),
         exercises=[exercise for exercise in exercises if exercise.assignment_id in free],
         revision=assignment and revision_to_send(assignment.revision),
     )
 
 
-def _plan() -> Plan:
-    return Plan(
+def _settings() -> AssignmentSettings:
+    return AssignmentSettings(
         title=request.form.get("title", ""),
         is_draft="is_draft" in request.form,
         opens_at=local_time("opens_at"),
@@ -148,5 +150,5 @@ def _points() -> dict[str, float]:
 
 
 def _saved(course: str, assignment: AssignmentView) -> ResponseReturnValue:
-    flash("Saved as a draft, which students cannot see." if assignment.plan.is_draft else "Saved.")
+    flash("Saved as a draft, which students cannot see." if assignment.settings.is_draft else "Saved.")
     return redirect(url_for(".assignment_page", course=course, assignment_id=assignment.id), 303)

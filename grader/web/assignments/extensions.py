@@ -6,8 +6,8 @@ from flask.typing import ResponseReturnValue
 from grader.handlers import context
 from grader.services.access.course_access import get_course
 from grader.services.assignments.assignments import get_assignment
-from grader.services.assignments.extensions import Grant, get_extension, set_extension
-from grader.web.shared.errors import shown_again
+from grader.services.assignments.extensions import ExtensionGrant, get_extension, set_extension
+from grader.web.shared.errors import on_error
 from grader.web.shared.form_fields import local_time, revision_to_send, sent_revision, whole_number
 from grader.web.shared.visitor import user
 
@@ -27,13 +27,13 @@ def extension_page(course: str, assignment_id: int, enrolment_id: int) -> str:
         course=found,
         assignment=get_assignment(context(), user(), course, assignment_id),
         extension=extension,
-        grant=extension.grant or Grant(),
+        grant=extension.grant or ExtensionGrant(),
         revision=revision_to_send(extension.revision),
     )
 
 
 @blueprint.post("")
-@shown_again(extension_page)
+@on_error(extension_page)
 def save(course: str, assignment_id: int, enrolment_id: int) -> ResponseReturnValue:
     get_course(context(), user(), course, needs="grade")
     grant = None if "withdraw" in request.form else _grant()
@@ -44,5 +44,5 @@ def save(course: str, assignment_id: int, enrolment_id: int) -> ResponseReturnVa
     return redirect(page, 303)
 
 
-def _grant() -> Grant:
-    return Grant(local_time("due_at"), local_time("closes_at"), whole_number("extra_attempts") or 0)
+def _grant() -> ExtensionGrant:
+    return ExtensionGrant(local_time("due_at"), local_time("closes_at"), whole_number("extra_attempts") or 0)

@@ -11,13 +11,13 @@ from grader.engine.building.archive import MAX_ZIP_BYTES, write_zip
 from grader.engine.building.paths import slug_from
 from grader.engine.building.problems import BrokenExercise
 from grader.engine.sandbox.faults import SandboxFault
-from grader.handlers import Refusal, context
+from grader.handlers import HttpError, context
 from grader.services.access.course_access import get_course
 from grader.services.authoring import editing
-from grader.services.authoring.publishing import Imported, import_zip
+from grader.services.authoring.publishing import ImportedExercise, import_zip
 from grader.services.core.errors import Invalid
 from grader.web.authoring.editor_fields import make_room
-from grader.web.shared.errors import refusal_page, shown_again
+from grader.web.shared.errors import error_page, on_error
 from grader.web.shared.visitor import user
 
 blueprint = Blueprint("authoring", __name__, url_prefix="/courses/<course>/authoring")
@@ -26,16 +26,16 @@ blueprint.url_value_preprocessor(make_room)
 
 @blueprint.errorhandler(BrokenExercise)
 def refuse_files(broken: BrokenExercise) -> ResponseReturnValue:
-    return refusal_page(Refusal(422, str(broken)))
+    return error_page(HttpError(422, str(broken)))
 
 
 @blueprint.errorhandler(SandboxFault)
 def cannot_build(fault: SandboxFault) -> ResponseReturnValue:
-    return refusal_page(Refusal(503, f"This server cannot check exercises just now. {fault}"))
+    return error_page(HttpError(503, f"This server cannot check exercises just now. {fault}"))
 
 
 @blueprint.get("")
-def list_page(course: str, imported: list[Imported] | None = None) -> str:
+def list_page(course: str, imported: list[ImportedExercise] | None = None) -> str:
     where = context(), user(), course
     return render_template(
         "authoring/exercises.html",
@@ -54,7 +54,7 @@ def _list_again(course: str) -> str:
 
 
 @blueprint.post("")
-@shown_again(_list_again)
+@on_error(_list_again)
 def create(course: str) -> ResponseReturnValue:
     source, _, original = request.form.get("copy_of", "").partition("/")
     slug = slug_from(request.form.get("slug", "")) or original
@@ -63,7 +63,7 @@ def create(course: str) -> ResponseReturnValue:
 
 
 @blueprint.post("/_upload")  # No slug starts with _.
-@shown_again(_list_again)
+@on_error(_list_again)
 def upload(course: str) -> ResponseReturnValue:
     get_course(context(), user(), course, needs="author")
     if not (file := request.files.get("zip")):

@@ -11,15 +11,15 @@ from grader.engine.building.paths import MAX_FOLDER_BYTES
 from grader.engine.building.problems import BrokenExercise
 from grader.engine.sandbox.faults import SandboxFault
 from grader.handlers import context
-from grader.services.access.course_access import CourseView, get_course
+from grader.services.access.course_access import CourseAccess, get_course
 from grader.services.authoring import editing, publishing
-from grader.services.authoring.editing import DraftView
+from grader.services.authoring.editing import ExerciseDraftView
 from grader.services.core.errors import ServiceError
 from grader.web.authoring import editor_fields
 from grader.web.authoring.authoring import cannot_build, refuse_files
 from grader.web.authoring.trial import checks_quiz, sent_code, trial_page
 from grader.web.shared import markup
-from grader.web.shared.errors import shown_again
+from grader.web.shared.errors import on_error
 from grader.web.shared.visitor import sign_in_from_form, user
 
 blueprint = Blueprint("editor", __name__, url_prefix="/courses/<course>/authoring/<slug>")
@@ -52,7 +52,7 @@ def _refused_page(course: str, slug: str) -> str:
             draft = editing.get_draft(context(), user(), course, slug)
             view = get_course(context(), user(), course)
     overwrites = None
-    if draft and g.refusal.status == 409:
+    if draft and g.error.status == 409:
         overwrites = editor_fields.differences(draft.files, apply_form(draft.files, form, []))
     return _page(
         course,
@@ -68,7 +68,7 @@ def _refused_page(course: str, slug: str) -> str:
 
 
 @blueprint.post("")
-@shown_again(_refused_page)
+@on_error(_refused_page)
 def edit(course: str, slug: str) -> ResponseReturnValue:
     where, action = (context(), user(), course), request.form.get("action")
     view, draft = get_course(*where), editing.get_draft(*where, slug)
@@ -96,10 +96,10 @@ def preview(course: str, slug: str) -> str:
 
 
 @blueprint.post("/try")
-@shown_again(trial_page)
+@on_error(trial_page)
 def try_code(course: str, slug: str) -> str:
-    answer = None if checks_quiz() else sent_code
-    return trial_page(course, slug, publishing.try_draft(context(), user(), course, slug, answer))
+    make_source = None if checks_quiz() else sent_code
+    return trial_page(course, slug, publishing.try_draft(context(), user(), course, slug, make_source))
 
 
 def _practice() -> bool | None:
@@ -111,7 +111,7 @@ def _is_raw() -> bool:
     return action == "raw" or ("raw" in request.form and action != "fields")
 
 
-def _saved_page(course: CourseView, draft: DraftView, **found: object) -> str:
+def _saved_page(course: CourseAccess, draft: ExerciseDraftView, **found: object) -> str:
     form = read_form(draft.files, _is_raw()) if fits_in_a_form(draft.files) else None
     slug = draft.exercise.slug
     return _page(course.slug, slug, course, draft, form, revision=draft.revision, overwrites=None, **found)
@@ -120,8 +120,8 @@ def _saved_page(course: CourseView, draft: DraftView, **found: object) -> str:
 def _page(
     course_slug: str,
     slug: str,
-    course: CourseView | None,
-    draft: DraftView | None,
+    course: CourseAccess | None,
+    draft: ExerciseDraftView | None,
     form: Form | None,
     **more: object,
 ) -> str:

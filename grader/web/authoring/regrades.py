@@ -8,7 +8,7 @@ from grader.handlers import context
 from grader.services.access.course_access import get_course
 from grader.services.authoring import regrades
 from grader.services.authoring.regrade_status import get_status
-from grader.web.shared.errors import shown_again
+from grader.web.shared.errors import on_error
 from grader.web.shared.visitor import user
 
 blueprint = Blueprint("regrades", __name__, url_prefix="/courses/<course>/regrades/<slug>")
@@ -26,14 +26,14 @@ def regrade_page(course: str, slug: str, **_ids: int) -> str:
 
 
 @blueprint.post("")
-@shown_again(regrade_page)
+@on_error(regrade_page)
 def start(course: str, slug: str) -> ResponseReturnValue:
     regrades.start(context(), user(), course, slug, only_errors=request.form.get("only") == "errors")
     return _back(course, slug)
 
 
 @blueprint.post("/<int:regrade_id>/apply")
-@shown_again(regrade_page)
+@on_error(regrade_page)
 def apply(course: str, slug: str, regrade_id: int) -> ResponseReturnValue:
     counted = regrades.apply(context(), user(), course, slug, regrade_id)
     flash(f"The regrade is applied to {count(counted, 'submission')}.")
@@ -41,7 +41,7 @@ def apply(course: str, slug: str, regrade_id: int) -> ResponseReturnValue:
 
 
 @blueprint.post("/<int:regrade_id>/discard")
-@shown_again(regrade_page)
+@on_error(regrade_page)
 def discard(course: str, slug: str, regrade_id: int) -> ResponseReturnValue:
     regrades.discard(context(), user(), course, slug, regrade_id)
     flash("The preview is discarded, and no mark has changed.")

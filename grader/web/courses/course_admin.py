@@ -7,7 +7,7 @@ from grader.handlers import context
 from grader.services.access.course_access import get_course, get_course_page, list_courses
 from grader.services.core.errors import Invalid
 from grader.services.courses import course_admin
-from grader.web.shared.errors import shown_again
+from grader.web.shared.errors import on_error
 from grader.web.shared.visitor import user
 
 blueprint = Blueprint("course_admin", __name__)
@@ -23,7 +23,7 @@ def new_page() -> str:
 
 
 @blueprint.post("/courses/new")
-@shown_again(new_page)
+@on_error(new_page)
 def create() -> ResponseReturnValue:
     fields = {name: request.form.get(name, "") for name in ("title", "slug", "time_zone")}
     created = course_admin.create_course(context(), user(), **fields)
@@ -43,7 +43,7 @@ def settings_page(course: str) -> str:
 
 
 @blueprint.post("/courses/<course>/settings")
-@shown_again(settings_page)
+@on_error(settings_page)
 def save(course: str) -> ResponseReturnValue:
     fields = {name: request.form.get(name) for name in ("title", "time_zone", "page", "solutions")}
     course_admin.change_course(context(), user(), course, **fields)
@@ -59,7 +59,7 @@ def copy_page(course: str) -> str:
 
 
 @blueprint.post("/courses/<course>/copy")
-@shown_again(copy_page)
+@on_error(copy_page)
 def copy(course: str) -> ResponseReturnValue:
     get_course(context(), user(), course, needs="manage")
     try:
@@ -80,7 +80,7 @@ def delete_page(course: str) -> str:
 
 
 @blueprint.post("/courses/<course>/delete")
-@shown_again(delete_page)
+@on_error(delete_page)
 def delete(course: str) -> ResponseReturnValue:
     course_admin.delete_course(context(), user(), course, confirmation=request.form.get("confirmation", ""))
     flash("The course is deleted.")

@@ -15,7 +15,7 @@ from grader.services.gradebook.caveats import get_caveats
 from grader.services.gradebook.sheet import points_text
 from grader.services.gradebook.student_work import get_work
 from grader.services.gradebook.submission_records import list_submissions
-from grader.web.shared.errors import shown_again
+from grader.web.shared.errors import on_error
 from grader.web.shared.query_args import number_in_query
 from grader.web.shared.visitor import user
 
@@ -66,7 +66,7 @@ def work_page(course: str, enrolment_id: int, slug: str) -> str:
 
 
 @blueprint.post("/<int:enrolment_id>/<slug>")
-@shown_again(work_page)
+@on_error(work_page)
 def override(course: str, enrolment_id: int, slug: str) -> ResponseReturnValue:
     where = context(), user(), course, enrolment_id, slug
     reason = request.form.get("reason", "")
@@ -123,7 +123,7 @@ def download(course: str) -> Response:
     return response
 
 
-def _export(course: str) -> exports.Export:
+def _export(course: str) -> exports.GradebookExport:
     return exports.export(
         context(),
         user(),

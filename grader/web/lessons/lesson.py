@@ -46,9 +46,9 @@ def lesson_page(course: str, slug: str) -> ResponseReturnValue:
     return page, {"Cache-Control": "private, no-cache"}
 
 
-@blueprint.get("/terms")
-def own_terms(course: str, slug: str) -> str:
-    draw = get_template_attribute("assignments/_schedule.html", "own_terms")
+@blueprint.get("/deadlines")
+def own_deadlines(course: str, slug: str) -> str:
+    draw = get_template_attribute("assignments/_schedule.html", "own_deadlines")
     return str(draw(get_course(context(), user(), course), _with_following(course, slug)[0]))
 
 

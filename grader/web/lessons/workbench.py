@@ -13,13 +13,13 @@ from grader.services.core.errors import Forbidden, Invalid
 from grader.services.core.text import digest
 from grader.services.exercises import lessons
 from grader.services.submissions import submitting
-from grader.services.submissions.code_drafts import save_draft
+from grader.services.submissions.code_drafts import save_code_draft
 from grader.services.submissions.runs import start_run
 from grader.services.submissions.submissions import SubmissionView, own_history
 from grader.web.lessons.lesson import quiz_choices
 from grader.web.shared import fragments
 from grader.web.shared.charts import lab
-from grader.web.shared.errors import shown_again
+from grader.web.shared.errors import on_error
 from grader.web.shared.visitor import sign_in_from_form, user
 
 blueprint = Blueprint("workbench", __name__, url_prefix="/courses/<course>/exercises/<slug>")
@@ -51,23 +51,23 @@ def _unsent_page(course: str, slug: str) -> str:
 
 
 @blueprint.post("")
-@shown_again(_unsent_page)
+@on_error(_unsent_page)
 def submit(course: str, slug: str) -> ResponseReturnValue:
     began, source = datetime.now(UTC), _source(course, slug)
     try:
         submission = _submit_once(course, slug, source, began)
     except Forbidden:  # It has closed or no attempt is left, and an extension may yet be given.
-        save_draft(context(), user(), course, slug, source)
+        save_code_draft(context(), user(), course, slug, source)
         raise
     if submission.received_at < began:  # A repeat, which a draft saved since would otherwise outdate.
-        save_draft(context(), user(), course, slug, source)
+        save_code_draft(context(), user(), course, slug, source)
     if fragments.wanted():
         return fragments.render("submission_result", submission)
     return redirect(url_for("pages.submissions.result_page", submission_id=submission.id), 303)
 
 
 @blueprint.post("/run")
-@shown_again(_unsent_page)
+@on_error(_unsent_page)
 def run(course: str, slug: str) -> ResponseReturnValue:
     source, call = _keep_draft(course, slug), request.form.get("call")
     started = start_run(context(), user(), course, slug, source, call=call, wait=_first_wait())
@@ -77,7 +77,7 @@ def run(course: str, slug: str) -> ResponseReturnValue:
 
 
 @blueprint.post("/draft")
-@shown_again(_unsent_page)
+@on_error(_unsent_page)
 def save(course: str, slug: str) -> ResponseReturnValue:
     source = _keep_draft(course, slug)
     if fragments.wanted():  # The script has us read an uploaded file, however it was saved.
@@ -88,7 +88,7 @@ def save(course: str, slug: str) -> ResponseReturnValue:
 
 
 @blueprint.post("/hints")
-@shown_again(_unsent_page)
+@on_error(_unsent_page)
 def open_hint(course: str, slug: str) -> ResponseReturnValue:
     _keep_draft(course, slug)
     lessons.open_hint(context(), user(), course, slug, request.form.get("hint", 0, type=int))
@@ -98,7 +98,7 @@ def open_hint(course: str, slug: str) -> ResponseReturnValue:
 
 
 @blueprint.post("/solution")
-@shown_again(_unsent_page)
+@on_error(_unsent_page)
 def show_solution(course: str, slug: str) -> ResponseReturnValue:
     _keep_draft(course, slug)
     solution = lessons.get_solution(context(), user(), course, slug)
@@ -108,7 +108,7 @@ def show_solution(course: str, slug: str) -> ResponseReturnValue:
 
 
 @blueprint.post("/quiz")
-@shown_again(_unsent_page)
+@on_error(_unsent_page)
 def check_quiz(course: str, slug: str) -> ResponseReturnValue:
     _keep_draft(course, slug)
     lesson = lessons.get_lesson(context(), user(), course, slug)
@@ -132,7 +132,7 @@ def _first_wait() -> float:
 
 def _keep_draft(course: str, slug: str) -> bytes:
     source = _source(course, slug)
-    save_draft(context(), user(), course, slug, source)
+    save_code_draft(context(), user(), course, slug, source)
     return source
 
 

@@ -8,7 +8,7 @@ from grader.services.lti.lti_platforms import record_refusal
 from grader.services.lti.protocol import keys, launching, registering, verifying
 from grader.services.lti.protocol.messages import Launch
 from grader.services.lti.protocol.registering import Addresses
-from grader.services.lti.protocol.verifying import Refused
+from grader.services.lti.protocol.verifying import LaunchRefused
 from grader.web.shared import framing, lms_sign_ins
 
 blueprint = Blueprint("handshake", __name__, url_prefix="/lti")
@@ -22,8 +22,8 @@ def addresses() -> Addresses:
     )
 
 
-@blueprint.errorhandler(Refused)
-def refuse(refusal: Refused) -> ResponseReturnValue:
+@blueprint.errorhandler(LaunchRefused)
+def refuse(refusal: LaunchRefused) -> ResponseReturnValue:
     record_refusal(context(), str(refusal))
     return render_template("lti/refused.html", reason=str(refusal)), 400
 
@@ -49,7 +49,7 @@ def launch() -> ResponseReturnValue:
         framing.drop_cookie(f"login-{verified.nonce}")
         return _land(launching.complete(context(), verified.platform.id, verified.claims))
     if request.headers.get("Sec-Fetch-Dest") == "document":
-        raise Refused(
+        raise LaunchRefused(
             f"{verified.platform.name}: This browser did not begin the login, or keeps no cookies. "
             f"Check that the LMS's login URL is {addresses().login}, and that the browser allows cookies."
         )
@@ -65,7 +65,7 @@ def launch() -> ResponseReturnValue:
 @blueprint.post("/window")
 def window() -> ResponseReturnValue:
     if request.headers.get("Origin") != site_url():
-        raise Refused(
+        raise LaunchRefused(
             f"A new window was asked for by a page that is not at {site_url()}. Check GRADER_BASE_URL."
         )
     return _land(launching.complete_held(context(), request.form.get("token", "")))
@@ -84,12 +84,12 @@ def register(token: str) -> str:
     )
 
 
-def _land(landing: launching.Landing) -> ResponseReturnValue:
-    lms_sign_ins.begin(landing.arrival)
-    course = landing.arrival.course
-    if landing.picking:
-        return redirect(url_for("pages.lms.pick_page", course=course, token=landing.picking), 303)
-    return redirect(url_for("pages.lms.open_link", course=course, activity=landing.activity), 303)
+def _land(result: launching.LaunchResult) -> ResponseReturnValue:
+    lms_sign_ins.begin(result.sign_in)
+    course = result.sign_in.course
+    if result.picking:
+        return redirect(url_for("pages.lms.pick_page", course=course, token=result.picking), 303)
+    return redirect(url_for("pages.lms.open_link", course=course, activity=result.activity), 303)
 
 
 def _secret() -> str:

@@ -15,7 +15,7 @@ from grader.services.lti.lti_platforms import frame_origins, origin_of
 from grader.services.lti.protocol import deep_linking, syncing
 from grader.web.lti.handshake import addresses
 from grader.web.shared import lms_sign_ins
-from grader.web.shared.errors import shown_again
+from grader.web.shared.errors import on_error
 from grader.web.shared.visitor import user
 
 blueprint = Blueprint("lms", __name__, url_prefix="/courses/<course>/lms")
@@ -26,7 +26,7 @@ def open_link(course: str) -> ResponseReturnValue:
     found = get_course(context(), user(), course)
     if not (key := request.args.get("activity")):
         needs_filling = (
-            "manage" in found.rights and linked_courses.get_ties(context(), user(), course).is_empty
+            "manage" in found.rights and linked_courses.get_links(context(), user(), course).is_empty
         )
         return redirect(
             url_for(".lms_page" if needs_filling else "pages.courses.course_page", course=course), 303
@@ -68,7 +68,7 @@ def pick_page(course: str, token: str) -> str:
 
 
 @blueprint.post("/pick/<token>")
-@shown_again(pick_page)
+@on_error(pick_page)
 def pick(course: str, token: str) -> str:
     picked = [] if "cancel" in request.form else request.form.getlist("activity")
     if not picked and "cancel" not in request.form:
@@ -82,14 +82,14 @@ def pick(course: str, token: str) -> str:
 def lms_page(course: str, code: str | None = None, **_form_arguments: object) -> str:
     return render_template(
         "lti/course.html",
-        ties=linked_courses.get_ties(context(), user(), course),
+        links=linked_courses.get_links(context(), user(), course),
         course=get_course(context(), user(), course),
         code=code,
     )
 
 
 @blueprint.post("/<int:link_id>/sync")
-@shown_again(lms_page)
+@on_error(lms_page)
 def sync(course: str, link_id: int) -> ResponseReturnValue:
     done = syncing.sync(context(), user(), course, link_id)
     columns = (
@@ -104,7 +104,7 @@ def sync(course: str, link_id: int) -> ResponseReturnValue:
 
 
 @blueprint.post("/<int:link_id>/unlink")
-@shown_again(lms_page)
+@on_error(lms_page)
 def unlink(course: str, link_id: int) -> ResponseReturnValue:
     linked_courses.unlink(context(), user(), course, link_id)
     flash("The LMS course is no longer linked.")
@@ -112,13 +112,13 @@ def unlink(course: str, link_id: int) -> ResponseReturnValue:
 
 
 @blueprint.post("/codes")
-@shown_again(lms_page)
+@on_error(lms_page)
 def new_code(course: str) -> str:
     return lms_page(course, linked_courses.new_code(context(), user(), course, request.form.get("use", "")))
 
 
 @blueprint.post("/code")
-@shown_again(lms_page)
+@on_error(lms_page)
 def use_code(course: str) -> ResponseReturnValue:
     if arrived := linked_courses.use_code(context(), user(), course, request.form.get("code", "")):
         lms_sign_ins.begin(arrived)

@@ -9,7 +9,7 @@ from grader.services.lti import lti_platforms
 from grader.services.lti.lti_platforms import Registration
 from grader.services.lti.protocol import keys
 from grader.web.lti.handshake import addresses
-from grader.web.shared.errors import shown_again
+from grader.web.shared.errors import on_error
 from grader.web.shared.visitor import user
 
 blueprint = Blueprint("platforms", __name__, url_prefix="/admin/platforms")
@@ -30,7 +30,7 @@ def platforms_page(link: str | None = None) -> str:
 
 
 @blueprint.post("/link")
-@shown_again(platforms_page)
+@on_error(platforms_page)
 def new_link() -> str:
     name = request.form.get("name", "")
     token = lti_platforms.new_registration_token(context(), user(), name=name, origins=_words("origins"))
@@ -38,7 +38,7 @@ def new_link() -> str:
 
 
 @blueprint.post("/keys")
-@shown_again(platforms_page)
+@on_error(platforms_page)
 def rotate() -> ResponseReturnValue:
     keys.rotate(context(), user())
     return _done("A new key is published. It starts to sign in an hour.")
@@ -51,7 +51,7 @@ def new_page() -> str:
 
 
 @blueprint.post("/new")
-@shown_again(new_page)
+@on_error(new_page)
 def add() -> ResponseReturnValue:
     lti_platforms.add_platform(context(), user(), _registration())
     return _done("The platform is registered.")
@@ -64,14 +64,14 @@ def platform_page(platform_id: int) -> str:
 
 
 @blueprint.post("/<int:platform_id>")
-@shown_again(platform_page)
+@on_error(platform_page)
 def change(platform_id: int) -> ResponseReturnValue:
     lti_platforms.change_platform(context(), user(), platform_id, _registration())
     return _done("The platform is saved.")
 
 
 @blueprint.post("/<int:platform_id>/remove")
-@shown_again(platform_page)
+@on_error(platform_page)
 def remove(platform_id: int) -> ResponseReturnValue:
     confirmation = request.form.get("confirmation", "")
     lti_platforms.remove_platform(context(), user(), platform_id, confirmation=confirmation)

@@ -6,7 +6,7 @@ from flask.typing import ResponseReturnValue
 from grader.handlers import context
 from grader.services.access.course_access import get_course
 from grader.services.outbox import deliveries
-from grader.web.shared.errors import shown_again
+from grader.web.shared.errors import on_error
 from grader.web.shared.visitor import user
 
 blueprint = Blueprint("deliveries", __name__, url_prefix="/courses/<course>/deliveries")
@@ -25,7 +25,7 @@ def deliveries_page(course: str, **_ids: int) -> str:
 
 
 @blueprint.post("/<int:delivery_id>/retry")
-@shown_again(deliveries_page)
+@on_error(deliveries_page)
 def retry(course: str, delivery_id: int) -> ResponseReturnValue:
     deliveries.retry(context(), user(), course, delivery_id)
     return _done(course, "It is on its way again.")

@@ -6,7 +6,7 @@ from flask.typing import ResponseReturnValue
 from grader.handlers import context
 from grader.services.access.course_access import get_course
 from grader.services.outbox import webhooks
-from grader.web.shared.errors import shown_again
+from grader.web.shared.errors import on_error
 from grader.web.shared.visitor import user
 
 blueprint = Blueprint("webhooks", __name__, url_prefix="/courses/<course>/webhooks")
@@ -24,7 +24,7 @@ def webhooks_page(course: str, added: webhooks.NewWebhook | None = None, **_ids:
 
 
 @blueprint.post("")
-@shown_again(webhooks_page)
+@on_error(webhooks_page)
 def add(course: str) -> ResponseReturnValue:
     """No redirect, which would have to carry the secret in a cookie."""
     url, events = request.form.get("url", ""), request.form.getlist("events")
@@ -33,7 +33,7 @@ def add(course: str) -> ResponseReturnValue:
 
 
 @blueprint.post("/<int:webhook_id>/events")
-@shown_again(webhooks_page)
+@on_error(webhooks_page)
 def choose_events(course: str, webhook_id: int) -> ResponseReturnValue:
     webhooks.change_webhook(context(), user(), course, webhook_id, events=request.form.getlist("events"))
     return _done(course, "The events are saved.")
@@ -46,7 +46,7 @@ def turn(course: str, webhook_id: int, switch: str) -> ResponseReturnValue:
 
 
 @blueprint.post("/<int:webhook_id>/test")
-@shown_again(webhooks_page)
+@on_error(webhooks_page)
 def send_test(course: str, webhook_id: int) -> ResponseReturnValue:
     webhooks.send_test(context(), user(), course, webhook_id)
     flash("The test is on its way.")

@@ -9,7 +9,7 @@ from grader.services.accounts import invitations
 from grader.services.accounts.links import Link
 from grader.services.gradebook.spreadsheets import as_csv
 from grader.services.people import people
-from grader.web.shared.errors import shown_again
+from grader.web.shared.errors import on_error
 from grader.web.shared.formats import in_zone
 from grader.web.shared.visitor import user
 
@@ -34,14 +34,14 @@ def invitations_page(course: str, link: Link | None = None) -> str:
 
 
 @blueprint.post("")
-@shown_again(invitations_page)
+@on_error(invitations_page)
 def invite(course: str) -> str:
     role, note = request.form.get("role", ""), request.form.get("note", "")
     return invitations_page(course, invitations.invite(context(), user(), course, role=role, note=note))
 
 
 @blueprint.post("/unclaimed")
-@shown_again(invitations_page)
+@on_error(invitations_page)
 def invite_unclaimed(course: str) -> Response:
     made = invitations.invite_unclaimed(context(), user(), course, replace="replace" in request.form)
     zone = get_course(context(), user(), course).time_zone
@@ -63,7 +63,7 @@ def invite_unclaimed(course: str) -> Response:
 
 
 @blueprint.post("/withdraw")
-@shown_again(invitations_page)
+@on_error(invitations_page)
 def withdraw(course: str) -> ResponseReturnValue:
     invitations.revoke(context(), user(), course, request.form.get("invitation", 0, type=int))
     return _done("The invitation no longer works.", course)

@@ -10,7 +10,7 @@ from grader.handlers import context
 from grader.services.access.course_access import get_course
 from grader.services.core.errors import Invalid, NotFound
 from grader.services.people import merging
-from grader.web.shared.errors import shown_again
+from grader.web.shared.errors import on_error
 from grader.web.shared.visitor import user
 
 blueprint = Blueprint("matches", __name__, url_prefix="/courses/<course>/people/matches")
@@ -34,7 +34,7 @@ def matches_page(course: str) -> str:
 
 
 @blueprint.post("")
-@shown_again(matches_page)
+@on_error(matches_page)
 def settle(course: str) -> ResponseReturnValue:
     get_course(context(), user(), course, needs="people")
     ticked = [found for text in request.form.getlist("same") if (found := _TICKED.fullmatch(text))]
@@ -56,7 +56,7 @@ def settle(course: str) -> ResponseReturnValue:
 
 
 @blueprint.post("/part")
-@shown_again(matches_page)
+@on_error(matches_page)
 def part(course: str) -> ResponseReturnValue:
     merging.settle_match(context(), user(), course, request.form.get("person", 0, type=int), same=False)
     flash("The account and the roster\u2019s row are apart again. Remove the account if it is a stranger.")

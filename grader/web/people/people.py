@@ -12,7 +12,7 @@ from grader.services.accounts import invitations, personal_data, resets
 from grader.services.accounts.links import Link
 from grader.services.core.errors import Invalid
 from grader.services.people import merging, people
-from grader.web.shared.errors import shown_again
+from grader.web.shared.errors import on_error
 from grader.web.shared.visitor import user
 
 blueprint = Blueprint("people", __name__, url_prefix="/courses/<course>/people")
@@ -47,47 +47,47 @@ def person_page(course: str, person: int, link: Link | None = None) -> str:
 
 
 @blueprint.post("/<int:person>/role")
-@shown_again(person_page)
+@on_error(person_page)
 def set_role(course: str, person: int) -> ResponseReturnValue:
     changed = people.set_role(context(), user(), course, person, request.form.get("role", ""))
     return _done(f"The role is now {changed.role}.", course, person)
 
 
 @blueprint.post("/<int:person>/remove")
-@shown_again(person_page)
+@on_error(person_page)
 def remove(course: str, person: int) -> ResponseReturnValue:
     people.set_removed(context(), user(), course, person, True)
     return _done("Removed from the course. All their work is kept.", course, person)
 
 
 @blueprint.post("/<int:person>/restore")
-@shown_again(person_page)
+@on_error(person_page)
 def restore(course: str, person: int) -> ResponseReturnValue:
     people.set_removed(context(), user(), course, person, False)
     return _done("Back in the course.", course, person)
 
 
 @blueprint.post("/<int:person>/reset")
-@shown_again(person_page)
+@on_error(person_page)
 def issue_reset(course: str, person: int) -> str:
     return person_page(course, person, resets.issue_in_course(context(), user(), course, person))
 
 
 @blueprint.post("/<int:person>/invite")
-@shown_again(person_page)
+@on_error(person_page)
 def invite_to_claim(course: str, person: int) -> str:
     return person_page(course, person, invitations.invite_to_claim(context(), user(), course, person))
 
 
 @blueprint.post("/<int:person>/merge")
-@shown_again(person_page)
+@on_error(person_page)
 def merge(course: str, person: int) -> ResponseReturnValue:
     merging.merge(context(), user(), course, person, request.form.get("other", 0, type=int))
     return _done("The two are now one, with all their work.", course, person)
 
 
 @blueprint.post("/<int:person>/export")
-@shown_again(person_page)
+@on_error(person_page)
 def export(course: str, person: int) -> Response:
     data = personal_data.export(context(), user(), course, person)
     response = Response(json.dumps(asdict(data), indent=1), mimetype="application/json")
@@ -96,7 +96,7 @@ def export(course: str, person: int) -> Response:
 
 
 @blueprint.post("/<int:person>/erase")
-@shown_again(person_page)
+@on_error(person_page)
 def erase(course: str, person: int) -> ResponseReturnValue:
     get_course(context(), user(), course, needs="people")
     if "sure" not in request.form:

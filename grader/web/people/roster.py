@@ -12,8 +12,8 @@ from grader.handlers import context
 from grader.services.access.course_access import get_course
 from grader.services.core.errors import Invalid
 from grader.services.people.roster import importing, tables
-from grader.services.people.roster.columns import LABELS, Meaning
-from grader.web.shared.errors import shown_again
+from grader.services.people.roster.columns import LABELS, ColumnKind
+from grader.web.shared.errors import on_error
 from grader.web.shared.visitor import user
 
 blueprint = Blueprint("roster", __name__)
@@ -25,7 +25,7 @@ def upload_page(course: str) -> str:
     return render_template("people/roster_upload.html", course=found, limits=tables)
 
 
-def _preview(course: str, columns: dict[int, Meaning | None]) -> str:
+def _preview(course: str, columns: dict[int, ColumnKind | None]) -> str:
     found, file = get_course(context(), user(), course, needs="people"), _file()
     return render_template(
         "people/roster_preview.html",
@@ -44,13 +44,13 @@ def _furthest_page(course: str) -> str:
 
 
 @blueprint.post("/courses/<course>/people/import")
-@shown_again(_furthest_page)
+@on_error(_furthest_page)
 def preview_page(course: str) -> str:
     return _preview(course, _columns())
 
 
 @blueprint.post("/courses/<course>/people/import/apply")
-@shown_again(_furthest_page)
+@on_error(_furthest_page)
 def apply(course: str) -> ResponseReturnValue:
     done = importing.import_roster(
         context(),
@@ -77,9 +77,9 @@ def _file() -> bytes:
         return b""
 
 
-def _columns() -> dict[int, Meaning | None]:
+def _columns() -> dict[int, ColumnKind | None]:
     return {
-        int(number[1]): cast(Meaning, meaning) or None
+        int(number[1]): cast(ColumnKind, meaning) or None
         for name, meaning in request.form.items()
         if (number := re.fullmatch(r"column-([0-9]{1,4})", name))
     }

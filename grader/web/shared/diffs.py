@@ -13,13 +13,13 @@ MAX_COMPARED_LINES = 1000
 
 
 @dataclass(frozen=True)
-class Line:
+class DiffLine:
     change: Literal["kept", "removed", "added"]
     number: int  # in the newer code, unless it was removed
     code: Markup
 
 
-def compare(older: str, newer: str) -> list[Line] | None:
+def compare(older: str, newer: str) -> list[DiffLine] | None:
     """None if either is too long."""
     before, after = (_lines(source) for source in (older, newer))
     if max(len(before), len(after)) > MAX_COMPARED_LINES:
@@ -28,9 +28,9 @@ def compare(older: str, newer: str) -> list[Line] | None:
     lines = []
     for tag, start, end, new_start, new_end in SequenceMatcher(None, before, after).get_opcodes():
         if tag != "equal":
-            lines += [Line("removed", index + 1, shown_before[index]) for index in range(start, end)]
+            lines += [DiffLine("removed", index + 1, shown_before[index]) for index in range(start, end)]
         lines += [
-            Line("kept" if tag == "equal" else "added", index + 1, shown_after[index])
+            DiffLine("kept" if tag == "equal" else "added", index + 1, shown_after[index])
             for index in range(new_start, new_end)
         ]
     return lines

@@ -8,7 +8,7 @@ from flask import current_app, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException
 
-from grader.handlers import Refusal
+from grader.handlers import HttpError
 from grader.services.core.errors import ServiceError
 from grader.web.shared import fragments
 
@@ -26,7 +26,7 @@ _TITLES = {
 _FORM_PAGES: dict[object, Callable[..., str]] = {}
 
 
-def shown_again(page: Callable[..., str]) -> Callable[[_View], _View]:
+def on_error(page: Callable[..., str]) -> Callable[[_View], _View]:
     """Name the page that answers when this view, or any check before it, refuses a form."""
 
     def register(view: _View) -> _View:
@@ -36,24 +36,24 @@ def shown_again(page: Callable[..., str]) -> Callable[[_View], _View]:
     return register
 
 
-def refusal_page(refusal: Refusal) -> ResponseReturnValue:
+def error_page(error: HttpError) -> ResponseReturnValue:
     if fragments.wanted():
         return (
-            refusal.message,
-            refusal.status,
-            refusal.headers | {"Content-Type": "text/plain; charset=utf-8"},
+            error.message,
+            error.status,
+            error.headers | {"Content-Type": "text/plain; charset=utf-8"},
         )
-    g.refusal = refusal
+    g.error = error
     if page := _FORM_PAGES.get(current_app.view_functions.get(request.endpoint or "")):
         # The page may be out of reach too, or the form too large to have been read.
         with suppress(ServiceError, HTTPException):
-            return page(**request.view_args or {}), refusal.status, refusal.headers
-        if "user" in g and not g.user and refusal.status in (400, 401):
+            return page(**request.view_args or {}), error.status, error.headers
+        if "user" in g and not g.user and error.status in (400, 401):
             # The browser still holds the form. Sent again with its old token, it is shown and not saved.
-            return render_template("shared/signed_out.html"), refusal.status, refusal.headers
-    if refusal.status == 401:
+            return render_template("shared/signed_out.html"), error.status, error.headers
+    if error.status == 401:
         # A button's address may have no page to come back to.
         back = None if request.method == "POST" else request.full_path.rstrip("?")
         return redirect(url_for("pages.accounts.sign_in_page", next=back), 303)
-    title = _TITLES.get(refusal.status, _TITLES[400])
-    return render_template("shared/error.html", title=title), refusal.status, refusal.headers
+    title = _TITLES.get(error.status, _TITLES[400])
+    return render_template("shared/error.html", title=title), error.status, error.headers

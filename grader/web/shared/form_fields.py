@@ -43,4 +43,4 @@ def sent_revision() -> str:
 
 def revision_to_send(current: str) -> str:
     """A refused form keeps its own, until its sender has been told of the change made meanwhile."""
-    return sent_revision() if request.form and g.refusal.status != 409 else current
+    return sent_revision() if request.form and g.error.status != 409 else current

@@ -11,7 +11,7 @@ from itsdangerous import BadData, TimestampSigner
 
 from grader.handlers import context
 from grader.services.accounts import accounts
-from grader.services.lti.linked_courses import Arrival, course_of_work
+from grader.services.lti.linked_courses import LmsSignIn, course_of_work
 from grader.web.shared import framing
 
 MAX_COURSES = 12  # Servers refuse a request with too many cookies.
@@ -21,7 +21,7 @@ _OF_ANY_COURSE = ("pages.courses.index", "pages.accounts.sign_out", "pages.api_d
 
 
 @dataclass(frozen=True)
-class Launch:
+class LmsCookie:
     person: str
     course: str
     token: str
@@ -32,12 +32,12 @@ class Launch:
         return f"{_COOKIE}{self.person}-{self.course}"
 
 
-def held() -> list[Launch]:
+def held() -> list[LmsCookie]:
     """Oldest first."""
-    return [Launch(*name.partition("-")[::2], token) for name, token in framing.cookies(_COOKIE).items()]
+    return [LmsCookie(*name.partition("-")[::2], token) for name, token in framing.cookies(_COOKIE).items()]
 
 
-def for_request(has_other_sign_in: bool) -> Launch | None:
+def for_request(has_other_sign_in: bool) -> LmsCookie | None:
     """In a course that was launched, the launch comes before an ordinary sign-in."""
     launches, names = held(), request.view_args or {}
     if not launches:
@@ -51,11 +51,11 @@ def for_request(has_other_sign_in: bool) -> Launch | None:
     return next((each for each in launches if each.course == course), None)
 
 
-def begin(arrival: Arrival) -> None:
+def begin(sign_in: LmsSignIn) -> None:
     launches = held()
-    own = [each for each in launches if each.person == arrival.person]
-    same = next((each for each in own if each.course == arrival.course), None)
-    if same and accounts.actor_for_session(context(), same.token) != arrival.actor:
+    own = [each for each in launches if each.person == sign_in.person]
+    same = next((each for each in own if each.course == sign_in.course), None)
+    if same and accounts.actor_for_session(context(), same.token) != sign_in.actor:
         own.remove(same)
     kept = own if same in own else own[1 - MAX_COURSES :]
     for each in launches:
@@ -63,16 +63,16 @@ def begin(arrival: Arrival) -> None:
             end(each)
     if same in kept:  # Another frame may be using it.
         return
-    launch = Launch(arrival.person, arrival.course, accounts.start_session(context(), arrival.actor))
+    launch = LmsCookie(sign_in.person, sign_in.course, accounts.start_session(context(), sign_in.actor))
     framing.set_cookie(launch.cookie, launch.token)
 
 
-def end(launch: Launch) -> None:
+def end(launch: LmsCookie) -> None:
     accounts.end_session(context(), launch.token)
     framing.drop_cookie(launch.cookie)
 
 
-def form_token(launch: Launch) -> str:
+def form_token(launch: LmsCookie) -> str:
     """It names the person, not the sign-in, so a page outlives a later launch of theirs."""
     return _FORM_TOKEN + _signer().sign(launch.person).decode()
 

@@ -148,10 +148,10 @@ function announce(result) {
 
 // The mark and the attempts left. One request at a time, so that an old count cannot land on a newer.
 function refreshTerms() {
-  if (!byId("terms")) return;
+  if (!byId("deadlines")) return;
   lastTerms = lastTerms.then(async () => {
-    const answer = await ask(byId("terms").dataset.address);
-    if (answer.ok) byId("terms").outerHTML = answer.text;
+    const answer = await ask(byId("deadlines").dataset.address);
+    if (answer.ok) byId("deadlines").outerHTML = answer.text;
   });
 }
 

@@ -19,7 +19,7 @@ from grader.services.submissions.submissions import (
     own_history,
 )
 from grader.web.shared import diffs, fragments
-from grader.web.shared.errors import shown_again
+from grader.web.shared.errors import on_error
 from grader.web.shared.visitor import user
 
 blueprint = Blueprint("submissions", __name__)
@@ -56,7 +56,7 @@ def _result(submission: SubmissionView, full: bool, result_id: int | None = None
 
 
 @blueprint.post("/submissions/<submission_id>/comment")
-@shown_again(_full_result)
+@on_error(_full_result)
 def save_comment(submission_id: str) -> ResponseReturnValue:
     course = get_submission(context(), user(), submission_id).course
     text = request.form.get("comment", "")

@@ -11,7 +11,7 @@ from grader.services.access.course_access import get_course
 from grader.services.access.rights import ALLOWS
 from grader.services.accounts import tokens
 from grader.services.exercises.exercises import list_exercises
-from grader.web.shared.errors import shown_again
+from grader.web.shared.errors import on_error
 from grader.web.shared.visitor import user
 
 blueprint = Blueprint("tokens", __name__)
@@ -30,7 +30,7 @@ def course_page(course: str, made: str | None = None, **_ids: int) -> str:
 
 
 @blueprint.post("/courses/<course>/tokens")
-@shown_again(course_page)
+@on_error(course_page)
 def create_for_course(course: str) -> ResponseReturnValue:
     rights = request.form.getlist("rights")
     made = tokens.create_course_token(
@@ -40,7 +40,7 @@ def create_for_course(course: str) -> ResponseReturnValue:
 
 
 @blueprint.post("/courses/<course>/tokens/<int:token_id>/revoke")
-@shown_again(course_page)
+@on_error(course_page)
 def revoke_for_course(course: str, token_id: int) -> ResponseReturnValue:
     tokens.revoke_course_token(context(), user(), course, token_id)
     return _revoked(url_for(".course_page", course=course))
@@ -59,7 +59,7 @@ def personal_page(course: str, made: str | None = None, **_ids: int) -> str:
 
 
 @blueprint.post("/courses/<course>/own-editor")
-@shown_again(personal_page)
+@on_error(personal_page)
 def create_personal(course: str) -> ResponseReturnValue:
     made = tokens.create_personal_token(
         context(), user(), course, name=_name(), days=_days(), sign_in=_sign_in()
@@ -68,7 +68,7 @@ def create_personal(course: str) -> ResponseReturnValue:
 
 
 @blueprint.post("/courses/<course>/own-editor/<int:token_id>/revoke")
-@shown_again(personal_page)
+@on_error(personal_page)
 def revoke_personal(course: str, token_id: int) -> ResponseReturnValue:
     tokens.revoke_personal_token(context(), user(), course, token_id)
     return _revoked(url_for(".personal_page", course=course))
@@ -80,13 +80,13 @@ def admin_page(made: str | None = None, **_ids: int) -> str:
 
 
 @blueprint.post("/admin/tokens")
-@shown_again(admin_page)
+@on_error(admin_page)
 def create_for_site() -> ResponseReturnValue:
     return admin_page(tokens.create_admin_token(context(), _name(), maker=user(), days=_days())), 201
 
 
 @blueprint.post("/admin/tokens/<int:token_id>/revoke")
-@shown_again(admin_page)
+@on_error(admin_page)
 def revoke_any(token_id: int) -> ResponseReturnValue:
     tokens.revoke_any_token(context(), user(), token_id)
     return _revoked(url_for(".admin_page"))

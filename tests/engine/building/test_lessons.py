@@ -5,7 +5,7 @@ from grader.engine.building.build import build
 from grader.engine.building.problems import BrokenExercise
 from grader.engine.grading.grade import grade
 from grader.engine.model import formula
-from grader.engine.model.exercise import Exercise
+from grader.engine.model.exercise import BuiltExercise
 from tests.fixtures.exercises import case, exercise_files
 
 SOLUTION = "def solve(xs=()):\n    return list(xs) or [2.0]  # Step 1\n"
@@ -28,7 +28,7 @@ def with_lesson(lesson, solution=SOLUTION):
 def test_a_whole_lesson_is_built_and_stored(sandbox):
     top = 'hints = ["Start.", "Go on."]\nsteps = ["Return it."]\n[glossary]\nline = "Straight."\n'
     exercise = build(sandbox, with_lesson(top + QUIZ + PLOT + LAB))
-    assert Exercise.from_bytes(exercise.to_bytes()) == exercise
+    assert BuiltExercise.from_bytes(exercise.to_bytes()) == exercise
     lesson = exercise.lesson
     assert (lesson.hints, lesson.quiz[0].answer, lesson.solution.code) == (("Start.", "Go on."), 1, SOLUTION)
     assert lesson.plot.expected[0][-1] == 1

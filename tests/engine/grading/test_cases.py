@@ -1,7 +1,7 @@
 import pytest
 
 from grader.engine.grading.grade import grade
-from grader.engine.model.exercise import Exercise
+from grader.engine.model.exercise import BuiltExercise
 from grader.engine.model.report import percent, student_view
 from tests.fixtures.exercises import case, doubling, verdicts
 
@@ -180,7 +180,7 @@ def test_a_large_array_is_compared_whole_but_not_copied_into_the_report(judge):
 
 
 def test_a_stored_exercise_grades_as_the_built_one_does(sandbox, sigmoid_relu):
-    stored = Exercise.from_bytes(sigmoid_relu.to_bytes())
+    stored = BuiltExercise.from_bytes(sigmoid_relu.to_bytes())
     assert stored == sigmoid_relu
     source = b"from math import exp\ndef solve(xs): return [(1 / (1 + exp(-x)), max(x, 0)) for x in xs]"
     assert grade(sandbox, stored, source).mistake == "overflows-below"

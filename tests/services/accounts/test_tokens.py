@@ -164,7 +164,9 @@ def test_a_new_password_or_erasure_ends_personal_tokens(context, classroom):
 def test_a_vouched_for_sign_in_makes_nothing_that_outranks_or_outlasts_it(context, classroom, admin):
     with context.writing() as session:
         session.add(Enrolment(course_id=classroom.id, user_id=admin.user_id, role="instructor"))
-        vouched = accounts.vouched_for(session.get_one(User, admin.user_id), classroom.id, "assistant")
+        vouched = accounts.course_scoped_actor(
+            session.get_one(User, admin.user_id), classroom.id, "assistant"
+        )
     sign_in, anothers = (
         accounts.start_session(context, vouched),
         accounts.start_session(context, classroom.student),

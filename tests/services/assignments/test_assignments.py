@@ -7,7 +7,7 @@ from sqlalchemy import event, select, update
 from grader.services.access.rights import Actor, Scope
 from grader.services.assignments import extensions
 from grader.services.assignments.arrangement import arrange, get_arrangement
-from grader.services.assignments.assignment_settings import Plan
+from grader.services.assignments.assignment_settings import AssignmentSettings
 from grader.services.assignments.assignments import (
     count_practisers,
     create_assignment,
@@ -15,7 +15,12 @@ from grader.services.assignments.assignments import (
     get_assignment,
     update_assignment,
 )
-from grader.services.assignments.extensions import Grant, get_extension, list_extensions, set_extension
+from grader.services.assignments.extensions import (
+    ExtensionGrant,
+    get_extension,
+    list_extensions,
+    set_extension,
+)
 from grader.services.core.errors import Conflict, Forbidden, Invalid, NotFound
 from grader.services.exercises import exercises, lessons
 from grader.services.submissions import code_drafts, runs, submissions, submitting
@@ -34,19 +39,21 @@ def staff(classroom):
     return classroom.context, classroom.instructor, classroom.slug
 
 
-def assign(classroom, points=None, **terms):
-    plan = Plan(**{"title": "Week 1", "is_draft": False} | terms)
+def assign(classroom, points=None, **deadlines):
+    plan = AssignmentSettings(**{"title": "Week 1", "is_draft": False} | deadlines)
     return create_assignment(*staff(classroom), plan, {"double": 20} if points is None else points)
 
 
-def change(classroom, assignment, revision=None, **terms):
-    plan = replace(assignment.plan, **terms)
+def change(classroom, assignment, revision=None, **deadlines):
+    plan = replace(assignment.settings, **deadlines)
     return update_assignment(*staff(classroom), assignment.id, plan, {"double": 20}, revision=revision)
 
 
 def extend(classroom, assignment, student=None, **grant):
     enrolment_id = classroom.enrolment_id(student or classroom.student)
-    return set_extension(*staff(classroom), assignment.id, enrolment_id, Grant(**grant) if grant else None)
+    return set_extension(
+        *staff(classroom), assignment.id, enrolment_id, ExtensionGrant(**grant) if grant else None
+    )
 
 
 def listed(classroom, actor=None):
@@ -70,7 +77,7 @@ def lms(classroom):
 def test_what_cannot_be_meant_is_refused_with_its_field(new_classroom):
     classroom = new_classroom("berlin", time_zone="Europe/Berlin")
     assign(classroom, {}, title="Taken")
-    for terms, field, words in [
+    for deadlines, field, words in [
         ({"title": "a\0b"}, "title", "one line"),
         ({"title": " taken"}, "title", "already has"),
         ({"due_at": datetime(2030, 3, 31, 2, 30)}, "due_at", "does not exist"),
@@ -88,7 +95,7 @@ def test_what_cannot_be_meant_is_refused_with_its_field(new_classroom):
         ({"points": {"\0\ud800": 1}}, "exercises", "no exercise"),
     ]:
         with pytest.raises(Invalid, match=words) as refusal:
-            assign(classroom, **terms)
+            assign(classroom, **deadlines)
         assert refusal.value.field == field
     # With its offset, a time in the hour that comes twice is clear, and survives a form that shows it.
     assignment = assign(classroom, opens_at=datetime(2030, 10, 27, 1, 30, tzinfo=UTC))
@@ -139,7 +146,7 @@ def test_nothing_unopened_reaches_a_student(context, classroom, availability):
         lambda: lessons.get_lesson(*where),
         lambda: lessons.open_hint(*where, 1),
         lambda: lessons.get_solution(*where),
-        lambda: code_drafts.save_draft(*where, b""),
+        lambda: code_drafts.save_code_draft(*where, b""),
         lambda: code_drafts.latest_work(*where),
         lambda: submissions.own_history(*where),
         lambda: runs.start_run(*where, b""),
@@ -272,7 +279,9 @@ def test_of_changes_made_from_the_same_revision_one_stands(classroom):
 
     where = *staff(classroom), assignment.id, classroom.enrolment_id(classroom.student)
     revision = get_extension(*where).revision
-    outcomes = at_once(lambda n: set_extension(*where, Grant(extra_attempts=n + 1), revision=revision), 4)
+    outcomes = at_once(
+        lambda n: set_extension(*where, ExtensionGrant(extra_attempts=n + 1), revision=revision), 4
+    )
     assert [outcome for outcome in outcomes if not isinstance(outcome, Conflict)] == [get_extension(*where)]
 
 
@@ -290,7 +299,10 @@ def test_extensions_are_checked_found_and_paged(classroom, monkeypatch):
     for student in classroom.student, classroom.enrol(name="Élève 2"):
         extend(classroom, assignment, student, due_at=NOON + DAY)
     moved = change(classroom, assignment, due_at=NOON + 2 * DAY, max_attempts=1)
-    assert extend(classroom, moved, due_at=NOON + DAY, extra_attempts=1).terms.due_at == moved.plan.due_at
+    assert (
+        extend(classroom, moved, due_at=NOON + DAY, extra_attempts=1).deadlines.due_at
+        == moved.settings.due_at
+    )
 
     monkeypatch.setattr(extensions, "PAGE_SIZE", 1)
     where = *staff(classroom), assignment.id
@@ -304,7 +316,7 @@ def test_extensions_are_checked_found_and_paged(classroom, monkeypatch):
 
 def test_rights_and_ids_stay_within_the_course(context, classroom, new_classroom):
     other, assignment = new_classroom("other"), assign(classroom, max_attempts=1)
-    student, grant = classroom.enrolment_id(classroom.student), Grant(extra_attempts=1)
+    student, grant = classroom.enrolment_id(classroom.student), ExtensionGrant(extra_attempts=1)
     for assignment_id, enrolment_id in [
         (assign(other).id, student),
         (10**30, student),
@@ -319,14 +331,14 @@ def test_rights_and_ids_stay_within_the_course(context, classroom, new_classroom
     for ask in (
         lambda: get_assignment(*as_student, assignment.id),
         lambda: set_extension(*as_student, assignment.id, student, grant),
-        lambda: create_assignment(*as_assistant, Plan("New"), {}),
-        lambda: update_assignment(*as_assistant, assignment.id, Plan("New"), {}),
+        lambda: create_assignment(*as_assistant, AssignmentSettings("New"), {}),
+        lambda: update_assignment(*as_assistant, assignment.id, AssignmentSettings("New"), {}),
         lambda: delete_assignment(*as_assistant, assignment.id),
         lambda: arrange(*as_assistant, practice=[]),
     ):
         with pytest.raises(Forbidden):
             ask()
-    assert set_extension(*as_assistant, assignment.id, student, grant).terms.max_attempts == 2
+    assert set_extension(*as_assistant, assignment.id, student, grant).deadlines.max_attempts == 2
 
 
 def test_the_listing_goes_by_assignment_and_then_by_the_order_set(classroom):

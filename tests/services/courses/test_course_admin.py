@@ -31,9 +31,9 @@ def utc(*parts):
     return datetime(*parts, tzinfo=UTC)
 
 
-def assign(classroom, **terms):
+def assign(classroom, **deadlines):
     with classroom.context.writing() as session:
-        session.add(assignment := Assignment(course_id=classroom.id, title="Week 1", **terms))
+        session.add(assignment := Assignment(course_id=classroom.id, title="Week 1", **deadlines))
         session.flush()
         exercise = session.get_one(Exercise, classroom.exercise_id)
         exercise.assignment_id, exercise.points, exercise.position = assignment.id, 7, 3
@@ -194,7 +194,7 @@ def test_deleting_does_not_deadlock_with_a_new_students_first_attempt(context, c
 
     with ThreadPoolExecutor(1) as pool:
         with context.writing() as session:  # as a submission for an unknown id does, under a cap
-            student = enrolments.for_work(session, classroom.id, "s-1")
+            student = enrolments.find_or_enrol(session, classroom.id, "s-1")
             deleting = pool.submit(delete_course, context, admin, "algebra", confirmation="algebra")
             wait_until(is_waiting)
             marks.lock(session, classroom.exercise_id, student)

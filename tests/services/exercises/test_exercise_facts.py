@@ -1,5 +1,5 @@
 from grader.engine.building.build import build
-from grader.engine.model.exercise import Forbidden
+from grader.engine.model.exercise import CodeRules
 from grader.services.exercises.exercise_facts import examples, rules
 from tests.fixtures.exercises import case, exercise_files
 
@@ -13,7 +13,7 @@ def test_the_rules_in_plain_words(sigmoid_relu):
 
 
 def test_what_is_forbidden_is_said_beforehand(sigmoid_relu):
-    forbid = Forbidden(loops=True, imports=("math",), names=("numpy.tanh", ".dot", "@"))
+    forbid = CodeRules(loops=True, imports=("math",), names=("numpy.tanh", ".dot", "@"))
     strict = sigmoid_relu.model_copy(update={"forbid": forbid, "packages": ("scipy", "pandas")})
     assert set(rules(strict)) - set(rules(sigmoid_relu)) == {
         "You may also import scipy and pandas.",

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sqlalchemy import update
 
-from grader.services.assignments.assignment_settings import Plan
+from grader.services.assignments.assignment_settings import AssignmentSettings
 from grader.services.assignments.assignments import create_assignment
 from grader.services.core.errors import Invalid
 from grader.services.gradebook import exports, overrides
@@ -64,7 +64,7 @@ def test_csv_keeps_each_mark_with_its_student_and_tells_none_from_zero(context, 
 
 def test_a_draft_is_in_no_total_and_is_exported_only_on_request(marked):
     staff = marked.context, marked.instructor, marked.slug
-    draft = create_assignment(*staff, Plan("Week 2", counts_practice=True), {"spare": 30})
+    draft = create_assignment(*staff, AssignmentSettings("Week 2", counts_practice=True), {"spare": 30})
     heading, row = table(export(marked))
     assert heading[5:] == ["Double (out of 10)", "Again (out of 5)", "Total of assignments (out of 15)"]
     assert row[5:] == ["8", "", "8"]

@@ -8,7 +8,7 @@ from grader.services.courses import audit_log
 from grader.services.exercises import lessons
 from grader.services.gradebook import comments, gradebook, overrides
 from grader.services.gradebook.exports import export
-from grader.services.gradebook.sheet import Cell, points_text
+from grader.services.gradebook.sheet import MarkCell, points_text
 from grader.services.gradebook.student_work import get_work, own_mark
 from grader.services.gradebook.submission_records import get_record, get_report, list_submissions
 from grader.store.models import Course, Enrolment, Submission
@@ -32,7 +32,7 @@ def test_marks_are_grouped_and_totalled_without_practice(marked):
         ("Week 1", 15),
         ("In no assignment", 10),
     ]
-    assert student.groups[0].cells == (Cell(8, 8, False, late_days=2, attempts=3), Cell())
+    assert student.groups[0].cells == (MarkCell(8, 8, False, late_days=2, attempts=3), MarkCell())
     assert ([part.total for part in student.groups], student.total, student.out_of) == ([8, 10], 8, 15)
     assert ([part.total for part in absent.groups], absent.total) == ([None, None], None)
     assert gradebook.get_student_marks(*staff(marked), marked.student_id) == student
@@ -78,7 +78,7 @@ def test_an_override_stands_until_removed_and_is_logged(marked):
     assert (mark.cell.points, mark.cell.earned, mark.counted.id) == (0, 8, marked.sent[1])
     for _ in range(2):
         overrides.remove_override(*where, reason="Cleared")
-    assert get_work(*where).mark.cell == Cell(8, 8, False, 2, 3)
+    assert get_work(*where).mark.cell == MarkCell(8, 8, False, 2, 3)
     log = audit_log.list_entries(*staff(marked), enrolment_id=marked.student_id, exercise="double")
     assert [(entry.who, entry.action, entry.reason) for entry in log.entries] == [
         (marked.assistant.name, "removed the override of 0 of 10, leaving 8 of 10", "Cleared"),

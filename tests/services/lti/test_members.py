@@ -10,7 +10,7 @@ from grader.services.accounts import accounts, invitations, launch_links, tokens
 from grader.services.core.errors import NotFound
 from grader.services.gradebook import formats, sheet
 from grader.services.lti import linked_courses, lti_members, lti_platforms
-from grader.services.lti.lti_members import Person
+from grader.services.lti.lti_members import LmsMember
 from grader.services.people import external_ids, merging, people
 from grader.services.people.roster import importing
 from grader.store.models import SignIn, User
@@ -22,11 +22,11 @@ from tests.fixtures.people import as_instructor, on_roster
 
 def seat(context, link_id, person):
     with context.writing() as session:
-        return lti_members.seat(session, session.get_one(LinkedCourse, link_id), person)
+        return lti_members.sync_member(session, session.get_one(LinkedCourse, link_id), person)
 
 
 def test_two_lmss_that_number_their_users_alike_share_nobody(lms, classroom):
-    context, seventeen = lms.context, Person("17", "student")
+    context, seventeen = lms.context, LmsMember("17", "student")
     first = seat(context, lms.tie(classroom), seventeen)
     lti_platforms.remove_platform(context, ADMIN, lms.id, confirmation="Campus LMS")
     for issuer, is_same in ("https://next-year.example.edu", False), (lms.issuer, True):
@@ -39,12 +39,12 @@ def test_two_users_with_one_student_id_stay_two_people(lms, classroom):
     with lms.context.writing() as session:
         session.scalars(select(Platform)).one().trusts_sis_ids = True
     link_id = lms.tie(classroom)
-    seated = [seat(lms.context, link_id, Person(sub, "student", sis_id="n/a")).id for sub in "abab"]
+    seated = [seat(lms.context, link_id, LmsMember(sub, "student", sis_id="n/a")).id for sub in "abab"]
     assert seated[0] == seated[2] != seated[1] == seated[3]
 
 
 def test_a_token_is_not_revived_when_the_lms_gives_a_role_back(lms, classroom):
-    context, link_id, teacher = lms.context, lms.tie(classroom), Person("teacher-1", "instructor")
+    context, link_id, teacher = lms.context, lms.tie(classroom), LmsMember("teacher-1", "instructor")
     maker = Actor("Teacher One", False, seat(context, link_id, teacher).user_id)
     token = tokens.create_course_token(context, maker, "algebra", name="Sync", rights=["manage"])
     for person in replace(teacher, role="student"), teacher:
@@ -57,7 +57,7 @@ def test_what_a_token_gave_out_ends_with_the_sign_in_that_made_it(lms, classroom
     context, link_id = lms.context, lms.tie(classroom)
     with context.writing() as session:
         link = session.get_one(LinkedCourse, link_id)
-        teacher = linked_courses.arrival(session, link, Person("teacher-1", "instructor")).actor
+        teacher = linked_courses.sign_in_member(session, link, LmsMember("teacher-1", "instructor")).actor
     sign_in = accounts.start_session(context, teacher)
     token = tokens.create_course_token(
         context, teacher, "algebra", name="Portal", rights=["submit", "people"], sign_in=sign_in
@@ -66,7 +66,7 @@ def test_what_a_token_gave_out_ends_with_the_sign_in_that_made_it(lms, classroom
     invitation = invitations.invite(*program, role="student")
     opening = launch_links.create_link(*program, exercise="double", student="s-1")
     _, students = launch_links.use_link(context, opening.token)
-    assert invitations.read_offer(context, invitation.token).role == "student"
+    assert invitations.read_invitation(context, invitation.token).role == "student"
     if how == "signing out":
         accounts.end_session(context, sign_in)
     elif how == "time":
@@ -79,12 +79,12 @@ def test_what_a_token_gave_out_ends_with_the_sign_in_that_made_it(lms, classroom
             accounts.forget_password(session, session.get_one(User, teacher.user_id))
     assert accounts.actor_for_session(context, students) is None
     with pytest.raises(NotFound):
-        invitations.read_offer(context, invitation.token)
+        invitations.read_invitation(context, invitation.token)
 
 
 @pytest.mark.parametrize("how", ["roster", "merge"])
 def test_a_made_up_id_is_not_exported_and_gives_way_to_a_real_one(lms, classroom, how):
-    staff, person = as_instructor(classroom), Person("17", "student", "Student Nine", "s9@example.edu")
+    staff, person = as_instructor(classroom), LmsMember("17", "student", "Student Nine", "s9@example.edu")
     seated = seat(lms.context, lms.tie(classroom), person)
 
     def exported_ids():
@@ -109,16 +109,16 @@ def test_a_made_up_id_is_not_exported_and_gives_way_to_a_real_one(lms, classroom
 @pytest.mark.parametrize("is_last", [False, True])
 @pytest.mark.parametrize("how", ["leaves", "is demoted"])
 def test_a_teacher_loses_their_sign_in_but_the_course_keeps_an_instructor(lms, classroom, how, is_last):
-    context, link_id, teacher = lms.context, lms.tie(classroom), Person("teacher-1", "instructor")
+    context, link_id, teacher = lms.context, lms.tie(classroom), LmsMember("teacher-1", "instructor")
     seated = seat(context, link_id, teacher)
     with context.writing() as session:
-        actor = linked_courses.arrival(session, session.get_one(LinkedCourse, link_id), teacher).actor
+        actor = linked_courses.sign_in_member(session, session.get_one(LinkedCourse, link_id), teacher).actor
     sign_in = accounts.start_session(context, actor)
     if is_last:
         people.set_removed(context, ADMIN, "algebra", classroom.enrolment_id(classroom.instructor), True)
     if how == "leaves":
         with context.writing() as session:
-            lti_members.unseat(session, session.get_one(LinkedCourse, link_id), {teacher.sub})
+            lti_members.remove_members(session, session.get_one(LinkedCourse, link_id), {teacher.sub})
     else:
         seat(context, link_id, replace(teacher, role="student"))
     after = people.get_person(context, ADMIN, "algebra", seated.id)

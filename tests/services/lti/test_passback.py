@@ -8,7 +8,7 @@ import pytest
 from sqlalchemy import select, update
 
 from grader.services.assignments import assignments
-from grader.services.assignments.assignment_settings import Plan
+from grader.services.assignments.assignment_settings import AssignmentSettings
 from grader.services.authoring import regrades
 from grader.services.core import outgoing
 from grader.services.core.outgoing import CallFailed
@@ -266,7 +266,7 @@ def test_an_assignment_gets_the_sum_and_follows_its_points_and_deadline(
     link.submit(2, late, "again")
     grade_queued()
     both = {"double": 10, "again": 30}
-    plan = partial(Plan, "Week 1", due_at=DUE, late_penalty=0.2)
+    plan = partial(AssignmentSettings, "Week 1", due_at=DUE, late_penalty=0.2)
     week = assignments.create_assignment(*link.staff, plan(lms_owns_lateness=True), both)
     cell = link.add_column(assignment_id=week.id)
 
@@ -278,7 +278,7 @@ def test_an_assignment_gets_the_sum_and_follows_its_points_and_deadline(
 
     assert after(plan(lms_owns_lateness=True), both) == (25, 40, late)
     # The penalty is now ours, so the LMS must see no lateness.
-    assert after(plan(), both) == (22, 40, week.plan.due_at.replace(microsecond=999_000))
+    assert after(plan(), both) == (22, 40, week.settings.due_at.replace(microsecond=999_000))
     assert after(plan(due_at=late), both) == (25, 40, late)
     receiver.subscribe(classroom)
     assert after(plan(due_at=late), {"double": 20, "again": 30}) == (35, 50, late)
@@ -296,7 +296,7 @@ def test_results_that_land_together_all_reach_the_sum(
     for slug in slugs[1:]:
         classroom.add_exercise(slug, DOUBLE)
     week = assignments.create_assignment(
-        *link.staff, Plan("Week 1", is_draft=False), dict.fromkeys(slugs, 10)
+        *link.staff, AssignmentSettings("Week 1", is_draft=False), dict.fromkeys(slugs, 10)
     )
     cell = link.add_column(assignment_id=week.id)
     for quarters in 2, 4:
@@ -347,7 +347,7 @@ def test_the_reported_time_follows_the_terms_even_where_the_score_stays(
     late = DUE + timedelta(hours=1)
     link.submit(4, late)
     grade_queued()
-    plan, points = partial(Plan, "Week 1", due_at=DUE, late_penalty=0.2), {"double": 10}
+    plan, points = partial(AssignmentSettings, "Week 1", due_at=DUE, late_penalty=0.2), {"double": 10}
     week = assignments.create_assignment(*link.staff, plan(lms_owns_lateness=True), points)
     cell = link.add_column(assignment_id=week.id)
     link.override(10)
@@ -356,7 +356,7 @@ def test_the_reported_time_follows_the_terms_even_where_the_score_stays(
     for due_at in DUE, DUE - timedelta(days=1):
         moved = assignments.update_assignment(*link.staff, week.id, plan(due_at=due_at), points)
         deliver()
-        assert submitted_at(strict_lms, cell) == moved.plan.due_at.replace(microsecond=999_000)
+        assert submitted_at(strict_lms, cell) == moved.settings.due_at.replace(microsecond=999_000)
     assert strict_lms.attempts[cell] == 1
 
 
@@ -366,9 +366,11 @@ def test_a_change_of_which_submission_counts_is_no_new_attempt(link, strict_lms,
     link.submit(4, DUE)
     link.submit(2, later)
     grade_queued()
-    week = assignments.create_assignment(*link.staff, Plan("Week 1", counts="last"), points)
+    week = assignments.create_assignment(*link.staff, AssignmentSettings("Week 1", counts="last"), points)
     cell = link.add_column(assignment_id=week.id)
     for counts, at in ("last", later), ("best", DUE), ("last", later):
-        assignments.update_assignment(*link.staff, week.id, Plan("Week 1", counts=counts), points)
+        assignments.update_assignment(
+            *link.staff, week.id, AssignmentSettings("Week 1", counts=counts), points
+        )
         deliver()
         assert (submitted_at(strict_lms, cell), strict_lms.attempts[cell]) == (at, 1)

@@ -8,7 +8,7 @@ from grader.services.access import course_access
 from grader.services.accounts import accounts
 from grader.services.core.errors import Forbidden, NotFound
 from grader.services.marks import marks
-from grader.services.marks.deadlines import Terms
+from grader.services.marks.deadlines import Deadlines
 from grader.services.queue.slots import Grader
 from grader.services.submissions import submissions
 from grader.store.models import Exercise, Submission, User
@@ -55,14 +55,14 @@ def test_a_mark_follows_results_terms_extensions_and_overrides(context, classroo
         session.flush()
         session.get_one(Exercise, classroom.exercise_id).assignment_id = 1
 
-    def terms(**values):
+    def deadlines(**values):
         return lambda session: session.execute(update(Assignment).values(**values))
 
     assert after(assign) == 0.9
-    assert after(terms(counts="last")) == 0.175
-    assert after(terms(closes_at=DUE)) == 0.5
+    assert after(deadlines(counts="last")) == 0.175
+    assert after(deadlines(closes_at=DUE)) == 0.5
     assert after(lambda s: s.add(Extension(assignment_id=1, enrolment_id=student, due_at=DUE + DAY))) == 1
-    assert after(terms(due_at=DUE + 3 * DAY, closes_at=None)) == 0.25  # the extension is now the earlier
+    assert after(deadlines(due_at=DUE + 3 * DAY, closes_at=None)) == 0.25  # the extension is now the earlier
     assert (
         after(lambda s: s.add(Override(enrolment_id=student, exercise_id=classroom.exercise_id, score=0)))
         == 0
@@ -91,10 +91,10 @@ def test_results_that_land_together_all_reach_the_mark(context, sandbox, classro
 @pytest.mark.parametrize("due_day", [datetime(2030, 3, 30, 23, 59), datetime(2030, 10, 26, 23, 59)], ids=str)
 def test_a_late_day_is_a_calendar_day_across_a_clock_change(due_day):
     due = due_day.replace(tzinfo=ZoneInfo("Europe/Berlin"))
-    terms = Terms("Europe/Berlin", due_at=due.astimezone(UTC))
+    deadlines = Deadlines("Europe/Berlin", due_at=due.astimezone(UTC))
     second = timedelta(seconds=1)
     moments = [due, due + second, due + DAY, due + DAY + second, due + 400 * DAY]
-    assert [terms.late_days(moment.astimezone(UTC)) for moment in moments] == [0, 1, 1, 2, 400]
+    assert [deadlines.late_days(moment.astimezone(UTC)) for moment in moments] == [0, 1, 1, 2, 400]
 
 
 def test_a_vouched_for_session_has_one_role_in_one_course_even_for_an_administrator(
@@ -103,7 +103,7 @@ def test_a_vouched_for_session_has_one_role_in_one_course_even_for_an_administra
     in_starter = course_access.get_course(context, admin, "starter")
     own = classroom.submit(admin, scoring(1))
     with context.reading() as session:
-        vouched = accounts.vouched_for(session.get_one(User, admin.user_id), classroom.id, "student")
+        vouched = accounts.course_scoped_actor(session.get_one(User, admin.user_id), classroom.id, "student")
     actor = accounts.actor_for_session(context, accounts.start_session(context, vouched))
     assert [(course.slug, course.rights) for course in course_access.list_courses(context, actor)] == [
         ("algebra", {"learn"})

@@ -151,7 +151,7 @@ def test_a_lease_keeps_others_off_until_it_ends(context, classroom, receiver, de
     assert not receiver.received
     deliver(early=True)
     with context.writing() as session:
-        delivery_queue.settle(session, abandoned, delivery_queue.Outcome("refused", "too late"))
+        delivery_queue.record_result(session, abandoned, delivery_queue.DeliveryResult("refused", "too late"))
     assert (len(receiver.received), listed(classroom)[0].state) == (1, "delivered")
 
 
@@ -199,11 +199,11 @@ def test_what_was_due_during_a_try_does_not_end_the_rest_after_it(
     receiver.answer = "", 503, {"Retry-After": "600"}
     override(classroom, 0.1)
     override(classroom, 0.2)
-    with closing(dispatcher.Courier(lms_context, None)) as courier:
+    with closing(dispatcher.Dispatcher(lms_context, None)) as courier:
         wait_until(receiver.is_stuck.is_set)
         thread = courier._busy[destination]
         monkeypatch.setattr(delivery_queue, "due_destinations", outdated)
-        delivery_queue.NEW_DELIVERIES.ring()
+        delivery_queue.NEW_DELIVERIES.notify()
         wait_until(looked_again.is_set)
         wait_until(lambda: not courier._busy)
     assert [each.tries for each in listed(classroom)] == [0, 1]

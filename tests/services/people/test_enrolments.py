@@ -14,7 +14,7 @@ from grader.services.submissions import submissions
 from grader.store.models import Enrolment, Submission
 from grader.store.models.assignments import Assignment, Extension
 from grader.store.models.base import now
-from grader.store.models.courses import Draft, HintOpening
+from grader.store.models.courses import CodeDraft, HintOpening
 from grader.store.models.marks import Mark, Override
 from tests.fixtures.classroom import DOUBLE, scoring
 from tests.fixtures.context import at_once, count_rows, on_both_databases, on_postgresql
@@ -96,7 +96,7 @@ def test_everything_follows_a_merge(context, classroom, grade_queued):
         session.add(Extension(assignment_id=week.id, enrolment_id=kept, due_at=soon, extra_attempts=2))
         session.add(Extension(assignment_id=week.id, enrolment_id=other, due_at=later))
         placeholder = session.get_one(Enrolment, kept).user_id
-        session.add(Draft(user_id=placeholder, exercise_id=second, source=b"x", saved_at=now()))
+        session.add(CodeDraft(user_id=placeholder, exercise_id=second, source=b"x", saved_at=now()))
         for user_id, number in (placeholder, 1), (placeholder, 2), (student.user_id, 1):
             session.add(HintOpening(user_id=user_id, exercise_id=second, number=number))
     classroom.submit(student, scoring(3))
@@ -118,7 +118,7 @@ def test_everything_follows_a_merge(context, classroom, grade_queued):
     assert rows(context, Extension.enrolment_id, Extension.due_at, Extension.extra_attempts) == [
         (kept, later, 2)
     ]
-    assert rows(context, Draft.user_id) == [(student.user_id,)]
+    assert rows(context, CodeDraft.user_id) == [(student.user_id,)]
     assert rows(context, HintOpening.user_id, HintOpening.number) == [
         (student.user_id, 1),
         (student.user_id, 2),

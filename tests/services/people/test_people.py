@@ -15,7 +15,7 @@ from grader.services.people import people
 from grader.services.submissions import submissions
 from grader.store.models import Base, User
 from grader.store.models.base import now
-from grader.store.models.courses import Draft, HintOpening
+from grader.store.models.courses import CodeDraft, HintOpening
 from grader.store.models.marks import Override
 from tests.fixtures.classroom import scoring
 from tests.fixtures.context import at_once, on_both_databases, on_postgresql
@@ -106,7 +106,7 @@ def leave_traces(classroom, student):
     )
     with classroom.context.writing() as session:
         session.add_all(
-            [Draft(**here, source=b"\0\xe9", saved_at=now()), HintOpening(**here, number=1), override]
+            [CodeDraft(**here, source=b"\0\xe9", saved_at=now()), HintOpening(**here, number=1), override]
         )
 
 

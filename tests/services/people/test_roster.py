@@ -4,7 +4,7 @@ from sqlalchemy import select
 from grader.services.core.errors import Conflict, Forbidden, Invalid, NotFound
 from grader.services.people import enrolments
 from grader.services.people.roster import importing
-from grader.services.people.roster.importing import Imported
+from grader.services.people.roster.importing import RosterImport
 from grader.store.models import Enrolment, User
 from grader.store.models.audit import AuditEntry
 from tests.fixtures.context import at_once, count_rows, on_both_databases
@@ -47,7 +47,7 @@ def test_a_preview_changes_nothing_and_neither_does_importing_again(classroom):
 
     done = at_once(lambda _: apply(classroom, text, seen.fingerprint), 2)
 
-    assert set(done) == {Imported(2, 0, 0, 0), Imported(0, 0, 0, 0)}
+    assert set(done) == {RosterImport(2, 0, 0, 0), RosterImport(0, 0, 0, 0)}
     assert listed(classroom) == [tuple(row.strip().split(",")) for row in (ONE, TWO)]
     assert [line.outcome for line in preview(classroom, text).lines] == ["unchanged"] * 2
     assert count_rows(classroom.context, AuditEntry) == 1
@@ -75,10 +75,12 @@ def test_exports_of_several_systems_add_up_to_one_student(classroom):
 def test_an_account_is_matched_by_email_keeps_its_name_and_gets_no_lms_work_unconfirmed(classroom):
     email, own = classroom.email_of(classroom.student), classroom.enrolment_id(classroom.student)
     staff = classroom.email_of(classroom.assistant)
-    assert apply(classroom, f"{HEADINGS}7,Other Name,{email},A\n8,Staff,{staff},A\n") == Imported(0, 1, 0, 1)
+    assert apply(classroom, f"{HEADINGS}7,Other Name,{email},A\n8,Staff,{staff},A\n") == RosterImport(
+        0, 1, 0, 1
+    )
     assert listed(classroom, Enrolment.id, User.name) == [(own, classroom.student.name)]
     with classroom.context.writing() as session:
-        assert enrolments.for_work(session, classroom.id, "7") != own
+        assert enrolments.find_or_enrol(session, classroom.id, "7") != own
 
 
 @pytest.mark.parametrize(
@@ -113,7 +115,7 @@ def test_an_id_that_a_merge_left_still_finds_its_student(classroom):
     apply(classroom, "ID\n1\n2\n")
     with classroom.context.writing() as session:
         enrolments.merge(session, *(enrolments.find(session, classroom.id, each) for each in "12"))
-    assert apply(classroom, "ID\n2\n") == Imported(0, 0, 0, 0)
+    assert apply(classroom, "ID\n2\n") == RosterImport(0, 0, 0, 0)
 
 
 def test_the_absent_are_removed_only_when_asked_and_can_come_back(classroom):
@@ -125,7 +127,7 @@ def test_the_absent_are_removed_only_when_asked_and_can_come_back(classroom):
 
     assert apply(classroom, HEADINGS + ONE, remove_absent=True).removed == 2  # and none of the staff
     assert listed(classroom, Enrolment.id) == before[:1]
-    assert apply(classroom, HEADINGS + ONE + TWO) == Imported(0, 1, 0, 0)
+    assert apply(classroom, HEADINGS + ONE + TWO) == RosterImport(0, 1, 0, 0)
     assert listed(classroom, Enrolment.id) == before
 
 

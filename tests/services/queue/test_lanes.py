@@ -7,8 +7,7 @@ from sqlalchemy import exists, select
 
 from grader.engine.model.report import Report
 from grader.services.access.rights import Actor
-from grader.services.queue import jobs
-from grader.services.queue import slots as grading_service
+from grader.services.queue import jobs, slots
 from grader.services.queue.lanes import enqueue_regrades, start_over
 from grader.services.queue.slots import Grader, Slot
 from grader.services.submissions.submissions import get_submission
@@ -134,13 +133,13 @@ def test_slow_work_stands_aside_for_a_rush_at_no_cost_but_not_for_ever(context, 
     assert not slow.grade_one()
     assert queued(context) == [(Lane.SLOW, 0, False)]
 
-    monkeypatch.setattr(grading_service, "STAND_ASIDE_SECONDS", 0)
+    monkeypatch.setattr(slots, "STAND_ASIDE_SECONDS", 0)
     assert slow.grade_one()
     assert get_submission(context, LMS, view.id).report.verdict == "passed"
 
 
 def test_a_rush_lasts_until_no_new_job_is_found(context, sandbox, monkeypatch):
-    monkeypatch.setattr(grading_service, "RUSH_AFTER_SECONDS", 0)
+    monkeypatch.setattr(slots, "RUSH_AFTER_SECONDS", 0)
     new = Grader(context, sandbox, (Lane.NEW,))
     send(context, "a")
     assert [(new.grade_one(), new.is_in_a_rush()) for _ in range(2)] == [(True, True), (False, False)]

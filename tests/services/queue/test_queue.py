@@ -8,8 +8,7 @@ from grader.engine.sandbox.faults import SandboxFault
 from grader.services.access.rights import Actor
 from grader.services.core.context import Context
 from grader.services.core.errors import DatabaseUnavailable
-from grader.services.queue import jobs
-from grader.services.queue import slots as grading_service
+from grader.services.queue import jobs, slots
 from grader.services.queue.slots import MAX_TRIES, Grader
 from grader.services.submissions.submissions import get_submission
 from grader.services.submissions.submitting import submit
@@ -120,7 +119,7 @@ def test_our_fault_is_retried_and_keeps_the_time_of_receipt(context, sandbox):
 
 @on_both_databases
 def test_a_failing_job_pauses_and_lets_others_by(context, sandbox, monkeypatch):
-    monkeypatch.setattr(grading_service, "RETRY_PAUSE_SECONDS", 600)
+    monkeypatch.setattr(slots, "RETRY_PAUSE_SECONDS", 600)
     failing_view, other = send(context), send(context)
     failing = FailingSandbox(sandbox, failures=2)
     assert [grade_next(context, failing) for _ in range(4)] == [True, True, True, False]
@@ -132,7 +131,7 @@ def test_a_failing_job_pauses_and_lets_others_by(context, sandbox, monkeypatch):
 
 @on_both_databases
 def test_a_lasting_fault_ends_as_grader_error_with_its_cause_for_staff(context, sandbox, monkeypatch):
-    monkeypatch.setattr(grading_service, "RETRY_PAUSE_SECONDS", 0)
+    monkeypatch.setattr(slots, "RETRY_PAUSE_SECONDS", 0)
     view = send(context)
     failing = FailingSandbox(sandbox, failures=100)
     assert [grade_next(context, failing) for _ in range(MAX_TRIES + 1)] == [True] * MAX_TRIES + [False]

@@ -36,7 +36,7 @@ def test_a_stale_form_says_what_it_would_undo(context, classroom, tab_of):
     assert tab.post(edit, data=filled(stale)).status_code == 303
 
     (saved,) = list_assignments(context, classroom.instructor, "algebra")
-    assert (saved.plan.title, saved.plan.late_penalty) == ("Mine", 0.07)
+    assert (saved.settings.title, saved.settings.late_penalty) == ("Mine", 0.07)
     delete_assignment(context, classroom.instructor, "algebra", saved.id)
     orphaned = tab.post(edit, data=form)
     assert (soup(orphaned).main.form["action"], filled(orphaned)["due_at"]) == (NEW, "2030-03-01T23:59")
@@ -48,7 +48,7 @@ def test_a_draft_shows_to_staff_alone(classroom, tab_of):
     for url in COURSE, LESSON, page:
         assert "Draft: staff only" in text_of(instructor.get(url))
     assert "Week" not in student.get(COURSE).text
-    urls = LESSON, f"{LESSON}/terms", f"{LESSON}/history", page, f"{page}/edit", NEW
+    urls = LESSON, f"{LESSON}/deadlines", f"{LESSON}/history", page, f"{page}/edit", NEW
     assert [student.get(url).status_code for url in urls] == [404] * 3 + [403] * 3
 
 

@@ -19,9 +19,9 @@ from tests.fixtures.context import on_both_databases
 from tests.fixtures.pages import Tab, hidden_fields, soup, text_of
 
 
-def assign(classroom, **terms):
+def assign(classroom, **deadlines):
     with classroom.context.writing() as session:
-        session.add(assignment := Assignment(course_id=classroom.id, title="Week 1", **terms))
+        session.add(assignment := Assignment(course_id=classroom.id, title="Week 1", **deadlines))
         session.flush()
         session.execute(
             update(Exercise).filter_by(course_id=classroom.id).values(assignment_id=assignment.id)
@@ -85,15 +85,15 @@ def test_a_first_column_takes_over_lateness_and_gets_the_marks_so_far(lms, tab, 
 
 
 @pytest.mark.parametrize(
-    ("terms", "words"),
+    ("deadlines", "words"),
     [
         ({"is_draft": True}, "has not opened this to students yet"),
         ({"opens_at": datetime(2100, 3, 4, tzinfo=UTC)}, "4 Mar 2100"),
     ],
 )
-def test_what_is_not_open_explains_itself(lms, tab, classroom, terms, words):
+def test_what_is_not_open_explains_itself(lms, tab, classroom, deadlines, words):
     lms.tie(classroom)
-    for key in f"assignment:{assign(classroom, **terms)}", "exercise:double":
+    for key in f"assignment:{assign(classroom, **deadlines)}", "exercise:double":
         assert words in text_of(lms.launch(tab, custom={"activity": key}))
         assert lms.launch(tab, "teacher-1", custom={"activity": key}).status_code == 200
 
@@ -133,7 +133,7 @@ def test_linking_a_course_needs_both_sides(lms, app, classroom, new_classroom):
 
     teacher.post(soup(linked).select_one("details form")["action"], data=hidden_fields(linked))
     assert student.get("/courses/algebra").status_code == 303
-    assert linked_courses.get_ties(context, classroom.instructor, "algebra").links == []
+    assert linked_courses.get_links(context, classroom.instructor, "algebra").links == []
 
 
 @pytest.mark.parametrize("has_column", [True, False])

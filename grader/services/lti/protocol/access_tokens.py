@@ -63,10 +63,10 @@ def _request(context: Context, platform: Platform, scopes: list[str]) -> _Grant:
         ),
         "scope": " ".join(scopes),
     }
-    answer = outgoing.call(context.settings, "POST", platform.token_url, data=form)
-    if not answer.ok:
-        raise CallFailed(f"The LMS gave us no access token. {answer.words}")
+    response = outgoing.call(context.settings, "POST", platform.token_url, data=form)
+    if not response.ok:
+        raise CallFailed(f"The LMS gave us no access token. {response.words}")
     try:
-        return _Grant.model_validate(answer.json())
+        return _Grant.model_validate(response.json())
     except ValidationError:
         raise CallFailed("The LMS's answer holds no access token. Check its token URL.") from None

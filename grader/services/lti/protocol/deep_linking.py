@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlalchemy.orm import Session
 
-from grader.services.access.course_access import CourseView, get_course
+from grader.services.access.course_access import CourseAccess, get_course
 from grader.services.access.rights import Actor
 from grader.services.core import tickets
 from grader.services.core.context import Context
@@ -14,7 +14,7 @@ from grader.services.core.text import new_token
 from grader.services.lti import lti_activities
 from grader.services.lti.lti_activities import Activity
 from grader.services.lti.protocol import keys
-from grader.services.lti.protocol.messages import DEEP_LINKING, LTI, Picking
+from grader.services.lti.protocol.messages import DEEP_LINKING, LTI, DeepLinkSettings
 from grader.store.models.lti import LinkedCourse, Platform
 
 WHOLE_COURSE = "course"
@@ -27,7 +27,7 @@ class Choices:
 
 
 @dataclass(frozen=True)
-class Reply:
+class DeepLinkResponse:
     url: str
     jwt: str
 
@@ -41,7 +41,7 @@ def choices(context: Context, actor: Actor, course_slug: str, token: str) -> Cho
 
 def reply(
     context: Context, actor: Actor, course_slug: str, token: str, picked: list[str], launch_url: str
-) -> Reply:
+) -> DeepLinkResponse:
     """`picked` are keys of activities, or `WHOLE_COURSE`. An empty list cancels."""
     course = get_course(context, actor, course_slug, needs="author")
     with context.reading() as session:
@@ -64,18 +64,18 @@ def reply(
     }
     if picking.data is not None:
         claims[f"{DEEP_LINKING}data"] = picking.data
-    return Reply(picking.deep_link_return_url, keys.sign(context, claims))
+    return DeepLinkResponse(picking.deep_link_return_url, keys.sign(context, claims))
 
 
-def _request(session: Session, course: CourseView, token: str) -> tuple[LinkedCourse, Picking]:
+def _request(session: Session, course: CourseAccess, token: str) -> tuple[LinkedCourse, DeepLinkSettings]:
     held = tickets.read(session, "pick", token)
     link = session.get(LinkedCourse, held[0]) if held else None
     if not link or link.course_id != course.id:
         raise NotFound("This request from the LMS is too old. Close this window and start again there.")
-    return link, Picking.model_validate(held[1])
+    return link, DeepLinkSettings.model_validate(held[1])
 
 
-def _item(key: str, course: CourseView, activities: list[Activity]) -> dict[str, Any]:
+def _item(key: str, course: CourseAccess, activities: list[Activity]) -> dict[str, Any]:
     if key == WHOLE_COURSE:
         return {"title": course.title}
     activity = lti_activities.named_by(key, activities)

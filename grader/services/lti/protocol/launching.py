@@ -14,9 +14,9 @@ from grader.services.core.context import Context
 from grader.services.core.text import new_token
 from grader.services.courses.course_admin import time_zones
 from grader.services.lti import lti_activities
-from grader.services.lti.linked_courses import Arrival, arrival
+from grader.services.lti.linked_courses import LmsSignIn, sign_in_member
 from grader.services.lti.protocol.messages import Launch
-from grader.services.lti.protocol.verifying import LOGIN_LIFE, Refused, Verified
+from grader.services.lti.protocol.verifying import LOGIN_LIFE, LaunchRefused, Verified
 from grader.store.models import Course
 from grader.store.models.lti import LinkedCourse, Platform
 
@@ -24,8 +24,8 @@ PICKING_LIFE = timedelta(hours=2)
 
 
 @dataclass(frozen=True)
-class Landing:
-    arrival: Arrival
+class LaunchResult:
+    sign_in: LmsSignIn
     activity: str | None  # its key
     picking: str | None  # the token of a request to pick content
 
@@ -36,39 +36,39 @@ def hold(context: Context, launch: Verified) -> str:
         return tickets.issue(session, "window", [launch.platform.id, launch.claims], LOGIN_LIFE)
 
 
-def complete_held(context: Context, token: str) -> Landing:
+def complete_held(context: Context, token: str) -> LaunchResult:
     with context.writing() as session:
         held = tickets.take(session, "window", token)
     if not held:
-        raise Refused("This button has been used, or is too old. Reload the page in the LMS.")
+        raise LaunchRefused("This button has been used, or is too old. Reload the page in the LMS.")
     return complete(context, *held)
 
 
-def complete(context: Context, platform_id: int, claims: dict[str, Any]) -> Landing:
+def complete(context: Context, platform_id: int, claims: dict[str, Any]) -> LaunchResult:
     launch = Launch.model_validate(claims)
     person = launch.as_person()
     if not person:
         roles = ", ".join(role.rpartition("/")[2] for role in launch.roles[:10]) or "none"
-        raise Refused(
+        raise LaunchRefused(
             f"Only a course's students and staff may open Grader. The LMS gave these roles: {roles}."
         )
 
-    def arrive(session: Session) -> tuple[LinkedCourse, Arrival]:
+    def arrive(session: Session) -> tuple[LinkedCourse, LmsSignIn]:
         link = _linked_course(session, platform_id, launch)
-        return link, arrival(session, link, person)
+        return link, sign_in_member(session, link, person)
 
     link, arrived = retry_on_conflict(context, arrive)
     if launch.picking:
         with context.writing() as session:
             request = [link.id, launch.picking.model_dump()]
-            return Landing(arrived, None, tickets.issue(session, "pick", request, PICKING_LIFE))
+            return LaunchResult(arrived, None, tickets.issue(session, "pick", request, PICKING_LIFE))
     retry_on_conflict(context, lambda session: _link_column(session, link, launch))
-    return Landing(arrived, launch.activity, None)
+    return LaunchResult(arrived, launch.activity, None)
 
 
 def _linked_course(session: Session, platform_id: int, launch: Launch) -> LinkedCourse:
     if not session.get(Platform, platform_id):
-        raise Refused("The platform was removed during the launch.")
+        raise LaunchRefused("The platform was removed during the launch.")
     key = {"platform_id": platform_id, "deployment": launch.deployment, "lms_id": launch.context_id}
     link = session.scalar(select(LinkedCourse).filter_by(**key))
     if not link:

@@ -7,7 +7,7 @@ from pydantic import AfterValidator, AliasPath, BaseModel, BeforeValidator, Conf
 from grader.services.core.errors import Invalid
 from grader.services.core.outgoing import clean_url
 from grader.services.core.text import MAX_LINE_LENGTH, is_line
-from grader.services.lti.lti_members import Person
+from grader.services.lti.lti_members import LmsMember
 from grader.store.models import Role
 
 LTI = "https://purl.imsglobal.org/spec/lti/claim/"
@@ -40,7 +40,7 @@ def _url(text: str) -> str:
         raise ValueError(str(error)) from None
 
 
-def _words(value: object) -> str | None:
+def _optional_text(value: object) -> str | None:
     """A name or title that is unusable is left out. So is a variable that the LMS did not fill in."""
     text = " ".join(str(value).split())[:MAX_LINE_LENGTH] if isinstance(value, str | int) else ""
     return text if is_line(text) and not text.startswith("$") else None
@@ -49,41 +49,41 @@ def _words(value: object) -> str | None:
 Id = Annotated[str, AfterValidator(_identifier)]
 Url = Annotated[str, AfterValidator(_url)]
 OptionalUrl = Annotated[Url | None, BeforeValidator(lambda value: value or None)]
-Words = Annotated[str | None, BeforeValidator(_words)]
+OptionalText = Annotated[str | None, BeforeValidator(_optional_text)]
 
 
 def at(*path: str, default: Any = ...) -> Any:
     return Field(default, validation_alias=AliasPath(*path))
 
 
-class Message(BaseModel):
+class LtiMessage(BaseModel):
     model_config = ConfigDict(coerce_numbers_to_str=True, frozen=True, allow_inf_nan=False)
 
 
-class Someone(Message):
+class UserClaims(LtiMessage):
     sub: Id
     roles: list[str]
-    name: Words = None
-    given_name: Words = None
-    family_name: Words = None
-    email: Words = None
-    sis_id: Words = None
+    name: OptionalText = None
+    given_name: OptionalText = None
+    family_name: OptionalText = None
+    email: OptionalText = None
+    sis_id: OptionalText = None
 
-    def as_person(self) -> Person | None:
+    def as_person(self) -> LmsMember | None:
         """None for someone who neither teaches nor learns in the course, such as an observing parent."""
         role = role_of(self.roles)
-        name = self.name or _words(f"{self.given_name or ''} {self.family_name or ''}")
-        return role and Person(self.sub, role, name, self.email and self.email.lower(), self.sis_id)
+        name = self.name or _optional_text(f"{self.given_name or ''} {self.family_name or ''}")
+        return role and LmsMember(self.sub, role, name, self.email and self.email.lower(), self.sis_id)
 
 
-class Picking(Message):
+class DeepLinkSettings(LtiMessage):
     deep_link_return_url: Url
     accept_types: list[str]
     accept_multiple: bool | None = None
     data: Any = None
 
 
-class Envelope(Message):
+class Envelope(LtiMessage):
     iss: str
     aud: str | list[str]
     azp: str | None = None
@@ -92,20 +92,20 @@ class Envelope(Message):
     nonce: str
 
 
-class Launch(Someone):
+class Launch(UserClaims):
     version: str = at(f"{LTI}version")
     message_type: str = at(f"{LTI}message_type")
     deployment: Id = at(f"{LTI}deployment_id")
     roles: list[str] = at(f"{LTI}roles")
-    sis_id: Words = at(f"{LTI}lis", "person_sourcedid", default=None)
+    sis_id: OptionalText = at(f"{LTI}lis", "person_sourcedid", default=None)
     context_id: Id = at(f"{LTI}context", "id")
-    context_title: Words = at(f"{LTI}context", "title", default=None)
-    activity: Words = at(f"{LTI}custom", "activity", default=None)
-    time_zone: Words = at(f"{LTI}custom", "time_zone", default=None)
+    context_title: OptionalText = at(f"{LTI}context", "title", default=None)
+    activity: OptionalText = at(f"{LTI}custom", "activity", default=None)
+    time_zone: OptionalText = at(f"{LTI}custom", "time_zone", default=None)
     line_item_url: OptionalUrl = at(GRADES, "lineitem", default=None)
     line_items_url: OptionalUrl = at(GRADES, "lineitems", default=None)
     members_url: OptionalUrl = at(ROSTER, "context_memberships_url", default=None)
-    picking: Picking | None = at(f"{DEEP_LINKING}deep_linking_settings", default=None)
+    picking: DeepLinkSettings | None = at(f"{DEEP_LINKING}deep_linking_settings", default=None)
 
 
 def role_of(roles: list[str]) -> Role | None:

@@ -6,24 +6,24 @@ from urllib.parse import urlsplit
 
 from grader.services.core import outgoing
 from grader.services.core.context import Context
-from grader.services.core.outgoing import Answer
+from grader.services.core.outgoing import HttpResponse
 from grader.services.lti.protocol.access_tokens import SCORE, access_token, forget
-from grader.services.outbox.delivery_queue import Outcome, unreachable
-from grader.services.outbox.lms_scores import Score
+from grader.services.outbox.delivery_queue import DeliveryResult, unreachable
+from grader.services.outbox.lms_scores import LmsScore
 
 MEDIA_TYPE = "application/vnd.ims.lis.v1.score+json"
 _CANVAS_SUBMISSION = "https://canvas.instructure.com/lti/submission"
 
 
-def send_score(context: Context, score: Score) -> Outcome:
-    answer = _post(context, score)
-    if answer.status == 401:  # the token was revoked before its time
+def send_score(context: Context, score: LmsScore) -> DeliveryResult:
+    response = _post(context, score)
+    if response.status == 401:  # the token was revoked before its time
         forget(context, score.platform, [SCORE])
-        answer = _post(context, score)
-    return _outcome(answer)
+        response = _post(context, score)
+    return _result(response)
 
 
-def _post(context: Context, score: Score) -> Answer:
+def _post(context: Context, score: LmsScore) -> HttpResponse:
     # Moodle's line items have a query, which stays at the end.
     item = urlsplit(score.line_item_url)
     url = item._replace(path=f"{item.path.rstrip('/')}/scores", fragment="").geturl()
@@ -33,7 +33,7 @@ def _post(context: Context, score: Score) -> Answer:
     return outgoing.call(context.settings, "POST", url, headers=headers, content=content, max_bytes=4096)
 
 
-def _body(score: Score) -> dict[str, Any]:
+def _body(score: LmsScore) -> dict[str, Any]:
     body: dict[str, Any] = {
         "userId": score.user,
         "timestamp": score.timestamp.isoformat(timespec="milliseconds"),
@@ -49,14 +49,14 @@ def _body(score: Score) -> dict[str, Any]:
     return body
 
 
-def _outcome(answer: Answer) -> Outcome:
-    status, said = answer.status, answer.words.lower()
-    if answer.ok:
-        return Outcome("delivered", answer.words)
+def _result(response: HttpResponse) -> DeliveryResult:
+    status, said = response.status, response.words.lower()
+    if response.ok:
+        return DeliveryResult("delivered", response.words)
     # Older versions of Canvas throttle with a 403.
     if status in (401, 408, 429) or status >= 500 or (status == 403 and "rate limit exceeded" in said):
-        return unreachable(answer)
+        return unreachable(response)
     # The LMS holds a later timestamp, which ours will pass, or the assignment is yet to be published.
     if status == 409 or (status == 400 and "timestamp" in said) or (status == 422 and "unpublished" in said):
-        return Outcome("later", answer.words)
-    return Outcome("refused", answer.words)
+        return DeliveryResult("later", response.words)
+    return DeliveryResult("refused", response.words)

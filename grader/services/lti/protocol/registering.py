@@ -13,15 +13,15 @@ from grader.services.core.outgoing import CallFailed
 from grader.services.lti import lti_platforms
 from grader.services.lti.lti_platforms import Registration, origin_of
 from grader.services.lti.protocol import access_tokens
-from grader.services.lti.protocol.messages import Id, Message, Url, Words, at, faulty_field
-from grader.services.lti.protocol.verifying import Refused
+from grader.services.lti.protocol.messages import Id, LtiMessage, OptionalText, Url, at, faulty_field
+from grader.services.lti.protocol.verifying import LaunchRefused
 from grader.store.models.lti import Platform
 
 _TOOL = "https://purl.imsglobal.org/spec/lti-tool-configuration"
 _PLATFORM = "https://purl.imsglobal.org/spec/lti-platform-configuration"
 _CANVAS = "https://canvas.instructure.com/lti/"
 _DEAD_LINK = "This registration link has been used, or is too old. Make a new one on Grader's platforms page."
-_Answer = TypeVar("_Answer", bound=Message)
+_Message = TypeVar("_Message", bound=LtiMessage)
 
 
 @dataclass(frozen=True)
@@ -33,19 +33,19 @@ class Addresses:
     keys: str
 
 
-class _Configuration(Message):
+class _Configuration(LtiMessage):
     issuer: Url
     authorization_endpoint: Url
     token_endpoint: Url
     jwks_uri: Url
     registration_endpoint: Url
-    authorization_server: Words = None
-    family: Words = at(_PLATFORM, "product_family_code", default=None)
+    authorization_server: OptionalText = None
+    family: OptionalText = at(_PLATFORM, "product_family_code", default=None)
 
 
-class _Registered(Message):
+class _Registered(LtiMessage):
     client_id: Id
-    deployment: Words = at(_TOOL, "deployment_id", default=None)
+    deployment: OptionalText = at(_TOOL, "deployment_id", default=None)
 
 
 def invited_origins(context: Context, token: str) -> list[str]:
@@ -62,10 +62,10 @@ def register(
         registration = _negotiate(context, invited, configuration_url, bearer, ours)
         with context.writing() as session:
             if not tickets.take(session, "registration", token):
-                raise Refused(_DEAD_LINK)
+                raise LaunchRefused(_DEAD_LINK)
             lti_platforms.store(session, Platform(), registration)
     except (CallFailed, Invalid) as failure:
-        raise Refused(f"{invited['name']} could not be registered. {failure}") from None
+        raise LaunchRefused(f"{invited['name']} could not be registered. {failure}") from None
     return registration
 
 
@@ -73,7 +73,7 @@ def _invitation(context: Context, token: str) -> Any:
     with context.reading() as session:
         if invited := tickets.read(session, "registration", token):
             return invited
-    raise Refused(_DEAD_LINK)
+    raise LaunchRefused(_DEAD_LINK)
 
 
 def _negotiate(context: Context, invited: Any, url: str, bearer: str | None, ours: Addresses) -> Registration:
@@ -86,8 +86,10 @@ def _negotiate(context: Context, invited: Any, url: str, bearer: str | None, our
         raise CallFailed(f"Its configuration is not on the host of its issuer, {theirs.issuer}.")
     is_canvas = theirs.family == "canvas"
     tool = _tool(ours, is_canvas)
-    answer = outgoing.call(context.settings, "POST", theirs.registration_endpoint, headers=headers, json=tool)
-    registered = _read(_Registered, answer)
+    response = outgoing.call(
+        context.settings, "POST", theirs.registration_endpoint, headers=headers, json=tool
+    )
+    registered = _read(_Registered, response)
     return Registration(
         name=invited["name"],
         issuer=theirs.issuer,
@@ -103,11 +105,11 @@ def _negotiate(context: Context, invited: Any, url: str, bearer: str | None, our
     )
 
 
-def _read(shape: type[_Answer], answer: outgoing.Answer) -> _Answer:
-    if not answer.ok:
-        raise CallFailed(f"The LMS answered: {answer.words}")
+def _read(shape: type[_Message], response: outgoing.HttpResponse) -> _Message:
+    if not response.ok:
+        raise CallFailed(f"The LMS answered: {response.words}")
     try:
-        return shape.model_validate(answer.json())
+        return shape.model_validate(response.json())
     except ValidationError as error:
         raise CallFailed(f"The LMS's answer has no usable {faulty_field(error)}.") from None
 

@@ -19,33 +19,41 @@ from grader.services.core.context import Context
 from grader.services.core.errors import Invalid, NotFound
 from grader.services.core.outgoing import CallFailed
 from grader.services.lti import lti_activities, lti_members
-from grader.services.lti.lti_members import Person
+from grader.services.lti.lti_members import LmsMember
 from grader.services.lti.lti_platforms import origin_of
 from grader.services.lti.protocol import access_tokens
-from grader.services.lti.protocol.messages import Id, Message, Someone, Url, Words, at, faulty_field
+from grader.services.lti.protocol.messages import (
+    Id,
+    LtiMessage,
+    OptionalText,
+    Url,
+    UserClaims,
+    at,
+    faulty_field,
+)
 from grader.store.models.base import now
 from grader.store.models.lti import LineItem, LinkedCourse, LmsUser, Platform
 
 MAX_PAGES = 500
 MAX_SECONDS = 120
-_SEATED_AT_ONCE = 25  # so that submissions never wait long for the database
+_MEMBERS_AT_ONCE = 25  # so that submissions never wait long for the database
 _MEMBERS_TYPE = "application/vnd.ims.lti-nrps.v2.membershipcontainer+json"
 _COLUMNS_TYPE = "application/vnd.ims.lis.v2.lineitemcontainer+json"
 
 
-class _Member(Someone):
+class _Member(UserClaims):
     sub: Id = at("user_id")
-    sis_id: Words = at("lis_person_sourcedid", default=None)
-    status: Words = None
+    sis_id: OptionalText = at("lis_person_sourcedid", default=None)
+    status: OptionalText = None
 
 
-class _Members(Message):
+class _Members(LtiMessage):
     members: list[_Member]
 
 
-class _Column(Message):
+class _Column(LtiMessage):
     id: Url
-    key: Words = at("resourceId", default=None)
+    key: OptionalText = at("resourceId", default=None)
 
 
 _COLUMNS = TypeAdapter(list[_Column])
@@ -77,11 +85,13 @@ def sync(context: Context, actor: Actor, course_slug: str, link_id: int) -> Sync
     people.sort(
         key=lambda person: person.role != "instructor"
     )  # so that a successor is here before a demotion
-    for start in range(0, len(people), _SEATED_AT_ONCE):
-        retry_on_conflict(context, partial(_seat, link=link, people=people[start : start + _SEATED_AT_ONCE]))
+    for start in range(0, len(people), _MEMBERS_AT_ONCE):
+        retry_on_conflict(
+            context, partial(_sync_members, link=link, people=people[start : start + _MEMBERS_AT_ONCE])
+        )
     present = {person.sub for person in people}
     with context.writing() as session:
-        added, removed = len(present - known), lti_members.unseat(session, link, known - present)
+        added, removed = len(present - known), lti_members.remove_members(session, link, known - present)
         session.execute(update(LinkedCourse).filter_by(id=link.id).values(synced_at=now()))
         action = f"synced the roster with {platform.name}: {added} new, {removed} removed"
         audit.record(session, actor, course.id, action)
@@ -91,7 +101,7 @@ def sync(context: Context, actor: Actor, course_slug: str, link_id: int) -> Sync
         return Synced(len(present), added, removed, 0, str(failure))
 
 
-def _people(context: Context, platform: Platform, link: LinkedCourse) -> list[Person]:
+def _people(context: Context, platform: Platform, link: LinkedCourse) -> list[LmsMember]:
     if not link.members_url:
         raise CallFailed("The LMS has not offered it. Turn on Names and Roles there, then open Grader again.")
     pages = _pages(context, platform, link.members_url, access_tokens.MEMBERS, _MEMBERS_TYPE)
@@ -117,25 +127,27 @@ def _pages(context: Context, platform: Platform, first: str, scope: str, media_t
         if origin_of("url", url) != origin_of("url", first):  # which would be handed our token
             raise CallFailed("The LMS's next page is on another host.")
         seen.add(url)
-        answer = _get(context, platform, url, scope, media_type)
-        if answer.status == 401:
+        response = _get(context, platform, url, scope, media_type)
+        if response.status == 401:
             access_tokens.forget(context, platform, [scope])
-            answer = _get(context, platform, url, scope, media_type)
-        if not answer.ok:
-            raise CallFailed(f"The LMS answered: {answer.words}")
-        yield answer.json()
-        url = answer.next_page
+            response = _get(context, platform, url, scope, media_type)
+        if not response.ok:
+            raise CallFailed(f"The LMS answered: {response.words}")
+        yield response.json()
+        url = response.next_page
 
 
-def _get(context: Context, platform: Platform, url: str, scope: str, media_type: str) -> outgoing.Answer:
+def _get(
+    context: Context, platform: Platform, url: str, scope: str, media_type: str
+) -> outgoing.HttpResponse:
     token = access_tokens.access_token(context, platform, [scope])
     headers = {"Accept": media_type, "Authorization": f"Bearer {token}"}
     return outgoing.call(context.settings, "GET", url, headers=headers)
 
 
-def _seat(session: Session, link: LinkedCourse, people: list[Person]) -> None:
+def _sync_members(session: Session, link: LinkedCourse, people: list[LmsMember]) -> None:
     for person in people:
-        lti_members.seat(session, link, person)
+        lti_members.sync_member(session, link, person)
 
 
 def _sync_columns(context: Context, platform: Platform, link: LinkedCourse) -> int:

@@ -33,7 +33,7 @@ _RS256 = jws.JWSRegistry(algorithms=["RS256"], strict_check_header=False)
 _AGAIN = "Open the link in the LMS again."
 
 
-class Refused(ServiceError):
+class LaunchRefused(ServiceError):
     """The text tells an administrator what to mend."""
 
 
@@ -54,7 +54,7 @@ def start_login(context: Context, secret: str, asked: Mapping[str, str], launch_
     """Stores nothing, since anyone can ask. The state is signed instead."""
     platform, nonce = _asking_platform(context, asked.get("iss", ""), asked.get("client_id")), new_token()
     if not asked.get("login_hint"):
-        raise Refused(f"{platform.name} started a login with no login_hint.")
+        raise LaunchRefused(f"{platform.name} started a login with no login_hint.")
     query = {
         "scope": "openid",
         "response_type": "id_token",
@@ -69,7 +69,7 @@ def start_login(context: Context, secret: str, asked: Mapping[str, str], launch_
     try:
         return Login(str(httpx.URL(platform.authorization_url).copy_merge_params(query)), nonce)
     except httpx.InvalidURL:
-        raise Refused(f"{platform.name} started a login whose hints are too long.") from None
+        raise LaunchRefused(f"{platform.name} started a login whose hints are too long.") from None
 
 
 def verify(context: Context, secret: str, form: Mapping[str, str]) -> Verified:
@@ -78,18 +78,18 @@ def verify(context: Context, secret: str, form: Mapping[str, str]) -> Verified:
     try:
         if "error" in form:
             words = f"{form['error']} {form.get('error_description', '')}".strip()
-            raise Refused(f"The LMS turned the login down: {_quoted(words)}.")
+            raise LaunchRefused(f"The LMS turned the login down: {_quoted(words)}.")
         claims = _signed_claims(context, platform, form.get("id_token", ""))
         _check_envelope(platform, Envelope.model_validate(claims), nonce)
         _check_launch(context, platform, Launch.model_validate(claims))
         _use_nonce(context, nonce)
     except ValidationError as error:
-        raise Refused(
+        raise LaunchRefused(
             f"{platform.name}: The launch has no usable {faulty_field(error)}. "
             "Grader must be opened from inside a course, by someone who is signed in to the LMS."
         ) from None
-    except Refused as refusal:
-        raise Refused(f"{platform.name}: {refusal}") from None
+    except LaunchRefused as refusal:
+        raise LaunchRefused(f"{platform.name}: {refusal}") from None
     return Verified(platform, nonce, claims)
 
 
@@ -106,9 +106,9 @@ def _asking_platform(context: Context, issuer: str, client_id: str | None) -> Pl
         found = session.scalars(select(Platform).filter_by(issuer=issuer)).all() if is_line(issuer) else []
     found = [each for each in found if not client_id or each.client_id == client_id]
     if len(found) > 1:
-        raise Refused(f"The issuer {_quoted(issuer)} has several registrations, and sent no client id.")
+        raise LaunchRefused(f"The issuer {_quoted(issuer)} has several registrations, and sent no client id.")
     if not found:
-        raise Refused(
+        raise LaunchRefused(
             f"No platform is registered with the issuer {_quoted(issuer)} and the client id "
             f"{_quoted(client_id or '')}. Register it, or correct its registration."
         )
@@ -119,15 +119,17 @@ def _recall_login(context: Context, secret: str, state: str) -> tuple[Platform, 
     try:
         platform_id, nonce = _states(secret).loads(state, max_age=LOGIN_LIFE.seconds)
     except SignatureExpired:
-        raise Refused(f"The login began more than {LOGIN_LIFE.seconds // 60} minutes ago. {_AGAIN}") from None
+        raise LaunchRefused(
+            f"The login began more than {LOGIN_LIFE.seconds // 60} minutes ago. {_AGAIN}"
+        ) from None
     except BadData:
-        raise Refused(
+        raise LaunchRefused(
             "The launch follows no login of ours. Check that the LMS uses LTI 1.3, with our login URL."
         ) from None
     with context.reading() as session:
         if platform := session.get(Platform, platform_id):
             return platform, nonce
-    raise Refused("The platform was removed during the login.")
+    raise LaunchRefused("The platform was removed during the login.")
 
 
 def _signed_claims(context: Context, platform: Platform, id_token: str) -> Any:
@@ -135,14 +137,14 @@ def _signed_claims(context: Context, platform: Platform, id_token: str) -> Any:
         token = jws.extract_compact(id_token.encode(), registry=_RS256)
         algorithm, kid, claims = token.protected["alg"], token.protected.get("kid"), json.loads(token.payload)
     except (JoseError, ValueError, TypeError, RecursionError):
-        raise Refused("The launch has no id_token, or one that is not a JWT.") from None
+        raise LaunchRefused("The launch has no id_token, or one that is not a JWT.") from None
     if algorithm != "RS256":
-        raise Refused(f"The launch is signed with {_quoted(algorithm)}, and only RS256 is accepted.")
+        raise LaunchRefused(f"The launch is signed with {_quoted(algorithm)}, and only RS256 is accepted.")
     keys = _keys_named(context, platform, kid)
     if not keys:
-        raise Refused(f"There is no key {_quoted(kid)} at {platform.keys_url}. Check the key set URL.")
+        raise LaunchRefused(f"There is no key {_quoted(kid)} at {platform.keys_url}. Check the key set URL.")
     if not any(_is_signed_by(token, key) for key in keys):
-        raise Refused(f"The signature does not match the key {_quoted(kid)}. Check the key set URL.")
+        raise LaunchRefused(f"The signature does not match the key {_quoted(kid)}. Check the key set URL.")
     return claims
 
 
@@ -167,7 +169,9 @@ def _keys_named(context: Context, platform: Platform, kid: object) -> list[dict[
         keys = _fetch_keys(context, platform.keys_url)
     except CallFailed as failure:
         if not held:
-            raise Refused(f"Its keys could not be fetched from {platform.keys_url}. {failure}") from None
+            raise LaunchRefused(
+                f"Its keys could not be fetched from {platform.keys_url}. {failure}"
+            ) from None
     finally:
         with context.writing() as session:
             same_source = update(Platform).filter_by(id=platform.id, keys_url=platform.keys_url)
@@ -176,10 +180,10 @@ def _keys_named(context: Context, platform: Platform, kid: object) -> list[dict[
 
 
 def _fetch_keys(context: Context, url: str) -> str:
-    answer = outgoing.call(context.settings, "GET", url, seconds=5, max_bytes=2**18)
-    if not answer.ok:
-        raise CallFailed(answer.words)
-    match answer.json():
+    response = outgoing.call(context.settings, "GET", url, seconds=5, max_bytes=2**18)
+    if not response.ok:
+        raise CallFailed(response.words)
+    match response.json():
         case {"keys": [*keys]}:
             return json.dumps([key for key in keys if isinstance(key, dict)])
     raise CallFailed("The answer is not a key set.")
@@ -187,21 +191,27 @@ def _fetch_keys(context: Context, url: str) -> str:
 
 def _check_envelope(platform: Platform, envelope: Envelope, nonce: str) -> None:
     if envelope.iss != platform.issuer:
-        raise Refused(f"The launch's issuer is {_quoted(envelope.iss)}, not {_quoted(platform.issuer)}.")
+        raise LaunchRefused(
+            f"The launch's issuer is {_quoted(envelope.iss)}, not {_quoted(platform.issuer)}."
+        )
     audiences = [envelope.aud] if isinstance(envelope.aud, str) else envelope.aud
     party = envelope.azp or " and ".join(audiences)  # with several audiences, `azp` must say which
     if platform.client_id not in audiences or party != platform.client_id:
         named = party if party != platform.client_id else " and ".join(audiences)
-        raise Refused(
+        raise LaunchRefused(
             f"The launch is addressed to {_quoted(named)}, not to client id {_quoted(platform.client_id)}."
         )
     moment = now().timestamp()
     if (late := moment - envelope.exp) > CLOCK_ALLOWANCE_SECONDS:
-        raise Refused(f"The launch expired {math.ceil(late):,} seconds ago. Check both servers' clocks.")
+        raise LaunchRefused(
+            f"The launch expired {math.ceil(late):,} seconds ago. Check both servers' clocks."
+        )
     if (early := envelope.iat - moment) > CLOCK_ALLOWANCE_SECONDS:
-        raise Refused(f"The launch is dated {math.ceil(early):,} seconds ahead. Check both servers' clocks.")
+        raise LaunchRefused(
+            f"The launch is dated {math.ceil(early):,} seconds ahead. Check both servers' clocks."
+        )
     if envelope.nonce != nonce:
-        raise Refused(f"The launch's nonce belongs to another login. {_AGAIN}")
+        raise LaunchRefused(f"The launch's nonce belongs to another login. {_AGAIN}")
 
 
 def _check_launch(context: Context, platform: Platform, launch: Launch) -> None:
@@ -210,17 +220,19 @@ def _check_launch(context: Context, platform: Platform, launch: Launch) -> None:
             select(Deployment).filter_by(platform_id=platform.id, lms_id=launch.deployment)
         )
     if not known:
-        raise Refused(
+        raise LaunchRefused(
             f"The deployment id {_quoted(launch.deployment)} is not registered. "
             "If it is yours, add it to the platform's deployments."
         )
     if not launch.version.startswith("1.3."):
-        raise Refused(f"The launch is of LTI version {_quoted(launch.version)}, not 1.3.")
+        raise LaunchRefused(f"The launch is of LTI version {_quoted(launch.version)}, not 1.3.")
     expected = "LtiDeepLinkingRequest" if launch.picking else "LtiResourceLinkRequest"
     if launch.message_type != expected:
-        raise Refused(f"This {_quoted(launch.message_type)} message is not one that Grader can answer.")
+        raise LaunchRefused(f"This {_quoted(launch.message_type)} message is not one that Grader can answer.")
     if launch.picking and "ltiResourceLink" not in launch.picking.accept_types:
-        raise Refused("This place in the LMS takes no LTI links. Add an assignment or an activity instead.")
+        raise LaunchRefused(
+            "This place in the LMS takes no LTI links. Add an assignment or an activity instead."
+        )
 
 
 def _use_nonce(context: Context, nonce: str) -> None:
@@ -228,6 +240,6 @@ def _use_nonce(context: Context, nonce: str) -> None:
         with context.writing() as session:  # It is remembered for longer than its state is accepted.
             tickets.issue(session, "nonce", True, 2 * LOGIN_LIFE, nonce)
     except IntegrityError:
-        raise Refused(
+        raise LaunchRefused(
             f"This launch has been used already, as happens on reloading a page. {_AGAIN}"
         ) from None

@@ -11,12 +11,12 @@ from typing import Literal
 from grader.services.core.errors import Invalid
 from grader.services.people.roster.tables import Row, Table
 
-Meaning = Literal[
+ColumnKind = Literal[
     "external_id", "name", "first_name", "last_name", "email", "login", "section", "canvas_id", "role"
 ]
-Source = Literal["Canvas", "Moodle", "Blackboard", "Brightspace"]
+SourceLms = Literal["Canvas", "Moodle", "Blackboard", "Brightspace"]
 
-LABELS: dict[Meaning, str] = {
+LABELS: dict[ColumnKind, str] = {
     "external_id": "student id",
     "name": "name",
     "first_name": "first name",
@@ -27,12 +27,12 @@ LABELS: dict[Meaning, str] = {
     "canvas_id": "Canvas id",
     "role": "role",
 }
-IDENTIFYING: tuple[Meaning, ...] = ("external_id", "canvas_id", "email", "login")
+IDENTIFYING: tuple[ColumnKind, ...] = ("external_id", "canvas_id", "email", "login")
 EMAIL = re.compile(r"[^@\s,;|<>]+@[^@\s,;|<>]+")
 _TOP_ROWS = 35  # in which the headings are looked for
 
 # As `_key` spells them. Of two headings with one meaning, the one listed first is taken.
-_HEADINGS: dict[Meaning, str] = {
+_HEADINGS: dict[ColumnKind, str] = {
     "external_id": "sisuserid orgdefinedid studentid idnumber externalid studentnumber studentno sisid "
     "studentidnumber matriculationnumber id",
     "name": "name fullname studentname displayname student",
@@ -47,7 +47,7 @@ _HEADINGS: dict[Meaning, str] = {
 _KNOWN = {
     key: (meaning, rank) for meaning, keys in _HEADINGS.items() for rank, key in enumerate(keys.split())
 }
-_SIGNS: dict[Source, set[str]] = {
+_SIGNS: dict[SourceLms, set[str]] = {
     "Canvas": {"sisloginid", "id"},
     "Moodle": {"idnumber", "emailaddress"},
     "Blackboard": {"username", "lastaccess"},
@@ -56,27 +56,27 @@ _SIGNS: dict[Source, set[str]] = {
 
 
 @dataclass(frozen=True)
-class Column:
+class RosterColumn:
     number: int  # from 1
     heading: str
     example: str
-    meaning: Meaning | None
+    meaning: ColumnKind | None
 
 
 @dataclass(frozen=True)
-class Layout:
+class RosterLayout:
     table: Table
     headings: Row  # number 0 if the file has none
-    source: Source | None
-    columns: tuple[Column, ...]
+    source: SourceLms | None
+    columns: tuple[RosterColumn, ...]
     other_sheets: tuple[str, ...] = ()  # that look like rosters too
 
     @property
-    def places(self) -> dict[Meaning, int]:
+    def places(self) -> dict[ColumnKind, int]:
         return {column.meaning: column.number - 1 for column in self.columns if column.meaning}
 
 
-def find_layout(tables: list[Table], chosen: Mapping[int, Meaning | None]) -> Layout:
+def find_layout(tables: list[Table], chosen: Mapping[int, ColumnKind | None]) -> RosterLayout:
     """`chosen` says what columns hold, by their numbers, in place of what their headings suggest."""
     tops = [(table, _top(table)) for table in tables]
     found = [layout for table, top in tops if (layout := _layout(table, top))]
@@ -115,7 +115,7 @@ def _key(heading: str) -> str:
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", heading).casefold().replace("#", "number"))
 
 
-def _layout(table: Table, top: list[Row]) -> Layout | None:
+def _layout(table: Table, top: list[Row]) -> RosterLayout | None:
     headings = _headings(top)
     if headings is None:
         return None
@@ -128,7 +128,7 @@ def _layout(table: Table, top: list[Row]) -> Layout | None:
     if "id" in keys and ("sisuserid" in keys or len(people) < len(below)):
         source = "Canvas"
     known = _KNOWN | {"id": ("canvas_id", 0)} if source == "Canvas" else _KNOWN
-    places: dict[Meaning, int] = {}
+    places: dict[ColumnKind, int] = {}
     for _, place, meaning in sorted(
         (known[key][1], n, known[key][0]) for n, key in enumerate(keys) if key in known
     ):
@@ -143,8 +143,8 @@ def _layout(table: Table, top: list[Row]) -> Layout | None:
             "email": with_emails[0]
         }
     meanings = {place: meaning for meaning, place in places.items()}
-    columns = (Column(n + 1, cell_at(headings, n), examples[n], meanings.get(n)) for n in range(width))
-    return Layout(table, headings, source, tuple(columns))
+    columns = (RosterColumn(n + 1, cell_at(headings, n), examples[n], meanings.get(n)) for n in range(width))
+    return RosterLayout(table, headings, source, tuple(columns))
 
 
 def _headings(top: list[Row]) -> Row | None:
@@ -160,8 +160,8 @@ def _headings(top: list[Row]) -> Row | None:
     return Row(0, [])
 
 
-def _check(columns: list[Column]) -> None:
-    seen: dict[Meaning, Column] = {}
+def _check(columns: list[RosterColumn]) -> None:
+    seen: dict[ColumnKind, RosterColumn] = {}
     for column in columns:
         if not column.meaning:
             continue

@@ -11,8 +11,8 @@ from grader.services.people.roster.columns import (
     EMAIL,
     IDENTIFYING,
     LABELS,
-    Layout,
-    Meaning,
+    ColumnKind,
+    RosterLayout,
     cell_at,
     find_layout,
     is_points_row,
@@ -54,11 +54,11 @@ class Entry:
 
 @dataclass(frozen=True)
 class Roster:
-    layout: Layout
+    layout: RosterLayout
     entries: list[Entry]
 
 
-def read_roster(data: bytes, columns: Mapping[int, Meaning | None] | None = None) -> Roster:
+def read_roster(data: bytes, columns: Mapping[int, ColumnKind | None] | None = None) -> Roster:
     layout = find_layout(tables_in(data), columns or {})
     places = layout.places
     entries = [
@@ -69,7 +69,7 @@ def read_roster(data: bytes, columns: Mapping[int, Meaning | None] | None = None
     return Roster(layout, _doubt_short_ids(_skip_repeats(entries)))
 
 
-def _entry(row: Row, layout: Layout, places: dict[Meaning, int]) -> Entry:
+def _entry(row: Row, layout: RosterLayout, places: dict[ColumnKind, int]) -> Entry:
     cells = {
         meaning: text for meaning, place in places.items() if (text := cell_at(row, place)) not in _BLANKS
     }
@@ -88,7 +88,7 @@ def _entry(row: Row, layout: Layout, places: dict[Meaning, int]) -> Entry:
     return Entry(row.number, details, fault, is_faulty=bool(fault))
 
 
-def _value(meaning: Meaning, text: str, layout: Layout) -> str:
+def _value(meaning: ColumnKind, text: str, layout: RosterLayout) -> str:
     if _SPREADSHEET_ERROR.fullmatch(text):
         return text
     # An apostrophe in front tells a spreadsheet that this is text.
@@ -104,14 +104,16 @@ def _value(meaning: Meaning, text: str, layout: Layout) -> str:
     return re.sub(r"^(\d+)[.,]00?$", r"\1", text)
 
 
-def _name(values: dict[Meaning, str], layout: Layout) -> str | None:
+def _name(values: dict[ColumnKind, str], layout: RosterLayout) -> str | None:
     whole = values.get("name")
     if whole and layout.source == "Canvas" and whole.count(",") == 1:
         return " ".join(reversed([part.strip() for part in whole.split(",")])).strip()
     return whole or f"{values.get('first_name', '')} {values.get('last_name', '')}".strip() or None
 
 
-def _not_a_student(row: Row, layout: Layout, details: Details, values: dict[Meaning, str]) -> str | None:
+def _not_a_student(
+    row: Row, layout: RosterLayout, details: Details, values: dict[ColumnKind, str]
+) -> str | None:
     first = next(filter(None, row.cells))
     if row.cells == layout.headings.cells:
         return "The headings again."
@@ -138,10 +140,10 @@ def _has_letters(text: str | None) -> bool:
     return any(map(str.isalpha, text or ""))
 
 
-def _fault(row: Row, layout: Layout, details: Details, values: dict[Meaning, str]) -> str | None:
+def _fault(row: Row, layout: RosterLayout, details: Details, values: dict[ColumnKind, str]) -> str | None:
     if len(row.cells) > len(layout.columns) and layout.table.sheet is None:
         return "It has more cells than there are headings. Put quotation marks round a name with a comma."
-    whole_name: dict[Meaning, str] = {"name": details.name} if details.name else {}
+    whole_name: dict[ColumnKind, str] = {"name": details.name} if details.name else {}
     for meaning, value in (values | whole_name).items():
         said = f"The {LABELS[meaning]} \u201c{value[:60]}\u201d"
         if not is_line(value):

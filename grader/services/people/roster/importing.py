@@ -14,9 +14,9 @@ from grader.services.core.context import Context
 from grader.services.core.errors import Conflict, Invalid
 from grader.services.core.text import digest
 from grader.services.people import enrolments
-from grader.services.people.roster.columns import Column, Meaning, Source
+from grader.services.people.roster.columns import ColumnKind, RosterColumn, SourceLms
 from grader.services.people.roster.entries import Roster, read_roster
-from grader.services.people.roster.plan import Absentee, Line, Outcome, plan
+from grader.services.people.roster.plan import Absentee, PlannedRow, RowStatus, plan
 from grader.store.models import Enrolment, User
 from grader.store.models.base import now
 
@@ -24,17 +24,17 @@ _STALE = "The course's people or the choice of columns changed after the preview
 
 
 @dataclass(frozen=True)
-class Preview:
-    source: Source | None  # the LMS whose export this looks like
+class RosterPreview:
+    source: SourceLms | None  # the LMS whose export this looks like
     sheet: str | None
     other_sheets: tuple[str, ...]  # not read, though they look like rosters too
     heading_row: int | None
-    columns: tuple[Column, ...]
-    lines: tuple[Line, ...]
+    columns: tuple[RosterColumn, ...]
+    lines: tuple[PlannedRow, ...]
     absent: tuple[Absentee, ...]  # students of the course who are not in the file
     fingerprint: str
 
-    def those(self, outcome: Outcome) -> list[Line]:
+    def those(self, outcome: RowStatus) -> list[PlannedRow]:
         return [line for line in self.lines if line.outcome == outcome]
 
     @property
@@ -42,7 +42,7 @@ class Preview:
         return any(line.outcome in ("new", "changed") for line in self.lines)
 
     @property
-    def faulty(self) -> list[Line]:
+    def faulty(self) -> list[PlannedRow]:
         return [line for line in self.lines if line.is_faulty]
 
     @property
@@ -52,7 +52,7 @@ class Preview:
 
 
 @dataclass(frozen=True)
-class Imported:
+class RosterImport:
     added: int
     changed: int
     removed: int
@@ -65,8 +65,8 @@ def preview_roster(
     course_slug: str,
     file: bytes,
     *,
-    columns: Mapping[int, Meaning | None] | None = None,
-) -> Preview:
+    columns: Mapping[int, ColumnKind | None] | None = None,
+) -> RosterPreview:
     """`columns` says what columns hold, by their numbers from 1, in place of what their headings suggest."""
     course_id = get_course(context, actor, course_slug, needs="people").id
     roster = read_roster(file, columns)
@@ -81,9 +81,9 @@ def import_roster(
     file: bytes,
     *,
     fingerprint: str,
-    columns: Mapping[int, Meaning | None] | None = None,
+    columns: Mapping[int, ColumnKind | None] | None = None,
     remove_absent: bool = False,
-) -> Imported:
+) -> RosterImport:
     """Do all that the preview with this fingerprint showed or, if it no longer holds, nothing."""
     course_id = get_course(context, actor, course_slug, needs="people").id
     roster = read_roster(file, columns)
@@ -101,13 +101,13 @@ def import_roster(
                 _apply(session, actor, course_id, new, changed, leaving)
     except IntegrityError:  # an LMS brought in one of them just now
         raise Conflict(_STALE) from None
-    return Imported(len(new), len(changed), len(leaving), len(skipped))
+    return RosterImport(len(new), len(changed), len(leaving), len(skipped))
 
 
-def _preview(session: Session, course_id: int, roster: Roster) -> Preview:
+def _preview(session: Session, course_id: int, roster: Roster) -> RosterPreview:
     lines, absent = plan(session, course_id, roster.entries)
     layout = roster.layout
-    return Preview(
+    return RosterPreview(
         source=layout.source,
         sheet=layout.table.sheet,
         other_sheets=layout.other_sheets,
@@ -123,8 +123,8 @@ def _apply(
     session: Session,
     actor: Actor,
     course_id: int,
-    new: list[Line],
-    changed: list[Line],
+    new: list[PlannedRow],
+    changed: list[PlannedRow],
     leaving: tuple[Absentee, ...],
 ) -> None:
     # Loaded together, so that the rows below cost no query each.
@@ -150,7 +150,7 @@ def _apply(
         people[absentee.enrolment_id].removed_at = now()
         action = "removed a student who was not in the roster"
         audit.record(session, actor, course_id, action, enrolment_id=absentee.enrolment_id)
-    token_validity.sweep(session, [people[each.enrolment_id].user_id for each in leaving])
+    token_validity.delete_invalid(session, [people[each.enrolment_id].user_id for each in leaving])
     for line in new:
         fields = {name: getattr(line.details, name) for name in enrolments.ROSTER_FIELDS}
         name = line.details.name or fields["email"] or fields["login"] or fields["external_id"]

@@ -12,25 +12,25 @@ from grader.services.people.roster.entries import Details, Entry, loosely
 from grader.store.models import Enrolment, Role, User
 from grader.store.models.courses import Alias
 
-Outcome = Literal["new", "changed", "unchanged", "skipped"]
+RowStatus = Literal["new", "changed", "unchanged", "skipped"]
 
 
 @dataclass(frozen=True)
-class Change:
+class FieldChange:
     field: str  # of `Details`
     before: str | None
     after: str
 
 
 @dataclass(frozen=True)
-class Line:
+class PlannedRow:
     row: int
-    outcome: Outcome
+    outcome: RowStatus
     details: Details  # as the file has them
     note: str | None = None  # why it is skipped, or what is worth a look
     is_faulty: bool = False  # skipped, though it may well be a student
     enrolment_id: int | None = None
-    changes: tuple[Change, ...] = ()
+    changes: tuple[FieldChange, ...] = ()
     returns: bool = False  # they had been removed
     matched_by_email: bool = False  # to an account, whose owner may have typed any email
 
@@ -67,7 +67,7 @@ class _Unclear(Exception):
     """A row may or may not be someone in the course. The text says why."""
 
 
-def plan(session: Session, course_id: int, entries: list[Entry]) -> tuple[list[Line], list[Absentee]]:
+def plan(session: Session, course_id: int, entries: list[Entry]) -> tuple[list[PlannedRow], list[Absentee]]:
     people = _people(session, course_id)
     index = _Index(people)
     listed = {person.id for entry in entries for person in index.resembling(entry.details)}
@@ -81,7 +81,7 @@ def plan(session: Session, course_id: int, entries: list[Entry]) -> tuple[list[L
         for each in people
         if each.role == "student" and not each.is_removed and each.id not in listed
     ]
-    return _skip_rivals([_line(entry, index) for entry in entries]), absent
+    return _skip_duplicates([_line(entry, index) for entry in entries]), absent
 
 
 def _people(session: Session, course_id: int) -> list[_Person]:
@@ -136,8 +136,8 @@ def _other_keys(details: Details) -> list[tuple[str, str]]:
     return [(kind, loosely(value)) for kind, value in keys if value]
 
 
-def _line(entry: Entry, index: _Index) -> Line:
-    line = Line(entry.row, "skipped", entry.details, entry.skipped, entry.is_faulty)
+def _line(entry: Entry, index: _Index) -> PlannedRow:
+    line = PlannedRow(entry.row, "skipped", entry.details, entry.skipped, entry.is_faulty)
     if entry.skipped:
         return line
     try:
@@ -206,7 +206,7 @@ def _check_ids(details: Details, person: _Person) -> None:
             )
 
 
-def _changes(details: Details, person: _Person) -> tuple[Change, ...]:
+def _changes(details: Details, person: _Person) -> tuple[FieldChange, ...]:
     changes = []
     for name in ROSTER_FIELDS if person.owns_name else ("name", *ROSTER_FIELDS):
         before, after = getattr(person.details, name), getattr(details, name)
@@ -217,19 +217,19 @@ def _changes(details: Details, person: _Person) -> tuple[Change, ...]:
         # An id regains its zeros, and never loses them.
         is_alike = before and name in ("external_id", "login") and loosely(after) == loosely(before)
         if not is_alike or len(after) > len(before):
-            changes.append(Change(name, before, after))
+            changes.append(FieldChange(name, before, after))
     return tuple(changes)
 
 
-def _skip_rivals(lines: list[Line]) -> list[Line]:
+def _skip_duplicates(lines: list[PlannedRow]) -> list[PlannedRow]:
     rows = defaultdict(list)
     for line in lines:
         if line.enrolment_id:
             rows[line.enrolment_id].append(line.row)
 
-    def checked(line: Line) -> Line:
+    def checked(line: PlannedRow) -> PlannedRow:
         other = next((row for row in rows[line.enrolment_id or 0] if row != line.row), None)
         note = f"Row {other} matches the same person in the course, with other details."
-        return Line(line.row, "skipped", line.details, note, is_faulty=True) if other else line
+        return PlannedRow(line.row, "skipped", line.details, note, is_faulty=True) if other else line
 
     return [checked(line) for line in lines]

@@ -6,8 +6,8 @@ from typing import get_args
 import pytest
 from pydantic import Field, create_model
 
-from grader.judging.exercise import Exercise, Limits
-from grader.services.versions import grading_digest
+from grader.engine.model.exercise import BuiltExercise, Limits
+from grader.services.exercises.versions import grading_digest
 
 CASE = {
     "name": "only",
@@ -81,7 +81,7 @@ def digest_of(model, facts):
 
 @pytest.mark.parametrize(("facts", "released"), RELEASED, ids=["plain", "default rules", "full"])
 def test_the_digest_is_the_first_releases(facts, released):
-    assert digest_of(Exercise, facts) == released
+    assert digest_of(BuiltExercise, facts) == released
 
 
 @at_every_depth
@@ -96,7 +96,7 @@ def test_the_digest_is_the_first_releases(facts, released):
     ids=["number", "optional", "factory", "model"],
 )
 def test_a_later_field_counts_only_where_it_differs_from_its_default(place, field, default, others):
-    later = with_field(Exercise, place, added=field)
+    later = with_field(BuiltExercise, place, added=field)
     assert [digest_of(later, facts) for facts, _ in RELEASED] == [released for _, released in RELEASED]
     for facts, released in RELEASED[1:]:
         same, *changed = (digest_of(later, with_value(facts, place, added=v)) for v in [default, *others])
@@ -106,14 +106,14 @@ def test_a_later_field_counts_only_where_it_differs_from_its_default(place, fiel
 
 @pytest.mark.parametrize(("place", "name"), [("", "points"), ("cases", "limits"), ("limits", "title")])
 def test_a_later_field_may_share_its_name_with_one_elsewhere(place, name):
-    later, (facts, released) = with_field(Exercise, place, **{name: (int, 0)}), RELEASED[-1]
+    later, (facts, released) = with_field(BuiltExercise, place, **{name: (int, 0)}), RELEASED[-1]
     assert digest_of(later, facts) == released
     assert digest_of(later, with_value(facts, place, **{name: 1})) != released
 
 
 def test_a_later_model_can_gain_a_field_too():
     facts = PLAIN | {"added": {"memory_mib": 16}}
-    later = with_field(Exercise, "", added=(Limits | None, None))
+    later = with_field(BuiltExercise, "", added=(Limits | None, None))
     still_later = with_field(later, "added", threads=(int, 1))
     assert digest_of(still_later, facts) == digest_of(later, facts)
     assert digest_of(still_later, with_value(facts, "added", threads=2)) != digest_of(later, facts)
