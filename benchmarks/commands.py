@@ -26,6 +26,7 @@ from benchmarks.students import signed_in_browsers
 from benchmarks.workload import SLUG, Work, mixed, right, wrong
 from grader.bundled import EXERCISES
 from grader.engine.building.folder import find_exercises
+from grader.services.access.course_access import get_course
 from grader.services.access.rights import Actor
 from grader.services.accounts import tokens
 from grader.store.models import User
@@ -84,7 +85,7 @@ def against_a_server(rounds: int, folder: Path, source: Path) -> dict[str, float
         signed_in_browsers(site, 1)
         [(user_id,)] = site.rows(select(User.id))
         student = Actor("Student", is_admin=False, user_id=user_id)
-        own_token = tokens.create_personal_token(site.context, student, "starter", name="editor")
+        own_token = tokens.create_personal_token(get_course(site.context, student, "starter"), name="editor")
         where = "--course", "starter", "--url", site.serve.url
         stack.enter_context(patch.dict(os.environ, GRADER_TOKEN=own_token))
         times = {"`grader submit`": median_of(rounds, "submit", SLUG, source, *where)}

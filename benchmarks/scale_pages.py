@@ -13,6 +13,7 @@ from sqlalchemy import event, func, select
 
 from benchmarks.scale_seed import PREVIEWED, slug_of
 from grader.server.app import create_app
+from grader.services.access.course_access import get_course
 from grader.services.access.rights import RIGHTS_OF_ROLE, Actor
 from grader.services.accounts import accounts, tokens
 from grader.services.core.context import Context
@@ -36,17 +37,17 @@ QUERIES = {
     "/admin": ("q=student 1", "admins=1"),
     "/submissions/<submission_id>": ("full=1",),
     f"{_PAGES}/assignments/<int:assignment_id>": ("search=student",),
-    f"{_PAGES}/audit": ("before={old_entry}", "student={enrolment_id}", "exercise={slug}"),
-    f"{_PAGES}/deliveries": ("state=failed", "after={old_delivery}"),
-    f"{_PAGES}/gradebook": ("start={deep_student}", "search=etudiant", "assignment={assignment_id}"),
+    f"{_PAGES}/audit": ("cursor={old_entry}", "student={enrolment_id}", "exercise={slug}"),
+    f"{_PAGES}/deliveries": ("state=failed", "cursor={old_delivery}"),
+    f"{_PAGES}/gradebook": ("cursor={deep_student}", "search=etudiant", "assignment={assignment_id}"),
     f"{_PAGES}/gradebook/export": ("format=canvas",),
     f"{_PAGES}/gradebook/submissions": (
         *_SUBMISSION_FILTERS,
         "student={enrolment_id}",
-        "before={old_submission}",
-        "before={old_submission}&verdict=passed",
+        "cursor={old_submission}",
+        "cursor={old_submission}&verdict=passed",
     ),
-    f"{_PAGES}/people": ("q=etudiant", "after={deep_student}"),
+    f"{_PAGES}/people": ("q=etudiant", "cursor={deep_student}"),
     f"{_PAGES}/people/<int:person>": ("merge=student",),
     f"{_API}/audit": ("cursor={old_entry}",),
     f"{_API}/deliveries": ("cursor={old_delivery}",),
@@ -88,9 +89,11 @@ class Visitors:
         ).id
         staff_rights = RIGHTS_OF_ROLE["instructor"] - {"learn"}
         bearers = {
-            "student": tokens.create_personal_token(context, actors["student"], course, name="scale"),
+            "student": tokens.create_personal_token(
+                get_course(context, actors["student"], course), name="scale"
+            ),
             "instructor": tokens.create_course_token(
-                context, self.instructor, course, name="scale", rights=staff_rights
+                get_course(context, self.instructor, course), name="scale", rights=staff_rights
             ),
             "administrator": tokens.create_admin_token(context, f"scale {course}"),
         }

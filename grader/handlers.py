@@ -1,26 +1,34 @@
-"""What the pages and the API share: the way to the services, and what a refusal means in HTTP."""
+"""What the HTTP handlers of the pages and the API share: their arguments, and each error's status."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import cast
+from typing import Any, TypeVar, cast
 
 from flask import current_app, request
 from werkzeug.exceptions import HTTPException
 
+from grader.engine.building.problems import BrokenExercise
 from grader.engine.model.source import MAX_SOURCE_BYTES
+from grader.engine.sandbox.faults import SandboxFault
+from grader.services.access.course_access import CourseAccess, get_course
+from grader.services.access.rights import Actor
 from grader.services.core import errors
 from grader.services.core.context import Context
+from grader.services.exercises.exercises import ExerciseAccess, get_exercise
 
 # Code within its limit must always arrive, to be judged by its own size. On the way a byte can
 # become six: a line break is %0D%0A in a form, and a control character is \u0001 in JSON.
 MAX_REQUEST_BYTES = 16 * MAX_SOURCE_BYTES
 OUTAGE_RETRY_SECONDS = 5
 
-_STATUS_OF_ERROR = {
+EXPECTED_ERRORS = (errors.ServiceError, HTTPException, BrokenExercise, SandboxFault)
+_STATUS_OF_ERROR: dict[type, int] = {
     errors.Forbidden: 403,
     errors.NotFound: 404,
     errors.Conflict: 409,
     errors.TooLarge: 413,
     errors.Invalid: 422,
+    BrokenExercise: 422,
     errors.Throttled: 429,
     errors.DatabaseUnavailable: 503,
 }
@@ -28,6 +36,8 @@ _PLAINER_MESSAGES = {
     404: "There is nothing at this address.",
     500: "Something went wrong on our side. Please try again.",
 }
+
+_Result = TypeVar("_Result")
 
 
 @dataclass(frozen=True)
@@ -38,22 +48,46 @@ class HttpError:
     headers: dict[str, str] = field(default_factory=dict)
 
 
-def context() -> Context:
+def current_context() -> Context:
     return cast(Context, current_app.extensions["grader"])
+
+
+def call_handler(
+    handler: Callable[..., _Result], given: Mapping[str, Any], context: Context, actor: Callable[[], Actor]
+) -> _Result:
+    """Call a page's view or an API operation with the arguments that it declares.
+
+    One annotated `Context`, `Actor`, `CourseAccess` or `ExerciseAccess` is looked up, from the `<course>`
+    and `<slug>` of the address. Any other is taken from `given` by its name.
+    """
+    wanted = handler.__annotations__
+    found: dict[object, object] = {Context: context}
+    if Actor in wanted.values():
+        found[Actor] = actor()
+    if CourseAccess in wanted.values() or ExerciseAccess in wanted.values():
+        found[CourseAccess] = course = get_course(context, actor(), given["course"])
+        if ExerciseAccess in wanted.values():
+            found[ExerciseAccess] = get_exercise(course, given["slug"])
+    arguments = {name: given[name] for name in wanted if name in given}
+    return handler(**arguments | {name: found[kind] for name, kind in wanted.items() if kind in found})
 
 
 def site_url(path: str = "") -> str:
     """For a link that is passed on."""
-    return (context().settings.base_url or request.host_url.rstrip("/")) + path
+    return (current_context().settings.base_url or request.host_url.rstrip("/")) + path
 
 
-def http_error(error: errors.ServiceError | HTTPException) -> HttpError:
+def http_error(error: Exception) -> HttpError:
     if isinstance(error, HTTPException):
         status = error.code or 500
         headers = {name: value for name, value in error.get_headers() if name != "Content-Type"}
         message = _too_large() if status == 413 else _PLAINER_MESSAGES.get(status, error.description)
         return HttpError(status, message or error.name, {}, headers)
-    status = _STATUS_OF_ERROR[type(error)]
+    if isinstance(error, SandboxFault):
+        return HttpError(503, f"This server cannot check exercises just now. {error}")
+    status = next((_STATUS_OF_ERROR[kind] for kind in type(error).__mro__ if kind in _STATUS_OF_ERROR), 0)
+    if not status:
+        raise error  # No handler should let it through, so it is logged as any fault of ours is.
     if isinstance(error, errors.Invalid):
         return HttpError(status, str(error), fields={error.field: str(error)})
     if isinstance(error, errors.Throttled):

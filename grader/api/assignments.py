@@ -7,22 +7,23 @@ from typing import Annotated
 from pydantic import Field
 
 from grader.api.framework.operations import Operations
-from grader.api.framework.requests import enrolment_id, within
+from grader.api.framework.requests import enrolment_id
 from grader.api.framework.shapes import (
     ConfirmedId,
     Moment,
-    Page,
+    PageBody,
     Paged,
     Query,
     RequestBody,
     ResponseBody,
     at,
-    page,
     unchanged,
 )
+from grader.services.access.course_access import CourseAccess
 from grader.services.assignments import assignments, extensions
 from grader.services.assignments.assignment_settings import AssignmentSettings
 from grader.services.assignments.assignments import AssignmentView
+from grader.services.core.paging import Page
 from grader.services.exercises.availability import Availability
 from grader.store.models.assignments import Counts
 
@@ -71,7 +72,7 @@ class Assignment(ResponseBody):
     revision: str
 
 
-class AssignmentPage(Page):
+class AssignmentPage(PageBody):
     items: list[Assignment]
 
 
@@ -119,7 +120,7 @@ class Extension(ResponseBody):
     revision: str
 
 
-class ExtensionPage(Page):
+class ExtensionPage(PageBody):
     items: list[Extension]
 
 
@@ -136,75 +137,72 @@ class Reasoned(Query):
 
 
 @blueprint.operation("GET", "read", gives=AssignmentPage)
-def list_assignments(course: str) -> object:
+def list_assignments(course: CourseAccess) -> object:
     """List assignments, by due date"""
-    return page([_shown(each) for each in assignments.list_assignments(*within(course))])
+    return Page([_shown(each) for each in assignments.list_assignments(course)])
 
 
 @blueprint.operation("POST", "author", gives=Assignment, status=201, fields=_POINTS)
-def create_assignment(course: str, body: NewAssignment) -> object:
+def create_assignment(course: CourseAccess, body: NewAssignment) -> object:
     """Create an assignment"""
     settings = AssignmentSettings(**body.model_dump(exclude={"points"}))
-    return _shown(assignments.create_assignment(*within(course), settings, body.points))
+    return _shown(assignments.create_assignment(course, settings, body.points))
 
 
 @blueprint.operation(f"GET {_ONE}", "read", gives=Assignment)
-def get_assignment(course: str, assignment_id: int) -> object:
+def get_assignment(course: CourseAccess, assignment_id: int) -> object:
     """Read an assignment"""
-    return _shown(assignments.get_assignment(*within(course), assignment_id))
+    return _shown(assignments.get_assignment(course, assignment_id))
 
 
 @blueprint.operation(f"PATCH {_ONE}", "author", "read", gives=Assignment, refuses=(409,), fields=_POINTS)
-def change_assignment(course: str, assignment_id: int, body: AssignmentChanges) -> object:
+def change_assignment(course: CourseAccess, assignment_id: int, body: AssignmentChanges) -> object:
     """Change an assignment
 
     Marks follow at once.
     """
-    before = assignments.get_assignment(*within(course), assignment_id)
+    before = assignments.get_assignment(course, assignment_id)
     changes = body.model_dump(exclude_unset=True, exclude={"revision"})
     points = changes.pop("points", _points(before))
     settings, revision = replace(before.settings, **changes), body.revision or before.revision
-    return _shown(
-        assignments.update_assignment(*within(course), assignment_id, settings, points, revision=revision)
-    )
+    return _shown(assignments.update_assignment(course, assignment_id, settings, points, revision=revision))
 
 
 @blueprint.operation(f"DELETE {_ONE}", "author")
-def delete_assignment(course: str, assignment_id: int) -> None:
+def delete_assignment(course: CourseAccess, assignment_id: int) -> None:
     """Delete an assignment, keeping its exercises"""
-    assignments.delete_assignment(*within(course), assignment_id)
+    assignments.delete_assignment(course, assignment_id)
 
 
 @blueprint.operation(f"GET {_ONE}/extensions", "read", gives=ExtensionPage)
-def list_extensions(course: str, assignment_id: int, query: Paged) -> object:
+def list_extensions(course: CourseAccess, assignment_id: int, query: Paged) -> object:
     """List extensions"""
-    found = extensions.list_extensions(*within(course), assignment_id, after=query.number or 0)
-    return page(found.entries, found.next_after)
+    return extensions.list_extensions(course, assignment_id, cursor=query.cursor)
 
 
 @blueprint.operation(f"GET {_EXTENSION}", "read", gives=Extension)
-def get_extension(course: str, assignment_id: int, person: str) -> object:
+def get_extension(course: CourseAccess, assignment_id: int, person: str) -> object:
     """Read a student's deadlines, and any extension"""
-    return extensions.get_extension(*within(course), assignment_id, enrolment_id(course, person, "read"))
+    return extensions.get_extension(course, assignment_id, enrolment_id(course, person, "read"))
 
 
 @blueprint.operation(f"PUT {_EXTENSION}", "grade", gives=Extension, refuses=(409,))
-def set_extension(course: str, assignment_id: int, person: str, body: NewExtension) -> object:
+def set_extension(course: CourseAccess, assignment_id: int, person: str, body: NewExtension) -> object:
     """Give an extension, in place of any other"""
     whose, grant = (
         enrolment_id(course, person, "grade"),
         extensions.ExtensionGrant(body.due_at, body.closes_at, body.extra_attempts),
     )
     return extensions.set_extension(
-        *within(course), assignment_id, whose, grant, reason=body.reason, revision=body.revision
+        course, assignment_id, whose, grant, reason=body.reason, revision=body.revision
     )
 
 
 @blueprint.operation(f"DELETE {_EXTENSION}", "grade")
-def withdraw_extension(course: str, assignment_id: int, person: str, query: Reasoned) -> None:
+def withdraw_extension(course: CourseAccess, assignment_id: int, person: str, query: Reasoned) -> None:
     """Withdraw an extension"""
     whose = enrolment_id(course, person, "grade")
-    extensions.set_extension(*within(course), assignment_id, whose, None, reason=query.reason)
+    extensions.set_extension(course, assignment_id, whose, None, reason=query.reason)
 
 
 def _points(assignment: AssignmentView) -> dict[str, float]:

@@ -5,22 +5,22 @@ from datetime import datetime
 from pydantic import Field
 
 from grader.api.framework.operations import Operations
-from grader.api.framework.requests import caller, enrolment_id, within
+from grader.api.framework.requests import enrolment_id
 from grader.api.framework.shapes import (
     PERSON,
-    Page,
+    PageBody,
     Paged,
     Query,
     RequestBody,
     ResponseBody,
-    page,
-    page_by_id,
     unchanged,
 )
-from grader.handlers import context, site_url
+from grader.handlers import site_url
 from grader.services.access import course_access
 from grader.services.access.course_access import CourseAccess
-from grader.services.access.rights import ALLOWS, Right
+from grader.services.access.rights import ALLOWS, Actor, Right
+from grader.services.core.context import Context
+from grader.services.core.paging import cursor_id, first_page
 from grader.services.courses import audit_log, course_admin
 from grader.store.models.courses import Solutions
 
@@ -33,7 +33,7 @@ class CourseSummary(ResponseBody):
     time_zone: str
 
 
-class CoursePage(Page):
+class CoursePage(PageBody):
     items: list[CourseSummary]
 
 
@@ -79,7 +79,7 @@ class AuditEntry(ResponseBody):
     exercise: str | None
 
 
-class AuditPage(Page):
+class AuditPage(PageBody):
     items: list[AuditEntry]
 
 
@@ -89,57 +89,55 @@ class _AuditFilter(Paged):
 
 
 @blueprint.operation("GET", "any", gives=CoursePage)
-def list_courses(query: Paged) -> object:
+def list_courses(context: Context, actor: Actor, query: Paged) -> object:
     """List the token's courses"""
-    return page_by_id(course_access.list_courses(context(), caller()), query)
+    after = cursor_id(query.cursor)
+    return first_page(each for each in course_access.list_courses(context, actor) if each.id > after)
 
 
 @blueprint.operation("POST", "admin", gives=Course, status=201)
-def create_course(body: NewCourse) -> object:
+def create_course(context: Context, actor: Actor, body: NewCourse) -> object:
     """Create a course"""
-    return _in_full(course_admin.create_course(context(), caller(), **dict(body)))
+    return _in_full(course_admin.create_course(context, actor, **dict(body)))
 
 
 @blueprint.operation("GET /<course>", "any", gives=Course)
-def get_course(course: str) -> object:
+def get_course(course: CourseAccess) -> object:
     """Read a course, and the token's rights in it"""
-    return _in_full(course_access.get_course(*within(course)))
+    return _in_full(course)
 
 
 @blueprint.operation("PATCH /<course>", "manage", gives=Course)
-def change_course(course: str, body: CourseChanges) -> object:
+def change_course(course: CourseAccess, body: CourseChanges) -> object:
     """Change a course's settings"""
-    return _in_full(course_admin.change_course(*within(course), **dict(body)))
+    return _in_full(course_admin.change_course(course, **dict(body)))
 
 
 @blueprint.operation("DELETE /<course>", "manage")
-def delete_course(course: str, query: _Confirmed) -> None:
+def delete_course(course: CourseAccess, query: _Confirmed) -> None:
     """Delete a course, with all its work"""
-    course_admin.delete_course(*within(course), confirmation=query.confirmation)
+    course_admin.delete_course(course, confirmation=query.confirmation)
 
 
 @blueprint.operation("POST /<course>/copies", "admin", gives=Course, status=201)
-def copy_course(course: str, body: CourseCopy) -> object:
+def copy_course(course: CourseAccess, body: CourseCopy) -> object:
     """Copy a course for a new term
 
     The copy has the exercises, and the assignments as drafts. It has no people and no work.
     """
-    return _in_full(course_admin.copy_course(*within(course), **dict(body)))
+    return _in_full(course_admin.copy_course(course, **dict(body)))
 
 
 @blueprint.operation("GET /<course>/audit", "read", gives=AuditPage)
-def list_audit_entries(course: str, query: _AuditFilter) -> object:
+def list_audit_entries(course: CourseAccess, query: _AuditFilter) -> object:
     """List what staff changed, newest first"""
     whose = None if query.person is None else enrolment_id(course, query.person, "read")
-    found = audit_log.list_entries(
-        *within(course), enrolment_id=whose, exercise=query.exercise, before=query.number
-    )
-    return page(found.entries, found.next_before)
+    return audit_log.list_entries(course, enrolment_id=whose, exercise=query.exercise, cursor=query.cursor)
 
 
 def _in_full(course: CourseAccess) -> object:
     return vars(course) | {
-        "page": course_access.get_course_page(*within(course.slug)),
+        "page": course_access.get_course_page(course),
         "rights": [right for right in ALLOWS if right in course.rights],
         "join_url": course.join_token and site_url(f"/join/{course.join_token}"),
     }

@@ -8,19 +8,19 @@ from werkzeug.exceptions import BadRequest, RequestEntityTooLarge
 
 from grader.api.framework.operations import Operations
 from grader.api.framework.problems import Problem, problem
-from grader.api.framework.requests import read_body, within
-from grader.api.framework.shapes import Page, Query, RequestBody, ResponseBody, page, unchanged
+from grader.api.framework.requests import read_body
+from grader.api.framework.shapes import PageBody, Query, RequestBody, ResponseBody, unchanged
 from grader.api.framework.uploads import sent_file
 from grader.engine.building.archive import read_zip, write_zip
 from grader.engine.building.paths import MAX_FOLDER_BYTES, checked_files
 from grader.engine.building.problems import BrokenExercise
 from grader.engine.model.source import encode_text
-from grader.engine.sandbox.faults import SandboxFault
-from grader.handlers import HttpError
-from grader.services.access.course_access import get_course
+from grader.handlers import http_error
+from grader.services.access.course_access import CourseAccess
 from grader.services.assignments import arrangement
 from grader.services.authoring import editing, publishing
 from grader.services.core.errors import Invalid, TooLarge
+from grader.services.core.paging import Page
 
 blueprint = Operations(__name__, "Exercises", "/courses/<course>")
 
@@ -49,7 +49,7 @@ class Exercise(ResponseBody):
     audience: str = Field(description="A sentence on who can see it now.")
 
 
-class ExercisePage(Page):
+class ExercisePage(PageBody):
     items: list[Exercise]
 
 
@@ -109,23 +109,23 @@ class ArrangementChanges(RequestBody):
 
 
 @blueprint.operation("GET /exercises", "author", gives=ExercisePage)
-def list_exercises(course: str) -> object:
+def list_exercises(course: CourseAccess) -> object:
     """List exercises, with those that are only drafts"""
-    return page(editing.list_authored(*within(course)))
+    return Page(editing.list_authored(course))
 
 
 @blueprint.operation(f"GET {_ONE}", "author", gives=ExerciseWithFiles)
-def get_exercise(course: str, slug: str) -> object:
+def get_exercise(course: CourseAccess, slug: str) -> object:
     """Read an exercise's published files"""
-    exercise, files = editing.get_published(*within(course), slug)
+    exercise, files = editing.get_published(course, slug)
     as_json = {name: _as_json(data) for name, data in files.items()}
     return dict(Exercise.model_validate(exercise), files=as_json)
 
 
 @blueprint.operation(f"GET {_ONE}/zip", "author", downloads=(_ZIP,))
-def download_exercise(course: str, slug: str) -> Response:
+def download_exercise(course: CourseAccess, slug: str) -> Response:
     """Download an exercise as a zip"""
-    return Response(write_zip(slug, editing.get_published(*within(course), slug)[1]), mimetype=_ZIP)
+    return Response(write_zip(slug, editing.get_published(course, slug)[1]), mimetype=_ZIP)
 
 
 @blueprint.operation(
@@ -136,45 +136,39 @@ def download_exercise(course: str, slug: str) -> Response:
     refuses=(429,),
     problem=ExerciseProblem,
 )
-def put_exercise(course: str, slug: str, query: _PutOptions) -> object:
+def put_exercise(course: CourseAccess, slug: str, query: _PutOptions) -> object:
     """Publish an exercise from JSON or a zip, or check it"""
-    where = within(course)
-    get_course(*where, needs="author")  # before a large body is read
+    course.require("author")  # before a large body is read
     editing.require_slug(slug)
     files = _sent_files(slug)
     if query.check:
-        return {"review": publishing.check_files(*where, files)}
-    return publishing.publish_files(*where, slug, files, practice=query.practice)
+        return {"review": publishing.check_files(course, files)}
+    return publishing.publish_files(course, slug, files, practice=query.practice)
 
 
 @blueprint.operation(f"DELETE {_ONE}", "author", refuses=(409,))
-def delete_exercise(course: str, slug: str) -> None:
+def delete_exercise(course: CourseAccess, slug: str) -> None:
     """Delete an exercise that has no submissions"""
-    editing.delete_exercise(*within(course), slug)
+    editing.delete_exercise(course, slug)
 
 
 @blueprint.operation("GET /arrangement", "read", gives=Arrangement)
-def get_arrangement(course: str) -> object:
+def get_arrangement(course: CourseAccess) -> object:
     """Read the exercises' order, and which are practice"""
-    return _arranged(arrangement.get_arrangement(*within(course)))
+    return _arranged(arrangement.get_arrangement(course))
 
 
 @blueprint.operation("PATCH /arrangement", "author", gives=Arrangement, refuses=(409,))
-def change_arrangement(course: str, body: ArrangementChanges) -> object:
+def change_arrangement(course: CourseAccess, body: ArrangementChanges) -> object:
     """Reorder exercises, or open them for practice"""
     changes = body.model_dump(exclude_unset=True)
-    return _arranged(arrangement.arrange(*within(course), **changes))
+    return _arranged(arrangement.arrange(course, **changes))
 
 
 @blueprint.errorhandler(BrokenExercise)
 def _broken(broken: BrokenExercise) -> Response:
     findings = [Finding.model_validate(each).model_dump() for each in broken.problems]
-    return problem(HttpError(422, str(broken)), problems=findings)
-
-
-@blueprint.errorhandler(SandboxFault)
-def _cannot_build(fault: SandboxFault) -> Response:
-    return problem(HttpError(503, f"This server cannot check exercises just now. {fault}"))
+    return problem(http_error(broken), problems=findings)
 
 
 def _arranged(found: arrangement.Arrangement) -> object:

@@ -7,8 +7,10 @@ from pydantic import Field
 
 from grader.api.assignments import Reasoned, Terms
 from grader.api.framework.operations import Operations
-from grader.api.framework.requests import enrolment_id, within
-from grader.api.framework.shapes import ConfirmedId, Page, Paged, Query, RequestBody, ResponseBody, at, page
+from grader.api.framework.requests import enrolment_id
+from grader.api.framework.shapes import ConfirmedId, PageBody, Paged, Query, RequestBody, ResponseBody, at
+from grader.services.access.course_access import CourseAccess
+from grader.services.core.paging import Page
 from grader.services.gradebook import exports, gradebook, overrides, student_work
 from grader.services.gradebook.exports import XLSX, By, Format
 from grader.services.gradebook.formats import MoodleMatch
@@ -49,7 +51,7 @@ class Grades(ResponseBody):
     assignments: list[AssignmentMarks]
 
 
-class GradesPage(Page):
+class GradesPage(PageBody):
     items: list[Grades]
 
 
@@ -85,29 +87,27 @@ class _Layout(_Scope):
 
 
 @blueprint.operation("GET /grades", "read", gives=GradesPage)
-def list_grades(course: str, query: _Filter) -> object:
+def list_grades(course: CourseAccess, query: _Filter) -> object:
     """List every student's marks, by name"""
-    found = gradebook.get_gradebook(
-        *within(course), start=query.number, **query.model_dump(exclude={"cursor"})
-    )
-    return page([_grades(row) for row in found.rows], found.next_start)
+    found = gradebook.get_gradebook(course, **dict(query))
+    return Page([_grades(row) for row in found.rows], found.page.next_cursor)
 
 
 @blueprint.operation("GET /grades/<path:person>", "read", gives=Grades)
-def get_grades(course: str, person: str) -> object:
+def get_grades(course: CourseAccess, person: str) -> object:
     """Read one student's marks"""
-    return _grades(gradebook.get_student_marks(*within(course), enrolment_id(course, person, "read")))
+    return _grades(gradebook.get_student_marks(course, enrolment_id(course, person, "read")))
 
 
 @blueprint.operation("GET /grades-export", "read", downloads=("text/csv", XLSX))
-def export_grades(course: str, query: _Layout) -> Response:
+def export_grades(course: CourseAccess, query: _Layout) -> Response:
     """Download the marks as a file
 
     No file gives the email or ids of an unconfirmed student. One for Moodle leaves out whom it could not
     match, and one for Canvas lists them with no id. The header Students-Unmatched counts all these.
     A draft assignment is exported only by its `assignment_id`.
     """
-    export = exports.export(*within(course), **dict(query))
+    export = exports.export(course, **dict(query))
     response = Response(export.content, mimetype=export.media_type)
     response.headers.set("Content-Disposition", "attachment", filename=export.filename)
     response.headers.set("Students-Unmatched", len(export.unmatched))
@@ -115,9 +115,9 @@ def export_grades(course: str, query: _Layout) -> Response:
 
 
 @blueprint.operation("GET /exercises/<slug>/grades/<path:person>", "read", gives=MarkInFull)
-def get_mark(course: str, slug: str, person: str) -> object:
+def get_mark(course: CourseAccess, slug: str, person: str) -> object:
     """Read one mark, and what it rests on"""
-    work = student_work.get_work(*within(course), enrolment_id(course, person, "read"), slug)
+    work = student_work.get_work(course, enrolment_id(course, person, "read"), slug)
     mark = work.mark
     grounds = {
         "submission_id": mark.counted and mark.counted.id,
@@ -128,20 +128,18 @@ def get_mark(course: str, slug: str, person: str) -> object:
 
 
 @blueprint.operation(f"PUT {_OVERRIDE}", "grade")
-def set_override(course: str, slug: str, person: str, body: Override) -> None:
+def set_override(course: CourseAccess, slug: str, person: str, body: Override) -> None:
     """Override a mark
 
     No late penalty comes off it, and no submission or regrade moves it.
     """
-    overrides.set_override(*within(course), enrolment_id(course, person, "grade"), slug, **dict(body))
+    overrides.set_override(course, enrolment_id(course, person, "grade"), slug, **dict(body))
 
 
 @blueprint.operation(f"DELETE {_OVERRIDE}", "grade")
-def remove_override(course: str, slug: str, person: str, query: Reasoned) -> None:
+def remove_override(course: CourseAccess, slug: str, person: str, query: Reasoned) -> None:
     """Let the earned mark count again"""
-    overrides.remove_override(
-        *within(course), enrolment_id(course, person, "grade"), slug, reason=query.reason
-    )
+    overrides.remove_override(course, enrolment_id(course, person, "grade"), slug, reason=query.reason)
 
 
 def _grades(row: StudentMarks) -> dict[str, object]:

@@ -5,8 +5,8 @@ from datetime import datetime
 from pydantic import Field
 
 from grader.api.framework.operations import Operations
-from grader.api.framework.requests import within
 from grader.api.framework.shapes import ResponseBody
+from grader.services.access.course_access import CourseAccess
 from grader.services.insight import insight
 from grader.services.insight.insight import MOST_ATTEMPTS_SHOWN
 
@@ -71,12 +71,12 @@ class ExerciseInsight(ResponseBody):
 
 
 @blueprint.operation("GET /insight", "read", gives=CourseInsight)
-def get_course_insight(course: str) -> object:
+def get_course_insight(course: CourseAccess) -> object:
     """Read the class's progress"""
-    return insight.get_overview(*within(course))
+    return insight.get_overview(course)
 
 
 @blueprint.operation("GET /exercises/<slug>/insight", "read", gives=ExerciseInsight)
-def get_exercise_insight(course: str, slug: str) -> object:
+def get_exercise_insight(course: CourseAccess, slug: str) -> object:
     """Read where the class is stuck"""
-    return insight.get_insight(*within(course), slug)
+    return insight.get_insight(course, slug)

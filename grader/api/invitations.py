@@ -5,12 +5,14 @@ from datetime import datetime
 from pydantic import Field
 
 from grader.api.framework.operations import Operations
-from grader.api.framework.requests import enrolment_id, within
-from grader.api.framework.shapes import Page, Paged, PersonName, RequestBody, ResponseBody, page, page_by_id
+from grader.api.framework.requests import enrolment_id
+from grader.api.framework.shapes import PageBody, Paged, PersonName, RequestBody, ResponseBody
 from grader.api.people import Person
 from grader.handlers import site_url
+from grader.services.access.course_access import CourseAccess
 from grader.services.accounts import invitations
 from grader.services.accounts.links import Link
+from grader.services.core.paging import Page, cursor_id, first_page
 from grader.services.people import people
 from grader.store.models import Role
 
@@ -25,7 +27,7 @@ class Invitation(ResponseBody):
     expires_at: datetime
 
 
-class InvitationPage(Page):
+class InvitationPage(PageBody):
     items: list[Invitation]
 
 
@@ -55,54 +57,55 @@ class ClaimLink(InvitationLink):
     person: Person
 
 
-class ClaimLinkPage(Page):
+class ClaimLinkPage(PageBody):
     items: list[ClaimLink]
 
 
 @blueprint.operation("GET /invitations", "people", gives=InvitationPage)
-def list_invitations(course: str, query: Paged) -> object:
+def list_invitations(course: CourseAccess, query: Paged) -> object:
     """List the invitations that still work"""
-    return page_by_id(invitations.list_invitations(*within(course)), query)
+    after = cursor_id(query.cursor)
+    return first_page(each for each in invitations.list_invitations(course) if each.id > after)
 
 
 @blueprint.operation("POST /invitations", "people", gives=InvitationLink, status=201)
-def create_invitation(course: str, body: NewInvitation) -> object:
+def create_invitation(course: CourseAccess, body: NewInvitation) -> object:
     """Invite one person, in any role
 
     For a role of staff, the token must have all that role's rights.
     """
-    return _shown(invitations.invite(*within(course), **dict(body)))
+    return _shown(invitations.invite(course, **dict(body)))
 
 
 @blueprint.operation("DELETE /invitations/<int:invitation_id>", "people")
-def revoke_invitation(course: str, invitation_id: int) -> None:
+def revoke_invitation(course: CourseAccess, invitation_id: int) -> None:
     """Withdraw an invitation"""
-    invitations.revoke(*within(course), invitation_id)
+    invitations.revoke(course, invitation_id)
 
 
 @blueprint.operation("POST /claim-links", "people", gives=InvitationLink, status=201)
-def create_claim_link(course: str, body: NewClaimLink) -> object:
+def create_claim_link(course: CourseAccess, body: NewClaimLink) -> object:
     """Invite someone enrolled to make an account"""
-    return _shown(invitations.invite_to_claim(*within(course), enrolment_id(course, body.person, "people")))
+    return _shown(invitations.invite_to_claim(course, enrolment_id(course, body.person, "people")))
 
 
 @blueprint.operation("POST /claim-link-batches", "people", gives=ClaimLinkPage, status=201)
-def create_claim_links(course: str, body: NewClaimLinks) -> object:
+def create_claim_links(course: CourseAccess, body: NewClaimLinks) -> object:
     """Invite every student who has no account"""
-    links = invitations.invite_unclaimed(*within(course), replace=body.replace)
-    return page([_shown(link) | {"person": person} for person, link in links])
+    links = invitations.invite_unclaimed(course, replace=body.replace)
+    return Page([_shown(link) | {"person": person} for person, link in links])
 
 
 @blueprint.operation("POST /join-link", "people", gives=JoinLink, status=201)
-def renew_join_link(course: str) -> object:
+def renew_join_link(course: CourseAccess) -> object:
     """Replace the link that students join by"""
-    return {"url": site_url(f"/join/{people.renew_join_link(*within(course))}")}
+    return {"url": site_url(f"/join/{people.renew_join_link(course)}")}
 
 
 @blueprint.operation("DELETE /join-link", "people")
-def revoke_join_link(course: str) -> None:
+def revoke_join_link(course: CourseAccess) -> None:
     """Turn off the link that students join by"""
-    people.revoke_join_link(*within(course))
+    people.revoke_join_link(course)
 
 
 def _shown(link: Link) -> dict[str, object]:

@@ -6,9 +6,9 @@ from flask import url_for
 from pydantic import Field
 
 from grader.api.framework.operations import Operations
-from grader.api.framework.requests import within
 from grader.api.framework.shapes import RequestBody, ResponseBody
 from grader.handlers import site_url
+from grader.services.access.course_access import CourseAccess
 from grader.services.accounts.launch_links import DEFAULT_SECONDS, MAX_SECONDS, create_link
 
 blueprint = Operations(__name__, "Launch links")
@@ -27,11 +27,11 @@ class LaunchLink(ResponseBody):
 
 
 @blueprint.operation("POST /courses/<course>/launch-links", "submit", gives=LaunchLink, status=201)
-def create_launch_link(course: str, body: NewLaunchLink) -> object:
+def create_launch_link(course: CourseAccess, body: NewLaunchLink) -> object:
     """Make a link that opens an exercise for a student
 
     The link works once, and signs in with a student's rights in this course alone.
     """
-    link = create_link(*within(course), **body.model_dump())
+    link = create_link(course, **body.model_dump())
     url = site_url(url_for("pages.launch_links.launch_page", token=link.token))
     return {"url": url, "expires_at": link.expires_at}

@@ -4,15 +4,14 @@ from pydantic import Field
 
 from grader.api.assignments import Terms
 from grader.api.framework.operations import Operations
-from grader.api.framework.requests import caller, within
-from grader.api.framework.shapes import Page, Query, ResponseBody, at, page
+from grader.api.framework.shapes import PageBody, Query, ResponseBody, at
 from grader.engine.model.lesson import Lab, WorkedSolution
-from grader.handlers import context
-from grader.services.access.rights import Actor
-from grader.services.core.context import Context
+from grader.services.access.course_access import CourseAccess
 from grader.services.core.errors import NotFound
+from grader.services.core.paging import Page
 from grader.services.exercises import exercises, lessons
 from grader.services.exercises.availability import Availability
+from grader.services.exercises.exercises import ExerciseAccess, get_exercise
 from grader.services.people import external_ids
 
 blueprint = Operations(__name__, "Lessons", "/courses/<course>/lessons")
@@ -23,8 +22,8 @@ class _AsStudent(Query):
         default=None, description="Your id for a student, to see it as they do. Needs the right `submit`."
     )
 
-    def within(self, course: str) -> tuple[Context, Actor, str]:
-        return context(), external_ids.acting_for(context(), caller(), course, self.student), course
+    def exercise(self, course: CourseAccess, slug: str) -> ExerciseAccess:
+        return get_exercise(external_ids.acting_for(course, self.student), slug)
 
 
 class OwnMark(ResponseBody):
@@ -48,7 +47,7 @@ class LessonSummary(ResponseBody):
     mark: OwnMark | None
 
 
-class LessonPage(Page):
+class LessonPage(PageBody):
     items: list[LessonSummary]
 
 
@@ -94,43 +93,43 @@ class QuizFeedback(ResponseBody):
 
 
 @blueprint.operation("GET", "any", gives=LessonPage)
-def list_lessons(course: str, query: _AsStudent) -> object:
+def list_lessons(course: CourseAccess, query: _AsStudent) -> object:
     """List what a student can open, with their marks"""
-    return page(exercises.list_exercises(*query.within(course)))
+    return Page(exercises.list_exercises(external_ids.acting_for(course, query.student)))
 
 
 @blueprint.operation("GET /<slug>", "any", gives=Lesson)
-def get_lesson(course: str, slug: str, query: _AsStudent) -> object:
+def get_lesson(course: CourseAccess, slug: str, query: _AsStudent) -> object:
     """Read a task and its teaching material"""
-    return lessons.get_lesson(*query.within(course), slug)
+    return lessons.get_lesson(query.exercise(course, slug))
 
 
 @blueprint.operation("PUT /<slug>/hints/<int:number>", "learn", gives=Lesson, fields={"hint": "number"})
-def open_hint(course: str, slug: str, number: int, query: _AsStudent) -> object:
+def open_hint(course: CourseAccess, slug: str, number: int, query: _AsStudent) -> object:
     """Open a hint
 
     Hints count from 1, and open in order.
     """
-    where = query.within(course)
-    lessons.open_hint(*where, slug, number)
-    return lessons.get_lesson(*where, slug)
+    exercise = query.exercise(course, slug)
+    lessons.open_hint(exercise, number)
+    return lessons.get_lesson(exercise)
 
 
 @blueprint.operation("GET /<slug>/quiz/<int:question>", "any", gives=QuizFeedback)
-def check_choice(course: str, slug: str, question: int, query: _Choice) -> object:
+def check_choice(exercise: ExerciseAccess, question: int, query: _Choice) -> object:
     """Check an answer to the quiz
 
     Nothing is recorded.
     """
-    if not (feedback := lessons.check_quiz(*within(course), slug, {question: query.choice})):
+    if not (feedback := lessons.check_quiz(exercise, {question: query.choice})):
         raise NotFound("There is no such question. They count from 0.")
     return feedback[question]
 
 
 @blueprint.operation("GET /<slug>/solution", "any", gives=WorkedSolution)
-def get_solution(course: str, slug: str, query: _AsStudent) -> object:
+def get_solution(course: CourseAccess, slug: str, query: _AsStudent) -> object:
     """Read the worked solution, once it is open
 
     Staff's tokens can always read it, so name the `student` to whom you will show it.
     """
-    return lessons.get_solution(*query.within(course), slug)
+    return lessons.get_solution(query.exercise(course, slug))

@@ -5,17 +5,17 @@ from datetime import datetime
 from pydantic import Field
 
 from grader.api.framework.operations import Operations
-from grader.api.framework.requests import enrolment_id, within
+from grader.api.framework.requests import enrolment_id
 from grader.api.framework.shapes import (
-    Page,
+    PageBody,
     Paged,
     PersonName,
     RequestBody,
     ResponseBody,
     StudentId,
     at,
-    page,
 )
+from grader.services.access.course_access import CourseAccess
 from grader.services.accounts import personal_data
 from grader.services.people import external_ids, merging, people
 from grader.services.people.merging import MatchedBy
@@ -40,7 +40,7 @@ class Person(ResponseBody):
     removed_at: datetime | None
 
 
-class PersonPage(Page):
+class PersonPage(PageBody):
     items: list[Person]
 
 
@@ -96,80 +96,77 @@ class Erasure(ResponseBody):
 
 
 @blueprint.operation("GET /people", "read", gives=PersonPage)
-def list_people(course: str, query: _Filter) -> object:
+def list_people(course: CourseAccess, query: _Filter) -> object:
     """List people: staff first, then by name"""
-    found = people.list_people(
-        *within(course), search=query.search, removed=query.removed, after=query.number
-    )
-    return page(found.people, found.next_after)
+    return people.list_people(course, search=query.search, removed=query.removed, cursor=query.cursor)
 
 
 @blueprint.operation("POST /people", "people", gives=Person, status=201)
-def enrol_person(course: str, body: NewPerson) -> object:
+def enrol_person(course: CourseAccess, body: NewPerson) -> object:
     """Enrol someone under your id for them
 
     To give a role of staff, the token must have all that role's rights.
     """
-    return external_ids.enrol(*within(course), **dict(body))
+    return external_ids.enrol(course, **dict(body))
 
 
 @blueprint.operation("GET /people/<path:person>", "read", gives=Person)
-def get_person(course: str, person: str) -> object:
+def get_person(course: CourseAccess, person: str) -> object:
     """Read a person"""
-    return people.get_person(*within(course), enrolment_id(course, person, "read"))
+    return people.get_person(course, enrolment_id(course, person, "read"))
 
 
 @blueprint.operation("PATCH /people/<path:person>", "people", gives=Person)
-def set_role(course: str, person: str, body: NewRole) -> object:
+def set_role(course: CourseAccess, person: str, body: NewRole) -> object:
     """Change a person's role
 
     The token must have all the rights of any role of staff that it gives or takes.
     """
-    return people.set_role(*within(course), enrolment_id(course, person, "people"), body.role)
+    return people.set_role(course, enrolment_id(course, person, "people"), body.role)
 
 
 @blueprint.operation("DELETE /people/<path:person>", "people", gives=Person)
-def remove_person(course: str, person: str) -> object:
+def remove_person(course: CourseAccess, person: str) -> object:
     """Remove a person, keeping their work"""
-    return people.set_removed(*within(course), enrolment_id(course, person, "people"), True)
+    return people.set_removed(course, enrolment_id(course, person, "people"), True)
 
 
 @blueprint.operation("DELETE /removals/<path:person>", "people", gives=Person)
-def restore_person(course: str, person: str) -> object:
+def restore_person(course: CourseAccess, person: str) -> object:
     """Bring back a person who was removed"""
-    return people.set_removed(*within(course), enrolment_id(course, person, "people"), False)
+    return people.set_removed(course, enrolment_id(course, person, "people"), False)
 
 
 @blueprint.operation("GET /matches", "people", gives=Matches)
-def list_matches(course: str) -> object:
+def list_matches(course: CourseAccess) -> object:
     """List students who may be enrolled twice"""
-    return merging.likely_matches(*within(course))
+    return merging.likely_matches(course)
 
 
 @blueprint.operation("PUT /matches/<path:person>", "people")
-def settle_match(course: str, person: str, body: Settlement) -> None:
+def settle_match(course: CourseAccess, person: str, body: Settlement) -> None:
     """Confirm or undo a match by email"""
     whose = enrolment_id(course, person, "people", unconfirmed=True)
-    merging.settle_match(*within(course), whose, same=body.same)
+    merging.settle_match(course, whose, same=body.same)
 
 
 @blueprint.operation("POST /merges", "people", gives=Person)
-def merge_people(course: str, body: Merge) -> object:
+def merge_people(course: CourseAccess, body: Merge) -> object:
     """Merge two enrolments, for good
 
     All that `other` has moves to `kept`, whom both your ids then name.
     """
     kept, other = (enrolment_id(course, person, "people", field) for field, person in body)
-    return merging.merge(*within(course), kept, other)
+    return merging.merge(course, kept, other)
 
 
 @blueprint.operation("GET /personal-data/<path:person>", "people", "read", gives=PersonalData)
-def export_person(course: str, person: str) -> object:
+def export_person(course: CourseAccess, person: str) -> object:
     """Export all that the course holds on a person"""
-    return personal_data.export(*within(course), enrolment_id(course, person, "people"))
+    return personal_data.export(course, enrolment_id(course, person, "people"))
 
 
 @blueprint.operation("DELETE /personal-data/<path:person>", "people", gives=Erasure)
-def erase_person(course: str, person: str) -> object:
+def erase_person(course: CourseAccess, person: str) -> object:
     """Erase a student and their work, for good"""
-    return {"account_erased": personal_data.erase(*within(course), enrolment_id(course, person, "people"))}
+    return {"account_erased": personal_data.erase(course, enrolment_id(course, person, "people"))}

@@ -5,25 +5,27 @@ from datetime import datetime
 from pydantic import Field
 
 from grader.api.framework.operations import Operations
-from grader.api.framework.requests import caller, enrolment_id, within
+from grader.api.framework.requests import enrolment_id
 from grader.api.framework.shapes import (
     PERSON,
     ConfirmedId,
     Moment,
-    Page,
+    PageBody,
     Paged,
     RequestBody,
     ResponseBody,
     ShownReport,
     at,
-    page,
 )
 from grader.engine.model.report import Verdict
-from grader.handlers import context
+from grader.services.access.course_access import CourseAccess
+from grader.services.access.rights import Actor
+from grader.services.core.context import Context
+from grader.services.core.paging import MAX_PAGE_SIZE, PAGE_SIZE, Page
+from grader.services.exercises.exercises import ExerciseAccess
 from grader.services.gradebook import comments, submission_records
-from grader.services.gradebook.submission_records import MAX_PAGE_SIZE, PAGE_SIZE
 from grader.services.submissions import submissions
-from grader.services.submissions.submissions import HISTORY_PAGE_SIZE
+from grader.services.submissions.submissions import course_of_submission
 from grader.services.submissions.waiting import Status
 
 blueprint = Operations(__name__, "Submissions")
@@ -46,7 +48,7 @@ class SubmissionEntry(_Entry):
     comment: str | None
 
 
-class SubmissionPage(Page):
+class SubmissionPage(PageBody):
     items: list[SubmissionEntry]
 
 
@@ -54,7 +56,7 @@ class OwnSubmission(_Entry):
     has_comment: bool
 
 
-class OwnSubmissionPage(Page):
+class OwnSubmissionPage(PageBody):
     items: list[OwnSubmission]
 
 
@@ -92,7 +94,7 @@ class Result(ResponseBody):
     counts: bool
 
 
-class ResultPage(Page):
+class ResultPage(PageBody):
     items: list[Result]
 
 
@@ -101,65 +103,58 @@ class ResultReport(ResponseBody):
 
 
 @blueprint.operation("GET /courses/<course>/submissions", "read", gives=SubmissionPage)
-def list_submissions(course: str, query: _Filter) -> object:
+def list_submissions(course: CourseAccess, query: _Filter) -> object:
     """List submissions, newest first"""
     whose = None if query.person is None else enrolment_id(course, query.person, "read")
-    filters = query.model_dump(exclude={"person", "cursor"})
-    found = submission_records.list_submissions(
-        *within(course), enrolment_id=whose, before=query.cursor, **filters
-    )
-    return page(found.entries, found.next_before)
+    filters = query.model_dump(exclude={"person"})
+    return submission_records.list_submissions(course, enrolment_id=whose, **filters)
 
 
 @blueprint.operation("GET /courses/<course>/lessons/<slug>/submissions", "any", gives=OwnSubmissionPage)
-def list_own_submissions(course: str, slug: str, query: Paged) -> object:
+def list_own_submissions(exercise: ExerciseAccess, query: Paged) -> object:
     """List a personal token's owner's submissions"""
-    entries = submissions.own_history(*within(course), slug, before=query.cursor)
-    return page(entries, entries[-1].id if len(entries) == HISTORY_PAGE_SIZE else None)
+    return submissions.own_history(exercise, cursor=query.cursor)
 
 
 @blueprint.operation(f"GET {_ONE}/source", "submit", gives=Source)
-def get_source(submission_id: str) -> object:
+def get_source(context: Context, actor: Actor, submission_id: str) -> object:
     """Read a submission's code
 
     The right `read` will do too, and a personal token reads its owner's.
     """
-    return submissions.get_submission(context(), caller(), submission_id)
+    return submissions.get_submission(context, actor, submission_id)
 
 
 @blueprint.operation(f"GET {_ONE}/comment", "submit", gives=CommentOnSubmission)
-def get_comment(submission_id: str) -> object:
+def get_comment(context: Context, actor: Actor, submission_id: str) -> object:
     """Read staff's comment on a submission
 
     The right `read` will do too, and a personal token reads its owner's.
     """
-    return {"comment": comments.get_comment(context(), caller(), submission_id)}
+    return {"comment": comments.get_comment(context, actor, submission_id)}
 
 
 @blueprint.operation(f"PUT {_ONE}/comment", "grade", "read")
-def set_comment(submission_id: str, body: NewComment) -> None:
+def set_comment(context: Context, actor: Actor, submission_id: str, body: NewComment) -> None:
     """Comment on a submission
 
     The right `submit` will do in place of `read`.
     """
-    comments.set_comment(*within(_course_of(submission_id)), submission_id, body.comment)
+    comments.set_comment(course_of_submission(context, actor, submission_id), submission_id, body.comment)
 
 
 @blueprint.operation(f"GET {_ONE}/results", "read", gives=ResultPage)
-def list_results(submission_id: str) -> object:
+def list_results(context: Context, actor: Actor, submission_id: str) -> object:
     """List a submission's results, newest first
 
     It has more than one after a regrade.
     """
-    return page(submission_records.get_record(*within(_course_of(submission_id)), submission_id).results)
+    course = course_of_submission(context, actor, submission_id)
+    return Page(submission_records.get_record(course, submission_id).results)
 
 
 @blueprint.operation(f"GET {_ONE}/results/<int:result_id>", "read", gives=ResultReport)
-def get_result(submission_id: str, result_id: int) -> object:
+def get_result(context: Context, actor: Actor, submission_id: str, result_id: int) -> object:
     """Read the staff's report of one result"""
-    where = within(_course_of(submission_id))
-    return {"report": submission_records.get_report(*where, submission_id, result_id)}
-
-
-def _course_of(submission_id: str) -> str:
-    return submissions.get_submission(context(), caller(), submission_id).course
+    course = course_of_submission(context, actor, submission_id)
+    return {"report": submission_records.get_report(course, submission_id, result_id)}

@@ -6,8 +6,8 @@ from typing import Literal
 from pydantic import Field
 
 from grader.api.framework.operations import Operations
-from grader.api.framework.requests import within
-from grader.api.framework.shapes import Page, Paged, RequestBody, ResponseBody, page
+from grader.api.framework.shapes import PageBody, Paged, RequestBody, ResponseBody
+from grader.services.access.course_access import CourseAccess
 from grader.services.authoring import regrade_status, regrades
 from grader.services.core.errors import Conflict
 
@@ -53,7 +53,7 @@ class MarkChange(ResponseBody):
     attempts_after: int
 
 
-class MarkChangePage(Page):
+class MarkChangePage(PageBody):
     items: list[MarkChange]
 
 
@@ -66,40 +66,40 @@ class AppliedRegrade(ResponseBody):
 
 
 @blueprint.operation("GET", "author", "read", gives=RegradeStatus)
-def get_regrade(course: str, slug: str) -> object:
+def get_regrade(course: CourseAccess, slug: str) -> object:
     """Read where a regrade stands"""
-    return regrade_status.get_status(*within(course), slug)
+    return regrade_status.get_status(course, slug)
 
 
 @blueprint.operation("POST", "author", "read", gives=RegradeStatus, status=201)
-def start_regrade(course: str, slug: str, body: NewRegrade) -> object:
+def start_regrade(course: CourseAccess, slug: str, body: NewRegrade) -> object:
     """Start a regrade's preview
 
     No mark changes until it is applied.
     """
-    regrades.start(*within(course), slug, only_errors=body.only_errors)
-    return regrade_status.get_status(*within(course), slug)
+    regrades.start(course, slug, only_errors=body.only_errors)
+    return regrade_status.get_status(course, slug)
 
 
 @blueprint.operation("GET /changes", "author", "read", gives=MarkChangePage, refuses=(409,))
-def list_regrade_changes(course: str, slug: str, query: Paged) -> object:
+def list_regrade_changes(course: CourseAccess, slug: str, query: Paged) -> object:
     """List the marks that a preview would change
 
     The greatest loss comes first.
     """
-    preview = regrade_status.get_status(*within(course), slug, after=query.number).preview
+    preview = regrade_status.get_status(course, slug, cursor=query.cursor).preview
     if not preview or not preview.effect:
         raise Conflict("No preview is ready.")
-    return page(preview.effect.changes, preview.effect.next)
+    return preview.effect.changes
 
 
 @blueprint.operation("POST /<int:regrade_id>/apply", "author", "read", gives=AppliedRegrade)
-def apply_regrade(course: str, slug: str, regrade_id: int) -> object:
+def apply_regrade(course: CourseAccess, slug: str, regrade_id: int) -> object:
     """Make a preview's results count"""
-    return {"submissions": regrades.apply(*within(course), slug, regrade_id)}
+    return {"submissions": regrades.apply(course, slug, regrade_id)}
 
 
 @blueprint.operation("DELETE /<int:regrade_id>", "author", "read")
-def discard_regrade(course: str, slug: str, regrade_id: int) -> None:
+def discard_regrade(course: CourseAccess, slug: str, regrade_id: int) -> None:
     """Discard a preview"""
-    regrades.discard(*within(course), slug, regrade_id)
+    regrades.discard(course, slug, regrade_id)

@@ -5,9 +5,9 @@ from typing import cast
 from pydantic import Field
 
 from grader.api.framework.operations import Operations
-from grader.api.framework.requests import within
 from grader.api.framework.shapes import Query, ResponseBody, StudentId, at
 from grader.api.framework.uploads import sent_file
+from grader.services.access.course_access import CourseAccess
 from grader.services.people.roster import importing
 from grader.services.people.roster.columns import LABELS, ColumnKind, SourceLms
 from grader.services.people.roster.plan import RowStatus
@@ -85,22 +85,22 @@ class RosterImport(ResponseBody):
 
 
 @blueprint.operation("POST /roster-previews", "people", takes=_FILE, gives=RosterPreview)
-def preview_roster(course: str, query: _Columns) -> object:
+def preview_roster(course: CourseAccess, query: _Columns) -> object:
     """See what a roster would change
 
     The body is a CSV or xlsx file.
     """
-    return importing.preview_roster(*within(course), sent_file(), columns=query.chosen)
+    return importing.preview_roster(course, sent_file(), columns=query.chosen)
 
 
 @blueprint.operation("POST /roster-imports", "people", takes=_FILE, gives=RosterImport)
-def import_roster(course: str, query: _Import) -> object:
+def import_roster(course: CourseAccess, query: _Import) -> object:
     """Import a roster as previewed
 
     If the preview no longer holds, nothing is imported.
     """
     return importing.import_roster(
-        *within(course),
+        course,
         sent_file(),
         fingerprint=query.fingerprint,
         columns=query.chosen,

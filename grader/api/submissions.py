@@ -8,12 +8,14 @@ from pydantic import Field
 from grader.api.framework import retries
 from grader.api.framework.operations import Operations, shown_as
 from grader.api.framework.problems import Problem
-from grader.api.framework.requests import caller, within
-from grader.api.framework.shapes import Page, Query, RequestBody, ResponseBody, ShownReport, StudentId, page
+from grader.api.framework.shapes import PageBody, Query, RequestBody, ResponseBody, ShownReport, StudentId
 from grader.engine.model.source import MAX_SOURCE_BYTES, encode_text
-from grader.handlers import context, http_error
-from grader.services.access.course_access import get_course
+from grader.handlers import http_error
+from grader.services.access.course_access import CourseAccess, get_course
+from grader.services.access.rights import Actor
+from grader.services.core.context import Context
 from grader.services.core.errors import DatabaseUnavailable, ServiceError
+from grader.services.core.paging import Page
 from grader.services.submissions import runs, submissions
 from grader.services.submissions.submitting import submit
 from grader.services.submissions.waiting import MAX_WAIT_SECONDS, Progress, Status
@@ -88,78 +90,90 @@ class BatchOutcome(ResponseBody):
     problem: Problem | None = None
 
 
-class BatchOutcomePage(Page):
+class BatchOutcomePage(PageBody):
     items: list[BatchOutcome]
 
 
 @blueprint.operation(
     f"POST {_EXERCISE}/submissions", "submit", gives=Submission, status=201, repeats="passed on"
 )
-def create_submission(course: str, slug: str, body: NewSubmission, query: _Options) -> Response:
+def create_submission(
+    context: Context, actor: Actor, course: str, slug: str, body: NewSubmission, query: _Options
+) -> Response:
     """Submit a student's code
 
     It is answered once it is stored. A personal token submits for its owner.
     """
     if query.full:  # or it would be stored, and then refused
-        get_course(*within(course), needs="read")
+        get_course(context, actor, course).require("read")
     source, key = encode_text(body.source), retries.key()
-    view = submit(*within(course), slug, source, student=body.student, idempotency_key=key, wait=query.wait)
+    view = submit(
+        context, actor, course, slug, source, student=body.student, idempotency_key=key, wait=query.wait
+    )
     if query.full and view.report:
-        view = submissions.get_submission(context(), caller(), view.id, full=True)
+        view = submissions.get_submission(context, actor, view.id, full=True)
     return _response(Submission, view, url_for(".get_submission", submission_id=view.id))
 
 
 @blueprint.operation("GET /submissions/<submission_id>", "submit", gives=Submission)
-def get_submission(submission_id: str, query: _Options) -> Response:
+def get_submission(context: Context, actor: Actor, submission_id: str, query: _Options) -> Response:
     """Read a submission
 
     The right `read` will do too, and a personal token reads its owner's.
     """
-    return _response(
-        Submission, submissions.get_submission(context(), caller(), submission_id, **dict(query))
-    )
+    return _response(Submission, submissions.get_submission(context, actor, submission_id, **dict(query)))
 
 
 @blueprint.operation(
     "POST /courses/<course>/submission-batches", "submit", gives=BatchOutcomePage, repeats="checked"
 )
-def create_submissions(course: str, body: Batch) -> object:
+def create_submissions(course: CourseAccess, body: Batch) -> object:
     """Submit up to 100 at once
 
     Each is stored or refused by itself, and the outcomes come in the same order.
     """
-    get_course(*within(course), needs="submit")
+    course.require("submit")
     key = retries.key()
     # No header holds a line break, so these cannot be the keys of single submissions.
-    return page([_outcome(course, each, key and f"{key}\n{n}") for n, each in enumerate(body.submissions)])
+    return Page([_outcome(course, each, key and f"{key}\n{n}") for n, each in enumerate(body.submissions)])
 
 
 @blueprint.operation(f"POST {_EXERCISE}/runs", "submit", gives=Run, status=201)
-def create_run(course: str, slug: str, body: NewRun, query: _Wait) -> Response:
+def create_run(
+    context: Context, actor: Actor, course: str, slug: str, body: NewRun, query: _Wait
+) -> Response:
     """Try code on the visible cases
 
     A run costs no attempt and earns no mark. A personal token runs code for its owner.
     """
     source = encode_text(body.source)
     view = runs.start_run(
-        *within(course), slug, source, call=body.call, student=body.student, wait=query.wait
+        context, actor, course, slug, source, call=body.call, student=body.student, wait=query.wait
     )
     return _response(Run, view, url_for(".get_run", run_id=view.id))
 
 
 @blueprint.operation("GET /runs/<run_id>", "submit", gives=Run)
-def get_run(run_id: str, query: _Wait) -> Response:
+def get_run(context: Context, actor: Actor, run_id: str, query: _Wait) -> Response:
     """Read a run
 
     Runs are kept for a day. A personal token reads its owner's.
     """
-    return _response(Run, runs.get_run(context(), caller(), run_id, wait=query.wait))
+    return _response(Run, runs.get_run(context, actor, run_id, wait=query.wait))
 
 
-def _outcome(course: str, entry: BatchEntry, key: str) -> object:
+def _outcome(course: CourseAccess, entry: BatchEntry, key: str) -> object:
     try:
         source = encode_text(entry.source)
-        stored = submit(*within(course), entry.exercise, source, student=entry.student, idempotency_key=key)
+        stored = submit(
+            course.context,
+            course.actor,
+            course.slug,
+            entry.exercise,
+            source,
+            student=entry.student,
+            idempotency_key=key,
+        )
     except DatabaseUnavailable:
         raise
     except ServiceError as error:

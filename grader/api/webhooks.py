@@ -6,8 +6,9 @@ from typing import Literal
 from pydantic import Field
 
 from grader.api.framework.operations import Operations
-from grader.api.framework.requests import within
-from grader.api.framework.shapes import Page, Paged, RequestBody, ResponseBody, at, page, unchanged
+from grader.api.framework.shapes import PageBody, Paged, RequestBody, ResponseBody, at, unchanged
+from grader.services.access.course_access import CourseAccess
+from grader.services.core.paging import Page
 from grader.services.outbox import deliveries, webhooks
 from grader.store.models.outbox import Event, State
 
@@ -25,7 +26,7 @@ class Webhook(ResponseBody):
     created_at: datetime
 
 
-class WebhookPage(Page):
+class WebhookPage(PageBody):
     items: list[Webhook]
 
 
@@ -59,7 +60,7 @@ class Delivery(ResponseBody):
     about: str | None = Field(description="An exercise's slug or an assignment's title.")
 
 
-class DeliveryPage(Page):
+class DeliveryPage(PageBody):
     items: list[Delivery]
 
 
@@ -72,49 +73,48 @@ class Retried(ResponseBody):
 
 
 @blueprint.operation("GET /webhooks", "manage", gives=WebhookPage)
-def list_webhooks(course: str) -> object:
+def list_webhooks(course: CourseAccess) -> object:
     """List webhooks"""
-    return page(webhooks.list_webhooks(*within(course)))
+    return Page(webhooks.list_webhooks(course))
 
 
 @blueprint.operation("POST /webhooks", "manage", "read", gives=WebhookWithSecret, status=201)
-def create_webhook(course: str, body: NewWebhook) -> object:
+def create_webhook(course: CourseAccess, body: NewWebhook) -> object:
     """Add a webhook"""
-    return webhooks.add_webhook(*within(course), body.url, body.events)
+    return webhooks.add_webhook(course, body.url, body.events)
 
 
 @blueprint.operation(f"PATCH {_ONE}", "manage", "read", gives=Webhook)
-def change_webhook(course: str, webhook_id: int, body: WebhookChanges) -> object:
+def change_webhook(course: CourseAccess, webhook_id: int, body: WebhookChanges) -> object:
     """Change a webhook, or turn it on or off"""
-    return webhooks.change_webhook(*within(course), webhook_id, **dict(body))
+    return webhooks.change_webhook(course, webhook_id, **dict(body))
 
 
 @blueprint.operation(f"DELETE {_ONE}", "manage")
-def delete_webhook(course: str, webhook_id: int) -> None:
+def delete_webhook(course: CourseAccess, webhook_id: int) -> None:
     """Delete a webhook"""
-    webhooks.delete_webhook(*within(course), webhook_id)
+    webhooks.delete_webhook(course, webhook_id)
 
 
 @blueprint.operation(f"POST {_ONE}/test", "manage", fields={"webhook": "webhook_id"})
-def send_test_event(course: str, webhook_id: int) -> None:
+def send_test_event(course: CourseAccess, webhook_id: int) -> None:
     """Queue a test event"""
-    webhooks.send_test(*within(course), webhook_id)
+    webhooks.send_test(course, webhook_id)
 
 
-@blueprint.operation("GET /deliveries", "manage", "read", gives=DeliveryPage, fields={"after": "cursor"})
-def list_deliveries(course: str, query: _Filter) -> object:
+@blueprint.operation("GET /deliveries", "manage", "read", gives=DeliveryPage)
+def list_deliveries(course: CourseAccess, query: _Filter) -> object:
     """List deliveries of events and scores, newest first"""
-    found = deliveries.list_deliveries(*within(course), state=query.state, after=query.cursor)
-    return page(found.deliveries, found.next)
+    return deliveries.list_deliveries(course, state=query.state, cursor=query.cursor)
 
 
 @blueprint.operation("POST /deliveries/retry", "manage", gives=Retried)
-def retry_deliveries(course: str) -> object:
+def retry_deliveries(course: CourseAccess) -> object:
     """Retry all that are undelivered"""
-    return {"deliveries": deliveries.retry_undelivered(*within(course))}
+    return {"deliveries": deliveries.retry_undelivered(course)}
 
 
 @blueprint.operation("POST /deliveries/<int:delivery_id>/retry", "manage", fields={"delivery": "delivery_id"})
-def retry_delivery(course: str, delivery_id: int) -> None:
+def retry_delivery(course: CourseAccess, delivery_id: int) -> None:
     """Send a delivery again"""
-    deliveries.retry(*within(course), delivery_id)
+    deliveries.retry(course, delivery_id)

@@ -5,15 +5,13 @@ from typing import Any
 from flask import Flask, Request, Response, g, request
 from flask.sessions import SecureCookieSession, SecureCookieSessionInterface, SessionMixin
 from flask.typing import ResponseReturnValue
-from werkzeug.exceptions import HTTPException
 
 from grader import api, web
 from grader.api.framework.problems import problem
-from grader.handlers import MAX_REQUEST_BYTES, http_error
+from grader.handlers import EXPECTED_ERRORS, MAX_REQUEST_BYTES, http_error
 from grader.server import monitoring, proxy
 from grader.services.accounts.tokens import secret_key
 from grader.services.core.context import Context
-from grader.services.core.errors import ServiceError
 from grader.web import pages
 from grader.web.shared import framing
 from grader.web.shared.errors import error_page
@@ -91,8 +89,8 @@ def create_app(context: Context) -> Flask:
         SESSION_COOKIE_SAMESITE="Lax",
     )
     app.session_interface = _Sessions()
-    app.register_error_handler(ServiceError, _refuse)
-    app.register_error_handler(HTTPException, _refuse)
+    for kind in EXPECTED_ERRORS:
+        app.register_error_handler(kind, _show_error)
     app.after_request(_add_headers)
     pages.install(app)
     api.install(app)
@@ -102,7 +100,7 @@ def create_app(context: Context) -> Flask:
     return app
 
 
-def _refuse(error: ServiceError | HTTPException) -> ResponseReturnValue:
+def _show_error(error: Exception) -> ResponseReturnValue:
     return (problem if _is_for_programs(request.path) else error_page)(http_error(error))
 
 

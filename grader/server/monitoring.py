@@ -11,7 +11,7 @@ from prometheus_client.registry import Collector
 from werkzeug.exceptions import ServiceUnavailable
 
 from grader.api.framework.requests import authenticate, caller
-from grader.handlers import OUTAGE_RETRY_SECONDS, context
+from grader.handlers import OUTAGE_RETRY_SECONDS, current_context
 from grader.services.access.rights import require_admin
 from grader.services.core.errors import CannotStart
 from grader.services.core.text import digest
@@ -29,7 +29,7 @@ def healthz() -> dict[str, str]:
 @blueprint.get("/readyz")
 def readyz() -> dict[str, str]:
     """Redis and the workers are left out, since submissions are taken without them."""
-    if context().wakeups.closed:
+    if current_context().wakeups.closed:
         raise ServiceUnavailable("This server is stopping.", retry_after=OUTAGE_RETRY_SECONDS)
     if not _schema_is_ours():
         raise ServiceUnavailable("The database is from another release.", retry_after=OUTAGE_RETRY_SECONDS)
@@ -38,7 +38,7 @@ def readyz() -> dict[str, str]:
 
 def _schema_is_ours() -> bool:
     try:
-        return startup.schema_is_current(context())
+        return startup.schema_is_current(current_context())
     except CannotStart:  # Its text says where the database is, and anyone may ask this.
         return False
 
@@ -52,7 +52,7 @@ def scrape() -> Response:
 
 
 def _has_metrics_token() -> bool:
-    expected, sent = context().settings.metrics_token, request.authorization
+    expected, sent = current_context().settings.metrics_token, request.authorization
     return bool(
         expected and sent and sent.token and hmac.compare_digest(digest(sent.token), digest(expected))
     )
@@ -68,7 +68,7 @@ def _queue_metrics() -> Iterator[Metric]:
     depth = GaugeMetricFamily("grader_queue_depth", "Jobs that wait for a grader.", labels=["lane"])
     running = GaugeMetricFamily("grader_queue_running", "Jobs that are being graded.", labels=["lane"])
     age = GaugeMetricFamily("grader_queue_age_seconds", "Age of the oldest unfinished job.", labels=["lane"])
-    for name, lane in metrics.lanes(context()).items():
+    for name, lane in metrics.lanes(current_context()).items():
         depth.add_metric([name], lane.waiting)
         running.add_metric([name], lane.running)
         age.add_metric([name], lane.oldest_seconds)
@@ -76,7 +76,7 @@ def _queue_metrics() -> Iterator[Metric]:
 
 
 def _result_metrics() -> Iterator[Metric]:
-    totals = metrics.result_totals(context())
+    totals = metrics.result_totals(current_context())
     verdicts = CounterMetricFamily("grader_verdicts", "Submissions' first results.", labels=["verdict"])
     for verdict, count in totals.verdicts.items():
         verdicts.add_metric([verdict], count)

@@ -23,7 +23,7 @@ from grader.services.accounts import passwords
 from grader.services.core.context import Context
 from grader.services.core.errors import CannotStart
 from grader.services.core.wakeups import MAX_WAITERS
-from grader.services.courses.course_removal import Remover
+from grader.services.courses.course_removal import keep_removing
 from grader.services.lti.protocol.passback import send_score
 from grader.services.outbox.dispatcher import Dispatcher
 from grader.services.queue.slots import Slot, default_slots
@@ -93,7 +93,7 @@ class Server(BaseApplication):  # type: ignore[misc]
         redis_url = self._settings.redis_url
         self.context = self._scaled(redis_url) if redis_url else self._embedded()
         self._resources.callback(Dispatcher(self.context, send_score).close)
-        self._resources.callback(Remover(self.context).close)
+        self._resources.callback(keep_removing(self.context).close)
         app = create_app(self.context)
         gc.freeze()  # or each full collection would walk every imported module, and stall a request
         return app

@@ -18,6 +18,7 @@ from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.sql.functions import FunctionElement
 
 from grader.settings import Settings, without_credentials
+from grader.store.transaction import Transaction
 
 # hide_parameters keeps students' code and password hashes out of logged errors.
 _ENGINE_OPTIONS = {
@@ -67,8 +68,8 @@ class Sqlite:
         return Session(self.engine)
 
     @contextmanager
-    def writing(self) -> Iterator[Session]:
-        with self._writer, Session(self.engine, expire_on_commit=False) as session, session.begin():
+    def writing(self) -> Iterator[Transaction]:
+        with self._writer, Transaction(self.engine) as session, session.begin():
             # A transaction that reads first and writes later would fail, not wait, if it met a writer.
             session.connection().exec_driver_sql("BEGIN IMMEDIATE")
             yield session
@@ -103,8 +104,8 @@ class Postgresql:
         return Session(self.engine)
 
     @contextmanager
-    def writing(self) -> Iterator[Session]:
-        with Session(self._transactional, expire_on_commit=False) as session, session.begin():
+    def writing(self) -> Iterator[Transaction]:
+        with Transaction(self._transactional) as session, session.begin():
             yield session
 
     def execute_unflushed(self, statement: Executable, values: Mapping[str, object]) -> Sequence[Row[Any]]:

@@ -5,6 +5,7 @@ from flask import Blueprint, Flask
 from grader.engine.model.report import percent
 from grader.services.accounts.passwords import MIN_PASSWORD_LENGTH
 from grader.services.core.text import new_token
+from grader.services.marks.points import points_text
 from grader.web.accounts import accounts, admin, launch_links, own_account
 from grader.web.api_docs import api_docs
 from grader.web.assignments import assignments, extensions
@@ -16,7 +17,7 @@ from grader.web.lessons import lesson, workbench
 from grader.web.lti import handshake, lms, platforms
 from grader.web.outbox import deliveries, webhooks
 from grader.web.people import invitations, matches, people, roster
-from grader.web.shared import assets, formats, markup, query_args, visitor
+from grader.web.shared import assets, formats, markup, query_args, views, visitor
 from grader.web.shared.charts import charts
 from grader.web.submissions import submissions
 from grader.web.tokens import tokens
@@ -51,8 +52,10 @@ def install(app: Flask) -> None:
         faulty_lines=submissions.faulty_lines,
         python_lines=markup.python_lines,
         percent=percent,
+        points=points_text,
         in_zone=formats.in_zone,
     )
+    app.url_defaults(views.inherit_address)
     assets.install(app)
     charts.install(app)
     app.register_blueprint(_pages)

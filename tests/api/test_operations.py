@@ -7,6 +7,7 @@ import pytest
 from sqlalchemy import text
 
 from grader.api.assignments import Assignment, AssignmentChanges, NewAssignment
+from grader.services.access.course_access import get_course
 from grader.services.accounts import tokens
 from grader.services.assignments.assignment_settings import AssignmentSettings
 from grader.services.people import enrolments
@@ -23,13 +24,13 @@ SUBMIT = f"{COURSE}/exercises/double/submissions"
 @pytest.fixture
 def own(app, context, classroom):
     return client_with(
-        app, tokens.create_personal_token(context, classroom.student, "algebra", name="editor")
+        app, tokens.create_personal_token(get_course(context, classroom.student, "algebra"), name="editor")
     )
 
 
 def with_rights(app, classroom, *rights):
     token = tokens.create_course_token(
-        classroom.context, classroom.instructor, classroom.slug, name="LMS", rights=rights
+        get_course(classroom.context, classroom.instructor, classroom.slug), name="LMS", rights=rights
     )
     return client_with(app, token)
 

@@ -6,6 +6,7 @@ from urllib.parse import quote
 
 from jsonschema_rs import Draft202012Validator
 
+from grader.services.access.course_access import get_course
 from grader.services.accounts import accounts, tokens
 from tests.fixtures.api import client_with, operations_in, problem
 from tests.fixtures.classroom import DOUBLE, scoring
@@ -44,10 +45,12 @@ class Tour:
         if "admin" in rights:
             token = tokens.create_admin_token(context, "tour")
         elif rights in (("learn",), ("any",)):
-            token = tokens.create_personal_token(context, self.classroom.student, slug, name="tour")
+            token = tokens.create_personal_token(
+                get_course(context, self.classroom.student, slug), name="tour"
+            )
         else:
             token = tokens.create_course_token(
-                context, self.classroom.instructor, slug, name="tour", rights=rights
+                get_course(context, self.classroom.instructor, slug), name="tour", rights=rights
             )
         return client_with(self.app, token)
 

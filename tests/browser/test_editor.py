@@ -9,7 +9,7 @@ from grader.services.submissions import submitting
 from grader.services.submissions.code_drafts import latest_work, save_code_draft
 from grader.store.models import SignIn, Submission
 from tests.fixtures.browser import code_box, expect_code, expect_heading, press, sign_in
-from tests.fixtures.context import RIGHT_SOURCE, SIGMOID_RELU, count_rows
+from tests.fixtures.context import RIGHT_SOURCE, SIGMOID_RELU, count_rows, starter_exercise
 from tests.fixtures.pages import EXERCISE
 from tests.fixtures.visitor import SOLUTION
 
@@ -69,7 +69,7 @@ def test_code_outlasts_failed_requests_a_reload_and_back(context, student, lesso
     expect(lesson.locator("#hints [role=alert]")).to_contain_text("on our side")
     lesson.reload()
     expect_code(lesson, "unsaved")
-    assert latest_work(context, student, *SIGMOID_RELU) is None
+    assert latest_work(starter_exercise(context, student)) is None
 
     monkeypatch.setattr("grader.web.lessons.workbench.save_code_draft", save_code_draft)
     huge = {"name": "data.py", "mimeType": "text/plain", "buffer": b"#" * (MAX_SOURCE_BYTES + 1)}
@@ -79,10 +79,10 @@ def test_code_outlasts_failed_requests_a_reload_and_back(context, student, lesso
 
     code_box(lesson).fill("saved")
     expect(lesson.locator("#draft-status")).to_have_text("Draft saved")
-    assert latest_work(context, student, *SIGMOID_RELU) == "saved"
+    assert latest_work(starter_exercise(context, student)) == "saved"
     lesson.get_by_role("link", name="History").click()
     expect_heading(lesson, "Your history")
-    save_code_draft(context, student, *SIGMOID_RELU, b"from another device")
+    save_code_draft(starter_exercise(context, student), b"from another device")
     lesson.go_back()
     expect_code(lesson, "from another device")
 
@@ -110,7 +110,7 @@ def test_the_next_person_finds_nothing(context, lesson, site, student, new_stude
         code_box(lesson).fill("private")
         press(lesson, "Sign out")
         expect_heading(lesson, "Sign in")
-        assert latest_work(context, student, *SIGMOID_RELU) == "private"
+        assert latest_work(starter_exercise(context, student)) == "private"
         lesson.go_back()
         expect_heading(lesson, "Sign in")
     else:

@@ -6,6 +6,7 @@ from click.testing import CliRunner
 
 from grader.cli import submit as command
 from grader.cli.main import main
+from grader.services.access.course_access import get_course
 from grader.services.accounts import tokens
 from grader.store.models import Submission
 from tests.fixtures.classroom import DOUBLE, scoring
@@ -15,7 +16,7 @@ from tests.fixtures.context import count_rows
 @pytest.fixture
 def submit(context, classroom, site, grading, tmp_path, monkeypatch):
     monkeypatch.setattr(command, "_PAUSES", (0, 0))
-    token = tokens.create_personal_token(context, classroom.student, "algebra", name="Laptop")
+    token = tokens.create_personal_token(get_course(context, classroom.student, "algebra"), name="Laptop")
 
     def run(source, *options, slug="double"):
         (file := tmp_path / "answer.py").write_bytes(source)

@@ -6,6 +6,7 @@ from datetime import timedelta
 
 from sqlalchemy import select, update
 
+from grader.services.access.course_access import get_course
 from grader.services.access.rights import RIGHTS_OF_ROLE
 from grader.services.accounts import accounts, invitations, launch_links, resets, tokens
 from grader.services.assignments import assignments
@@ -58,7 +59,7 @@ class World:
         self.shared |= self._links(ours)
         self.visitors = [*self._browsers(ours, theirs), *self._programs(ours, theirs)]
         self.shared["fingerprint"] = importing.preview_roster(
-            *as_instructor(ours), ROSTER.encode()
+            as_instructor(ours), ROSTER.encode()
         ).fingerprint
         self._live = sqlite3.connect(self.context.settings.data_dir / "grader.sqlite3")
         self._saved = sqlite3.connect(":memory:")
@@ -93,7 +94,7 @@ class World:
         slug, spare = f"task-{room.id}", f"spare-{room.id}"
         room.add_exercise(slug, LESSON)
         room.add_exercise(spare, DOUBLE)
-        hook = webhooks.add_webhook(*staff, f"{self._url}/{secret}", ["submission.graded"])
+        hook = webhooks.add_webhook(staff, f"{self._url}/{secret}", ["submission.graded"])
         with context.writing() as session:
             session.execute(update(Course).filter_by(id=room.id).values(solutions="always"))
             session.execute(
@@ -111,17 +112,19 @@ class World:
         slower = LESSON | {"exercise.toml": LESSON["exercise.toml"] + b"\n[limits]\ncpu_seconds = 2"}
         for each in slug, "double":  # so that each is owed a regrade
             room.add_exercise(each, slower)
-        regrade_id = regrades.start(*staff, slug)
+        regrade_id = regrades.start(staff, slug)
         self._grade_queued()
-        overrides.set_override(*staff, person, slug, points=1, reason=secret)
-        week = assignments.create_assignment(*staff, AssignmentSettings(secret, max_attempts=5), {spare: 10})
-        revision = get_extension(*staff, week.id, person).revision
+        overrides.set_override(staff, person, slug, points=1, reason=secret)
+        week = assignments.create_assignment(staff, AssignmentSettings(secret, max_attempts=5), {spare: 10})
+        revision = get_extension(staff, week.id, person).revision
         set_extension(
-            *staff, week.id, person, ExtensionGrant(extra_attempts=1), reason=secret, revision=revision
+            staff, week.id, person, ExtensionGrant(extra_attempts=1), reason=secret, revision=revision
         )
-        invitations.invite(*staff, role="student", note=secret)
-        made = tokens.create_course_token(context, room.assistant, room.slug, name=secret, rights=["read"])
-        own = tokens.create_personal_token(context, room.student, room.slug, name="Laptop")
+        invitations.invite(staff, role="student", note=secret)
+        made = tokens.create_course_token(
+            get_course(context, room.assistant, room.slug), name=secret, rights=["read"]
+        )
+        own = tokens.create_personal_token(get_course(context, room.student, room.slug), name="Laptop")
         with context.writing() as session:
             session.execute(update(Enrolment).filter_by(id=matched).values(matched_by_email=True))
             names = {"deployment": "1", "lms_id": room.slug, "title": secret}
@@ -146,7 +149,7 @@ class World:
             "result_id": result_id,
             "run_id": run.id,
             "regrade_id": regrade_id,
-            "invitation_id": invitations.list_invitations(*staff)[0].id,
+            "invitation_id": invitations.list_invitations(staff)[0].id,
             "webhook_id": hook.id,
             "delivery_id": delivery_id,
             "link_id": link.id,
@@ -160,28 +163,30 @@ class World:
         """What belongs to the first course, and that nobody would try under another's address."""
         context, staff = self.context, as_instructor(room)
         lms = tokens.actor_for_token(
-            context, tokens.create_course_token(*staff, name="LMS", rights=["submit"])
+            context, tokens.create_course_token(staff, name="LMS", rights=["submit"])
         )
         self._new_link = lambda: (
-            launch_links.create_link(context, lms, room.slug, exercise="double", student="own").token
+            launch_links.create_link(
+                get_course(context, lms, room.slug), exercise="double", student="own"
+            ).token
         )
         week, person, slug = self.ours["assignment_id"], self.ours["person"], self.ours["slug"]
         return {
             "course": room.slug,
             "join": join_token_of(room),
-            "invite": invitations.invite(*staff, role="instructor").token,
+            "invite": invitations.invite(staff, role="instructor").token,
             "reset": resets.issue_for_user(context, self.admin, self.shared["user_id"]).token,
             "launch": self._new_link(),
-            "assignment_revision": assignments.get_assignment(*staff, week).revision,
-            "extension_revision": get_extension(*staff, week, person).revision,
-            "order_revision": get_arrangement(*staff).revision,
-            "draft_revision": editing.get_draft(*staff, slug).revision,
+            "assignment_revision": assignments.get_assignment(staff, week).revision,
+            "extension_revision": get_extension(staff, week, person).revision,
+            "order_revision": get_arrangement(staff).revision,
+            "draft_revision": editing.get_draft(staff, slug).revision,
         }
 
     def _browsers(self, ours, theirs):
         context, roles = self.context, RIGHTS_OF_ROLE
         with context.reading() as session:
-            vouched = accounts.course_scoped_actor(
+            course_scoped = accounts.course_scoped_actor(
                 session.get_one(User, ours.instructor.user_id), ours.id, "instructor"
             )
         removed = ours.enrol("instructor")
@@ -198,7 +203,7 @@ class World:
             ("classmate", ours.enrol(), {"learn", "account"}),
             ("assistant", ours.assistant, {*roles["assistant"], "account"}),
             ("instructor", ours.instructor, {*roles["instructor"], "account", "creator"}),
-            ("vouched-for instructor", vouched, roles["instructor"]),
+            ("course-scoped instructor", course_scoped, roles["instructor"]),
             ("administrator", self.admin, {*roles["instructor"], "account", "creator", "admin"}),
             ("removed instructor", removed, {"account", "removed"}),
             ("other course's instructor", theirs.instructor, {"account", "creator", "outsider"}),
@@ -217,10 +222,12 @@ class World:
 
     def _programs(self, ours, theirs):
         def made_in(room, *rights):
-            return tokens.create_course_token(*as_instructor(room), name="Program", rights=rights)
+            return tokens.create_course_token(as_instructor(room), name="Program", rights=rights)
 
         every = tokens.STAFF_RIGHTS
-        classmate = tokens.create_personal_token(self.context, ours.enrol(), ours.slug, name="Laptop")
+        classmate = tokens.create_personal_token(
+            get_course(self.context, ours.enrol(), ours.slug), name="Laptop"
+        )
         for name, token, has in [
             *((f"{right} token", made_in(ours, right), {right}) for right in every),
             ("course's token", made_in(ours, *every), set(every)),

@@ -3,6 +3,7 @@
 import pytest
 from standardwebhooks import Webhook as Verifier
 
+from grader.services.access.course_access import get_course
 from grader.services.access.rights import Actor
 from grader.services.core.context import Context
 from grader.services.outbox import webhooks
@@ -22,7 +23,9 @@ def test_a_graded_submission_reaches_a_webhook(mode, request, start_serve, start
         start_worker(**settings)
     with Context(Settings(**settings)) as context:
         operator, url = Actor("operator", is_admin=True), f"{receiver.url}/hook"
-        secret = webhooks.add_webhook(context, operator, "starter", url, ["submission.graded"]).secret
+        secret = webhooks.add_webhook(
+            get_course(context, operator, "starter"), url, ["submission.graded"]
+        ).secret
     submission = Lms(server, **settings).submit()
     wait_until(lambda: receiver.received, "the delivery")
     [(body, headers)] = receiver.received

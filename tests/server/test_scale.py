@@ -5,6 +5,7 @@ from sqlalchemy import select
 
 from benchmarks.scale_pages import Visitors
 from benchmarks.scale_seed import Size, grade_originals, seed
+from grader.services.access.course_access import get_course
 from grader.services.gradebook.submission_records import list_submissions
 from grader.store.models import Submission
 from tests.fixtures.context import on_both_databases
@@ -44,7 +45,9 @@ def test_a_courses_submissions_page_in_order_across_exercises(context, seeded, v
     newest_first = sorted(everything, key=lambda each: (each.received_at, each.id), reverse=True)
     listed, before = [], None
     while not listed or before:
-        page = list_submissions(context, instructor, "course", verdict=verdict, before=before, limit=7)
-        assert page.entries
-        listed, before = [*listed, *(entry.id for entry in page.entries)], page.next_before
+        page = list_submissions(
+            get_course(context, instructor, "course"), verdict=verdict, cursor=before, limit=7
+        )
+        assert page.items
+        listed, before = [*listed, *(entry.id for entry in page.items)], page.next_cursor
     assert listed == [each.public_id for each in newest_first if verdict in (None, each.verdict)]

@@ -3,6 +3,7 @@
 import pytest
 from sqlalchemy import delete, update
 
+from grader.services.access.course_access import get_course
 from grader.services.authoring import regrades
 from grader.services.gradebook import comments
 from grader.services.marks import marks
@@ -70,7 +71,9 @@ def test_a_form_sent_after_the_sign_in_ended_comes_back(classroom, context, tab_
 def test_the_lesson_page_leads_to_a_comment_on_an_earlier_submission(classroom, tab_of, grade_queued):
     first, _ = (classroom.submit(classroom.student, scoring(quarters)) for quarters in (1, 4))
     grade_queued()
-    comments.set_comment(classroom.context, classroom.assistant, "algebra", first.id, "Mind the sign")
+    comments.set_comment(
+        get_course(classroom.context, classroom.assistant, "algebra"), first.id, "Mind the sign"
+    )
     tab = tab_of(classroom.student)
     [link] = soup(tab.get(LESSON)).select(".bench > .notice a")
     assert "Mind the sign" in text_of(tab.get(link["href"]))

@@ -1,4 +1,4 @@
-"""An operation is declared once. Its checks, its answer's shape and its OpenAPI entry all follow."""
+"""An operation is declared once. Its checks, its response's shape and its OpenAPI entry all follow."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -10,13 +10,15 @@ from pydantic import BaseModel, TypeAdapter
 
 from grader.api.framework import retries
 from grader.api.framework.problems import Problem
-from grader.api.framework.requests import read_body, read_query
+from grader.api.framework.requests import caller, read_body, read_query
 from grader.api.framework.shapes import Query, RequestBody
+from grader.handlers import call_handler, current_context
 from grader.services.access.rights import Right
+from grader.services.core.context import Context
 from grader.services.core.errors import Invalid
 
 Needs = Right | Literal["any", "admin"]
-# What an Idempotency-Key does: the first answer is given again, or else the function runs again and passes
+# What an Idempotency-Key does: the first response is given again, or else the function runs again and passes
 # the key on to `submit`. "checked" first makes sure that the request is the same.
 Repeats = Literal["replayed", "checked", "passed on"]
 _Function = TypeVar("_Function", bound=Callable[..., Any])
@@ -57,14 +59,14 @@ class Operation:
             read_body(RequestBody)
         if self.method == "POST" and retries.key():
             if self.repeats == "replayed":
-                return retries.once(partial(self._response, arguments))
+                return retries.once(partial(self._respond, arguments))
             if self.repeats == "checked":
                 retries.check()
-        return self._response(arguments)
+        return self._respond(arguments, current_context())
 
-    def _response(self, arguments: dict[str, Any]) -> Response:
+    def _respond(self, arguments: dict[str, Any], context: Context) -> Response:
         try:
-            result = self.function(**arguments)
+            result = call_handler(self.function, arguments, context, caller)
         except Invalid as invalid:
             invalid.field = self.fields.get(invalid.field, invalid.field)
             raise
@@ -96,7 +98,7 @@ class Operations(Blueprint):
         """`route` is a method and a rule, and `details` are Operation's.
 
         The function's name gives the id, and its docstring the summary and description. Its arguments are
-        the rule's, and `query` and `body`, whose annotations say what they must be.
+        those of `call_handler`, and `query` and `body`, whose annotations say what they must be.
         """
         method, _, rule = route.partition(" ")
         if not details.keys() & {"gives", "downloads"}:

@@ -10,10 +10,10 @@ from werkzeug.exceptions import BadRequest, Unauthorized
 
 from grader.api.framework.problems import BadFields
 from grader.api.framework.shapes import PERSON
-from grader.handlers import context
+from grader.handlers import current_context
+from grader.services.access.course_access import CourseAccess
 from grader.services.access.rights import Actor, Right
 from grader.services.accounts.tokens import actor_for_token
-from grader.services.core.context import Context
 from grader.services.core.errors import Invalid
 from grader.services.people import external_ids
 
@@ -29,7 +29,7 @@ def bearer_token() -> str:
 
 
 def authenticate() -> None:
-    g.caller = actor_for_token(context(), bearer_token())
+    g.caller = actor_for_token(current_context(), bearer_token())
     if not g.caller:
         raise _unauthorized("This token is not valid. It may have expired or been revoked.")
 
@@ -38,19 +38,14 @@ def caller() -> Actor:
     return cast(Actor, g.caller)
 
 
-def within(course: str) -> tuple[Context, Actor, str]:
-    """The arguments that a course's services begin with."""
-    return context(), caller(), course
-
-
 def enrolment_id(
-    course: str, person: str, needs: Right, field: str = "person", *, unconfirmed: bool = False
+    course: CourseAccess, person: str, needs: Right, field: str = "person", *, unconfirmed: bool = False
 ) -> int:
     """Both kinds of id have a prefix, since an LMS's own are often numbers too."""
     kind, _, id = person.partition(":")
     if kind == "student":
         find = external_ids.holder if unconfirmed else external_ids.find
-        return find(*within(course), id, needs=needs).id
+        return find(course, id, needs=needs).id
     if kind == "enrolment" and re.fullmatch("[0-9]{1,18}", id):
         return int(id)
     raise Invalid(field, f"Name a person in one of two ways. {PERSON}")

@@ -7,8 +7,9 @@ from flask import Response, request
 
 from grader.api.framework.problems import problem
 from grader.api.framework.requests import bearer_token
-from grader.handlers import HttpError, context
+from grader.handlers import HttpError, current_context
 from grader.services.core import idempotency
+from grader.services.core.context import Context
 from grader.services.core.text import digest
 
 ANSWER_LOST = "/problems/answer-lost"
@@ -18,13 +19,13 @@ def key() -> str:
     return request.headers.get("Idempotency-Key", "")
 
 
-def once(respond: Callable[[], Response]) -> Response:
-    def packed() -> bytes:
-        response = respond()
+def once(respond: Callable[[Context], Response]) -> Response:
+    def packed(context: Context) -> bytes:
+        response = respond(context)
         return bytes(msgpack.packb([response.get_data(), response.status_code, list(response.headers)]))
 
     try:
-        given = idempotency.once(context(), _keyed(), packed)
+        given = idempotency.once(current_context(), _keyed(), packed)
     except idempotency.ResponseLost as lost:
         return problem(HttpError(409, str(lost)), type=ANSWER_LOST)
     body, status, headers = msgpack.unpackb(given, use_list=False)
@@ -36,7 +37,7 @@ def once(respond: Callable[[], Response]) -> Response:
 
 
 def check() -> None:
-    idempotency.claim(context(), _keyed())
+    idempotency.claim(current_context(), _keyed())
 
 
 def _keyed() -> idempotency.IdempotencyKey:

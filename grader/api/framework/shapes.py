@@ -1,7 +1,6 @@
-"""What all requests and answers are made of. A shape is compiled at its first use, for a quick start."""
+"""What all requests and responses are made of. A shape is compiled at its first use, for a quick start."""
 
 import re
-from collections.abc import Sequence
 from typing import Annotated, Any
 
 from pydantic import (
@@ -17,10 +16,8 @@ from pydantic import (
 from pydantic_core import PydanticCustomError
 
 from grader.engine.model.report import Report
-from grader.services.core.errors import Invalid
 
 PERSON = "`student:` and your id for them, or `enrolment:` and their `enrolment_id`."
-PAGE_SIZE = 50
 _MOMENT = re.compile(r"\d{4}-\d\d-\d\d[Tt ]\d\d:\d\d(:\d\d(\.\d+)?)?([Zz]|[+-]\d\d:\d\d)")
 
 
@@ -64,7 +61,7 @@ ConfirmedId = Annotated[
 
 
 def at(*path: str, description: str | None = None) -> Any:
-    """A field of an answer that the service's result holds under another name, or deeper."""
+    """A field of a response that the service's result holds under another name, or deeper."""
     return Field(validation_alias=AliasPath(*path), description=description)
 
 
@@ -78,26 +75,6 @@ class Paged(Query):
         default=None, min_length=1, description="The `next_cursor` of the page before."
     )
 
-    @property
-    def number(self) -> int | None:
-        """For a list whose cursors are numbers."""
-        if self.cursor is None:
-            return None
-        if not re.fullmatch("[0-9]{1,18}", self.cursor):
-            raise Invalid("cursor", "This is not a place in the list. Start again from the first page.")
-        return int(self.cursor)
 
-
-class Page(ResponseBody):
+class PageBody(ResponseBody):
     next_cursor: str | None = Field(description="Send it as `cursor` for the next page. Null on the last.")
-
-
-def page(items: Sequence[object], next_cursor: object = None) -> dict[str, object]:
-    return {"items": items, "next_cursor": next_cursor}
-
-
-def page_by_id(items: Sequence[Any], query: Paged) -> dict[str, object]:
-    """For a service that gives all its items, in the order of their ids."""
-    after = query.number or 0
-    rest = [item for item in items if item.id > after]
-    return page(rest[:PAGE_SIZE], rest[PAGE_SIZE - 1].id if rest[PAGE_SIZE:] else None)

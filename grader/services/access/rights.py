@@ -27,7 +27,7 @@ RIGHTS_OF_ROLE: dict[Role, Rights] = {
 
 @dataclass(frozen=True)
 class Scope:
-    """Confines a token, or a sign-in that a course or an LMS vouched for, to one course."""
+    """Confines a token, or a sign-in from an LMS or through a course's link, to one course."""
 
     course_id: int
     rights: Rights
@@ -62,6 +62,11 @@ def rights_of(actor: Actor, course_id: int, role: Role | None) -> Rights:
     if actor.scope.course_id != course_id:
         return frozenset()
     return actor.scope.rights if actor.user_id is None else actor.scope.rights & by_role
+
+
+def is_staff(rights: Rights) -> bool:
+    """Staff see every exercise, and their own submissions meet no deadline or attempt limit."""
+    return not rights.isdisjoint({"read", "grade", "author"})
 
 
 def require(rights: Rights, right: Right) -> None:

@@ -1,7 +1,6 @@
 """Accounts: the first administrator, students who join, and signing in and out."""
 
 import math
-import re
 from datetime import timedelta
 
 from sqlalchemy import delete, exists, select
@@ -14,14 +13,13 @@ from grader.services.access.rights import RIGHTS_OF_ROLE, Actor, Scope
 from grader.services.accounts.passwords import hash_new_password, password_matches, place_in_line
 from grader.services.core.context import Context
 from grader.services.core.errors import Forbidden, Invalid, NotFound, Throttled
-from grader.services.core.text import clean_line, digest, is_line, new_token
+from grader.services.core.text import clean_email, clean_line, digest, is_line, new_token
 from grader.services.people import enrolments
-from grader.store.models import ApiToken, Role, SetupLink, SignIn, SignInTry, User
+from grader.store.models import ApiToken, Course, Role, SetupLink, SignIn, SignInTry, User
 from grader.store.models.base import now
 from grader.store.models.credentials import CoursePassword, ResetLink
 
 SESSION_LIFETIME = timedelta(days=30)
-_EMAIL = re.compile(r"[^@\s]+@[^@\s]+")
 _DEAD_SETUP_LINK = "This set-up link is not valid, or has been used."
 
 # Tries are counted for each email, never for an address alone, which a whole class may share.
@@ -69,7 +67,7 @@ def register_student(context: Context, join_token: str, *, name: str, email: str
     return actor_of(user)
 
 
-def join_course(context: Context, actor: Actor, join_token: str) -> course_access.CourseAccess:
+def join_course(context: Context, actor: Actor, join_token: str) -> Course:
     """Someone who is in the course already keeps the role that they have."""
     user_id = own_account(actor)
     course = course_access.course_to_join(context, join_token)
@@ -188,10 +186,7 @@ def normal_email(email: str) -> str:
 
 
 def new_user(name: str, email: str, password: str) -> User:
-    name = clean_line("name", name)
-    email = clean_line("email", normal_email(email))
-    if not _EMAIL.fullmatch(email):
-        raise Invalid("email", "The email must look like name@example.edu.")
+    name, email = clean_line("name", name), clean_email(email)
     return User(name=name, email=email, password_hash=hash_new_password(password))
 
 

@@ -7,16 +7,17 @@ from sqlalchemy import exists, func, or_, select
 from sqlalchemy.orm import Session
 
 from grader.services.access import token_validity
+from grader.services.access.course_access import NOT_DELETED
 from grader.services.access.rights import Actor, require_admin
 from grader.services.core.context import Context
 from grader.services.core.errors import Invalid, NotFound
+from grader.services.core.paging import Page, first_page, limited
 from grader.services.core.text import is_id, is_line
 from grader.store.models import Course, Enrolment, Role, User
 from grader.store.models.credentials import CoursePassword
 
 log = logging.getLogger(__name__)
 
-PAGE_SIZE = 50
 _ACCOUNTS = select(
     User.id,
     User.name,
@@ -40,12 +41,6 @@ class UserView:
 
 
 @dataclass(frozen=True)
-class UsersPage:
-    users: list[UserView]
-    next_after: str | None
-
-
-@dataclass(frozen=True)
 class UserEnrolment:
     course_slug: str
     course_title: str
@@ -55,21 +50,18 @@ class UserEnrolment:
 
 
 def list_users(
-    context: Context, actor: Actor, *, search: str = "", admins: bool = False, after: str = ""
-) -> UsersPage:
-    """By email. `after` is the `next_after` of the page before."""
+    context: Context, actor: Actor, *, search: str = "", admins: bool = False, cursor: str | None = None
+) -> Page[UserView]:
+    """By email."""
     require_admin(actor)
-    if not all(is_line(text) for text in (search.strip(), after) if text):
-        return UsersPage([], None)
-    query = _ACCOUNTS.where(User.email > after, *([User.is_admin] if admins else []))
+    if not all(is_line(text) for text in (search.strip(), cursor) if text):
+        return Page([])
+    query = _ACCOUNTS.where(User.email > (cursor or ""), *([User.is_admin] if admins else []))
     for word in search.split():
         query = query.where(or_(*(text.icontains(word, autoescape=True) for text in (User.name, User.email))))
     with context.reading() as session:
-        users = [
-            UserView(**row._asdict())
-            for row in session.execute(query.order_by(User.email).limit(PAGE_SIZE + 1))
-        ]
-    return UsersPage(users[:PAGE_SIZE], users[PAGE_SIZE - 1].email if users[PAGE_SIZE:] else None)
+        rows = session.execute(limited(query.order_by(User.email)))
+        return first_page((UserView(**row._asdict()) for row in rows), key=lambda user: user.email)
 
 
 def get_user(context: Context, actor: Actor, user_id: int) -> tuple[UserView, list[UserEnrolment]]:
@@ -77,7 +69,7 @@ def get_user(context: Context, actor: Actor, user_id: int) -> tuple[UserView, li
     places = select(
         Course.slug, Course.title, Enrolment.id, Enrolment.role, Enrolment.removed_at.is_not(None)
     )
-    places = places.join_from(Enrolment, Course).where(Enrolment.user_id == user_id, ~Course.is_deleted)
+    places = places.join_from(Enrolment, Course).where(Enrolment.user_id == user_id, NOT_DELETED)
     with context.reading() as session:
         user_with_account(session, user_id)
         user = UserView(**session.execute(_ACCOUNTS.where(User.id == user_id)).one()._asdict())

@@ -11,7 +11,7 @@ from sqlalchemy.orm import Session
 
 from grader.engine.model.plurals import count
 from grader.services.access import audit
-from grader.services.access.course_access import get_course, lock_course
+from grader.services.access.course_access import CourseAccess, lock_course
 from grader.services.access.rights import Actor
 from grader.services.accounts import accounts, links
 from grader.services.accounts.links import Link
@@ -23,6 +23,7 @@ from grader.services.people.people import ROLES, Person
 from grader.store.models import Course, Enrolment, Role, User
 from grader.store.models.base import now
 from grader.store.models.credentials import Invitation
+from grader.store.transaction import Transaction
 
 LIFETIME = timedelta(days=14)
 MAX_OPEN = 200  # in a course, not counting those for enrolments
@@ -49,13 +50,12 @@ class InvitationDetails:
     email: str | None
 
 
-def invite(context: Context, actor: Actor, course_slug: str, *, role: str, note: str = "") -> Link:
+def invite(course: CourseAccess, *, role: str, note: str = "") -> Link:
     """`note` tells staff whom it is for."""
-    course = get_course(context, actor, course_slug, needs="people")
+    course.require("people")
     note = note.strip() and clean_line("note", note)
     row = Invitation(course_id=course.id, role=people.grantable_role(course, role), note=note)
-    with context.writing() as session:
-        lock_course(session, course.id)
+    with course.locked() as session:
         session.execute(
             delete(Invitation).filter_by(course_id=course.id).where(Invitation.expires_at < now())
         )
@@ -64,28 +64,25 @@ def invite(context: Context, actor: Actor, course_slug: str, *, role: str, note:
                 "role",
                 f"A course may have {MAX_OPEN} open invitations. Withdraw some, or share the join link.",
             )
-        audit.record(session, actor, course.id, f"made an invitation for the role of {role}")
-        return _issue(session, actor, row)
+        course.audit(session, f"made an invitation for the role of {role}")
+        return _issue(session, course.actor, row)
 
 
-def invite_to_claim(context: Context, actor: Actor, course_slug: str, enrolment_id: int) -> Link:
+def invite_to_claim(course: CourseAccess, enrolment_id: int) -> Link:
     """For someone who is enrolled but has no account. It replaces any earlier link for them."""
-    course = get_course(context, actor, course_slug, needs="people")
-    with context.writing() as session:
+    course.require("people")
+    with course.context.writing() as session:
         person = people.person_of(session, people.to_change(session, course, enrolment_id))
         if not _is_unclaimed(person):
             raise Invalid("person", "Only someone who is in the course and has no account needs this link.")
-        audit.record(session, actor, course.id, "made a link to claim this enrolment", enrolment_id=person.id)
-        return _claim_links(session, actor, course.id, [person])[0][1]
+        course.audit(session, "made a link to claim this enrolment", enrolment_id=person.id)
+        return _claim_links(session, course.actor, course.id, [person])[0][1]
 
 
-def invite_unclaimed(
-    context: Context, actor: Actor, course_slug: str, *, replace: bool = False
-) -> list[tuple[Person, Link]]:
+def invite_unclaimed(course: CourseAccess, *, replace: bool = False) -> list[tuple[Person, Link]]:
     """A link for each student who has no account. Links that still work are left alone, unless `replace`."""
-    course = get_course(context, actor, course_slug, needs="people")
-    with context.writing() as session:
-        lock_course(session, course.id)
+    course.require("people")
+    with course.locked() as session:
         invited = set() if replace else {each.enrolment_id for each in _live(session, course.id)}
         students = [
             each
@@ -94,30 +91,28 @@ def invite_unclaimed(
         ]
         if not students:
             raise Invalid("replace", "Every student has an account, or a link that still works.")
-        audit.record(
-            session, actor, course.id, f"made links for {count(len(students), 'student')} with no account"
-        )
-        return _claim_links(session, actor, course.id, students)
+        course.audit(session, f"made links for {count(len(students), 'student')} with no account")
+        return _claim_links(session, course.actor, course.id, students)
 
 
-def list_invitations(context: Context, actor: Actor, course_slug: str) -> list[InvitationView]:
+def list_invitations(course: CourseAccess) -> list[InvitationView]:
     """Those that still work."""
-    course = get_course(context, actor, course_slug, needs="people")
-    with context.reading() as session:
+    course.require("people")
+    with course.context.reading() as session:
         return [
             InvitationView(each.id, each.role, each.enrolment_id, each.note, each.expires_at)
             for each in _live(session, course.id)
         ]
 
 
-def revoke(context: Context, actor: Actor, course_slug: str, invitation_id: int) -> None:
-    course = get_course(context, actor, course_slug, needs="people")
+def revoke(course: CourseAccess, invitation_id: int) -> None:
+    course.require("people")
     query = delete(Invitation).filter_by(id=invitation_id, course_id=course.id).returning(Invitation)
-    with context.writing() as session:
+    with course.context.writing() as session:
         if not is_id(invitation_id) or not (gone := session.scalar(query)):
             raise NotFound("There is no such invitation. It may have been used.")
         action = f"withdrew an invitation for the role of {gone.role}"
-        audit.record(session, actor, course.id, action, enrolment_id=gone.enrolment_id)
+        course.audit(session, action, enrolment_id=gone.enrolment_id)
 
 
 def read_invitation(context: Context, token: str) -> InvitationDetails:
@@ -149,7 +144,7 @@ def _issue(session: Session, actor: Actor, row: Invitation) -> Link:
     return links.issue(session, actor, row, LIFETIME)
 
 
-def _use(session: Session, token: str, user: User) -> None:
+def _use(session: Transaction, token: str, user: User) -> None:
     course_id = _open(session, token)[0].course_id
     lock_course(session, course_id)
     session.expire_all()  # It may have been used or withdrawn while we waited.
@@ -177,7 +172,7 @@ def _use(session: Session, token: str, user: User) -> None:
     audit.record(session, accounts.actor_of(user), course_id, action, enrolment_id=enrolment.id)
 
 
-def _claim(session: Session, waiting: Enrolment, own: Enrolment | None, user: User) -> Enrolment:
+def _claim(session: Transaction, waiting: Enrolment, own: Enrolment | None, user: User) -> Enrolment:
     # Staff who try a student's link, or a classmate still signed in, must not become that student.
     role = own.role if own else "instructor" if user.is_admin else waiting.role
     if role != waiting.role or (own and any(getattr(own, field) for field in enrolments.ROSTER_FIELDS)):

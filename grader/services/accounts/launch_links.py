@@ -8,8 +8,8 @@ from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from grader.services.access import token_validity
-from grader.services.access.course_access import get_course
-from grader.services.access.rights import RIGHTS_OF_ROLE, Actor
+from grader.services.access.course_access import CourseAccess
+from grader.services.access.rights import RIGHTS_OF_ROLE
 from grader.services.accounts.accounts import SESSION_LIFETIME
 from grader.services.accounts.links import Link
 from grader.services.core.conflicts import retry_on_conflict
@@ -17,7 +17,7 @@ from grader.services.core.context import Context
 from grader.services.core.errors import Forbidden, Invalid, NotFound
 from grader.services.core.text import clean_line, digest, new_token
 from grader.services.exercises.availability import may_see
-from grader.services.exercises.exercises import CURRENT_VERSION, find_exercise
+from grader.services.exercises.exercises import CURRENT_VERSION, exercise_in
 from grader.services.people import enrolments
 from grader.store.models import ApiToken, Course, Enrolment, Exercise, ExerciseVersion, SignIn, User
 from grader.store.models.base import now
@@ -60,9 +60,7 @@ _LINKS = (
 
 
 def create_link(
-    context: Context,
-    actor: Actor,
-    course_slug: str,
+    course: CourseAccess,
     *,
     exercise: str,
     student: str,
@@ -70,8 +68,8 @@ def create_link(
     expires_in: int = DEFAULT_SECONDS,
 ) -> Link:
     """`student` is an external id. Someone unknown is enrolled, under `name` if there is one."""
-    get_course(context, actor, course_slug, needs="submit")
-    if actor.token_id is None:
+    course.require("submit")
+    if course.actor.token_id is None:
         raise Forbidden("Only an API token can make a launch link.")
     if not 1 <= expires_in <= MAX_SECONDS:
         raise Invalid("expires_in", f"A link may last from 1 to {MAX_SECONDS:,} seconds.")
@@ -79,20 +77,20 @@ def create_link(
     link = Link(new_token(), now() + timedelta(seconds=expires_in))
 
     def store(session: Session) -> Link:
-        found = find_exercise(session, actor, course_slug, exercise)
+        found = exercise_in(session, course, exercise)
         if not may_see(RIGHTS_OF_ROLE["student"], found.availability):
             raise Forbidden("Students cannot open this exercise. Open its assignment, or make it practice.")
-        enrolment_id = enrolments.find_or_enrol(session, found.course_id, student, name)
+        enrolment_id = enrolments.find_or_enrol(session, course.id, student, name)
         if session.get_one(Enrolment, enrolment_id).removed_at:
             raise Forbidden("This student was removed from the course. Its instructor can bring them back.")
         lapsed = select(LaunchLink.token_hash).where(LaunchLink.expires_at < now())
         lapsed = lapsed.with_for_update(skip_locked=True)
         session.execute(delete(LaunchLink).where(LaunchLink.token_hash.in_(lapsed)))
-        ids = {"api_token_id": actor.token_id, "enrolment_id": enrolment_id, "exercise_id": found.id}
+        ids = {"api_token_id": course.actor.token_id, "enrolment_id": enrolment_id, "exercise_id": found.id}
         session.add(LaunchLink(token_hash=digest(link.token), expires_at=link.expires_at, **ids))
         return link
 
-    return retry_on_conflict(context, store)
+    return retry_on_conflict(course.context, store)
 
 
 def read_link(context: Context, token: str) -> Destination:

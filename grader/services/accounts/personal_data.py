@@ -9,11 +9,8 @@ from sqlalchemy import false, select, true
 
 from grader.engine.model.report import Report, student_view
 from grader.engine.model.source import decode_text
-from grader.services.access import audit
-from grader.services.access.course_access import get_course
-from grader.services.access.rights import Actor, require
+from grader.services.access.course_access import CourseAccess
 from grader.services.accounts.administration import delete_if_unused
-from grader.services.core.context import Context
 from grader.services.core.errors import Invalid
 from grader.services.people import enrolments, people
 from grader.store import references
@@ -46,11 +43,10 @@ class PersonalData:
     records: dict[str, list[dict[str, object]]]  # by table
 
 
-def export(context: Context, actor: Actor, course_slug: str, enrolment_id: int) -> PersonalData:
+def export(course: CourseAccess, enrolment_id: int) -> PersonalData:
     """Reports are as a student sees them, so the file gives away no hidden case."""
-    course = get_course(context, actor, course_slug, needs="people")
-    require(course.rights, "read")
-    with context.reading() as session:
+    course.require("people", "read")
+    with course.context.reading() as session:
         user_id = people.enrolment_in(session, course.id, enrolment_id).user_id
         tests = references.parts_of(enrolment_id)
         tests |= {user.table: (user == user_id) & here for user, here in references.own_work(course.id)}
@@ -66,24 +62,24 @@ def export(context: Context, actor: Actor, course_slug: str, enrolment_id: int) 
             Assignment.id.in_(_named(records, "assignment_id"))
         )
         names = [dict(session.execute(query).all()) for query in (exercises, assignments)]
-    with context.writing() as session:
+    with course.context.writing() as session:
         people.to_change(session, course, enrolment_id)
-        audit.record(session, actor, course.id, "exported this person's data", enrolment_id=enrolment_id)
+        course.audit(session, "exported this person's data", enrolment_id=enrolment_id)
     return PersonalData(course.slug, _plain(account._asdict()), names[0], names[1], records)
 
 
-def erase(context: Context, actor: Actor, course_slug: str, enrolment_id: int) -> bool:
+def erase(course: CourseAccess, enrolment_id: int) -> bool:
     """Gives whether the account went too. It stays if it is used elsewhere, or the actor is confined."""
-    course = get_course(context, actor, course_slug, needs="people")
-    with context.writing() as session:
+    course.require("people")
+    with course.context.writing() as session:
         enrolment = people.to_change(session, course, enrolment_id)
         enrolments.lock_work(session, course.id, enrolment_id)
         if enrolment.role != "student":
             raise Invalid("person", "Only a student can be erased. Change this person\u2019s role first.")
         user_id, has_account = enrolment.user_id, enrolments.has_account(session, enrolment)
-        audit.record(session, actor, course.id, "erased a student's data")
+        course.audit(session, "erased a student's data")
         enrolments.erase(session, enrolment)
-        return not has_account or (not actor.scope and delete_if_unused(session, user_id))
+        return not has_account or (not course.actor.scope and delete_if_unused(session, user_id))
 
 
 def _named(records: Mapping[str, list[dict[str, object]]], column: str) -> set[object]:

@@ -6,8 +6,7 @@ from datetime import timedelta
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
-from grader.services.access import audit
-from grader.services.access.course_access import get_course
+from grader.services.access.course_access import CourseAccess
 from grader.services.access.rights import Actor, require_admin
 from grader.services.accounts import accounts, links
 from grader.services.accounts.administration import user_with_account
@@ -33,26 +32,26 @@ class Reset:
     only_course: str | None  # the title of the one course that the password will open
 
 
-def issue_in_course(context: Context, actor: Actor, course_slug: str, enrolment_id: int) -> Link:
+def issue_in_course(course: CourseAccess, enrolment_id: int) -> Link:
     """Unless the actor is an administrator, the password will open this course alone, in today's role."""
-    course = get_course(context, actor, course_slug, needs="people")
-    if actor.scope:
+    course.require("people")
+    if course.actor.scope:
         raise Forbidden("A sign-in or token for one course cannot reset passwords. Ask an administrator.")
-    with context.writing() as session:
+    with course.context.writing() as session:
         enrolment = people.enrolment_in(session, course.id, enrolment_id)
         user = session.get_one(User, enrolment.user_id)
         if not user.email:
             raise Invalid("person", "This person has no account yet. Give them a link to claim their place.")
         row = ResetLink(user_id=user.id)
-        if not actor.is_admin:
+        if not course.actor.is_admin:
             if not _sole_enrolment(session, user, course.id):
                 raise Forbidden(
                     "Only an administrator can reset the password of an instructor, an administrator, "
                     "someone who was removed, or someone who is also in another course."
                 )
             row.course_id, row.role = course.id, enrolment.role
-        audit.record(session, actor, course.id, "made a password reset link", enrolment_id=enrolment.id)
-        return _issue(session, actor, row)
+        course.audit(session, "made a password reset link", enrolment_id=enrolment.id)
+        return _issue(session, course.actor, row)
 
 
 def issue_for_user(context: Context, actor: Actor, user_id: int) -> Link:

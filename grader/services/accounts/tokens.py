@@ -12,8 +12,8 @@ from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
 
 from grader.services.access import audit, token_validity
-from grader.services.access.course_access import CourseAccess, get_course, role_on_joining
-from grader.services.access.rights import ALLOWS, Actor, Right, Scope, require, require_admin
+from grader.services.access.course_access import CourseAccess, role_on_joining
+from grader.services.access.rights import ALLOWS, Actor, Right, Scope, require_admin
 from grader.services.access.token_validity import PERSONAL, TOKENS
 from grader.services.core.context import Context
 from grader.services.core.errors import Forbidden, Invalid, NotFound
@@ -72,39 +72,33 @@ def create_admin_token(
 
 
 def create_course_token(
-    context: Context,
-    actor: Actor,
-    course_slug: str,
-    *,
-    name: str,
-    rights: Collection[str],
-    days: int | None = None,
-    sign_in: str = "",
+    course: CourseAccess, *, name: str, rights: Collection[str], days: int | None = None, sign_in: str = ""
 ) -> str:
-    """For a program. An actor who was only vouched for gives their `sign_in`, and the token ends with it."""
-    course = get_course(context, actor, course_slug, needs="read")
+    """For a program. A course-scoped actor gives their `sign_in`, and the token ends with it."""
+    course.require("read")
     chosen = [right for right in STAFF_RIGHTS if right in rights]
     if not chosen or set(rights) - set(chosen):
         raise Invalid("rights", f"Choose one or more of: {', '.join(STAFF_RIGHTS)}.")
-    for right in chosen:
-        require(course.rights, right)
-    with context.writing() as session:
+    course.require(*chosen)
+    with course.context.writing() as session:
         row = ApiToken(course_id=course.id, rights=" ".join(chosen))
-        token = _add(session, row, actor, name, days, sign_in)
+        token = _add(session, row, course.actor, name, days, sign_in)
         action = f"made the API token \u201c{row.name}\u201d, with the rights: {', '.join(chosen)}"
-        audit.record(session, actor, course.id, action)
+        course.audit(session, action)
     return token
 
 
 def create_personal_token(
-    context: Context, actor: Actor, course_slug: str, *, name: str, days: int | None = None, sign_in: str = ""
+    course: CourseAccess, *, name: str, days: int | None = None, sign_in: str = ""
 ) -> str:
     """It acts as its maker, with a student's rights. `sign_in` is as for a course's token."""
-    course = get_course(context, actor, course_slug, needs="learn")
-    with context.writing() as session:
-        token = _add(session, ApiToken(course_id=course.id, rights=PERSONAL), actor, name, days, sign_in)
-        enrolment = enrolments.enrol(session, course.id, _person(actor), role_on_joining(actor))
-        audit.record(session, actor, course.id, "made a personal token", enrolment_id=enrolment.id)
+    course.require("learn")
+    with course.context.writing() as session:
+        token = _add(
+            session, ApiToken(course_id=course.id, rights=PERSONAL), course.actor, name, days, sign_in
+        )
+        enrolment = enrolments.enrol(session, course.id, _person(course.actor), role_on_joining(course.actor))
+        course.audit(session, "made a personal token", enrolment_id=enrolment.id)
     return token
 
 
@@ -114,13 +108,13 @@ def list_all_tokens(context: Context, actor: Actor) -> list[TokenView]:
     return _list(context, ~_IS_PERSONAL)
 
 
-def list_course_tokens(context: Context, actor: Actor, course_slug: str) -> list[TokenView]:
+def list_course_tokens(course: CourseAccess) -> list[TokenView]:
     """Those who manage the course see all, and other staff their own."""
-    return _list(context, _of_course(actor, get_course(context, actor, course_slug, needs="read")))
+    return _list(course.context, _of_course(course))
 
 
-def list_personal_tokens(context: Context, actor: Actor, course_slug: str) -> list[TokenView]:
-    return _list(context, _personal(actor, get_course(context, actor, course_slug, needs="learn")))
+def list_personal_tokens(course: CourseAccess) -> list[TokenView]:
+    return _list(course.context, _personal(course))
 
 
 def revoke_any_token(context: Context, actor: Actor, token_id: int) -> None:
@@ -128,14 +122,12 @@ def revoke_any_token(context: Context, actor: Actor, token_id: int) -> None:
     _revoke(context, actor, token_id, ~_IS_PERSONAL)
 
 
-def revoke_course_token(context: Context, actor: Actor, course_slug: str, token_id: int) -> None:
-    course = get_course(context, actor, course_slug, needs="read")
-    _revoke(context, actor, token_id, _of_course(actor, course))
+def revoke_course_token(course: CourseAccess, token_id: int) -> None:
+    _revoke(course.context, course.actor, token_id, _of_course(course))
 
 
-def revoke_personal_token(context: Context, actor: Actor, course_slug: str, token_id: int) -> None:
-    course = get_course(context, actor, course_slug, needs="learn")
-    _revoke(context, actor, token_id, _personal(actor, course))
+def revoke_personal_token(course: CourseAccess, token_id: int) -> None:
+    _revoke(course.context, course.actor, token_id, _personal(course))
 
 
 def _person(actor: Actor) -> int:
@@ -144,13 +136,15 @@ def _person(actor: Actor) -> int:
     return actor.user_id
 
 
-def _of_course(actor: Actor, course: CourseAccess) -> ColumnElement[bool]:
-    own = ApiToken.maker_id == _person(actor)
+def _of_course(course: CourseAccess) -> ColumnElement[bool]:
+    course.require("read")
+    own = ApiToken.maker_id == _person(course.actor)
     return and_(ApiToken.course_id == course.id, ~_IS_PERSONAL, true() if "manage" in course.rights else own)
 
 
-def _personal(actor: Actor, course: CourseAccess) -> ColumnElement[bool]:
-    return and_(ApiToken.course_id == course.id, _IS_PERSONAL, ApiToken.maker_id == _person(actor))
+def _personal(course: CourseAccess) -> ColumnElement[bool]:
+    course.require("learn")
+    return and_(ApiToken.course_id == course.id, _IS_PERSONAL, ApiToken.maker_id == _person(course.actor))
 
 
 def _add(

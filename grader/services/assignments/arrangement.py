@@ -6,11 +6,7 @@ from dataclasses import dataclass
 from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
-from grader.services.access import audit
-from grader.services.access.course_access import CourseAccess, get_course
-from grader.services.access.rights import Actor
-from grader.services.assignments.assignments import scheduling
-from grader.services.core.context import Context
+from grader.services.access.course_access import CourseAccess
 from grader.services.core.errors import Conflict, Invalid
 from grader.services.core.text import digest
 from grader.services.exercises.availability import OWN_ASSIGNMENT
@@ -50,16 +46,14 @@ class Arrangement:
         return digest(repr((self.order, sorted(self.practice))))
 
 
-def get_arrangement(context: Context, actor: Actor, course_slug: str) -> Arrangement:
-    course = get_course(context, actor, course_slug, needs="read")
-    with context.reading() as session:
+def get_arrangement(course: CourseAccess) -> Arrangement:
+    course.require("read")
+    with course.context.reading() as session:
         return _read(session, course)
 
 
 def arrange(
-    context: Context,
-    actor: Actor,
-    course_slug: str,
+    course: CourseAccess,
     *,
     order: Sequence[str] = (),
     practice: Collection[str] | None = None,
@@ -69,8 +63,8 @@ def arrange(
 
     Given the `revision` that was read, it undoes no change made since.
     """
-    course = get_course(context, actor, course_slug, needs="author")
-    with scheduling(context, course) as session:
+    course.require("author")
+    with course.locked() as session:
         before = _read(session, course)
         practice = before.practice if practice is None else set(practice)
         _check(before, order, practice)
@@ -88,7 +82,7 @@ def arrange(
         for position, slug in enumerate(order):
             exercise = update(Exercise).filter_by(course_id=course.id, slug=slug)
             session.execute(exercise.values(position=position, is_practice=slug in practice))
-        audit.record(session, actor, course.id, "; ".join(changes))
+        course.audit(session, "; ".join(changes))
         return _read(session, course)
 
 

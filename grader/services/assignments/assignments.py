@@ -1,23 +1,19 @@
 """Assignments, as staff see and change them."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, fields
 
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from grader.services.access import audit
-from grader.services.access.course_access import CourseAccess, get_course, lock_course
-from grader.services.access.rights import Actor
+from grader.services.access.course_access import CourseAccess
 from grader.services.assignments.assignment_settings import (
     AssignmentSettings,
     checked_points,
     checked_settings,
     described_changes,
 )
-from grader.services.core.context import Context
 from grader.services.core.errors import Conflict, Invalid, NotFound
 from grader.services.core.text import digest, is_id
 from grader.services.exercises.availability import Availability, of_assignment
@@ -27,6 +23,7 @@ from grader.services.outbox import lms_scores
 from grader.store.models import Enrolment, Exercise, ExerciseVersion, Submission
 from grader.store.models.assignments import Assignment
 from grader.store.models.base import now
+from grader.store.transaction import Transaction
 
 _practised = select(Submission.enrolment_id).where(
     Submission.exercise_id == Exercise.id, Submission.is_practice, Submission.score.is_not(None)
@@ -58,53 +55,47 @@ class AssignmentView:
     revision: str  # differs whenever anything that staff set does
 
 
-def list_assignments(context: Context, actor: Actor, course_slug: str) -> list[AssignmentView]:
-    course = get_course(context, actor, course_slug, needs="read")
+def list_assignments(course: CourseAccess) -> list[AssignmentView]:
+    course.require("read")
     query = select(Assignment).filter_by(course_id=course.id).order_by(*ASSIGNMENT_ORDER)
-    with context.reading() as session:
+    with course.context.reading() as session:
         exercises = _exercises_by_assignment(session, course)
         return [_view(course, found, exercises[found.id]) for found in session.scalars(query)]
 
 
-def get_assignment(context: Context, actor: Actor, course_slug: str, assignment_id: int) -> AssignmentView:
-    course = get_course(context, actor, course_slug, needs="read")
-    with context.reading() as session:
+def get_assignment(course: CourseAccess, assignment_id: int) -> AssignmentView:
+    course.require("read")
+    with course.context.reading() as session:
         return _read(session, course, find_assignment(session, course, assignment_id))
 
 
-def count_practisers(context: Context, actor: Actor, course_slug: str, assignment_id: int) -> dict[str, int]:
+def count_practisers(course: CourseAccess, assignment_id: int) -> dict[str, int]:
     """By slug, how many students have a score from when its exercises were open for practice."""
-    course = get_course(context, actor, course_slug, needs="read")
-    with context.reading() as session:
+    course.require("read")
+    with course.context.reading() as session:
         assignment = find_assignment(session, course, assignment_id)
         query = select(Exercise.slug, _PRACTISERS).filter_by(assignment_id=assignment.id)
         return {slug: students for slug, students in session.execute(query) if students}
 
 
 def create_assignment(
-    context: Context,
-    actor: Actor,
-    course_slug: str,
-    settings: AssignmentSettings,
-    points: Mapping[str, float],
+    course: CourseAccess, settings: AssignmentSettings, points: Mapping[str, float]
 ) -> AssignmentView:
     """`points` names its exercises, by slug."""
-    course = get_course(context, actor, course_slug, needs="author")
+    course.require("author")
     settings, points = checked_settings(settings, course.time_zone), checked_points(points)
-    with scheduling(context, course) as session:
+    with course.locked() as session:
         assignment = Assignment(course_id=course.id)
         _store(session, course, assignment, settings, points)
         changes = described_changes(
             AssignmentSettings(settings.title), {}, settings, points, course.time_zone
         )
-        audit.record(session, actor, course.id, _told("created", settings, changes))
+        course.audit(session, _told("created", settings, changes))
         return _read(session, course, assignment)
 
 
 def update_assignment(
-    context: Context,
-    actor: Actor,
-    course_slug: str,
+    course: CourseAccess,
     assignment_id: int,
     settings: AssignmentSettings,
     points: Mapping[str, float],
@@ -112,8 +103,8 @@ def update_assignment(
     revision: str | None = None,
 ) -> AssignmentView:
     """Replaces it whole. Given the `revision` that was read, it undoes no change made since."""
-    course = get_course(context, actor, course_slug, needs="author")
-    with scheduling(context, course) as session:
+    course.require("author")
+    with course.locked() as session:
         assignment = find_assignment(session, course, assignment_id)
         before = _read(session, course, assignment)
         settings, points = (
@@ -132,26 +123,18 @@ def update_assignment(
         _store(session, course, assignment, settings, points)
         if _lateness(settings) != _lateness(before.settings):
             lms_scores.lateness_changed(session, assignment.id)
-        audit.record(session, actor, course.id, _told("changed", before.settings, changes))
+        course.audit(session, _told("changed", before.settings, changes))
         return _read(session, course, assignment)
 
 
-def delete_assignment(context: Context, actor: Actor, course_slug: str, assignment_id: int) -> None:
+def delete_assignment(course: CourseAccess, assignment_id: int) -> None:
     """Its extensions go with it. Its exercises and their submissions stay, out of students' sight."""
-    course = get_course(context, actor, course_slug, needs="author")
-    with scheduling(context, course) as session:
+    course.require("author")
+    with course.locked() as session:
         assignment = find_assignment(session, course, assignment_id)
         _assign(session, course, assignment, {})
-        audit.record(session, actor, course.id, f"deleted the assignment \u201c{assignment.title}\u201d")
+        course.audit(session, f"deleted the assignment \u201c{assignment.title}\u201d")
         session.delete(assignment)
-
-
-@contextmanager
-def scheduling(context: Context, course: CourseAccess) -> Iterator[Session]:
-    """Changes to a course's assignments, extensions and order take turns. Submissions do not wait for it."""
-    with context.writing() as session:
-        lock_course(session, course.id)
-        yield session
 
 
 def find_assignment(session: Session, course: CourseAccess, assignment_id: int) -> Assignment:
@@ -162,7 +145,7 @@ def find_assignment(session: Session, course: CourseAccess, assignment_id: int) 
 
 
 def _store(
-    session: Session,
+    session: Transaction,
     course: CourseAccess,
     assignment: Assignment,
     settings: AssignmentSettings,
@@ -181,7 +164,7 @@ def _store(
 
 
 def _assign(
-    session: Session, course: CourseAccess, assignment: Assignment, points: Mapping[str, float]
+    session: Transaction, course: CourseAccess, assignment: Assignment, points: Mapping[str, float]
 ) -> None:
     """Make these its exercises, and refresh the marks of all that were or are in it."""
     of_course = session.scalars(select(Exercise).filter_by(course_id=course.id).order_by(Exercise.id)).all()
@@ -196,10 +179,9 @@ def _assign(
             )
         marks.lock(session, exercise.id)
     for exercise in affected:
-        exercise.assignment_id = assignment.id if exercise.slug in points else None
-        exercise.points = points.get(exercise.slug, exercise.points)
         exercise.is_practice = False  # or taking it out of a draft would show it to students
-        marks.refresh(session, exercise.id)
+        assignment_id = assignment.id if exercise.slug in points else None
+        marks.reassign(session, exercise, assignment_id, points.get(exercise.slug, exercise.points))
 
 
 def _lateness(settings: AssignmentSettings) -> tuple[object, ...]:

@@ -8,22 +8,18 @@ from sqlalchemy import and_, bindparam, delete, select
 from sqlalchemy.orm import Session
 
 from grader.engine.model.plurals import count
-from grader.services.access import audit
 from grader.services.access.confirmed_ids import CONFIRMED_ID
-from grader.services.access.course_access import CourseAccess, get_course
-from grader.services.access.rights import Actor
+from grader.services.access.course_access import CourseAccess
 from grader.services.assignments.assignment_settings import MAX_ATTEMPTS, check_close_follows_due
-from grader.services.assignments.assignments import find_assignment, scheduling
-from grader.services.core.context import Context
+from grader.services.assignments.assignments import find_assignment
 from grader.services.core.errors import Conflict, Invalid, NotFound
+from grader.services.core.paging import Page, cursor_id, first_page, limited
 from grader.services.core.text import clean_text, digest, folded, is_id
 from grader.services.core.times import end_of_minute, to_the_minute
 from grader.services.marks import marks
 from grader.services.marks.deadlines import DEADLINE_COLUMNS, OWN_EXTENSION, Deadlines, deadlines_of
 from grader.store.models import Course, Enrolment, Exercise, User
 from grader.store.models.assignments import Assignment, Extension
-
-PAGE_SIZE = 50
 
 _STUDENTS = (
     select(Enrolment.id, User.name, Enrolment.external_id, Enrolment.email, User.email.label("account_email"))
@@ -58,43 +54,30 @@ class ExtensionView:
     revision: str
 
 
-@dataclass(frozen=True)
-class ExtensionPage:
-    entries: list[ExtensionView]
-    next_after: int | None
-
-
 def list_extensions(
-    context: Context, actor: Actor, course_slug: str, assignment_id: int, *, search: str = "", after: int = 0
-) -> ExtensionPage:
+    course: CourseAccess, assignment_id: int, *, search: str = "", cursor: str | None = None
+) -> Page[ExtensionView]:
     """The students who have one or, given a `search`, all whose name, email or id holds its words."""
-    course, words = get_course(context, actor, course_slug, needs="read"), folded(search[:200]).split()
-    if after and not is_id(after):
-        raise NotFound("There is no such page of students.")
-    query = _STUDENTS.where(Enrolment.id > after)
-    if not words:
-        query = query.where(Extension.enrolment_id.is_not(None)).limit(PAGE_SIZE + 1)
-    with context.reading() as session:
+    course.require("read")
+    query = _STUDENTS.where(Enrolment.id > cursor_id(cursor))
+    if not (words := folded(search[:200]).split()):
+        query = limited(query.where(Extension.enrolment_id.is_not(None)))
+    with course.context.reading() as session:
         rows = session.execute(query, {"assignment": find_assignment(session, course, assignment_id).id})
         # Matched here, since SQLite folds the case of ASCII letters only.
-        found = [row for row in rows if all(word in _searched(row) for word in words)]
-    entries = [_view(row) for row in found[:PAGE_SIZE]]
-    return ExtensionPage(entries, entries[-1].enrolment_id if len(found) > PAGE_SIZE else None)
+        found = first_page(row for row in rows if all(word in _searched(row) for word in words))
+    return Page([_view(row) for row in found.items], found.next_cursor)
 
 
-def get_extension(
-    context: Context, actor: Actor, course_slug: str, assignment_id: int, enrolment_id: int
-) -> ExtensionView:
+def get_extension(course: CourseAccess, assignment_id: int, enrolment_id: int) -> ExtensionView:
     """For any student of the course, whether or not they have one."""
-    course = get_course(context, actor, course_slug, needs="read")
-    with context.reading() as session:
+    course.require("read")
+    with course.context.reading() as session:
         return _read(session, find_assignment(session, course, assignment_id), enrolment_id)
 
 
 def set_extension(
-    context: Context,
-    actor: Actor,
-    course_slug: str,
+    course: CourseAccess,
     assignment_id: int,
     enrolment_id: int,
     grant: ExtensionGrant | None,
@@ -103,11 +86,9 @@ def set_extension(
     revision: str | None = None,
 ) -> ExtensionView:
     """None withdraws it. Given the `revision` that was read, it undoes no change made since."""
-    course, reason = (
-        get_course(context, actor, course_slug, needs="grade"),
-        clean_text("reason", reason, 1000),
-    )
-    with scheduling(context, course) as session:
+    course.require("grade")
+    reason = clean_text("reason", reason, 1000)
+    with course.locked() as session:
         assignment = find_assignment(session, course, assignment_id)
         before = _read(session, assignment, enrolment_id)
         grant = grant and _checked(grant, before.grant or ExtensionGrant(), assignment, course.time_zone)
@@ -132,7 +113,7 @@ def set_extension(
             action = f"withdrew the extension on \u201c{assignment.title}\u201d"
         for exercise_id in exercise_ids:
             marks.refresh(session, exercise_id, enrolment_id)
-        audit.record(session, actor, course.id, action, reason=reason, enrolment_id=enrolment_id)
+        course.audit(session, action, reason=reason, enrolment_id=enrolment_id)
         return _read(session, assignment, enrolment_id)
 
 

@@ -12,10 +12,7 @@ from grader.engine.building.folder import find_exercises, read_folder
 from grader.engine.building.form import title_of
 from grader.engine.building.paths import SLUG_RULE, checked_files, is_slug
 from grader.engine.building.template import new_exercise
-from grader.services.access import audit
-from grader.services.access.course_access import get_course, list_courses, lock_course
-from grader.services.access.rights import Actor
-from grader.services.core.context import Context
+from grader.services.access.course_access import CourseAccess, get_course, list_courses
 from grader.services.core.errors import Conflict, Invalid, NotFound
 from grader.services.core.text import is_line
 from grader.services.exercises.availability import (
@@ -31,6 +28,7 @@ from grader.store.models.assignments import Assignment
 from grader.store.models.authoring import ExerciseDraft
 from grader.store.models.base import now
 from grader.store.models.marks import Override
+from grader.store.transaction import Transaction
 
 Files = dict[str, bytes]
 
@@ -97,32 +95,34 @@ class CopySource:
     exercises: list[tuple[str, str]]  # slug and title
 
 
-def list_authored(context: Context, actor: Actor, course: str) -> list[AuthoredExercise]:
-    course_id = get_course(context, actor, course, needs="author").id
-    with context.reading() as session:
-        return _authored(session, course_id)
+def list_authored(course: CourseAccess) -> list[AuthoredExercise]:
+    course.require("author")
+    with course.context.reading() as session:
+        return _authored(session, course.id)
 
 
-def get_draft(context: Context, actor: Actor, course: str, slug: str) -> ExerciseDraftView:
-    course_id = get_course(context, actor, course, needs="author").id
-    with context.reading() as session:
-        return draft_in(session, course_id, slug)
+def get_draft(course: CourseAccess, slug: str) -> ExerciseDraftView:
+    course.require("author")
+    with course.context.reading() as session:
+        return draft_in(session, course.id, slug)
 
 
-def get_published(context: Context, actor: Actor, course: str, slug: str) -> tuple[AuthoredExercise, Files]:
-    course_id = get_course(context, actor, course, needs="author").id
-    with context.reading() as session:
-        if (files := published_files(session, course_id, slug)) is None:
+def get_published(course: CourseAccess, slug: str) -> tuple[AuthoredExercise, Files]:
+    course.require("author")
+    with course.context.reading() as session:
+        if (files := published_files(session, course.id, slug)) is None:
             raise NotFound("No such exercise has been published.")
-        return find_authored(session, course_id, slug), files
+        return find_authored(session, course.id, slug), files
 
 
-def copy_sources(context: Context, actor: Actor, course: str) -> list[CopySource]:
+def copy_sources(course: CourseAccess) -> list[CopySource]:
     """Published exercises that the actor may copy, with this course's first."""
-    get_course(context, actor, course, needs="author")
+    course.require("author")
     sources = {
         each.id: CopySource(each.slug, each.title, [])
-        for each in sorted(list_courses(context, actor), key=lambda each: each.slug != course)
+        for each in sorted(
+            list_courses(course.context, course.actor), key=lambda each: each.slug != course.slug
+        )
         if "author" in each.rights
     }
     query = (
@@ -131,7 +131,7 @@ def copy_sources(context: Context, actor: Actor, course: str) -> list[CopySource
         .where(Exercise.course_id.in_(sources))
         .order_by(*EXERCISE_ORDER)
     )
-    with context.reading() as session:
+    with course.context.reading() as session:
         for course_id, slug, title in session.execute(query):
             sources[course_id].exercises.append((slug, title))
     bundled = [(path.name, title_of(read_folder(path)) or path.name) for path in find_exercises(EXERCISES)]
@@ -139,61 +139,55 @@ def copy_sources(context: Context, actor: Actor, course: str) -> list[CopySource
 
 
 def create_draft(
-    context: Context, actor: Actor, course: str, slug: str, copy_of: tuple[str, str] | None = None
+    course: CourseAccess, slug: str, copy_of: tuple[str, str] | None = None
 ) -> ExerciseDraftView:
     """`copy_of` is a course, or BUNDLED, and a published exercise in it."""
-    course_id = get_course(context, actor, course, needs="author").id
+    course.require("author")
     require_slug(slug)
-    files = _files_to_copy(context, actor, *copy_of) if copy_of else new_exercise(slug)
-    with context.writing() as session:
-        lock_course(session, course_id)
-        if _authored(session, course_id, slug):
+    files = _files_to_copy(course, *copy_of) if copy_of else new_exercise(slug)
+    with course.locked() as session:
+        if _authored(session, course.id, slug):
             raise Invalid("slug", f"This course has an exercise named {slug} already. Choose another slug.")
-        store_draft(session, course_id, slug, files)
-        audit.record(session, actor, course_id, f"began the exercise {slug}")
-        return draft_in(session, course_id, slug)
+        store_draft(session, course.id, slug, files)
+        course.audit(session, f"began the exercise {slug}")
+        return draft_in(session, course.id, slug)
 
 
-def save_draft(
-    context: Context, actor: Actor, course: str, slug: str, files: Files, revision: int
-) -> ExerciseDraftView:
+def save_draft(course: CourseAccess, slug: str, files: Files, revision: int) -> ExerciseDraftView:
     """`revision` is the one that these files were made from. They need not be sound, but bad names or too
     many bytes raise BrokenExercise.
     """
-    course_id = get_course(context, actor, course, needs="author").id
+    course.require("author")
     files = checked_files(files.items())
-    with context.writing() as session:
-        lock_course(session, course_id)
-        draft = draft_in(session, course_id, slug)
+    with course.locked() as session:
+        draft = draft_in(session, course.id, slug)
         if files == draft.files:
             return draft
         require_revision(draft, revision)
-        store_draft(session, course_id, slug, files)
-        return draft_in(session, course_id, slug)
+        store_draft(session, course.id, slug, files)
+        return draft_in(session, course.id, slug)
 
 
-def discard_draft(context: Context, actor: Actor, course: str, slug: str, revision: int) -> None:
+def discard_draft(course: CourseAccess, slug: str, revision: int) -> None:
     """Go back to the published version."""
-    course_id = get_course(context, actor, course, needs="author").id
-    with context.writing() as session:
-        lock_course(session, course_id)
-        require_revision(draft_in(session, course_id, slug), revision)
-        if (files := published_files(session, course_id, slug)) is None:
+    course.require("author")
+    with course.locked() as session:
+        require_revision(draft_in(session, course.id, slug), revision)
+        if (files := published_files(session, course.id, slug)) is None:
             raise Conflict("It has never been published, so there is nothing to go back to.")
-        store_draft(session, course_id, slug, files)
-        audit.record(session, actor, course_id, f"discarded the draft of {slug}")
+        store_draft(session, course.id, slug, files)
+        course.audit(session, f"discarded the draft of {slug}")
 
 
-def delete_exercise(context: Context, actor: Actor, course: str, slug: str) -> None:
-    course_id = get_course(context, actor, course, needs="author").id
-    names = {"course_id": course_id, "slug": slug}
-    with context.writing() as session:
-        lock_course(session, course_id)
-        find_authored(session, course_id, slug)
+def delete_exercise(course: CourseAccess, slug: str) -> None:
+    course.require("author")
+    names = {"course_id": course.id, "slug": slug}
+    with course.locked() as session:
+        find_authored(session, course.id, slug)
         if exercise := session.scalar(select(Exercise).filter_by(**names)):
             _delete_published(session, exercise)
         session.execute(delete(ExerciseDraft).filter_by(**names))
-        audit.record(session, actor, course_id, f"deleted the exercise {slug}")
+        course.audit(session, f"deleted the exercise {slug}")
 
 
 def require_slug(slug: str) -> None:
@@ -279,21 +273,20 @@ def _authored(session: Session, course_id: int, slug: str | None = None) -> list
     return [*found.values(), *unpublished]
 
 
-def _delete_published(session: Session, exercise: Exercise) -> None:
+def _delete_published(session: Transaction, exercise: Exercise) -> None:
     marks.lock(session, exercise.id)
     # This lock waits for a submission that is being stored, and keeps out the next.
     session.refresh(exercise, with_for_update=True)
     for table, what in (Submission, "submissions"), (Override, "marks that staff set"):
         if session.scalar(select(exists().where(table.exercise_id == exercise.id))):
             raise Conflict(f"It has {what}, so it cannot be deleted. Hide it from students instead.")
-    exercise.assignment_id = None
-    marks.refresh(session, exercise.id)  # An LMS may hold its assignment's totals, which now change.
+    marks.reassign(session, exercise, None, exercise.points)  # An LMS may hold its assignment's totals.
     session.delete(exercise)
 
 
-def _files_to_copy(context: Context, actor: Actor, course: str, slug: str) -> Files:
-    if course != BUNDLED:
-        return get_published(context, actor, course, slug)[1]
+def _files_to_copy(course: CourseAccess, source: str, slug: str) -> Files:
+    if source != BUNDLED:
+        return get_published(get_course(course.context, course.actor, source), slug)[1]
     if not is_slug(slug) or not (EXERCISES / slug).is_dir():
         raise NotFound("There is no such bundled exercise.")
     return read_folder(EXERCISES / slug)

@@ -23,16 +23,13 @@ from grader.engine.grading.grade import grade
 from grader.engine.model.exercise import BuiltExercise
 from grader.engine.model.lesson import Lab, Question, WorkedSolution
 from grader.engine.model.report import Report, student_view
-from grader.services.access import audit
-from grader.services.access.course_access import get_course, lock_course
-from grader.services.access.rights import Actor
+from grader.services.access.course_access import CourseAccess
 from grader.services.authoring import editing
 from grader.services.authoring.editing import AuthoredExercise, Files
 from grader.services.authoring.regrades import is_behind
 from grader.services.core.builds import BUILD_SECONDS
-from grader.services.core.context import Context
 from grader.services.core.errors import Conflict, NotFound, Throttled
-from grader.services.exercises.exercises import add_version, find_exercise
+from grader.services.exercises.exercises import add_version, exercise_in
 from grader.services.exercises.lessons import LessonView, lesson_view
 from grader.store.models import Exercise
 
@@ -61,9 +58,9 @@ class ImportedExercise:
     problems: tuple[Problem, ...] = ()
 
 
-def check_files(context: Context, actor: Actor, course: str, files: Files) -> Review:
-    get_course(context, actor, course, needs="author")
-    with context.builds.turn() as sandbox:
+def check_files(course: CourseAccess, files: Files) -> Review:
+    course.require("author")
+    with course.context.builds.turn() as sandbox:
         built = build(sandbox, files)
         try:
             return review(sandbox, built, files)
@@ -75,15 +72,11 @@ def check_files(context: Context, actor: Actor, course: str, files: Files) -> Re
 
 
 def try_draft(
-    context: Context,
-    actor: Actor,
-    course: str,
-    slug: str,
-    make_source: Callable[[Lab | None], bytes] | None = None,
+    course: CourseAccess, slug: str, make_source: Callable[[Lab | None], bytes] | None = None
 ) -> Trial:
     """Nothing is stored. `make_source` gives the code to grade, which in a lab is made from its sliders."""
-    files = editing.get_draft(context, actor, course, slug).files
-    with context.builds.turn() as sandbox:
+    files = editing.get_draft(course, slug).files
+    with course.context.builds.turn() as sandbox:
         built = build(sandbox, files)
         report = student_view(grade(sandbox, built, make_source(built.lesson.lab))) if make_source else None
     lesson = lesson_view(slug, built, hints_opened=len(built.lesson.hints), solution_shut=None)
@@ -91,41 +84,34 @@ def try_draft(
 
 
 def publish_draft(
-    context: Context, actor: Actor, course: str, slug: str, revision: int, *, practice: bool | None = None
+    course: CourseAccess, slug: str, revision: int, *, practice: bool | None = None
 ) -> Publication:
     """`practice` opens it to students while it is in no assignment. None leaves that as it is."""
-    draft = editing.get_draft(context, actor, course, slug)
+    draft = editing.get_draft(course, slug)
     editing.require_revision(draft, revision)
-    return _publish(context, actor, course, slug, draft.files, practice, revision)
+    return _publish(course, slug, draft.files, practice, revision)
 
 
 def publish_files(
-    context: Context, actor: Actor, course: str, slug: str, files: Files, *, practice: bool | None = None
+    course: CourseAccess, slug: str, files: Files, *, practice: bool | None = None
 ) -> Publication:
     """A draft that differs stays, and its editor is told that it is behind."""
-    return _publish(context, actor, course, slug, checked_files(files.items()), practice, None)
+    return _publish(course, slug, checked_files(files.items()), practice, None)
 
 
 def import_zip(
-    context: Context,
-    actor: Actor,
-    course: str,
-    data: bytes,
-    name: str,
-    *,
-    publish: bool = False,
-    replace_drafts: bool = False,
+    course: CourseAccess, data: bytes, name: str, *, publish: bool = False, replace_drafts: bool = False
 ) -> list[ImportedExercise]:
     """Each exercise becomes a draft. `name` is the slug of one that is in no folder."""
-    course_id = get_course(context, actor, course, needs="author").id
+    course.require("author")
     deadline, results = time.monotonic() + BUILD_SECONDS, []
     for slug, files in read_zip(data, name).items():
-        result, revision = _import(context, actor, course_id, slug, files, replace_drafts)
+        result, revision = _import(course, slug, files, replace_drafts)
         if publish and result.outcome == "draft":
             try:
                 if time.monotonic() > deadline:
                     raise Throttled("There was no time left to check it. Publish it from the editor.", 0)
-                _publish(context, actor, course, slug, files, None, revision)
+                _publish(course, slug, files, None, revision)
                 result = replace(result, outcome="published")
             except BrokenExercise as broken:
                 result = replace(result, problems=broken.problems)
@@ -136,66 +122,58 @@ def import_zip(
 
 
 def _import(
-    context: Context, actor: Actor, course_id: int, slug: str, files: Files, replace_drafts: bool
+    course: CourseAccess, slug: str, files: Files, replace_drafts: bool
 ) -> tuple[ImportedExercise, int]:
     """With the draft's revision."""
     if not is_slug(slug):
         return ImportedExercise(slug, "refused", (Problem(slug, f"Rename this folder. {SLUG_RULE}"),)), 0
-    with context.writing() as session:
-        lock_course(session, course_id)
+    with course.locked() as session:
         try:
-            before = editing.draft_in(session, course_id, slug)
+            before = editing.draft_in(session, course.id, slug)
         except NotFound:
             before = None
         if not before or before.files != files:
             if before and before.exercise.has_draft and not replace_drafts:
                 message = "It has a draft here, which this would replace."
                 return ImportedExercise(slug, "refused", (Problem(slug, message),)), 0
-            editing.store_draft(session, course_id, slug, files)
-            audit.record(session, actor, course_id, f"uploaded the exercise {slug}")
-        draft = editing.draft_in(session, course_id, slug)
+            editing.store_draft(session, course.id, slug, files)
+            course.audit(session, f"uploaded the exercise {slug}")
+        draft = editing.draft_in(session, course.id, slug)
     return ImportedExercise(slug, "draft" if draft.exercise.has_draft else "unchanged"), draft.revision
 
 
 def _publish(
-    context: Context,
-    actor: Actor,
-    course: str,
-    slug: str,
-    files: Files,
-    practice: bool | None,
-    revision: int | None,
+    course: CourseAccess, slug: str, files: Files, practice: bool | None, revision: int | None
 ) -> Publication:
-    course_id = get_course(context, actor, course, needs="author").id
+    course.require("author")
     editing.require_slug(slug)
-    with context.builds.turn() as sandbox:
+    with course.context.builds.turn() as sandbox:
         built = build(sandbox, files)
-    with context.writing() as session:
-        lock_course(session, course_id)
+    with course.locked() as session:
         if revision is not None:  # Someone may have saved during the build.
-            editing.require_revision(editing.draft_in(session, course_id, slug), revision)
-        if changed := files != editing.published_files(session, course_id, slug):
-            _add_version(session, actor, course_id, slug, files, built)
-        exercise = session.scalars(select(Exercise).filter_by(course_id=course_id, slug=slug)).one()
+            editing.require_revision(editing.draft_in(session, course.id, slug), revision)
+        if changed := files != editing.published_files(session, course.id, slug):
+            _add_version(session, course, slug, files, built)
+        exercise = session.scalars(select(Exercise).filter_by(course_id=course.id, slug=slug)).one()
         if practice is not None and practice != exercise.is_practice:
             exercise.is_practice = practice
             action = f"{'opened' if practice else 'closed'} {slug} for practice"
-            audit.record(session, actor, course_id, action, exercise_id=exercise.id)
+            course.audit(session, action, exercise_id=exercise.id)
         session.flush()
-        published = editing.find_authored(session, course_id, slug)
-        behind = is_behind(find_exercise(session, actor, course, slug))
-    with context.reading() as session:
+        published = editing.find_authored(session, course.id, slug)
+        behind = is_behind(exercise_in(session, course, slug))
+    with course.context.reading() as session:
         return Publication(published, changed, session.scalars(select(exists().where(behind))).one())
 
 
 def _add_version(
-    session: Session, actor: Actor, course_id: int, slug: str, files: Files, built: BuiltExercise
+    session: Session, course: CourseAccess, slug: str, files: Files, built: BuiltExercise
 ) -> None:
-    exercise_id = add_version(session, course_id, slug, files, built).id
-    row = editing.next_revision(session, course_id, slug)
+    exercise_id = add_version(session, course.id, slug, files, built).id
+    row = editing.next_revision(session, course.id, slug)
     session.flush()
-    draft = editing.draft_in(session, course_id, slug)
+    draft = editing.draft_in(session, course.id, slug)
     if draft.files == files:
         row.files = row.title = None
     action = f"published version {draft.exercise.version} of {slug}"
-    audit.record(session, actor, course_id, action, exercise_id=exercise_id)
+    course.audit(session, action, exercise_id=exercise_id)

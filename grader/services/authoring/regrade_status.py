@@ -7,10 +7,9 @@ from typing import Literal
 from sqlalchemy import ColumnElement, func, select
 from sqlalchemy.orm import Session
 
-from grader.services.access.rights import Actor
+from grader.services.access.course_access import CourseAccess
 from grader.services.authoring.regrades import find_for_regrading, is_behind, is_stale, previewed, to_regrade
-from grader.services.core.context import Context
-from grader.services.core.errors import NotFound
+from grader.services.core.paging import Page, page_within
 from grader.services.exercises.exercises import ExerciseAccess
 from grader.services.exercises.versions import outdated_by
 from grader.services.insight.insight import STUDENT_NAMES
@@ -18,8 +17,6 @@ from grader.services.marks import marks
 from grader.store.models import Exercise, ExerciseVersion, Job, Result, Submission
 from grader.store.models.regrades import PreviewedResult, Regrade
 from grader.store.models.submissions import Lane
-
-PAGE_SIZE = 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,8 +44,7 @@ class RegradeEffect:
     unchanged: int  # the rest of the class
     grader_errors: int  # submissions, which keep the results that they have
     missed: int  # submissions that came in against an older version, and are graded on applying
-    changes: tuple[MarkChange, ...]  # a page of them, the greatest loss first
-    next: int | None  # `after`, for the next page
+    changes: Page[MarkChange]  # the greatest loss first
 
 
 @dataclass(frozen=True)
@@ -73,13 +69,11 @@ class RegradeStatus:
     preview: RegradePreview | None
 
 
-def get_status(
-    context: Context, actor: Actor, course: str, slug: str, *, after: int | None = None
-) -> RegradeStatus:
-    exercise = find_for_regrading(context, actor, course, slug)
+def get_status(course: CourseAccess, slug: str, *, cursor: str | None = None) -> RegradeStatus:
+    exercise = find_for_regrading(course, slug)
     versions = select(ExerciseVersion.id).filter_by(exercise_id=exercise.id)
     is_owed = Job.lane == Lane.BULK.value, Job.regrade_id.is_(None), Job.version_id.in_(versions)
-    with context.reading() as session:
+    with course.context.reading() as session:
         points = session.scalars(select(Exercise.points).filter_by(id=exercise.id)).one()
         regrade = session.scalar(select(Regrade).filter_by(exercise_id=exercise.id))
         # Only an exercise that has graded otherwise needs its submissions read.
@@ -93,7 +87,9 @@ def get_status(
             outdated=len(behind),
             grader_errors=len(errors),
             catching_up=session.scalars(select(func.count()).where(*is_owed)).one(),
-            preview=_preview(session, exercise, regrade, points, behind | errors, after) if regrade else None,
+            preview=_preview(session, exercise, regrade, points, behind | errors, cursor)
+            if regrade
+            else None,
         )
 
 
@@ -108,7 +104,7 @@ def _preview(
     regrade: Regrade,
     points: float,
     due: set[int],
-    after: int | None,
+    cursor: str | None,
 ) -> RegradePreview:
     """`due` has the submissions that a full regrade should cover by now."""
     # In one statement, so that a job that is just becoming a result is counted once.
@@ -120,7 +116,7 @@ def _preview(
     state: Literal["running", "ready", "stale"] = (
         "stale" if is_stale(session, exercise, regrade) else "running" if waiting else "ready"
     )
-    effect = _effect(session, exercise, regrade, points, due, after) if state == "ready" else None
+    effect = _effect(session, exercise, regrade, points, due, cursor) if state == "ready" else None
     return RegradePreview(
         regrade.id, state, regrade.only_errors, regrade.started_at, done, done + waiting, effect
     )
@@ -132,12 +128,12 @@ def _effect(
     regrade: Regrade,
     points: float,
     due: set[int],
-    after: int | None,
+    cursor: str | None,
 ) -> RegradeEffect:
     query = select(Result.submission_id, Result.verdict, Result.score).where(previewed(regrade.id))
     results = session.connection().execute(query).all()
     scores = {submission: score for submission, verdict, score in results if verdict != "grader_error"}
-    names = dict(session.execute(STUDENT_NAMES, {"course": exercise.course_id}).all())
+    names = dict(session.execute(STUDENT_NAMES, {"course": exercise.course.id}).all())
     changes = [
         _change(student, names[student], before or marks.MarkValues(), now, points)
         for student, before, now in marks.preview(session, exercise.id, scores)
@@ -146,15 +142,13 @@ def _effect(
     changes = [c for c in changes if (c.before, c.attempts_before) != (c.after, c.attempts_after)]
     changes.sort(key=lambda c: (not c.gain, c.gain, c.name.casefold(), c.enrolment_id))
     rises, falls = sum(c.gain > 0 for c in changes), sum(c.gain < 0 for c in changes)
-    rest = changes if after is None else _following(changes, after)
     return RegradeEffect(
         rises=rises,
         falls=falls,
         unchanged=len(names) - rises - falls,
         grader_errors=len(results) - len(scores),
         missed=0 if regrade.only_errors else len(due - {submission for submission, _, _ in results}),
-        changes=tuple(rest[:PAGE_SIZE]),
-        next=rest[PAGE_SIZE - 1].enrolment_id if len(rest) > PAGE_SIZE else None,
+        changes=page_within(changes, cursor, key=lambda change: change.enrolment_id),
     )
 
 
@@ -164,10 +158,3 @@ def _change(
     shares = before.earned, now.earned, now.score if now.overridden else None
     old, new, override = (None if share is None else round(share * points, 6) for share in shares)
     return MarkChange(student, name, old, new, override, before.attempts, now.attempts)
-
-
-def _following(changes: list[MarkChange], enrolment_id: int) -> list[MarkChange]:
-    for index, change in enumerate(changes):
-        if change.enrolment_id == enrolment_id:
-            return changes[index + 1 :]
-    raise NotFound("The list of changes has moved on. Start again from its first page.")

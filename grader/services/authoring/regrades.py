@@ -9,20 +9,19 @@ from sqlalchemy.orm import Session, aliased
 
 from grader.engine.model.plurals import count
 from grader.engine.model.report import Report
-from grader.services.access import audit
-from grader.services.access.course_access import get_course
-from grader.services.access.rights import Actor, require
-from grader.services.core.context import Context
+from grader.services.access.course_access import CourseAccess
 from grader.services.core.errors import Conflict, NotFound
 from grader.services.core.text import is_id
-from grader.services.exercises.exercises import ExerciseAccess, find_exercise
+from grader.services.exercises.exercises import ExerciseAccess, exercise_in, get_exercise
 from grader.services.exercises.versions import outdated_by
 from grader.services.marks import marks
-from grader.services.outbox import outbox, webhook_messages
+from grader.services.outbox import webhook_messages
+from grader.services.outbox.outbox import ExerciseOutbox
 from grader.services.queue import lanes
 from grader.store.models import Job, Result, Submission
 from grader.store.models.regrades import PreviewedResult, Regrade
 from grader.store.models.submissions import IS_GRADER_ERROR
+from grader.store.transaction import Transaction
 
 _REPORTS_AT_ONCE = 200
 _counting = aliased(Result)
@@ -65,18 +64,17 @@ def previewed(regrade_id: int) -> ColumnElement[bool]:
     return and_(Result.id.in_(ids), Result.id >= first)
 
 
-def find_for_regrading(context: Context, actor: Actor, course: str, slug: str) -> ExerciseAccess:
-    require(get_course(context, actor, course, needs="author").rights, "read")
-    with context.reading() as session:
-        return find_exercise(session, actor, course, slug)
+def find_for_regrading(course: CourseAccess, slug: str) -> ExerciseAccess:
+    course.require("author", "read")
+    return get_exercise(course, slug)
 
 
-def start(context: Context, actor: Actor, course: str, slug: str, *, only_errors: bool = False) -> int:
+def start(course: CourseAccess, slug: str, *, only_errors: bool = False) -> int:
     """Gives the preview's id. It replaces one that is stale."""
-    exercise_id = find_for_regrading(context, actor, course, slug).id
-    with context.writing() as session:
+    exercise_id = find_for_regrading(course, slug).id
+    with course.context.writing() as session:
         marks.lock(session, exercise_id)
-        exercise = find_exercise(session, actor, course, slug)  # It may have been published meanwhile.
+        exercise = exercise_in(session, course, slug)  # It may have been published meanwhile.
         if earlier := session.scalar(select(Regrade).filter_by(exercise_id=exercise_id)):
             if not is_stale(session, exercise, earlier):
                 raise Conflict("This exercise has a preview already. Apply or discard that one first.")
@@ -90,34 +88,34 @@ def start(context: Context, actor: Actor, course: str, slug: str, *, only_errors
             only_errors or not session.scalar(select(Submission.id).where(is_behind(exercise)))
         ):
             raise Conflict("There is nothing to grade again.")
-        _record(session, actor, exercise, f"previewed a regrade of {count(queued, 'submission')}")
+        _record(session, exercise, f"previewed a regrade of {count(queued, 'submission')}")
     return regrade.id
 
 
-def apply(context: Context, actor: Actor, course: str, slug: str, regrade_id: int) -> int:
+def apply(course: CourseAccess, slug: str, regrade_id: int) -> int:
     """Make the previewed results count, and give their number. What the preview missed is queued."""
-    exercise_id = find_for_regrading(context, actor, course, slug).id
-    with context.writing() as session:
+    exercise_id = find_for_regrading(course, slug).id
+    with course.context.writing() as session:
         regrade = _locked(session, exercise_id, regrade_id)
-        exercise = find_exercise(session, actor, course, slug)
+        exercise = exercise_in(session, course, slug)
         if is_stale(session, exercise, regrade):
             raise Conflict("The exercise was published again since this preview. Start a new one.")
         if session.scalar(select(exists().where(Job.regrade_id == regrade_id))):
             raise Conflict("The preview is not finished yet.")
         counted = _count_previewed(session, exercise, regrade_id)
-        marks.refresh_locked(session, exercise_id)
+        marks.refresh(session, exercise_id)
         if not regrade.only_errors:
             _catch_up(session, exercise, regrade_id)
         _drop(session, regrade_id, Result.verdict == "grader_error")
-        _record(session, actor, exercise, f"applied a regrade of {count(counted, 'submission')}")
+        _record(session, exercise, f"applied a regrade of {count(counted, 'submission')}")
     return counted
 
 
-def discard(context: Context, actor: Actor, course: str, slug: str, regrade_id: int) -> None:
-    exercise = find_for_regrading(context, actor, course, slug)
-    with context.writing() as session:
+def discard(course: CourseAccess, slug: str, regrade_id: int) -> None:
+    exercise = find_for_regrading(course, slug)
+    with course.context.writing() as session:
         _drop(session, _locked(session, exercise.id, regrade_id).id)
-        _record(session, actor, exercise, "discarded a regrade")
+        _record(session, exercise, "discarded a regrade")
 
 
 def _locked(session: Session, exercise_id: int, regrade_id: int) -> Regrade:
@@ -128,15 +126,15 @@ def _locked(session: Session, exercise_id: int, regrade_id: int) -> Regrade:
     return regrade
 
 
-def _count_previewed(session: Session, exercise: ExerciseAccess, regrade_id: int) -> int:
+def _count_previewed(session: Transaction, exercise: ExerciseAccess, regrade_id: int) -> int:
     real = previewed(regrade_id), Result.verdict != "grader_error"
     point = update(Submission).values(result_id=Result.id, verdict=Result.verdict, score=Result.score)
     counted = session.connection().execute(point.where(Submission.id == Result.submission_id, *real)).rowcount
-    if webhook_messages.subscribers(session, exercise.course_id, "submission.graded"):
+    if webhook_messages.subscribers(session, exercise.course.id, "submission.graded"):
         reports = select(Result.submission_id, Result.report).where(*real).order_by(Result.id)
         for rows in session.execute(reports.execution_options(yield_per=_REPORTS_AT_ONCE)).partitions():
             batch = {submission_id: Report.model_validate(report) for submission_id, report in rows}
-            outbox.results_counted(session, exercise.id, batch)
+            ExerciseOutbox(session, exercise.id).results_counted(batch)
     return counted
 
 
@@ -153,5 +151,5 @@ def _drop(session: Session, regrade_id: int, *only: ColumnElement[bool]) -> None
     session.connection().execute(delete(Regrade).filter_by(id=regrade_id))
 
 
-def _record(session: Session, actor: Actor, exercise: ExerciseAccess, action: str) -> None:
-    audit.record(session, actor, exercise.course_id, action, exercise_id=exercise.id)
+def _record(session: Session, exercise: ExerciseAccess, action: str) -> None:
+    exercise.course.audit(session, action, exercise_id=exercise.id)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
+from copy import copy
 from functools import lru_cache
 from typing import Any, Self
 
@@ -17,6 +18,7 @@ from grader.services.core.wakeups import Wakeups
 from grader.settings import Settings
 from grader.store.database import open_database
 from grader.store.models import ExerciseVersion
+from grader.store.transaction import LastStep, Transaction
 
 CACHED_VERSIONS = 64
 # Beside the usual one, these are a PostgreSQL that has become read-only, and a damaged SQLite file.
@@ -29,6 +31,7 @@ class Context:
     def __init__(self, settings: Settings, wakeups: Wakeups | None = None) -> None:
         self.settings = settings
         self._held = ExitStack()
+        self._last_steps: tuple[LastStep, ...] = ()
         try:
             if not settings.database_url:
                 self._held.enter_context(data_folder.locked(settings.data_dir))
@@ -51,10 +54,20 @@ class Context:
             yield session
 
     @contextmanager
-    def writing(self) -> Iterator[Session]:
+    def writing(self) -> Iterator[Transaction]:
         """One transaction, on disk when the block ends. Keep it short, and open no other inside it."""
         with _outage_as_error(), self.database.writing() as session:
             yield session
+            for step in (*self._last_steps, *session.last_steps.values()):
+                step.write(session)
+        for action in session.after_commit:
+            action()
+
+    def with_last_step(self, step: LastStep) -> Self:
+        """A copy for one request, each of whose transactions ends with this step."""
+        other = copy(self)
+        other._last_steps = (*self._last_steps, step)
+        return other
 
     def execute_unflushed(self, statement: Executable, values: Mapping[str, object]) -> Sequence[Row[Any]]:
         """Commit one statement that returns rows, without waiting for the disk: a power cut may undo it."""

@@ -3,20 +3,19 @@
 A key is stored by the transaction that makes the request's change. So whatever breaks off a request, either
 nothing happened and the key is free, or the change is made and the key says so.
 
-An answer may hold a secret, such as a webhook's or a link. So it is encrypted with the caller's token and
+A response may hold a secret, such as a webhook's or a link. So it is encrypted with the caller's token and
 key, of which the database has only hashes.
 """
 
 import secrets
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from contextvars import ContextVar
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import timedelta
 
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
-from sqlalchemy import delete, event, insert, select, update
+from sqlalchemy import delete, insert, select, update
 from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
 
@@ -25,6 +24,7 @@ from grader.services.core.errors import Conflict, DatabaseUnavailable, ServiceEr
 from grader.services.core.text import digest
 from grader.store.models.base import now
 from grader.store.models.idempotency import KeyedRequest
+from grader.store.transaction import Transaction
 
 KEPT_FOR = timedelta(days=1)
 PRESUMED_LOST_AFTER = timedelta(minutes=2)  # longer than any request waits
@@ -34,7 +34,7 @@ _NONCE_BYTES = 12
 
 
 class ResponseLost(Exception):
-    """The first request made its change, and was broken off before its answer was stored."""
+    """The first request made its change, and was broken off before its response was stored."""
 
 
 class _DuplicateRequest(Exception):
@@ -64,16 +64,24 @@ class IdempotencyKey:
 
 
 @dataclass
-class _Try:
+class _KeyWriter:
+    """Stores the key with the request's first change. A duplicate fails here, and its change is undone."""
+
     keyed: IdempotencyKey
     holds_key: bool = False
 
+    def write(self, session: Transaction) -> None:
+        if not self.holds_key:
+            session.flush()
+            _take(session, self.keyed)
+            session.after_commit.add(self._committed)
 
-_current: ContextVar[_Try | None] = ContextVar("keyed request", default=None)
+    def _committed(self) -> None:
+        self.holds_key = True
 
 
-def once(context: Context, keyed: IdempotencyKey, respond: Callable[[], bytes]) -> bytes:
-    """Call `respond`, or give what it gave before. If it refuses, the key is free again."""
+def once(context: Context, keyed: IdempotencyKey, respond: Callable[[Context], bytes]) -> bytes:
+    """Call `respond` with the context to use, or give what it gave before. An error frees the key again."""
     deadline = time.monotonic() + WAIT_SECONDS
     while True:
         if not (earlier := _earlier(context, keyed)):
@@ -92,44 +100,26 @@ def claim(context: Context, keyed: IdempotencyKey) -> None:
             _take(session, keyed)
 
 
-def _first(context: Context, keyed: IdempotencyKey, respond: Callable[[], bytes]) -> bytes:
+def _first(context: Context, keyed: IdempotencyKey, respond: Callable[[Context], bytes]) -> bytes:
+    writer = _KeyWriter(keyed)
     try:
-        with _trying(keyed) as this:
-            given = respond()
+        given = respond(context.with_last_step(writer))
     except DatabaseUnavailable:
         raise
     except ServiceError:
-        if this.holds_key:
+        if writer.holds_key:
             with context.writing() as session:
                 session.execute(delete(KeyedRequest).filter_by(key_hash=keyed.key_hash))
-        elif _earlier(context, keyed):  # What stood in its way may be its twin's change.
+        elif _earlier(context, keyed):  # What stood in its way may be a duplicate's change.
             raise _DuplicateRequest from None
         raise
     nonce = secrets.token_bytes(_NONCE_BYTES)
     sealed = nonce + keyed.cipher.encrypt(nonce, given, None)
     with suppress(DatabaseUnavailable), context.writing() as session:  # It is done, so say so regardless.
-        if not this.holds_key:  # It changed nothing.
+        if not writer.holds_key:  # It changed nothing.
             _take(session, keyed)
         session.execute(update(KeyedRequest).filter_by(key_hash=keyed.key_hash).values(sealed_answer=sealed))
     return given
-
-
-@contextmanager
-def _trying(keyed: IdempotencyKey) -> Iterator[_Try]:
-    before = _current.set(this := _Try(keyed))
-    try:
-        yield this
-    finally:
-        _current.reset(before)
-
-
-@event.listens_for(Session, "before_commit")
-def _take_with_the_change(session: Session) -> None:
-    """Of twins that both get this far, the second fails here, and its change is rolled back."""
-    if (this := _current.get()) and not this.holds_key:
-        session.flush()
-        _take(session, this.keyed)
-        event.listen(session, "after_commit", lambda _session: setattr(this, "holds_key", True))
 
 
 def _take(session: Session, keyed: IdempotencyKey) -> None:

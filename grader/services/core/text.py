@@ -10,6 +10,8 @@ from grader.engine.model.source import encode_text
 from grader.services.core.errors import Invalid
 
 MAX_LINE_LENGTH = 255
+# One address alone: nothing that a mail program would read as a list or as a name with an address.
+EMAIL = re.compile(r"[^@\s,;|<>]+@[^@\s,;|<>]+")
 # Control characters and lone surrogates. PostgreSQL takes neither NUL nor a surrogate.
 _NOT_TEXT = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
@@ -26,6 +28,13 @@ def clean_line(field: str, text: str) -> str:
     if not is_line(text):
         raise Invalid(field, f"The {field} must be one line of at most {MAX_LINE_LENGTH} characters.")
     return text
+
+
+def clean_email(email: str) -> str:
+    email = clean_line("email", email).lower()
+    if not EMAIL.fullmatch(email):
+        raise Invalid("email", "The email must look like name@example.edu.")
+    return email
 
 
 def clean_text(field: str, text: str, limit: int = 10_000) -> str:

@@ -12,7 +12,7 @@ _MAX_PENDING = 8
 
 
 class Signal:
-    """Each ring wakes one idle thread."""
+    """Each notification wakes one idle thread."""
 
     def __init__(self) -> None:
         self._notices: Queue[None] = Queue(_MAX_PENDING)
@@ -22,7 +22,7 @@ class Signal:
             self._notices.put_nowait(None)
 
     def wait(self, seconds: float) -> bool:
-        """False if it did not ring."""
+        """False if the time ran out."""
         with suppress(Empty):
             self._notices.get(timeout=seconds)
             return True

@@ -72,9 +72,7 @@ def create_course(
 
 
 def change_course(
-    context: Context,
-    actor: Actor,
-    course_slug: str,
+    course: CourseAccess,
     *,
     title: str | None = None,
     time_zone: str | None = None,
@@ -82,49 +80,47 @@ def change_course(
     solutions: str | None = None,
 ) -> CourseAccess:
     """What is None stays as it is. Deadlines keep their moments in a new zone, but late days may differ."""
-    course_id = get_course(context, actor, course_slug, needs="manage").id
+    course.require("manage")
     title = None if title is None else clean_line("title", title)
     time_zone = None if time_zone is None else _clean_zone(time_zone)
     page = None if page is None else _clean_page(page)
     if solutions not in (None, *get_args(Solutions)):
         raise Invalid("solutions", f"Choose one of: {', '.join(get_args(Solutions))}.")
-    with context.writing() as session:
-        course = lock_course(session, course_id)
-        old_zone = course.time_zone
+    with course.context.writing() as session:
+        row = lock_course(session, course.id)
+        old_zone = row.time_zone
         for name, value, action in (
             ("title", title, f"renamed the course to \u201c{title}\u201d"),
             ("time_zone", time_zone, f"changed the time zone from {old_zone} to {time_zone}"),
             ("page", page, "changed the course's page"),
             ("solutions", solutions, f"set when solutions open: {(solutions or '').replace('_', ' ')}"),
         ):
-            if value is not None and value != (getattr(course, name) or "").strip():
-                setattr(course, name, value)
-                audit.record(session, actor, course_id, action)
-        if course.time_zone != old_zone:
+            if value is not None and value != (getattr(row, name) or "").strip():
+                setattr(row, name, value)
+                course.audit(session, action)
+        if row.time_zone != old_zone:
             assigned = (
-                select(Exercise.id).filter_by(course_id=course_id).where(Exercise.assignment_id.is_not(None))
+                select(Exercise.id).filter_by(course_id=course.id).where(Exercise.assignment_id.is_not(None))
             )
             for exercise_id in session.scalars(assigned.order_by(Exercise.id)).all():
                 marks.refresh(session, exercise_id)
-    return get_course(context, actor, course_slug)
+    return get_course(course.context, course.actor, course.slug)
 
 
-def copy_course(
-    context: Context, actor: Actor, course_slug: str, *, title: str, slug: str = "", days: int = 0
-) -> CourseAccess:
+def copy_course(course: CourseAccess, *, title: str, slug: str = "", days: int = 0) -> CourseAccess:
     """The current exercises and the assignments, as drafts that are `days` later. No people, and no work."""
-    source_id = get_course(context, actor, course_slug, needs="manage").id
-    require_creator(context, actor)
+    course.require("manage")
+    require_creator(course.context, course.actor)
     copy = _new_course(title, slug)
     if abs(days) > MAX_SHIFT_DAYS:
         raise Invalid("days", f"Dates can move by at most {MAX_SHIFT_DAYS:,} days.")
-    with context.writing() as session:
-        source = lock_course(session, source_id)
+    with course.context.writing() as session:
+        source = lock_course(session, course.id)
         action = f"copied the course from \u201c{source.title}\u201d, moving dates by {count(days, 'day')}"
-        _add_course(session, actor, copy, action)
-        audit.record(session, actor, source_id, f"copied the course to \u201c{copy.title}\u201d")
+        _add_course(session, course.actor, copy, action)
+        course.audit(session, f"copied the course to \u201c{copy.title}\u201d")
         copy_contents(session, source, copy, days)
-    return get_course(context, actor, copy.slug)
+    return get_course(course.context, course.actor, copy.slug)
 
 
 def copy_contents(session: Session, source: Course, copy: Course, days: int = 0) -> None:
@@ -140,13 +136,13 @@ def copy_contents(session: Session, source: Course, copy: Course, days: int = 0)
     _copy_exercises(session, source.id, copy.id, {old: new.id for old, new in drafts.items()})
 
 
-def delete_course(context: Context, actor: Actor, course_slug: str, *, confirmation: str) -> None:
+def delete_course(course: CourseAccess, *, confirmation: str) -> None:
     """`confirmation` is the course's slug, typed again."""
-    course = get_course(context, actor, course_slug, needs="manage")
+    course.require("manage")
     if confirmation.strip().lower() != course.slug:
         raise Invalid("confirmation", f"To delete this course, type its short name: {course.slug}.")
-    course_removal.remove(context, course.id)
-    log.info("A course was deleted.", extra={"course": course.slug, "user_id": actor.user_id})
+    course_removal.remove(course.context, course.id)
+    log.info("A course was deleted.", extra={"course": course.slug, "user_id": course.actor.user_id})
 
 
 def _new_course(title: str, slug: str) -> Course:

@@ -4,7 +4,6 @@ A term's work is too much for one transaction, which other courses' submissions 
 """
 
 import logging
-import threading
 import time
 from contextlib import suppress
 
@@ -14,6 +13,7 @@ from sqlalchemy.orm import Session
 from grader.services.access.course_access import lock_course
 from grader.services.core.context import Context
 from grader.services.core.errors import DatabaseUnavailable
+from grader.services.core.periodic import Periodic
 from grader.services.core.text import new_token
 from grader.services.marks import marks
 from grader.services.people import enrolments
@@ -33,7 +33,7 @@ _WAYS_IN = (ApiToken, Invitation, ResetLink, CoursePassword, SignIn, LinkedCours
 
 
 def remove(context: Context, course_id: int) -> None:
-    """Once this returns, nobody can reach the course. `Remover` does what is left, even after an outage."""
+    """Once this returns, nobody can reach the course. `keep_removing` does what is left."""
     with context.writing() as session:
         _hide(session, course_id)
     with suppress(DatabaseUnavailable):
@@ -46,35 +46,18 @@ def remove(context: Context, course_id: int) -> None:
 
 def remove_some(context: Context) -> bool:
     """One short transaction's worth of any deleted course. False if there is none."""
+    began = time.monotonic()
     with context.reading() as session:
         course_id = session.scalar(select(Course.id).where(Course.is_deleted).order_by(Course.id).limit(1))
     if course_id:
         _step(context, course_id)
+        time.sleep(time.monotonic() - began)  # Others have the database for as long again.
     return course_id is not None
 
 
-class Remover:
-    """Every serving process runs one. All that it knows is in the database, so a restart loses nothing."""
-
-    def __init__(self, context: Context) -> None:
-        self._context, self._stopped = context, threading.Event()
-        self._thread = threading.Thread(target=self._keep_removing, name="removing", daemon=True)
-        self._thread.start()
-
-    def close(self) -> None:
-        self._stopped.set()
-        self._thread.join(POLL_SECONDS)
-
-    def _keep_removing(self) -> None:
-        pause = 0.0
-        while not self._stopped.wait(pause):
-            pause, began = POLL_SECONDS, time.monotonic()
-            try:
-                with suppress(DatabaseUnavailable):
-                    if remove_some(self._context):
-                        pause = time.monotonic() - began  # Others have the database for as long again.
-            except Exception:
-                log.exception("A deleted course could not be removed.")
+def keep_removing(context: Context) -> Periodic:
+    """Every serving process does this. All that it knows is in the database, so a restart loses nothing."""
+    return Periodic("removing courses", lambda: remove_some(context), POLL_SECONDS)
 
 
 def _hide(session: Session, course_id: int) -> None:

@@ -7,7 +7,7 @@ from sqlalchemy import bindparam, func, select
 from sqlalchemy.orm import Session
 
 from grader.engine.model.plurals import count
-from grader.services.access.rights import Rights
+from grader.services.access.rights import Rights, is_staff
 from grader.services.core.errors import Forbidden
 from grader.services.core.times import to_the_minute
 from grader.services.marks import marks
@@ -44,11 +44,6 @@ def of_assignment(is_draft: bool, opens_at: datetime | None, at: datetime) -> Av
     if is_draft:
         return "draft"
     return "unopened" if opens_at and at < opens_at else "open"
-
-
-def is_staff(rights: Rights) -> bool:
-    """Staff see every exercise, and their own submissions meet no deadline or cap."""
-    return not rights.isdisjoint({"read", "grade", "author"})
 
 
 def may_see(rights: Rights, availability: Availability) -> bool:

@@ -9,8 +9,8 @@ from sqlalchemy import and_, bindparam, func, select
 from sqlalchemy.orm import Session, aliased
 
 from grader.engine.model.exercise import BuiltExercise
-from grader.services.access.course_access import OWN_ENROLMENT, get_course
-from grader.services.access.rights import Actor, Rights, rights_of
+from grader.services.access.course_access import COURSES, CourseAccess, course_of
+from grader.services.access.rights import Actor
 from grader.services.core.context import Context
 from grader.services.core.errors import NotFound
 from grader.services.core.text import is_line
@@ -19,7 +19,6 @@ from grader.services.exercises.availability import (
     OWN_ASSIGNMENT,
     Availability,
     availability_of,
-    is_staff,
     may_see,
 )
 from grader.services.exercises.versions import grading_digest
@@ -53,29 +52,21 @@ ASSIGNMENT_ORDER = (
 )
 
 _OF_COURSE = (
-    select(
-        Exercise.id,
-        Exercise.course_id,
-        ExerciseVersion.id.label("version_id"),
-        ExerciseVersion.title,
-        Enrolment.id.label("enrolment_id"),
-        Enrolment.role,
-        *AVAILABILITY_COLUMNS,
-        *DEADLINE_COLUMNS,
+    COURSES.add_columns(
+        Exercise.id, Exercise.slug, ExerciseVersion.title, ExerciseVersion.id.label("version_id")
     )
-    .join_from(Course, Exercise)
+    .add_columns(*AVAILABILITY_COLUMNS, *DEADLINE_COLUMNS)
+    .join(Exercise, Exercise.course_id == Course.id)
     .join(ExerciseVersion, CURRENT_VERSION)
-    .outerjoin(Enrolment, OWN_ENROLMENT)
     .outerjoin(Assignment, OWN_ASSIGNMENT)
     .outerjoin(Extension, OWN_EXTENSION)
-    .where(Course.slug == bindparam("course"), ~Course.is_deleted)
+    .where(Course.slug == bindparam("course"))
 )
 _FIND = _OF_COURSE.where(Exercise.slug == bindparam("slug"))
 _OWN_WORK = and_(Submission.exercise_id == Exercise.id, Submission.enrolment_id == Enrolment.id)
 _BEST = select(func.max(Submission.score)).where(_OWN_WORK)
 _LIST = (
     _OF_COURSE.add_columns(
-        Exercise.slug,
         Exercise.points,
         Assignment.title.label("assignment_title"),
         Mark.score,
@@ -117,41 +108,37 @@ class ExerciseSummary:
 
 
 @dataclass(frozen=True)
-class ExerciseView:
-    """The task. What a student opens step by step is in `lessons`."""
+class ExerciseAccess:
+    """An exercise that the actor may use. An exercise's services take this."""
 
+    course: CourseAccess
+    id: int
     slug: str
     title: str
-    statement: str  # Markdown
-    starter: str
     version_id: int
-
-
-@dataclass(frozen=True)
-class ExerciseAccess:
-    """An exercise that the actor may use, and where they stand in its course."""
-
-    id: int
-    course_id: int
-    version_id: int
-    title: str
-    enrolment_id: int | None
-    rights: Rights
     availability: Availability
     deadlines: Deadlines  # the actor's own
 
+    @property
+    def built(self) -> BuiltExercise:
+        return self.course.context.built_exercise(self.version_id)
 
-def list_exercises(context: Context, actor: Actor, course: str) -> list[ExerciseSummary]:
+
+def list_exercises(course: CourseAccess) -> list[ExerciseSummary]:
     """Those that the actor may see, with each assignment's together."""
-    rights, at = get_course(context, actor, course).rights, now()
-    with context.reading() as session:
-        rows = session.execute(_LIST, {"course": course, "user_id": actor.user_id}).all()
-    return [_summary(row, rights, at) for row in rows if may_see(rights, availability_of(row, at))]
+    with course.context.reading() as session:
+        rows = session.execute(_LIST, {"course": course.slug, "user_id": course.actor.user_id}).all()
+    at = now()
+    return [
+        _summary(row, not course.is_staff, at)
+        for row in rows
+        if may_see(course.rights, availability_of(row, at))
+    ]
 
 
-def _summary(row: Any, rights: Rights, at: datetime) -> ExerciseSummary:
-    deadlines, is_bound = deadlines_of(row), not is_staff(rights)
-    has_mark = is_bound and row.score is not None
+def _summary(row: Any, is_student: bool, at: datetime) -> ExerciseSummary:
+    deadlines = deadlines_of(row)
+    has_mark = is_student and row.score is not None
     is_left_out = deadlines.leaves_out(row.best_practice is not None)
     scores = row.best_attempt, None if is_left_out else row.best_practice
     return ExerciseSummary(
@@ -165,38 +152,35 @@ def _summary(row: Any, rights: Rights, at: datetime) -> ExerciseSummary:
         is_overdue=deadlines.late_days(at) > 0,
         is_closed=deadlines.is_closed(at),
         attempts_left=max(0, deadlines.max_attempts - row.used)
-        if is_bound and deadlines.max_attempts
+        if is_student and deadlines.max_attempts
         else None,
         best_score=max((score for score in scores if score is not None), default=None),
-        has_uncounted_practice=is_bound and is_left_out,
+        has_uncounted_practice=is_student and is_left_out,
         mark=OwnMark(row.score * row.points, row.late_days, row.overridden) if has_mark else None,
     )
 
 
-def get_exercise(context: Context, actor: Actor, course: str, slug: str) -> ExerciseView:
-    with context.reading() as session:
-        version_id = find_exercise(session, actor, course, slug).version_id
-    built = context.built_exercise(version_id)
-    return ExerciseView(slug, built.title, built.statement, built.starter, version_id)
+def get_exercise(course: CourseAccess, slug: str) -> ExerciseAccess:
+    with course.context.reading() as session:
+        return exercise_in(session, course, slug)
 
 
-def find_exercise(session: Session, actor: Actor, course: str, slug: str) -> ExerciseAccess:
-    """One that is not open to the actor is refused in the same words as one that does not exist."""
-    names = {"course": course, "slug": slug, "user_id": actor.user_id}
-    row = session.connection().execute(_FIND, names).first() if is_line(course) and is_line(slug) else None
-    rights = rights_of(actor, row.course_id, row.role) if row else frozenset()
-    if not row or not rights or not may_see(rights, availability := availability_of(row, now())):
-        raise NotFound(NO_SUCH_EXERCISE)
-    return ExerciseAccess(
-        row.id,
-        row.course_id,
-        row.version_id,
-        row.title,
-        row.enrolment_id,
-        rights,
-        availability,
-        deadlines_of(row),
+def exercise_in(session: Session, course: CourseAccess, slug: str) -> ExerciseAccess:
+    return find_exercise(session, course.context, course.actor, course.slug, slug)
+
+
+def find_exercise(
+    session: Session, context: Context, actor: Actor, course_slug: str, slug: str
+) -> ExerciseAccess:
+    """With its course, in one statement. A hidden exercise gets the same error as a missing one."""
+    names = {"course": course_slug, "slug": slug, "user_id": actor.user_id}
+    row: Any = (
+        session.connection().execute(_FIND, names).first() if is_line(course_slug) and is_line(slug) else None
     )
+    course = course_of(context, actor, row)
+    if not course or not may_see(course.rights, availability := availability_of(row, now())):
+        raise NotFound(NO_SUCH_EXERCISE)
+    return ExerciseAccess(course, row.id, slug, row.title, row.version_id, availability, deadlines_of(row))
 
 
 def add_version(

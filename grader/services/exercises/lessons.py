@@ -8,14 +8,10 @@ from sqlalchemy.exc import IntegrityError
 
 from grader.engine.model.exercise import BuiltExercise
 from grader.engine.model.lesson import Lab, Question, WorkedSolution
-from grader.services.access.rights import Actor
-from grader.services.core.context import Context
 from grader.services.core.errors import Forbidden, Invalid, NotFound
 from grader.services.core.times import to_the_minute
 from grader.services.exercises import exercise_facts
-from grader.services.exercises.availability import is_staff
-from grader.services.exercises.exercises import ExerciseAccess, find_exercise
-from grader.store.models import Course
+from grader.services.exercises.exercises import ExerciseAccess
 from grader.store.models.base import now
 from grader.store.models.courses import HintOpening
 
@@ -52,11 +48,9 @@ class LessonView:
     solution_shut: str | None  # why the actor may not see it
 
 
-def get_lesson(context: Context, actor: Actor, course: str, slug: str) -> LessonView:
-    exercise = _find(context, actor, course, slug)
-    built = context.built_exercise(exercise.version_id)
-    opened, shut = _hints_opened(context, actor, exercise), _why_solution_is_closed(context, exercise)
-    return lesson_view(slug, built, hints_opened=opened, solution_shut=shut)
+def get_lesson(exercise: ExerciseAccess) -> LessonView:
+    opened, shut = _hints_opened(exercise), _why_solution_is_closed(exercise)
+    return lesson_view(exercise.slug, exercise.built, hints_opened=opened, solution_shut=shut)
 
 
 def lesson_view(
@@ -80,38 +74,29 @@ def lesson_view(
     )
 
 
-def get_lab(context: Context, actor: Actor, course: str, slug: str) -> Lab | None:
-    return context.built_exercise(_find(context, actor, course, slug).version_id).lesson.lab
-
-
-def open_hint(context: Context, actor: Actor, course: str, slug: str, number: int) -> None:
+def open_hint(exercise: ExerciseAccess, number: int) -> None:
     """Hints count from 1. Naming the hint makes a double click open only one."""
-    exercise = _find(context, actor, course, slug)
-    if actor.user_id is None:
+    if (user_id := exercise.course.actor.user_id) is None:
         raise Forbidden("Only a person can open a hint.")
-    if not 1 <= number <= len(context.built_exercise(exercise.version_id).lesson.hints):
+    if not 1 <= number <= len(exercise.built.lesson.hints):
         raise NotFound("There is no such hint.")
-    if number > _hints_opened(context, actor, exercise) + 1:
+    if number > _hints_opened(exercise) + 1:
         raise Invalid("hint", "Hints open one at a time, in order.")
-    with suppress(IntegrityError), context.writing() as session:  # The first opening stands.
-        session.add(HintOpening(user_id=actor.user_id, exercise_id=exercise.id, number=number))
+    with suppress(IntegrityError), exercise.course.context.writing() as session:  # The first opening stands.
+        session.add(HintOpening(user_id=user_id, exercise_id=exercise.id, number=number))
 
 
-def get_solution(context: Context, actor: Actor, course: str, slug: str) -> WorkedSolution:
-    exercise = _find(context, actor, course, slug)
-    if reason := _why_solution_is_closed(context, exercise):
+def get_solution(exercise: ExerciseAccess) -> WorkedSolution:
+    if reason := _why_solution_is_closed(exercise):
         raise Forbidden(reason)
-    if not (solution := context.built_exercise(exercise.version_id).lesson.solution):
+    if not (solution := exercise.built.lesson.solution):
         raise NotFound("This exercise has no worked solution.")
     return solution
 
 
-def check_quiz(
-    context: Context, actor: Actor, course: str, slug: str, choices: dict[int, int]
-) -> dict[int, QuizFeedback]:
+def check_quiz(exercise: ExerciseAccess, choices: dict[int, int]) -> dict[int, QuizFeedback]:
     """By the index of each question that was answered. Nothing is recorded."""
-    quiz = context.built_exercise(_find(context, actor, course, slug).version_id).lesson.quiz
-    return quiz_feedback(quiz, choices)
+    return quiz_feedback(exercise.built.lesson.quiz, choices)
 
 
 def quiz_feedback(quiz: tuple[Question, ...], choices: dict[int, int]) -> dict[int, QuizFeedback]:
@@ -123,10 +108,9 @@ def quiz_feedback(quiz: tuple[Question, ...], choices: dict[int, int]) -> dict[i
     return feedback
 
 
-def _why_solution_is_closed(context: Context, exercise: ExerciseAccess) -> str | None:
-    with context.reading() as session:
-        solutions = session.scalars(select(Course.solutions).filter_by(id=exercise.course_id)).one()
-    if is_staff(exercise.rights) or solutions == "always":
+def _why_solution_is_closed(exercise: ExerciseAccess) -> str | None:
+    solutions = exercise.course.solutions
+    if exercise.course.is_staff or solutions == "always":
         return None
     if solutions == "never":
         return "This course does not show worked solutions."
@@ -138,12 +122,7 @@ def _why_solution_is_closed(context: Context, exercise: ExerciseAccess) -> str |
     return f"The worked solution opens after {to_the_minute(deadlines.closes_at, deadlines.time_zone)}."
 
 
-def _find(context: Context, actor: Actor, course: str, slug: str) -> ExerciseAccess:
-    with context.reading() as session:
-        return find_exercise(session, actor, course, slug)
-
-
-def _hints_opened(context: Context, actor: Actor, exercise: ExerciseAccess) -> int:
-    opened = select(func.count()).select_from(HintOpening)
-    with context.reading() as session:
-        return session.scalars(opened.filter_by(user_id=actor.user_id, exercise_id=exercise.id)).one()
+def _hints_opened(exercise: ExerciseAccess) -> int:
+    own = {"user_id": exercise.course.actor.user_id, "exercise_id": exercise.id}
+    with exercise.course.context.reading() as session:
+        return session.scalars(select(func.count()).select_from(HintOpening).filter_by(**own)).one()

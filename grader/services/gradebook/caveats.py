@@ -5,9 +5,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import exists, func, select
 
-from grader.services.access.course_access import get_course
-from grader.services.access.rights import Actor
-from grader.services.core.context import Context
+from grader.services.access.course_access import CourseAccess
 from grader.services.exercises.exercises import CURRENT_VERSION
 from grader.services.exercises.versions import OLDER, OUTDATES
 from grader.services.gradebook import sheet
@@ -47,16 +45,16 @@ class Caveats:
     matches: int  # people who may be listed twice, or are unconfirmed. Told to those who can settle it.
 
 
-def get_caveats(context: Context, actor: Actor, course_slug: str) -> Caveats:
-    course = get_course(context, actor, course_slug, needs="read")
-    matches = merging.likely_matches(context, actor, course_slug) if "people" in course.rights else None
-    with context.reading() as session:
+def get_caveats(course: CourseAccess) -> Caveats:
+    course.require("read")
+    matches = merging.likely_matches(course) if "people" in course.rights else None
+    with course.context.reading() as session:
         waiting = session.scalars(_WAITING.where(Exercise.course_id == course.id)).one()
         outdated = set(session.scalars(_OUTDATED.where(Exercise.course_id == course.id)))
         groups = sheet.read_groups(session, course.id)
     return Caveats(
         waiting=waiting,
-        grader_errors=count_grader_errors(context, actor, course_slug),
+        grader_errors=count_grader_errors(course),
         outdated=[column for group in groups for column in group.columns if column.id in outdated],
         matches=len(matches.pairs) + len(matches.unconfirmed) if matches else 0,
     )

@@ -5,8 +5,7 @@ from datetime import datetime
 
 from sqlalchemy import select
 
-from grader.services.access import audit
-from grader.services.access.course_access import get_course
+from grader.services.access.course_access import CourseAccess
 from grader.services.access.rights import Actor
 from grader.services.core.context import Context
 from grader.services.core.text import clean_text
@@ -34,21 +33,21 @@ def get_comment(context: Context, actor: Actor, submission_id: str) -> CommentVi
     return CommentView(comment.text, comment.who, comment.at) if comment else None
 
 
-def set_comment(context: Context, actor: Actor, course: str, submission_id: str, comment: str) -> None:
+def set_comment(course: CourseAccess, submission_id: str, comment: str) -> None:
     """A submission has one comment. An empty text removes it, and the audit log keeps each wording."""
-    course_id = get_course(context, actor, course, needs="grade").id
+    course.require("grade")
     text = clean_text("comment", comment)
-    with context.writing() as session:
-        submission = find_submission(session, course_id, submission_id)
+    with course.context.writing() as session:
+        submission = find_submission(session, course.id, submission_id)
         marks.lock(session, submission.exercise_id, submission.enrolment_id)  # against a second first comment
         old = session.get(Comment, submission.id)
         if text == (old.text if old else ""):
             return
         if text:
             action = "changed the comment on a submission" if old else "commented on a submission"
-            session.merge(Comment(submission_id=submission.id, text=text, who=actor.name, at=now()))
+            session.merge(Comment(submission_id=submission.id, text=text, who=course.actor.name, at=now()))
         else:
             action = "removed the comment on a submission"
             session.delete(old)
         about = {"enrolment_id": submission.enrolment_id, "exercise_id": submission.exercise_id}
-        audit.record(session, actor, course_id, action, reason=text, **about)
+        course.audit(session, action, reason=text, **about)

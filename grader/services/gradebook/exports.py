@@ -4,8 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, get_args
 
-from grader.services.access.course_access import get_course
-from grader.services.access.rights import Actor
+from grader.services.access.course_access import CourseAccess
 from grader.services.core.context import Context
 from grader.services.core.errors import Invalid
 from grader.services.gradebook import formats, sheet
@@ -42,9 +41,7 @@ class _Sum(NamedTuple):
 
 
 def export(
-    context: Context,
-    actor: Actor,
-    course: str,
+    course: CourseAccess,
     *,
     format: str = "csv",
     by: str = "exercise",
@@ -53,13 +50,13 @@ def export(
     with_removed: bool = False,
 ) -> GradebookExport:
     """`match` is what Moodle will be told to know students by. A draft is exported only by its id."""
-    course_id = get_course(context, actor, course, needs="read").id
+    course.require("read")
     for field, value, choices in ("format", format, Format), ("by", by, By), ("match", match, MoodleMatch):
         if value not in get_args(choices):
             raise Invalid(field, f"For \u201c{field}\u201d, choose one of: {', '.join(get_args(choices))}.")
-    with context.reading() as session:
-        groups = sheet.only_assignment(sheet.read_groups(session, course_id), assignment_id)
-        students = sheet.read_students(session, course_id, with_removed=with_removed)
+    with course.context.reading() as session:
+        groups = sheet.only_assignment(sheet.read_groups(session, course.id), assignment_id)
+        students = sheet.read_students(session, course.id, with_removed=with_removed)
     if assignment_id is None:
         groups = sheet.published(groups)
     sums = _sums(groups, by)
@@ -75,7 +72,7 @@ def export(
     head: list[SpreadsheetRow] = [[*layout.headings, *titles]]
     if format == "canvas":
         head.append(["Points Possible", *[""] * (len(layout.headings) - 1), *(one.points for one in sums)])
-    rows = _rows(context, head, layout, sums)
+    rows = _rows(course.context, head, layout, sums)
     ending = f".{format}" if format in ("csv", "xlsx") else f"-{format}.csv"
     return GradebookExport(
         filename=f"{course}-marks{ending}",

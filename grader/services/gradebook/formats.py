@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from grader.services.gradebook.sheet import Student, points_text
+from grader.services.gradebook.sheet import Student
 from grader.services.gradebook.spreadsheets import without_formulas
+from grader.services.marks.points import points_text
 
 MoodleMatch = Literal["email", "id"]
 _Id = Callable[[Student], str | None]

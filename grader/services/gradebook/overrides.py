@@ -2,30 +2,26 @@
 
 from sqlalchemy.orm import Session
 
-from grader.services.access import audit
-from grader.services.access.course_access import get_course
-from grader.services.access.rights import Actor
-from grader.services.core.context import Context
+from grader.services.access.course_access import CourseAccess
 from grader.services.core.errors import Invalid
 from grader.services.core.text import clean_text
 from grader.services.gradebook import sheet
-from grader.services.gradebook.sheet import ExerciseColumn, points_text
+from grader.services.gradebook.sheet import ExerciseColumn
 from grader.services.marks import marks
+from grader.services.marks.points import points_text, rounded
 from grader.store.models.marks import Mark, Override
 
 MAX_REASON_LENGTH = 1_000
 
 
-def set_override(
-    context: Context, actor: Actor, course: str, enrolment_id: int, slug: str, *, points: float, reason: str
-) -> None:
+def set_override(course: CourseAccess, enrolment_id: int, slug: str, *, points: float, reason: str) -> None:
     """It is final: no late penalty comes off it, and no submission or regrade moves it."""
-    course_id = get_course(context, actor, course, needs="grade").id
-    with context.writing() as session:
-        exercise = _locked(session, course_id, enrolment_id, slug)
+    course.require("grade")
+    with course.context.writing() as session:
+        exercise = _locked(session, course.id, enrolment_id, slug)
         if not exercise.points:
             raise Invalid("points", "This exercise is worth no points, so it has no mark to override.")
-        if not 0 <= points <= max(exercise.points, sheet.rounded(exercise.points)):
+        if not 0 <= points <= max(exercise.points, rounded(exercise.points)):
             raise Invalid("points", f"The points must be from 0 to {points_text(exercise.points)}.")
         if not (reason := clean_text("reason", reason, MAX_REASON_LENGTH)):
             raise Invalid("reason", "Give a reason for the audit log. The student does not see it.")
@@ -35,25 +31,15 @@ def set_override(
         session.merge(Override(enrolment_id=enrolment_id, exercise_id=exercise.id, score=score))
         marks.refresh(session, exercise.id, enrolment_id)
         action = f"overrode the mark, from {before} to {_in_words(score, exercise)}"
-        audit.record(
-            session,
-            actor,
-            course_id,
-            action,
-            reason=reason,
-            enrolment_id=enrolment_id,
-            exercise_id=exercise.id,
-        )
+        course.audit(session, action, reason=reason, enrolment_id=enrolment_id, exercise_id=exercise.id)
 
 
-def remove_override(
-    context: Context, actor: Actor, course: str, enrolment_id: int, slug: str, *, reason: str = ""
-) -> None:
+def remove_override(course: CourseAccess, enrolment_id: int, slug: str, *, reason: str = "") -> None:
     """The earned mark counts again. With no override to remove, nothing happens."""
-    course_id = get_course(context, actor, course, needs="grade").id
+    course.require("grade")
     reason = clean_text("reason", reason, MAX_REASON_LENGTH)
-    with context.writing() as session:
-        exercise = _locked(session, course_id, enrolment_id, slug)
+    with course.context.writing() as session:
+        exercise = _locked(session, course.id, enrolment_id, slug)
         if not (override := session.get(Override, (enrolment_id, exercise.id))):
             return
         before = _in_words(override.score, exercise)
@@ -63,15 +49,7 @@ def remove_override(
         action = (
             f"removed the override of {before}, leaving {_in_words(mark.score if mark else None, exercise)}"
         )
-        audit.record(
-            session,
-            actor,
-            course_id,
-            action,
-            reason=reason,
-            enrolment_id=enrolment_id,
-            exercise_id=exercise.id,
-        )
+        course.audit(session, action, reason=reason, enrolment_id=enrolment_id, exercise_id=exercise.id)
 
 
 def _locked(session: Session, course_id: int, enrolment_id: int, slug: str) -> ExerciseColumn:

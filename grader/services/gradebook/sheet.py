@@ -182,12 +182,3 @@ def published(groups: Iterable[ColumnGroup]) -> list[ColumnGroup]:
 def assigned(groups: Iterable[ColumnGroup]) -> tuple[ExerciseColumn, ...]:
     """The columns of the course's total. Practice and drafts are no part of it."""
     return tuple(column for group in published(groups) if group.assignment_id for column in group.columns)
-
-
-def rounded(points: float) -> float:
-    """To two places, halves upwards, even those that binary fractions leave a hair short."""
-    return round(points + 1e-9, 2)
-
-
-def points_text(points: float) -> str:
-    return f"{rounded(points):.2f}".rstrip("0").rstrip(".")

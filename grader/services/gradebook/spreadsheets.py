@@ -9,7 +9,7 @@ from pathlib import Path
 
 import xlsxwriter
 
-from grader.services.gradebook.sheet import points_text, rounded
+from grader.services.marks.points import points_text, rounded
 
 SpreadsheetRow = Sequence[str | float | None]
 

@@ -6,10 +6,8 @@ from datetime import datetime
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from grader.services.access.course_access import get_course
-from grader.services.access.rights import Actor
-from grader.services.core.context import Context
-from grader.services.exercises.exercises import find_exercise
+from grader.services.access.course_access import CourseAccess
+from grader.services.exercises.exercises import ExerciseAccess
 from grader.services.gradebook import sheet
 from grader.services.gradebook.sheet import ExerciseColumn, MarkCell, Student
 from grader.services.marks.deadlines import Deadlines, deadlines_for
@@ -51,11 +49,11 @@ class Work:
     hints: tuple[OpenedHint, ...]
 
 
-def get_work(context: Context, actor: Actor, course: str, enrolment_id: int, slug: str) -> Work:
-    course_id = get_course(context, actor, course, needs="read").id
-    with context.reading() as session:
-        student = sheet.find_student(session, course_id, enrolment_id)
-        exercise = sheet.find_column(session, course_id, slug)
+def get_work(course: CourseAccess, enrolment_id: int, slug: str) -> Work:
+    course.require("read")
+    with course.context.reading() as session:
+        student = sheet.find_student(session, course.id, enrolment_id)
+        exercise = sheet.find_column(session, course.id, slug)
         hints = session.execute(
             select(HintOpening.number, HintOpening.opened_at)
             .join(Enrolment, Enrolment.user_id == HintOpening.user_id)
@@ -65,13 +63,13 @@ def get_work(context: Context, actor: Actor, course: str, enrolment_id: int, slu
         return Work(student, _mark(session, student.id, exercise), tuple(OpenedHint(*row) for row in hints))
 
 
-def own_mark(context: Context, actor: Actor, course: str, slug: str) -> MarkView | None:
+def own_mark(exercise: ExerciseAccess) -> MarkView | None:
     """None for someone who is not enrolled, such as an administrator."""
-    with context.reading() as session:
-        found = find_exercise(session, actor, course, slug)
-        if found.enrolment_id is None:
-            return None
-        return _mark(session, found.enrolment_id, sheet.find_column(session, found.course_id, slug))
+    course = exercise.course
+    if course.enrolment_id is None:
+        return None
+    with course.context.reading() as session:
+        return _mark(session, course.enrolment_id, sheet.find_column(session, course.id, exercise.slug))
 
 
 def _mark(session: Session, enrolment_id: int, exercise: ExerciseColumn) -> MarkView:

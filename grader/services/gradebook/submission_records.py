@@ -9,10 +9,9 @@ from sqlalchemy import ColumnElement, case, func, select, tuple_
 from sqlalchemy.orm import Session
 
 from grader.engine.model.report import Report, Verdict
-from grader.services.access.course_access import get_course
-from grader.services.access.rights import Actor
-from grader.services.core.context import Context
+from grader.services.access.course_access import CourseAccess
 from grader.services.core.errors import Invalid, NotFound
+from grader.services.core.paging import MAX_PAGE_SIZE, PAGE_SIZE, Page, first_page, limited
 from grader.services.core.text import is_id, is_line
 from grader.services.exercises.exercises import CURRENT_VERSION
 from grader.services.gradebook import sheet
@@ -22,9 +21,6 @@ from grader.services.submissions.waiting import Status
 from grader.store.models import Enrolment, Exercise, ExerciseVersion, Job, Result, Submission, User
 from grader.store.models.gradebook import Comment
 from grader.store.models.submissions import IS_GRADER_ERROR
-
-PAGE_SIZE = 50
-MAX_PAGE_SIZE = 500
 
 _NEWEST_FIRST = Submission.received_at.desc(), Submission.id.desc()
 _ENTRIES = (
@@ -65,12 +61,6 @@ class SubmissionEntry:
 
 
 @dataclass(frozen=True)
-class SubmissionPage:
-    entries: tuple[SubmissionEntry, ...]
-    next_before: str | None
-
-
-@dataclass(frozen=True)
 class ResultEntry:
     id: int
     graded_at: datetime
@@ -88,19 +78,17 @@ class SubmissionRecord:
 
 
 def list_submissions(
-    context: Context,
-    actor: Actor,
-    course: str,
+    course: CourseAccess,
     *,
     exercise: str | None = None,
     enrolment_id: int | None = None,
     verdict: str | None = None,
     since: datetime | None = None,
-    before: str | None = None,
+    cursor: str | None = None,
     limit: int = PAGE_SIZE,
-) -> SubmissionPage:
-    """Newest first, from after the submission `before`. A `since` with no zone is in the course's."""
-    found = get_course(context, actor, course, needs="read")
+) -> Page[SubmissionEntry]:
+    """Newest first. A `since` with no zone is in the course's."""
+    course.require("read")
     if not 1 <= limit <= MAX_PAGE_SIZE:
         raise Invalid("limit", f"A page holds from 1 to {MAX_PAGE_SIZE} submissions.")
     filters = []
@@ -110,49 +98,48 @@ def list_submissions(
         if not 1970 <= since.year < 9000:
             raise Invalid("since", "Give a time between the years 1970 and 9000.")
         filters.append(
-            Submission.received_at >= since.replace(tzinfo=since.tzinfo or ZoneInfo(found.time_zone))
+            Submission.received_at >= since.replace(tzinfo=since.tzinfo or ZoneInfo(course.time_zone))
         )
-    with context.reading() as session:
+    with course.context.reading() as session:
         if exercise is not None:
-            filters.append(Submission.exercise_id == sheet.find_column(session, found.id, exercise).id)
+            filters.append(Submission.exercise_id == sheet.find_column(session, course.id, exercise).id)
         if enrolment_id is not None:
-            filters.append(Submission.enrolment_id == sheet.find_student(session, found.id, enrolment_id).id)
-        if before is not None:
-            last = find_submission(session, found.id, before)
+            filters.append(Submission.enrolment_id == sheet.find_student(session, course.id, enrolment_id).id)
+        if cursor:
+            last = find_submission(session, course.id, cursor)
             filters.append(tuple_(Submission.received_at, Submission.id) < (last.received_at, last.id))
         if exercise is None and enrolment_id is None:
-            filters += _newest_of_course(session, found.id, filters, limit + 1)
+            filters += _newest_of_course(session, course.id, filters, limit + 1)
         # The page is picked from an index first, so that only its rows are joined.
         ids = session.scalars(
-            select(Submission.id).where(*filters).order_by(*_NEWEST_FIRST).limit(limit + 1)
+            limited(select(Submission.id).where(*filters).order_by(*_NEWEST_FIRST), limit)
         ).all()
-        rows = session.execute(_ENTRIES.where(Submission.id.in_(ids[:limit])).order_by(*_NEWEST_FIRST)).all()
-    entries = tuple(map(_entry, rows))
-    return SubmissionPage(entries, entries[-1].id if entries and len(ids) > limit else None)
+        rows = session.execute(_ENTRIES.where(Submission.id.in_(ids)).order_by(*_NEWEST_FIRST))
+        return first_page(map(_entry, rows), size=limit)
 
 
-def get_record(context: Context, actor: Actor, course: str, submission_id: str) -> SubmissionRecord:
+def get_record(course: CourseAccess, submission_id: str) -> SubmissionRecord:
     """Who sent it, and each result that it has had."""
-    course_id = get_course(context, actor, course, needs="read").id
-    with context.reading() as session:
-        submission = find_submission(session, course_id, submission_id)
+    course.require("read")
+    with course.context.reading() as session:
+        submission = find_submission(session, course.id, submission_id)
         results = session.execute(
             select(Result.id, Result.graded_at, ExerciseVersion.created_at, Result.verdict, Result.score)
             .join_from(Result, ExerciseVersion)
             .where(*_results_of(submission))
             .order_by(Result.id.desc())
         ).all()
-        student = sheet.find_student(session, course_id, submission.enrolment_id)
-        is_own = session.get_one(Enrolment, student.id).user_id == actor.user_id
+        student = sheet.find_student(session, course.id, submission.enrolment_id)
+        is_own = session.get_one(Enrolment, student.id).user_id == course.actor.user_id
     entries = tuple(ResultEntry(*row, row.id == submission.result_id) for row in results)
     return SubmissionRecord(student, is_own, entries)
 
 
-def get_report(context: Context, actor: Actor, course: str, submission_id: str, result_id: int) -> Report:
+def get_report(course: CourseAccess, submission_id: str, result_id: int) -> Report:
     """The full report of one of the results in a submission's record."""
-    course_id = get_course(context, actor, course, needs="read").id
-    with context.reading() as session:
-        submission = find_submission(session, course_id, submission_id)
+    course.require("read")
+    with course.context.reading() as session:
+        submission = find_submission(session, course.id, submission_id)
         query = select(Result.report).where(*_results_of(submission), Result.id == result_id)
         report = session.scalar(query) if is_id(result_id) else None
     if report is None:

@@ -9,10 +9,9 @@ from typing import Any
 
 from sqlalchemy import and_, bindparam, func, select
 
-from grader.services.access.course_access import get_course
-from grader.services.access.rights import Actor
+from grader.services.access.course_access import CourseAccess
 from grader.services.core.context import Context
-from grader.services.exercises.exercises import find_exercise, list_exercises
+from grader.services.exercises.exercises import exercise_in, list_exercises
 from grader.services.insight.stuck_groups import Member, StuckGroup, grouped
 from grader.store.models import Enrolment, Exercise, Result, Submission, User
 from grader.store.models.courses import HintOpening
@@ -115,10 +114,11 @@ class Insight:
     ungrouped: tuple[Member, ...]  # in groups too small to be among those
 
 
-def get_overview(context: Context, actor: Actor, course: str) -> Overview:
-    names = {"course": get_course(context, actor, course, needs="read").id}
-    exercises = list_exercises(context, actor, course)
-    with context.reading() as session:
+def get_overview(course: CourseAccess) -> Overview:
+    course.require("read")
+    names = {"course": course.id}
+    exercises = list_exercises(course)
+    with course.context.reading() as session:
         students = session.scalars(_CLASS_SIZE, names).one()
         progress = {slug: figures for slug, *figures in session.execute(_PROGRESS, names)}
     rows = (
@@ -128,18 +128,18 @@ def get_overview(context: Context, actor: Actor, course: str) -> Overview:
     return Overview(students, tuple(rows))
 
 
-def get_insight(context: Context, actor: Actor, course: str, slug: str) -> Insight:
-    course_id = get_course(context, actor, course, needs="read").id
-    with context.reading() as session:
-        exercise = find_exercise(session, actor, course, slug)
-        connection, ids = session.connection(), {"course": course_id, "exercise": exercise.id}
+def get_insight(course: CourseAccess, slug: str) -> Insight:
+    course.require("read")
+    with course.context.reading() as session:
+        exercise = exercise_in(session, course, slug)
+        connection, ids = session.connection(), {"course": course.id, "exercise": exercise.id}
         names = dict(connection.execute(STUDENT_NAMES, ids).all())
         hints = dict(connection.execute(_HINTS, ids).all())
         class_ = _Class(row for row in connection.execute(_WORK, ids).all() if row[0] in names)
         groups, ungrouped = grouped(session, class_.failing, names)
-    built = context.built_exercise(exercise.version_id)
-    first = _rates(context, [own[0] for own in class_.attempts.values()])
-    latest = _rates(context, [own[-1] for own in class_.attempts.values()])
+    built = exercise.built
+    first = _rates(course.context, [own[0] for own in class_.attempts.values()])
+    latest = _rates(course.context, [own[-1] for own in class_.attempts.values()])
     return Insight(
         slug=slug,
         title=exercise.title,

@@ -9,10 +9,9 @@ from datetime import datetime, timedelta
 from typing import Literal, get_args
 
 from sqlalchemy import delete, exists, func, select
-from sqlalchemy.orm import Session
 
 from grader.services.access import audit
-from grader.services.access.course_access import CourseAccess, get_course, lock_course
+from grader.services.access.course_access import CourseAccess, course_by_id, lock_course
 from grader.services.access.rights import Actor
 from grader.services.accounts.accounts import course_scoped_actor
 from grader.services.core import tickets
@@ -25,6 +24,7 @@ from grader.services.lti.lti_members import LmsMember
 from grader.store.models import Course, Enrolment, Exercise, Submission, User
 from grader.store.models.lti import LineItem, LinkedCourse, LmsUser, Platform
 from grader.store.models.submissions import Run
+from grader.store.transaction import Transaction
 
 CODE_LIFE = timedelta(hours=1)
 CodeUse = Literal["copy", "link"]
@@ -32,7 +32,7 @@ CodeUse = Literal["copy", "link"]
 
 @dataclass(frozen=True)
 class LmsSignIn:
-    """Someone for whom an LMS has vouched."""
+    """Someone whom an LMS has signed in to one course."""
 
     actor: Actor
     course: str  # its slug
@@ -55,7 +55,7 @@ class LmsLinks:
     is_empty: bool
 
 
-def sign_in_member(session: Session, link: LinkedCourse, person: LmsMember) -> LmsSignIn:
+def sign_in_member(session: Transaction, link: LinkedCourse, person: LmsMember) -> LmsSignIn:
     enrolment = lti_members.sync_member(session, link, person)
     return LmsSignIn(
         course_scoped_actor(session.get_one(User, enrolment.user_id), link.course_id, person.role),
@@ -74,11 +74,11 @@ def course_of_work(context: Context, public_id: str) -> str | None:
         return session.scalar(query.union_all(slugs.join(Run).filter_by(public_id=public_id)))
 
 
-def get_links(context: Context, actor: Actor, course_slug: str) -> LmsLinks:
-    course = get_course(context, actor, course_slug, needs="people")
+def get_links(course: CourseAccess) -> LmsLinks:
+    course.require("people")
     students = select(func.count()).where(LmsUser.linked_course_id == LinkedCourse.id, LmsUser.is_student)
     query = select(LinkedCourse, Platform.name, students.scalar_subquery()).join(Platform)
-    with context.reading() as session:
+    with course.context.reading() as session:
         rows = session.execute(
             query.where(LinkedCourse.course_id == course.id).order_by(LinkedCourse.id)
         ).all()
@@ -101,22 +101,22 @@ def get_links(context: Context, actor: Actor, course_slug: str) -> LmsLinks:
     return LmsLinks(links, is_empty=not activities)
 
 
-def new_code(context: Context, actor: Actor, course_slug: str, use: str) -> str:
-    course = get_course(context, actor, course_slug, needs="manage")
+def new_code(course: CourseAccess, use: str) -> str:
+    course.require("manage")
     if use not in get_args(CodeUse):
         raise Invalid("use", f"Choose one of: {', '.join(get_args(CodeUse))}.")
-    with context.writing() as session:
-        audit.record(session, actor, course.id, f"made a code with which an LMS course can {use} this one")
+    with course.context.writing() as session:
+        course.audit(session, f"made a code with which an LMS course can {use} this one")
         return tickets.issue(session, "course", [use, course.id], CODE_LIFE)
 
 
-def use_code(context: Context, actor: Actor, course_slug: str, code: str) -> LmsSignIn | None:
+def use_code(course: CourseAccess, code: str) -> LmsSignIn | None:
     """After a copy, gives None. After a link, this course is gone, and they arrive in the other."""
-    course = get_course(context, actor, course_slug, needs="manage")
-    with context.writing() as session:
+    course.require("manage")
+    with course.context.writing() as session:
         use, other_id = tickets.take(session, "course", code.strip().lower()) or (None, None)
-        other = session.get(Course, other_id) if other_id else None
-        if not other or other.is_deleted:
+        other = course_by_id(session, other_id) if other_id else None
+        if not other:
             raise Invalid("code", "This code is wrong, used or more than an hour old. Make a new one.")
         if other.id == course.id:
             raise Invalid("code", "This code was made here. Paste it into the other course.")
@@ -125,15 +125,15 @@ def use_code(context: Context, actor: Actor, course_slug: str, code: str) -> Lms
             raise Invalid("code", "A code works only in a course that has no exercises or assignments yet.")
         if use == "copy":
             course_admin.copy_contents(session, other, here)
-            audit.record(session, actor, here.id, f"copied the course from \u201c{other.title}\u201d")
-            audit.record(session, actor, other.id, f"copied the course to \u201c{here.title}\u201d")
+            audit.record(session, course.actor, here.id, f"copied the course from \u201c{other.title}\u201d")
+            audit.record(session, course.actor, other.id, f"copied the course to \u201c{here.title}\u201d")
             return None
-        arrived = _move_link(session, actor, course, other)
-    course_admin.delete_course(context, actor, course_slug, confirmation=course_slug)
+        arrived = _move_link(session, course.actor, course, other)
+    course_admin.delete_course(course, confirmation=course.slug)
     return arrived
 
 
-def _move_link(session: Session, actor: Actor, course: CourseAccess, other: Course) -> LmsSignIn:
+def _move_link(session: Transaction, actor: Actor, course: CourseAccess, other: Course) -> LmsSignIn:
     own = select(LmsUser).join(Enrolment).filter_by(course_id=course.id, user_id=actor.user_id)
     lms_user = session.scalar(own) if actor.scope else None
     if not lms_user:
@@ -152,14 +152,14 @@ def _move_link(session: Session, actor: Actor, course: CourseAccess, other: Cour
     return sign_in_member(session, link, person)
 
 
-def unlink(context: Context, actor: Actor, course_slug: str, link_id: int) -> None:
+def unlink(course: CourseAccess, link_id: int) -> None:
     """People and marks stay. No more scores go to that LMS course, and its next launch makes a new course."""
-    course = get_course(context, actor, course_slug, needs="manage")
-    with context.writing() as session:
+    course.require("manage")
+    with course.context.writing() as session:
         for link in session.scalars(select(LinkedCourse).filter_by(course_id=course.id)).all():
             if link.id == link_id:
                 lti_platforms.sign_out(session, LinkedCourse.id == link.id)
-                audit.record(session, actor, course.id, f"unlinked the LMS course \u201c{link.title}\u201d")
+                course.audit(session, f"unlinked the LMS course \u201c{link.title}\u201d")
                 session.delete(link)
                 return
     raise NotFound("That LMS course is not linked to this one.")

@@ -11,9 +11,7 @@ from datetime import datetime
 from sqlalchemy import exists, select
 from sqlalchemy.orm import Session
 
-from grader.services.access.course_access import get_course
-from grader.services.access.rights import Actor
-from grader.services.core.context import Context
+from grader.services.access.course_access import CourseAccess
 from grader.services.core.errors import Forbidden, NotFound
 from grader.services.core.text import digest
 from grader.services.core.times import to_the_minute
@@ -33,6 +31,7 @@ from grader.store.models.assignments import Assignment
 from grader.store.models.audit import AuditEntry
 from grader.store.models.base import now
 from grader.store.models.lti import LineItem, LinkedCourse, Platform
+from grader.store.transaction import Transaction
 
 
 @dataclass(frozen=True)
@@ -103,10 +102,9 @@ def named_by(key: str, activities: list[Activity]) -> Activity | None:
     return found[0] if len(found) == 1 else None
 
 
-def open_activity(context: Context, actor: Actor, course_slug: str, key: str) -> Activity:
+def open_activity(course: CourseAccess, key: str) -> Activity:
     """The LMS has already told the student that it exists, so a refusal may say why."""
-    course = get_course(context, actor, course_slug)
-    with context.reading() as session:
+    with course.context.reading() as session:
         activity = named_by(key, of_course(session, course.id))
     if not activity:
         advice = (
@@ -127,7 +125,7 @@ def open_activity(context: Context, actor: Actor, course_slug: str, key: str) ->
     raise Forbidden("Your instructor has not opened this to students yet.")
 
 
-def link_column(session: Session, link: LinkedCourse, url: str, activity: Activity) -> bool:
+def link_column(session: Transaction, link: LinkedCourse, url: str, activity: Activity) -> bool:
     """Tie a column to an activity, and send the marks so far. False if it was tied to it already."""
     item = session.scalar(select(LineItem).filter_by(linked_course_id=link.id, url=url))
     if item and (item.exercise_id, item.assignment_id) == (activity.exercise_id, activity.assignment_id):
@@ -145,7 +143,7 @@ def link_column(session: Session, link: LinkedCourse, url: str, activity: Activi
     return True
 
 
-def _hand_over_lateness(session: Session, assignment_id: int) -> bool:
+def _hand_over_lateness(session: Transaction, assignment_id: int) -> bool:
     """Only at its first column, so that staff can take it back for good."""
     assignment = session.get_one(Assignment, assignment_id)
     has_column = session.scalar(select(exists().where(LineItem.assignment_id == assignment_id)))

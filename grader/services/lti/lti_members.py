@@ -12,6 +12,7 @@ from grader.services.people import enrolments, people
 from grader.store.models import Enrolment, Role, SignIn, User
 from grader.store.models.base import now
 from grader.store.models.lti import LinkedCourse, LmsUser, Platform
+from grader.store.transaction import Transaction
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ class LmsMember:
     sis_id: str | None = None
 
 
-def sync_member(session: Session, link: LinkedCourse, person: LmsMember) -> Enrolment:
+def sync_member(session: Transaction, link: LinkedCourse, person: LmsMember) -> Enrolment:
     """Find or make their enrolment, and bring it in line with the LMS. A race gives `IntegrityError`."""
     platform = session.get_one(Platform, link.platform_id)
     known = session.scalars(_users_of(platform, link.course_id).where(LmsUser.sub == person.sub)).all()

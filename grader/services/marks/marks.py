@@ -10,11 +10,12 @@ from sqlalchemy.orm import Session
 
 from grader.services.core.mark_locks import lock as lock
 from grader.services.marks.deadlines import DEADLINE_COLUMNS, OWN_EXTENSION, Deadlines, deadlines_of
-from grader.services.outbox import outbox
+from grader.services.outbox.outbox import ExerciseOutbox
 from grader.store.models import Course, Enrolment, Exercise, Submission
 from grader.store.models.assignments import Assignment, Extension
 from grader.store.models.base import now
 from grader.store.models.marks import Mark, Override
+from grader.store.transaction import Transaction
 
 
 class MarkValues(NamedTuple):
@@ -60,14 +61,26 @@ _ADD = insert(Mark).values(exercise_id=_EXERCISE, enrolment_id=_STUDENT)
 _REPLACE = update(Mark).where(Mark.exercise_id == _EXERCISE, Mark.enrolment_id == _STUDENT)
 
 
-def refresh(session: Session, exercise_id: int, enrolment_id: int | None = None) -> list[MarkUpdate]:
+def refresh(session: Transaction, exercise_id: int, enrolment_id: int | None = None) -> None:
     """Bring one student's mark, or everyone's, in line with the facts as this transaction sees them."""
     session.flush()
     lock(session, exercise_id, enrolment_id)
-    return refresh_locked(session, exercise_id, enrolment_id)
+    ExerciseOutbox(session, exercise_id).marks_changed(write_marks(session, exercise_id, enrolment_id))
 
 
-def refresh_locked(session: Session, exercise_id: int, enrolment_id: int | None = None) -> list[MarkUpdate]:
+def reassign(session: Transaction, exercise: Exercise, assignment_id: int | None, points: float) -> None:
+    """Move an exercise into or out of an assignment, or change its points. The caller holds `lock`."""
+    former = exercise.assignment_id, exercise.points
+    exercise.assignment_id, exercise.points = assignment_id, points
+    if former == (assignment_id, points):
+        refresh(session, exercise.id)
+    else:
+        session.flush()
+        ExerciseOutbox(session, exercise.id).worth_changed(write_marks(session, exercise.id), former[0])
+
+
+def write_marks(session: Session, exercise_id: int, enrolment_id: int | None = None) -> dict[int, bool]:
+    """The caller holds `lock`, and passes what this gives to `ExerciseOutbox.marks_changed`."""
     changes = list(_changes(session, exercise_id, enrolment_id, {}))
     for statement, is_new in (_ADD, True), (_REPLACE, False):
         rows = [
@@ -82,8 +95,7 @@ def refresh_locked(session: Session, exercise_id: int, enrolment_id: int | None 
         before = stored or MarkValues()
         if (before.score, before.submission_id) != (after.score, after.submission_id):
             has_new_score[student] = before.score != after.score
-    outbox.marks_changed(session, exercise_id, has_new_score)
-    return changes
+    return has_new_score
 
 
 def preview(session: Session, exercise_id: int, scores: Mapping[int, float | None]) -> list[MarkUpdate]:

@@ -13,7 +13,7 @@ from grader.engine.building.build import build
 from grader.engine.building.folder import find_exercises, read_folder
 from grader.engine.building.outline import Outline, read_outline
 from grader.engine.sandbox.warm import Sandbox
-from grader.services.access.course_access import STARTER
+from grader.services.access.course_access import STARTER, course_by_id
 from grader.services.core.context import Context
 from grader.services.core.errors import CannotStart
 from grader.services.core.text import digest, new_token
@@ -99,8 +99,7 @@ def _create_course(session: Session, outline: Outline) -> _Loaded:
 
 def _follow_outline(session: Session, loaded: _Loaded, outline: Outline) -> bool:
     """Update the title, page and order, and remember them. False if the course has been deleted."""
-    course = session.get(Course, loaded.course_id, with_for_update={"key_share": True})
-    if not course or course.is_deleted:
+    if not (course := course_by_id(session, loaded.course_id, lock=True)):
         return False
     if course.title == loaded.title:
         course.title = loaded.title = outline.title
@@ -119,8 +118,7 @@ def _follow_outline(session: Session, loaded: _Loaded, outline: Outline) -> bool
 def _is_due(session: Session, loaded: _Loaded, slug: str, files: dict[str, bytes]) -> bool:
     exercise = session.scalar(select(Exercise).filter_by(course_id=loaded.course_id, slug=slug))
     if not exercise:
-        course = session.get(Course, loaded.course_id)
-        return slug not in loaded.positions and course is not None and not course.is_deleted
+        return slug not in loaded.positions and course_by_id(session, loaded.course_id) is not None
     if exercise.bundled_digest in (None, _digest_of(files)):
         return False
     current = select(ExerciseVersion.files).join_from(Exercise, ExerciseVersion, CURRENT_VERSION)

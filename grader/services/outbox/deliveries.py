@@ -6,22 +6,19 @@ from datetime import UTC, datetime, timedelta
 from typing import Any, get_args
 
 from sqlalchemy import exists, func, select, tuple_, update
-from sqlalchemy.orm import Session
 
-from grader.services.access import audit
-from grader.services.access.course_access import get_course
-from grader.services.access.rights import Actor, require
-from grader.services.core.context import Context
+from grader.services.access.course_access import CourseAccess
 from grader.services.core.errors import Invalid, NotFound
-from grader.services.outbox.delivery_queue import URGENT, restart_values, ring_on_commit
+from grader.services.core.paging import Page, bad_cursor, first_page, limited
+from grader.services.outbox.delivery_queue import NEW_DELIVERIES, URGENT, restart_values
 from grader.services.outbox.webhooks import host_of
 from grader.store.database import DatabaseClock
 from grader.store.models import Enrolment, Exercise, User
 from grader.store.models.assignments import Assignment
 from grader.store.models.lti import LineItem, LinkedCourse
 from grader.store.models.outbox import Delivery, Event, State, Webhook
+from grader.store.transaction import Transaction
 
-PAGE_SIZE = 50
 _EPOCH, _MICROSECOND = datetime.fromtimestamp(0, UTC), timedelta(microseconds=1)
 _UNDELIVERED = Delivery.state.in_(["pending", "failed"])
 _CAN_BE_SENT = ~exists().where(Webhook.id == Delivery.webhook_id, Webhook.off_because.is_not(None))
@@ -44,7 +41,6 @@ _LIST = (
     .outerjoin(Exercise, Exercise.id == func.coalesce(Delivery.exercise_id, LineItem.exercise_id))
     .outerjoin(Assignment, Assignment.id == LineItem.assignment_id)
     .order_by(Delivery.queued_at.desc(), Delivery.id.desc())
-    .limit(PAGE_SIZE + 1)
 )
 
 
@@ -65,53 +61,48 @@ class DeliveryView:
     about: str | None  # an exercise's slug or an assignment's title
 
 
-@dataclass(frozen=True)
-class DeliveryPage:
-    deliveries: list[DeliveryView]
-    next: str | None  # as `after`, it gives the page of older ones
-    undelivered: dict[State, int]  # in the whole course
-
-
 def list_deliveries(
-    context: Context, actor: Actor, course_slug: str, *, state: str | None = None, after: str | None = None
-) -> DeliveryPage:
-    course = get_course(context, actor, course_slug, needs="manage")
-    require(course.rights, "read")  # They name students, and an LMS's words can quote a mark.
+    course: CourseAccess, *, state: str | None = None, cursor: str | None = None
+) -> Page[DeliveryView]:
+    course.require("manage", "read")  # They name students, and an LMS's words can quote a mark.
     query = _LIST.where(Delivery.course_id == course.id)
     if state:
         if state not in get_args(State):
             raise Invalid("state", f"The state must be one of: {', '.join(get_args(State))}.")
         query = query.where(Delivery.state == state)
-    if after:
-        if not (key := re.fullmatch(r"([0-9]{1,16})-([0-9]{1,18})", after)):
-            raise Invalid("after", "This is not a place in the list. Start again from the first page.")
+    if cursor:  # It holds the time too, since a score that is queued again moves to the top.
+        if not (key := re.fullmatch(r"([0-9]{1,16})-([0-9]{1,18})", cursor)):
+            raise bad_cursor()
         place = _EPOCH + int(key[1]) * _MICROSECOND, int(key[2])
         query = query.where(tuple_(Delivery.queued_at, Delivery.id) < place)
+    with course.context.reading() as session:
+        views = map(_view, session.execute(limited(query)))
+        return first_page(views, key=lambda last: f"{(last.queued_at - _EPOCH) // _MICROSECOND}-{last.id}")
+
+
+def count_undelivered(course: CourseAccess) -> dict[State, int]:
+    course.require("manage", "read")
     counts = select(Delivery.state, func.count()).filter_by(course_id=course.id).where(_UNDELIVERED)
-    with context.reading() as session:
-        views = [_view(row) for row in session.execute(query)]
-        undelivered = dict(session.execute(counts.group_by(Delivery.state)).all())
-    last = views[PAGE_SIZE - 1] if len(views) > PAGE_SIZE else None
-    following = f"{(last.queued_at - _EPOCH) // _MICROSECOND}-{last.id}" if last else None
-    return DeliveryPage(views[:PAGE_SIZE], following, undelivered)
+    with course.context.reading() as session:
+        return dict(session.execute(counts.group_by(Delivery.state)).all())
 
 
-def retry(context: Context, actor: Actor, course_slug: str, delivery_id: int) -> None:
+def retry(course: CourseAccess, delivery_id: int) -> None:
     """Whatever its state. A message keeps its id, and a score is sent as it is now, even if unchanged."""
-    course = get_course(context, actor, course_slug, needs="manage")
+    course.require("manage")
     query = select(Delivery.event, Delivery.enrolment_id).filter_by(id=delivery_id, course_id=course.id)
-    with context.writing() as session:
+    with course.context.writing() as session:
         if not (found := session.execute(query).first() if 0 < delivery_id < 2**63 else None):
             raise NotFound("There is no such delivery.")
         if not _start_over(session, URGENT, Delivery.id == delivery_id):
             raise Invalid("delivery", "Its webhook is off. Turn it on first.")
         action = f"sent a {found.event} delivery again"
-        audit.record(session, actor, course.id, action, enrolment_id=found.enrolment_id)
+        course.audit(session, action, enrolment_id=found.enrolment_id)
 
 
-def retry_undelivered(context: Context, actor: Actor, course_slug: str) -> int:
+def retry_undelivered(course: CourseAccess) -> int:
     """All that failed or are waiting, but for tests and those of webhooks that are off. Gives how many."""
-    course = get_course(context, actor, course_slug, needs="manage")
+    course.require("manage")
     # A row that is locked is being sent or queued just now, and waiting for it could deadlock.
     chosen = (
         select(Delivery.id)
@@ -119,14 +110,14 @@ def retry_undelivered(context: Context, actor: Actor, course_slug: str) -> int:
         .with_for_update(skip_locked=True)
         .correlate(None)
     )
-    with context.writing() as session:
+    with course.context.writing() as session:
         if count := _start_over(session, DatabaseClock(), Delivery.id.in_(chosen)):
-            audit.record(session, actor, course.id, f"retried the undelivered deliveries ({count:,})")
+            course.audit(session, f"retried the undelivered deliveries ({count:,})")
     return count
 
 
-def _start_over(session: Session, due_at: Any, which: Any) -> int:
-    ring_on_commit(session)
+def _start_over(session: Transaction, due_at: Any, which: Any) -> int:
+    session.after_commit.add(NEW_DELIVERIES.notify)
     change = update(Delivery).where(which, _CAN_BE_SENT).values(**restart_values(due_at), lms_has=None)
     return session.connection().execute(change).rowcount
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any, Literal
 
-from sqlalchemy import and_, bindparam, case, delete, event, or_, select, update
+from sqlalchemy import and_, bindparam, case, delete, or_, select, update
 from sqlalchemy.orm import Session
 
 from grader.services.core.context import Context
@@ -121,12 +121,6 @@ def prune(context: Context) -> None:
             return
         with context.writing() as session:
             session.execute(delete(Delivery).where(Delivery.id.in_(ids), is_old))
-
-
-def ring_on_commit(session: Session) -> None:
-    if not session.info.get("will ring"):
-        session.info["will ring"] = True
-        event.listen(session, "after_commit", lambda _session: NEW_DELIVERIES.notify())
 
 
 def close(delivery: Delivery, state: State, words: str) -> None:

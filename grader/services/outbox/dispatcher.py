@@ -4,12 +4,12 @@ import logging
 import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 
 from grader.services.core.context import Context
 from grader.services.core.errors import DatabaseUnavailable
 from grader.services.core.outgoing import CallFailed
+from grader.services.core.periodic import Periodic
 from grader.services.outbox import delivery_queue, lms_scores, webhook_messages
 from grader.services.outbox.delivery_queue import NEW_DELIVERIES, URGENT, DeliveryResult
 from grader.services.outbox.lms_scores import LmsScore
@@ -64,33 +64,22 @@ class Dispatcher:
         self._stopping = False
         self._busy: dict[str, threading.Thread] = {}
         self._backoffs: dict[str, _Backoff] = {}
-        self._dispatcher = threading.Thread(target=self._keep_dispatching, name="outbox", daemon=True)
-        self._dispatcher.start()
+        self._loops = (
+            Periodic("dispatching deliveries", self._dispatch, POLL_SECONDS, NEW_DELIVERIES),
+            Periodic("pruning deliveries", lambda: delivery_queue.prune(context), PRUNE_SECONDS),
+        )
 
     def close(self) -> None:
         """A call that outlasts a short wait is made again when its lease ends."""
         self._stopping = True
-        NEW_DELIVERIES.notify()
         deadline = time.monotonic() + _SHUTDOWN_SECONDS
-        self._dispatcher.join(_SHUTDOWN_SECONDS)
+        for loop in self._loops:
+            loop.close()
         for thread in list(self._busy.values()):
             thread.join(max(0, deadline - time.monotonic()))
 
-    def _keep_dispatching(self) -> None:
-        prune_at = time.monotonic()
-        while not self._stopping:
-            try:
-                with suppress(DatabaseUnavailable):
-                    self._dispatch()
-                    if time.monotonic() >= prune_at:
-                        prune_at = time.monotonic() + PRUNE_SECONDS
-                        delivery_queue.prune(self._context)
-            except Exception:
-                log.exception("The outbox could not be read.")
-            NEW_DELIVERIES.wait(POLL_SECONDS)
-
     def _dispatch(self) -> None:
-        # Noted first: a thread that ends from here on outdates what is read below, and rings again.
+        # Noted first: a thread that ends from here on outdates what is read below, and notifies again.
         was_busy = set(self._busy)
         for due_at, destination in sorted(delivery_queue.due_destinations(self._context)):
             is_backing_off = (

@@ -14,7 +14,6 @@ from sqlalchemy import (
     and_,
     bindparam,
     cast,
-    event,
     exists,
     false,
     literal,
@@ -25,7 +24,7 @@ from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.orm import Session, aliased
 
 from grader.services.core.mark_locks import lock
-from grader.services.outbox.delivery_queue import close, restart_values, ring_on_commit
+from grader.services.outbox.delivery_queue import NEW_DELIVERIES, close, restart_values
 from grader.store.database import DatabaseClock
 from grader.store.models import Exercise, Job, Submission
 from grader.store.models.assignments import Assignment
@@ -33,6 +32,7 @@ from grader.store.models.base import UtcDateTime, now
 from grader.store.models.lti import LineItem, LinkedCourse, LmsUser, Platform
 from grader.store.models.marks import Mark
 from grader.store.models.outbox import Delivery
+from grader.store.transaction import Transaction
 
 # Joins a line item to the exercises that make up its score.
 COVERS = or_(Exercise.id == LineItem.exercise_id, Exercise.assignment_id == LineItem.assignment_id)
@@ -59,8 +59,8 @@ class LmsScore:
 
 
 @dataclass
-class Owed:
-    """What a transaction has touched, by id."""
+class ChangedScores:
+    """What a transaction has touched, by id. Written last, in one order, so that none can deadlock on it."""
 
     marked: set[int] = field(default_factory=set)  # exercises, for `marked_students` alone
     marked_students: set[int] = field(default_factory=set)
@@ -69,35 +69,32 @@ class Owed:
     line_items: set[int] = field(default_factory=set)
     enrolments: set[int] = field(default_factory=set)
 
-
-def owed(session: Session) -> Owed:
-    """Add to it. Its rows are written last and in one order, so that transactions cannot deadlock on them."""
-    if "owed" not in session.info:
-        session.info["owed"] = Owed()
-        event.listen(session, "before_commit", _write)
-        ring_on_commit(session)
-    found: Owed = session.info["owed"]
-    return found
+    def write(self, session: Transaction) -> None:
+        session.flush()
+        touched = {name: list(ids) for name, ids in vars(self).items() if ids}
+        connection = session.connection()
+        connection.execute(_queueing(connection.dialect.name, tuple(touched)), touched | {"now": now()})
+        session.after_commit.add(NEW_DELIVERIES.notify)
 
 
 def send_existing(
-    session: Session, *, line_item_id: int | None = None, enrolment_id: int | None = None
+    session: Transaction, *, line_item_id: int | None = None, enrolment_id: int | None = None
 ) -> None:
     """Call it in the transaction that first links a line item or an LMS's user, to send the marks so far."""
     # The locks are for a mark that is being changed just now, by a transaction that cannot see this link.
     if line_item_id:
-        owed(session).line_items.add(line_item_id)
+        session.last_step(ChangedScores).line_items.add(line_item_id)
         covered = select(Exercise.id).join(LineItem, COVERS).where(LineItem.id == line_item_id)
         _lock(session, session.scalars(covered), None)
     if enrolment_id:
-        owed(session).enrolments.add(enrolment_id)
+        session.last_step(ChangedScores).enrolments.add(enrolment_id)
         in_hand = select(Submission.exercise_id).join(Job).where(Job.enrolment_id == enrolment_id)
         _lock(session, session.scalars(in_hand), enrolment_id)
 
 
-def lateness_changed(session: Session, assignment_id: int) -> None:
+def lateness_changed(session: Transaction, assignment_id: int) -> None:
     """The time that is reported for late work may differ now, even where no mark does."""
-    owed(session).exercises.update(
+    session.last_step(ChangedScores).exercises.update(
         session.scalars(select(Exercise.id).filter_by(assignment_id=assignment_id))
     )
 
@@ -171,13 +168,6 @@ def _lock(session: Session, exercise_ids: Iterable[int], enrolment_id: int | Non
         lock(session, exercise_id, enrolment_id)
 
 
-def _write(session: Session) -> None:
-    session.flush()
-    touched = {name: list(ids) for name, ids in vars(owed(session)).items() if ids}
-    connection = session.connection()
-    connection.execute(_queueing(connection.dialect.name, tuple(touched)), touched | {"now": now()})
-
-
 def _ids(name: str) -> Any:
     return bindparam(name, type_=Integer, expanding=True)
 
@@ -190,7 +180,7 @@ def _covering(name: str) -> Any:
 
 @cache  # so that grading does not wait for it to be built
 def _queueing(dialect: str, touched: tuple[str, ...]) -> Executable:
-    """Starts a row over, or adds one where there is a mark to send. `touched` names fields of `Owed`."""
+    """Starts a row over, or adds one where there is a mark to send. `touched` names the sets in use."""
     matches = {
         "marked": and_(_covering("marked"), LmsUser.enrolment_id.in_(_ids("marked_students"))),
         "exercises": _covering("exercises"),

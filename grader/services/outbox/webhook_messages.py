@@ -15,10 +15,11 @@ from sqlalchemy.orm import Session
 from grader.services.core import outgoing
 from grader.services.core.context import Context
 from grader.services.core.text import new_token
-from grader.services.outbox.delivery_queue import URGENT, DeliveryResult, close, ring_on_commit, unreachable
+from grader.services.outbox.delivery_queue import NEW_DELIVERIES, URGENT, DeliveryResult, close, unreachable
 from grader.store.database import DatabaseClock
 from grader.store.models.base import now
 from grader.store.models.outbox import Delivery, Event, Webhook
+from grader.store.transaction import Transaction
 
 SECRET_PREFIX = "whsec_"
 GONE = "It answered 410 Gone."
@@ -67,7 +68,7 @@ def subscribers(session: Session, course_id: int, event: Event) -> list[int]:
 
 
 def add(
-    session: Session,
+    session: Transaction,
     course_id: int,
     webhook_ids: list[int],
     event: Event,
@@ -93,7 +94,7 @@ def add(
         due_at = URGENT if event == "test" else DatabaseClock()
         shared = {"course_id": course_id, "exercise_id": exercise_id, "event": event, "queued_at": moment}
         session.connection().execute(insert(Delivery).values(due_at=due_at, **shared), rows)
-        ring_on_commit(session)
+        session.after_commit.add(NEW_DELIVERIES.notify)
 
 
 def prepare(session: Session, delivery: Delivery) -> WebhookMessage | None:

@@ -12,9 +12,8 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from grader.services.access import audit
-from grader.services.access.course_access import get_course, lock_course
-from grader.services.access.rights import Actor, require
-from grader.services.core.context import Context
+from grader.services.access.course_access import CourseAccess
+from grader.services.access.rights import Actor
 from grader.services.core.errors import Invalid, NotFound, Throttled
 from grader.services.core.outgoing import clean_url
 from grader.services.core.text import is_id
@@ -44,22 +43,18 @@ class NewWebhook(WebhookView):
     secret: str  # given out this once
 
 
-def list_webhooks(context: Context, actor: Actor, course_slug: str) -> list[WebhookView]:
-    course = get_course(context, actor, course_slug, needs="manage")
-    with context.reading() as session:
+def list_webhooks(course: CourseAccess) -> list[WebhookView]:
+    course.require("manage")
+    with course.context.reading() as session:
         found = session.scalars(select(Webhook).filter_by(course_id=course.id).order_by(Webhook.id))
         return [WebhookView(**_shown(webhook)) for webhook in found]
 
 
-def add_webhook(
-    context: Context, actor: Actor, course_slug: str, url: str, events: Sequence[str]
-) -> NewWebhook:
-    course = get_course(context, actor, course_slug, needs="manage")
-    require(course.rights, "read")  # which its events amount to
+def add_webhook(course: CourseAccess, url: str, events: Sequence[str]) -> NewWebhook:
+    course.require("manage", "read")  # which its events amount to
     secret = webhook_messages.SECRET_PREFIX + base64.b64encode(secrets.token_bytes(32)).decode()
     webhook = Webhook(course_id=course.id, url=clean_url("url", url), events=_clean(events), secret=secret)
-    with context.writing() as session:
-        lock_course(session, course.id)
+    with course.locked() as session:
         urls = session.scalars(select(Webhook.url).filter_by(course_id=course.id)).all()
         if webhook.url in urls:
             raise Invalid(
@@ -68,53 +63,46 @@ def add_webhook(
         if len(urls) >= MAX_WEBHOOKS:
             raise Invalid("url", f"A course may have at most {MAX_WEBHOOKS} webhooks.")
         session.add(webhook)
-        _record(session, actor, webhook, "added")
+        _record(session, course.actor, webhook, "added")
     return NewWebhook(**_shown(webhook), secret=secret)
 
 
 def change_webhook(
-    context: Context,
-    actor: Actor,
-    course_slug: str,
-    webhook_id: int,
-    *,
-    events: Sequence[str] | None = None,
-    is_on: bool | None = None,
+    course: CourseAccess, webhook_id: int, *, events: Sequence[str] | None = None, is_on: bool | None = None
 ) -> WebhookView:
     """None leaves a thing as it is. Turning it off fails the deliveries that were waiting."""
-    course = get_course(context, actor, course_slug, needs="manage")
-    require(course.rights, "read")
-    with context.writing() as session:
+    course.require("manage", "read")
+    with course.context.writing() as session:
         webhook = _find(session, course.id, webhook_id)
         if events is not None and _clean(events) != webhook.events:
             webhook.events = _clean(events)
-            _record(session, actor, webhook, "changed the events of")
+            _record(session, course.actor, webhook, "changed the events of")
         if is_on and webhook.off_because:
             webhook.off_because = None
-            _record(session, actor, webhook, "turned on")
+            _record(session, course.actor, webhook, "turned on")
         if is_on is False and not webhook.off_because:
             webhook_messages.turn_off(session, webhook.id, "Staff turned it off.")
-            _record(session, actor, webhook, "turned off")
+            _record(session, course.actor, webhook, "turned off")
         return WebhookView(**_shown(webhook))
 
 
-def delete_webhook(context: Context, actor: Actor, course_slug: str, webhook_id: int) -> None:
-    course = get_course(context, actor, course_slug, needs="manage")
-    with context.writing() as session:
+def delete_webhook(course: CourseAccess, webhook_id: int) -> None:
+    course.require("manage")
+    with course.context.writing() as session:
         webhook = _find(session, course.id, webhook_id)
-        _record(session, actor, webhook, "deleted")
+        _record(session, course.actor, webhook, "deleted")
         session.delete(webhook)
 
 
-def send_test(context: Context, actor: Actor, course_slug: str, webhook_id: int) -> None:
+def send_test(course: CourseAccess, webhook_id: int) -> None:
     """It is tried once."""
-    course = get_course(context, actor, course_slug, needs="manage")
+    course.require("manage")
     recent = select(func.count()).where(
         Delivery.course_id == course.id,
         Delivery.queued_at > now() - timedelta(minutes=1),
         Delivery.event == "test",
     )
-    with context.writing() as session:
+    with course.context.writing() as session:
         if _find(session, course.id, webhook_id).off_because:
             raise Invalid("webhook", "This webhook is off. Turn it on first.")
         if session.scalars(recent).one() >= MAX_TESTS_A_MINUTE:

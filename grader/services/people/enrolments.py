@@ -19,6 +19,7 @@ from grader.store.models.audit import AuditEntry
 from grader.store.models.courses import Alias
 from grader.store.models.credentials import Invitation
 from grader.store.models.marks import Mark, Override
+from grader.store.transaction import Transaction
 
 ROSTER_FIELDS = ("external_id", "email", "login", "section", "canvas_id")
 
@@ -132,7 +133,7 @@ def transfer(session: Session, enrolment: Enrolment, user_id: int) -> None:
     _move_user_work(session, enrolment.course_id, former, user_id)
 
 
-def merge(session: Session, kept: Enrolment, other: Enrolment) -> None:
+def merge(session: Transaction, kept: Enrolment, other: Enrolment) -> None:
     """Move all of `other` to `kept`, in the same course, and delete it.
 
     Where both have something, such as an account or a section, that of `kept` stays, as its role does.

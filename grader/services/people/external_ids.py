@@ -1,23 +1,20 @@
 """People as another system knows them: by the id that it gave them in one course."""
 
+from dataclasses import replace
+
 from sqlalchemy.exc import IntegrityError
 
-from grader.services.access import audit
-from grader.services.access.course_access import get_course, lock_course
-from grader.services.access.rights import RIGHTS_OF_ROLE, Actor, Right, Scope
-from grader.services.core.context import Context
-from grader.services.core.errors import Conflict, Invalid, NotFound
-from grader.services.core.text import clean_line, is_line
+from grader.services.access.course_access import CourseAccess, get_course
+from grader.services.access.rights import RIGHTS_OF_ROLE, Right, Scope
+from grader.services.core.errors import Conflict, NotFound
+from grader.services.core.text import clean_email, clean_line, is_line
 from grader.services.people import enrolments, people
 from grader.services.people.people import Person
-from grader.services.people.roster.columns import EMAIL
 from grader.store.models import Enrolment
 
 
 def enrol(
-    context: Context,
-    actor: Actor,
-    course_slug: str,
+    course: CourseAccess,
     student: str,
     *,
     role: str = "student",
@@ -26,29 +23,26 @@ def enrol(
     section: str | None = None,
 ) -> Person:
     """They have no account until they claim their place."""
-    course = get_course(context, actor, course_slug, needs="people")
+    course.require("people")
     new_role, student = people.grantable_role(course, role), clean_line("student", student)
     name, section = name and clean_line("name", name), section and clean_line("section", section)
-    email = email and clean_line("email", email).lower()
-    if email and not EMAIL.fullmatch(email):
-        raise Invalid("email", "The email must look like name@example.edu.")
+    email = email and clean_email(email)
     taken = Conflict("Someone in this course has this id already. If they were removed, bring them back.")
     roster = {"external_id": student, "email": email or None, "section": section or None}
     try:
-        with context.writing() as session:
-            lock_course(session, course.id)
+        with course.locked() as session:
             if enrolments.find(session, course.id, student):
                 raise taken
             added = enrolments.add(session, course.id, name or student, new_role, **roster)
-            audit.record(session, actor, course.id, f"enrolled this person as {role}", enrolment_id=added.id)
+            course.audit(session, f"enrolled this person as {role}", enrolment_id=added.id)
             return people.person_of(session, added)
     except IntegrityError:  # Their first submission came just now.
         raise taken from None
 
 
-def find(context: Context, actor: Actor, course_slug: str, student: str, *, needs: Right) -> Enrolment:
+def find(course: CourseAccess, student: str, *, needs: Right) -> Enrolment:
     """`needs` is the right for what comes next, without which the actor may not learn who is here."""
-    found = holder(context, actor, course_slug, student, needs)
+    found = holder(course, student, needs)
     if found.matched_by_email:
         raise NotFound(
             "Only an unconfirmed email ties an account to this id. "
@@ -57,26 +51,28 @@ def find(context: Context, actor: Actor, course_slug: str, student: str, *, need
     return found
 
 
-def holder(context: Context, actor: Actor, course_slug: str, student: str, needs: Right) -> Enrolment:
+def holder(course: CourseAccess, student: str, needs: Right) -> Enrolment:
     """Whoever has this id, even if only by an unconfirmed match."""
-    course, student = get_course(context, actor, course_slug, needs=needs), student.strip()
-    with context.reading() as session:
+    course.require(needs)
+    student = student.strip()
+    with course.context.reading() as session:
         if not is_line(student) or not (found := enrolments.find(session, course.id, student)):
             raise NotFound("Nobody in this course has this id.")
         return found
 
 
-def acting_for(context: Context, actor: Actor, course_slug: str, student: str | None) -> Actor:
-    """That person, with a student's rights in this course alone. With no `student`, the actor."""
+def acting_for(course: CourseAccess, student: str | None) -> CourseAccess:
+    """The course as that person may use it, with a student's rights. With no `student`, the actor's own."""
     if student is None:
-        return actor
-    found = holder(context, actor, course_slug, student, "submit")
+        return course
+    found = holder(course, student, "submit")
     if found.removed_at:
         raise NotFound("This student was removed from the course.")
     if found.matched_by_email:  # Drafts and hints are their work, as a submission is.
-        with context.writing() as session:
+        with course.context.writing() as session:
             found = session.get_one(
                 Enrolment, enrolments.find_or_enrol(session, found.course_id, student.strip())
             )
     scope = Scope(found.course_id, RIGHTS_OF_ROLE["student"])
-    return Actor(actor.name, is_admin=False, user_id=found.user_id, token_id=actor.token_id, scope=scope)
+    actor = replace(course.actor, is_admin=False, user_id=found.user_id, scope=scope)
+    return get_course(course.context, actor, course.slug)

@@ -9,18 +9,16 @@ from typing import Literal
 from sqlalchemy import select, union
 from sqlalchemy.orm import Session
 
-from grader.services.access import audit
-from grader.services.access.course_access import get_course
-from grader.services.access.rights import Actor
-from grader.services.core.context import Context
+from grader.services.access.course_access import CourseAccess
 from grader.services.core.errors import Invalid
 from grader.services.core.text import folded
 from grader.services.marks import marks
-from grader.services.outbox import outbox
+from grader.services.outbox.outbox import ExerciseOutbox
 from grader.services.people import enrolments, people
 from grader.services.people.people import Person
 from grader.store.models import Submission
 from grader.store.models.marks import Mark
+from grader.store.transaction import Transaction
 
 MatchedBy = Literal["email", "name"]
 
@@ -38,10 +36,10 @@ class Matches:
     unconfirmed: list[Person]  # who took the roster's row for their email as they joined
 
 
-def likely_matches(context: Context, actor: Actor, course_slug: str) -> Matches:
+def likely_matches(course: CourseAccess) -> Matches:
     """Students only, each in at most one pair. Anyone can type a name or an email, so staff decide."""
-    course = get_course(context, actor, course_slug, needs="people")
-    with context.reading() as session:
+    course.require("people")
+    with course.context.reading() as session:
         present = [each for each in people.people_of(session, course.id) if not each.removed_at]
     students = [each for each in present if each.role == "student"]
     pairs = list(_pairs(students, _emails, "email"))
@@ -58,26 +56,24 @@ def likely_matches(context: Context, actor: Actor, course_slug: str) -> Matches:
     return Matches(distinct, [each for each in present if each.matched_by_email])
 
 
-def merge(context: Context, actor: Actor, course_slug: str, kept_id: int, other_id: int) -> Person:
+def merge(course: CourseAccess, kept_id: int, other_id: int) -> Person:
     """All that `other_id` has moves to `kept_id`. It cannot be undone."""
-    course = get_course(context, actor, course_slug, needs="people")
-    with context.writing() as session:
+    course.require("people")
+    with course.context.writing() as session:
         kept, other = (people.to_change(session, course, each) for each in (kept_id, other_id))
         if kept is other:
             raise Invalid("other", "Choose two different people.")
         if kept.role != other.role:
             raise Invalid("other", "These two have different roles. Give them the same role first.")
         enrolments.merge(session, kept, other)
-        audit.record(
-            session, actor, course.id, "merged another enrolment into this one", enrolment_id=kept.id
-        )
+        course.audit(session, "merged another enrolment into this one", enrolment_id=kept.id)
         return people.person_of(session, kept)
 
 
-def settle_match(context: Context, actor: Actor, course_slug: str, enrolment_id: int, *, same: bool) -> None:
+def settle_match(course: CourseAccess, enrolment_id: int, *, same: bool) -> None:
     """Say whether an account is the person whose row on the roster it took. If not, the two are parted."""
-    course = get_course(context, actor, course_slug, needs="people")
-    with context.writing() as session:
+    course.require("people")
+    with course.context.writing() as session:
         enrolment = people.to_change(session, course, enrolment_id)
         _lock_marks(session, enrolment.id)
         session.refresh(enrolment, with_for_update=True)  # Work from outside may be parting them now.
@@ -91,7 +87,7 @@ def settle_match(context: Context, actor: Actor, course_slug: str, enrolment_id:
         action = (
             "confirmed this account's row on the roster" if same else "parted this account from the roster"
         )
-        audit.record(session, actor, course.id, action, enrolment_id=enrolment.id)
+        course.audit(session, action, enrolment_id=enrolment.id)
 
 
 def _lock_marks(session: Session, enrolment_id: int) -> None:
@@ -100,12 +96,12 @@ def _lock_marks(session: Session, enrolment_id: int) -> None:
         marks.lock(session, exercise_id, enrolment_id)
 
 
-def _announce_marks(session: Session, enrolment_id: int) -> None:
+def _announce_marks(session: Transaction, enrolment_id: int) -> None:
     """Until now, webhooks were not told whose they are."""
     session.flush()
     marked = select(Mark.exercise_id).filter_by(enrolment_id=enrolment_id).where(Mark.score.is_not(None))
     for exercise_id in session.scalars(marked.order_by(Mark.exercise_id)).all():
-        outbox.marks_changed(session, exercise_id, {enrolment_id: True})
+        ExerciseOutbox(session, exercise_id).marks_changed({enrolment_id: True})
 
 
 def _pairs(students: list[Person], keys: Callable[[Person], set[str]], same: MatchedBy) -> Iterator[Pair]:

@@ -7,16 +7,15 @@ from typing import Any, get_args
 from sqlalchemy import exists, select, update
 from sqlalchemy.orm import Session
 
-from grader.services.access import audit, token_validity
-from grader.services.access.course_access import CourseAccess, get_course, lock_course
-from grader.services.access.rights import RIGHTS_OF_ROLE, Actor, require
-from grader.services.core.context import Context
+from grader.services.access import token_validity
+from grader.services.access.course_access import CourseAccess, lock_course
+from grader.services.access.rights import RIGHTS_OF_ROLE
 from grader.services.core.errors import Invalid, NotFound
+from grader.services.core.paging import CountedPage, page_within
 from grader.services.core.text import folded, is_id, new_token
 from grader.store.models import Course, Enrolment, Role, User
 from grader.store.models.base import now
 
-PAGE_SIZE = 50
 ROLES: tuple[Role, ...] = get_args(Role)  # highest first
 
 
@@ -35,13 +34,6 @@ class Person:
     id_is_made_up: bool
 
 
-@dataclass(frozen=True)
-class PeoplePage:
-    people: list[Person]
-    total: int  # on all pages
-    next_after: int | None
-
-
 _PEOPLE = select(
     Enrolment.id,
     User.name,
@@ -58,73 +50,64 @@ _PEOPLE = select(
 
 
 def list_people(
-    context: Context,
-    actor: Actor,
-    course_slug: str,
-    *,
-    search: str = "",
-    removed: bool = False,
-    after: int | None = None,
-) -> PeoplePage:
-    """Staff first, then by name. `after` is the `next_after` of the page before."""
-    course = get_course(context, actor, course_slug, needs="read")
-    with context.reading() as session:
+    course: CourseAccess, *, search: str = "", removed: bool = False, cursor: str | None = None
+) -> CountedPage[Person]:
+    """Staff first, then by name."""
+    course.require("read")
+    with course.context.reading() as session:
         everyone = people_of(session, course.id)
     # Searched here, since SQLite knows neither the case nor the accents of letters beyond ASCII.
     words = folded(search[:255]).split()
-    found = [each for each in everyone if bool(each.removed_at) == removed and _matches(each, words)]
-    last = next((each for each in everyone if each.id == after), None)
-    if after is not None and not last:
-        raise NotFound("The list has changed. Start again from its first page.")
-    rest = [each for each in found if _order(each) > _order(last)] if last else found
-    return PeoplePage(rest[:PAGE_SIZE], len(found), rest[PAGE_SIZE - 1].id if rest[PAGE_SIZE:] else None)
+    return page_within(
+        everyone, cursor, lambda each: bool(each.removed_at) == removed and _matches(each, words)
+    )
 
 
-def get_person(context: Context, actor: Actor, course_slug: str, enrolment_id: int) -> Person:
-    course = get_course(context, actor, course_slug, needs="read")
-    with context.reading() as session:
+def get_person(course: CourseAccess, enrolment_id: int) -> Person:
+    course.require("read")
+    with course.context.reading() as session:
         return person_of(session, enrolment_in(session, course.id, enrolment_id))
 
 
-def set_role(context: Context, actor: Actor, course_slug: str, enrolment_id: int, role: str) -> Person:
-    course = get_course(context, actor, course_slug, needs="people")
+def set_role(course: CourseAccess, enrolment_id: int, role: str) -> Person:
+    course.require("people")
     new_role = grantable_role(course, role)
-    with context.writing() as session:
+    with course.context.writing() as session:
         enrolment = to_change(session, course, enrolment_id)
         if enrolment.role != new_role:
             _keep_an_instructor(session, enrolment, "role")
             action = f"changed the role from {enrolment.role} to {new_role}"
-            audit.record(session, actor, course.id, action, enrolment_id=enrolment.id)
+            course.audit(session, action, enrolment_id=enrolment.id)
             enrolment.role = new_role
-            if new_role == "instructor" and actor.is_admin_in_person:
+            if new_role == "instructor" and course.actor.is_admin_in_person:
                 session.get_one(User, enrolment.user_id).creates_courses = True
             token_validity.delete_invalid(session, [enrolment.user_id])
         return person_of(session, enrolment)
 
 
-def set_removed(context: Context, actor: Actor, course_slug: str, enrolment_id: int, removed: bool) -> Person:
+def set_removed(course: CourseAccess, enrolment_id: int, removed: bool) -> Person:
     """Someone who is removed loses their rights in the course, and none of their work."""
-    course = get_course(context, actor, course_slug, needs="people")
-    with context.writing() as session:
+    course.require("people")
+    with course.context.writing() as session:
         enrolment = to_change(session, course, enrolment_id)
         if bool(enrolment.removed_at) != removed:
             _keep_an_instructor(session, enrolment, "person")
             action = "removed this person from the course" if removed else "brought this person back"
-            audit.record(session, actor, course.id, action, enrolment_id=enrolment.id)
+            course.audit(session, action, enrolment_id=enrolment.id)
             enrolment.removed_at = now() if removed else None
             token_validity.delete_invalid(session, [enrolment.user_id])
         return person_of(session, enrolment)
 
 
-def renew_join_link(context: Context, actor: Actor, course_slug: str) -> str:
+def renew_join_link(course: CourseAccess) -> str:
     """Gives the new link's token. The old link stops working."""
     token = new_token()
-    _set_join_link(context, actor, course_slug, "made a new join link", join_token=token, is_joinable=True)
+    _set_join_link(course, "made a new join link", join_token=token, is_joinable=True)
     return token
 
 
-def revoke_join_link(context: Context, actor: Actor, course_slug: str) -> None:
-    _set_join_link(context, actor, course_slug, "turned the join link off", is_joinable=False)
+def revoke_join_link(course: CourseAccess) -> None:
+    _set_join_link(course, "turned the join link off", is_joinable=False)
 
 
 def people_of(session: Session, course_id: int) -> list[Person]:
@@ -154,8 +137,7 @@ def grantable_role(course: CourseAccess, role: str) -> Role:
     """A token that may manage people still cannot hand out, or take away, rights that it lacks."""
     if role not in ROLES:
         raise Invalid("role", f"Choose one of: {', '.join(ROLES)}.")
-    for right in sorted(RIGHTS_OF_ROLE[role] - RIGHTS_OF_ROLE["student"]):
-        require(course.rights, right)
+    course.require(*sorted(RIGHTS_OF_ROLE[role] - RIGHTS_OF_ROLE["student"]))
     return role
 
 
@@ -193,8 +175,8 @@ def _keep_an_instructor(session: Session, leaving: Enrolment, field: str) -> Non
         raise Invalid(field, "A course must keep an instructor. Make someone else one first.")
 
 
-def _set_join_link(context: Context, actor: Actor, course_slug: str, action: str, **values: object) -> None:
-    course = get_course(context, actor, course_slug, needs="people")
-    with context.writing() as session:
+def _set_join_link(course: CourseAccess, action: str, **values: object) -> None:
+    course.require("people")
+    with course.context.writing() as session:
         session.execute(update(Course).filter_by(id=course.id).values(**values))
-        audit.record(session, actor, course.id, action)
+        course.audit(session, action)

@@ -5,7 +5,6 @@ from datetime import timedelta
 from typing import Any
 
 from sqlalchemy import Double, Label, and_, bindparam, delete, func, insert, select, update
-from sqlalchemy.orm import Session
 
 from grader.engine.model.report import Report
 from grader.engine.model.source import decode_text
@@ -19,6 +18,7 @@ from grader.store.database import DatabaseClock
 from grader.store.models.base import now
 from grader.store.models.regrades import PreviewedResult
 from grader.store.models.submissions import Job, Lane, Run, Submission
+from grader.store.transaction import Transaction
 
 LEASE_SECONDS = 15.0
 RUNS_KEPT_FOR = timedelta(days=1)
@@ -140,7 +140,7 @@ def finish(context: Context, claim: Claim, report: Report) -> None:
         context.wakeups.announce_result(claim.public_id, report)
 
 
-def _store(session: Session, claim: Claim, submission_id: int, report: Report) -> None:
+def _store(session: Transaction, claim: Claim, submission_id: int, report: Report) -> None:
     connection = session.connection()
     if report.verdict == "grader_error" and not claim.regrade_id:
         earlier = connection.scalar(_VERDICT, {"id": submission_id})

@@ -5,8 +5,9 @@ from sqlalchemy.orm import Session
 
 from grader.engine.model.report import Report
 from grader.services.marks import marks
-from grader.services.outbox import outbox
+from grader.services.outbox.outbox import ExerciseOutbox
 from grader.store.models import Result, Submission
+from grader.store.transaction import Transaction
 
 _ADD = insert(Result).returning(Result.id)
 _POINT = update(Submission).where(Submission.id == bindparam("submission"))
@@ -20,10 +21,16 @@ def add_result(session: Session, submission_id: int, version_id: int, report: Re
 
 
 def count_result(
-    session: Session, submission_id: int, result_id: int, report: Report, exercise_id: int, enrolment_id: int
+    session: Transaction,
+    submission_id: int,
+    result_id: int,
+    report: Report,
+    exercise_id: int,
+    enrolment_id: int,
 ) -> None:
     """The caller holds `marks.lock`."""
     counted = {"result_id": result_id, "verdict": report.verdict, "score": report.score}
     session.connection().execute(_POINT, {"submission": submission_id, **counted})
-    outbox.results_counted(session, exercise_id, {submission_id: report})
-    marks.refresh_locked(session, exercise_id, enrolment_id)
+    outbox = ExerciseOutbox(session, exercise_id)
+    outbox.results_counted({submission_id: report})
+    outbox.marks_changed(marks.write_marks(session, exercise_id, enrolment_id))

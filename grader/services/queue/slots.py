@@ -14,6 +14,7 @@ from grader.engine.sandbox.faults import SandboxFault
 from grader.engine.sandbox.warm import Sandbox
 from grader.services.core.context import Context
 from grader.services.core.errors import DatabaseUnavailable
+from grader.services.core.periodic import Periodic
 from grader.services.core.wakeups import Signal
 from grader.services.queue import jobs
 from grader.store.models.submissions import Lane
@@ -181,7 +182,7 @@ class Slot:
 
     def __init__(self, context: Context, sandbox: Sandbox) -> None:
         self._context, self._sandbox = context, sandbox
-        self._stopped = threading.Event()
+        self._is_warm = False
         self._new = Grader(context, sandbox, (Lane.NEW,))
         self._signals = {
             self._new: context.wakeups.new_jobs,
@@ -192,8 +193,7 @@ class Slot:
             threading.Thread(
                 target=self._keep_grading, args=(grader, signal), name="grading", daemon=True
             ).start()
-        self._housekeeper = threading.Thread(target=self._keep_house, name="housekeeping", daemon=True)
-        self._housekeeper.start()
+        self._housekeeper = Periodic("housekeeping", self._keep_house, PRUNE_SECONDS)
 
     def grade_for_a_while(self) -> None:
         """Grade new jobs in the caller's thread. The slot's own then takes any that are left."""
@@ -205,22 +205,20 @@ class Slot:
 
     def stop(self) -> None:
         """Claim nothing more. A new job has the rest of its slice, and any other is given back."""
-        self._stopped.set()
         for grader in self._signals:
             grader.stopping = True
 
     def join(self) -> None:
         for grader in self._signals:
             grader.join()
-        self._housekeeper.join()
+        self._housekeeper.close()
 
     def _keep_house(self) -> None:
-        with suppress(SandboxFault):  # if it lasts, the first job reports it
-            self._sandbox.verify()  # warm before the first submission comes
-        while not self._stopped.is_set():
-            with suppress(DatabaseUnavailable):
-                jobs.prune_runs(self._context)
-            self._stopped.wait(PRUNE_SECONDS)
+        if not self._is_warm:
+            self._is_warm = True
+            with suppress(SandboxFault):  # if it lasts, the first job reports it
+                self._sandbox.verify()  # warm before the first submission comes
+        jobs.prune_runs(self._context)
 
     def _keep_grading(self, grader: Grader, signal: Signal) -> None:
         while not grader.stopping:

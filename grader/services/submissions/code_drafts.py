@@ -6,40 +6,30 @@ from sqlalchemy import select
 from sqlalchemy.exc import IntegrityError
 
 from grader.engine.model.source import decode_text
-from grader.services.access.rights import Actor
-from grader.services.core.context import Context
 from grader.services.core.errors import Forbidden
-from grader.services.exercises.exercises import find_exercise
+from grader.services.exercises.exercises import ExerciseAccess
 from grader.services.submissions.intake import check_size
 from grader.store.models import Submission
 from grader.store.models.base import now
 from grader.store.models.courses import CodeDraft
 
 
-def save_code_draft(context: Context, actor: Actor, course: str, slug: str, source: bytes) -> None:
-    if actor.user_id is None:
+def save_code_draft(exercise: ExerciseAccess, source: bytes) -> None:
+    if (user_id := exercise.course.actor.user_id) is None:
         raise Forbidden("Only a person can keep a draft.")
     check_size(source)
     # Of two first drafts that arrive together, either may stand.
-    with suppress(IntegrityError), context.writing() as session:
-        exercise = find_exercise(session, actor, course, slug)
-        session.merge(
-            CodeDraft(user_id=actor.user_id, exercise_id=exercise.id, source=source, saved_at=now())
-        )
+    with suppress(IntegrityError), exercise.course.context.writing() as session:
+        session.merge(CodeDraft(user_id=user_id, exercise_id=exercise.id, source=source, saved_at=now()))
 
 
-def latest_work(context: Context, actor: Actor, course: str, slug: str) -> str | None:
+def latest_work(exercise: ExerciseAccess) -> str | None:
     """The actor's draft or their last submission, whichever is newer."""
-    with context.reading() as session:
-        exercise = find_exercise(session, actor, course, slug)
-        draft = select(CodeDraft.saved_at, CodeDraft.source).filter_by(
-            user_id=actor.user_id, exercise_id=exercise.id
-        )
-        submitted = (
-            select(Submission.received_at, Submission.source)
-            .filter_by(enrolment_id=exercise.enrolment_id, exercise_id=exercise.id)
-            .order_by(Submission.received_at.desc())
-            .limit(1)
-        )
-        dated = [(when, source) for query in (draft, submitted) for when, source in session.execute(query)]
+    course = exercise.course
+    draft = select(CodeDraft.saved_at, CodeDraft.source).filter_by(user_id=course.actor.user_id)
+    submitted = select(Submission.received_at, Submission.source).filter_by(enrolment_id=course.enrolment_id)
+    newest = submitted.filter_by(exercise_id=exercise.id).order_by(Submission.received_at.desc()).limit(1)
+    queries = draft.filter_by(exercise_id=exercise.id), newest
+    with course.context.reading() as session:
+        dated = [(when, source) for query in queries for when, source in session.execute(query)]
     return decode_text(max(dated)[1]) if dated else None

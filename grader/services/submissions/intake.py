@@ -8,10 +8,8 @@ from sqlalchemy.orm import Session
 
 from grader.engine.model.plurals import count
 from grader.engine.model.source import MAX_SOURCE_BYTES, TOO_LARGE
-from grader.services.access.course_access import role_on_joining
-from grader.services.access.rights import Actor, require
+from grader.services.access.course_access import CourseAccess, role_on_joining
 from grader.services.core.errors import Invalid, Throttled, TooLarge
-from grader.services.exercises.exercises import ExerciseAccess
 from grader.services.people import enrolments
 from grader.store.models.submissions import Run, Submission
 
@@ -49,16 +47,15 @@ def check_size(source: bytes) -> None:
         raise TooLarge("source", TOO_LARGE)
 
 
-def enrolment_of(session: Session, actor: Actor, exercise: ExerciseAccess, student: str | None = None) -> int:
+def enrolment_of(session: Session, course: CourseAccess, student: str | None = None) -> int:
     """The actor's own or, for staff, that of the `student` with this external id."""
     if student is not None:
-        require(exercise.rights, "submit")
-        return enrolments.find_or_enrol(session, exercise.course_id, student)
-    if actor.user_id is None:
+        course.require("submit")
+        return enrolments.find_or_enrol(session, course.id, student)
+    if (user_id := course.actor.user_id) is None:
         raise Invalid("student", "Say which student this code is from.")
-    require(exercise.rights, "learn")
+    course.require("learn")
     # An administrator may enter any course, and is enrolled on first submitting there.
     return (
-        exercise.enrolment_id
-        or enrolments.enrol(session, exercise.course_id, actor.user_id, role_on_joining(actor)).id
+        course.enrolment_id or enrolments.enrol(session, course.id, user_id, role_on_joining(course.actor)).id
     )

@@ -2,14 +2,16 @@
 
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
-from sqlalchemy import bindparam, insert, select
+from sqlalchemy import bindparam, insert
 from sqlalchemy.orm import Session
 
 from grader.engine.grading.grade import MAX_CALL_LENGTH
 from grader.engine.model.report import Report, student_view
 from grader.engine.model.source import decode_text, encode_text
-from grader.services.access.rights import Actor, rights_of
+from grader.services.access.course_access import COURSES, course_of
+from grader.services.access.rights import Actor
 from grader.services.core.conflicts import retry_on_conflict
 from grader.services.core.context import Context
 from grader.services.core.errors import NotFound, TooLarge
@@ -23,8 +25,8 @@ from grader.services.exercises.availability import (
 from grader.services.exercises.exercises import find_exercise
 from grader.services.queue.lanes import IS_RUNNING, PLACE, enqueue
 from grader.services.submissions.intake import RateLimit, check_size, enrolment_of
-from grader.services.submissions.waiting import Progress, read_and_wait, store_and_wait
-from grader.store.models import Course, Enrolment, Exercise
+from grader.services.submissions.waiting import Progress, waiting_for
+from grader.store.models import Course, Exercise
 from grader.store.models.assignments import Assignment
 from grader.store.models.base import now
 from grader.store.models.submissions import Job, Run
@@ -33,27 +35,15 @@ RATE_LIMIT = RateLimit(Run, most=600)
 
 _ADD = insert(Run).returning(Run.id)
 _ONE = (
-    select(
-        Course.slug.label("course"),
-        Exercise.slug.label("exercise"),
-        Run.received_at,
-        Enrolment.course_id,
-        Enrolment.user_id,
-        Enrolment.role,
-        Enrolment.removed_at,
-        Run.source,
-        Run.call,
-        Run.report,
-        IS_RUNNING.label("is_running"),
-        PLACE,
-        *AVAILABILITY_COLUMNS,
+    COURSES.add_columns(
+        Exercise.slug, Run.enrolment_id.label("author"), Run.received_at, Run.source, Run.call
     )
-    .join_from(Run, Enrolment)
-    .join_from(Run, Exercise)
-    .join_from(Exercise, Course)
+    .add_columns(Run.report, IS_RUNNING.label("is_running"), PLACE, *AVAILABILITY_COLUMNS)
+    .join(Exercise, Exercise.course_id == Course.id)
+    .join(Run, Run.exercise_id == Exercise.id)
     .outerjoin(Assignment, OWN_ASSIGNMENT)
     .outerjoin(Job, Job.run_id == Run.id)
-    .where(Run.public_id == bindparam("public_id"), ~Course.is_deleted)
+    .where(Run.public_id == bindparam("public_id"))
 )
 
 
@@ -83,8 +73,8 @@ def start_run(
     run_id, received_at = new_token(), now()
 
     def store(session: Session) -> RunView:
-        exercise = find_exercise(session, actor, course, slug)
-        enrolment_id = enrolment_of(session, actor, exercise, student)
+        exercise = find_exercise(session, context, actor, course, slug)
+        enrolment_id = enrolment_of(session, exercise.course, student)
         if too_many := RATE_LIMIT.refusal(session, enrolment_id, received_at):
             raise too_many
         values = {
@@ -101,27 +91,32 @@ def start_run(
             run_id, course, slug, received_at, "queued", place, report=None, source=source, call=call
         )
 
-    read = partial(_read, context, actor, run_id)
-    return store_and_wait(context, run_id, partial(retry_on_conflict, context, store), read, wait)
+    with waiting_for(context, run_id, wait) as waiter:
+        stored = retry_on_conflict(context, store)
+        return waiter.after_storing(stored, partial(_read, context, actor, run_id))
 
 
 def get_run(context: Context, actor: Actor, run_id: str, *, wait: float = 0) -> RunView:
     """For its author, and for a program that submits for students. Not for staff."""
-    return read_and_wait(context, run_id, partial(_read, context, actor, run_id), wait)
+    with waiting_for(context, run_id, wait) as waiter:
+        return waiter.until_graded(partial(_read, context, actor, run_id))
 
 
 def _read(context: Context, actor: Actor, run_id: str) -> RunView:
+    names = {"public_id": run_id, "user_id": actor.user_id}
     with context.reading() as session:
-        row = session.execute(_ONE, {"public_id": run_id}).first() if is_line(run_id) else None
-    is_own = row and row.user_id == actor.user_id and not row.removed_at
-    rights = rights_of(actor, row.course_id, row.role if is_own else None) if row else frozenset()
-    is_for_them = (is_own and rights) or (actor.user_id is None and "submit" in rights)
-    if not row or not is_for_them or not may_see(rights, availability_of(row, now())):
+        row: Any = session.execute(_ONE, names).first() if is_line(run_id) else None
+    course = course_of(context, actor, row)
+    if (
+        not course
+        or not (row.author == course.enrolment_id if actor.user_id else "submit" in course.rights)
+        or not may_see(course.rights, availability_of(row, now()))
+    ):
         raise NotFound("There is no such run, or it is not yours. Runs are kept for a day.")
     return RunView(
         id=run_id,
-        course=row.course,
-        exercise=row.exercise,
+        course=course.slug,
+        exercise=row.slug,
         received_at=row.received_at,
         status="graded" if row.report else "running" if row.is_running else "queued",
         place=row.place,

@@ -3,16 +3,18 @@
 from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
+from typing import Any
 
 from sqlalchemy import bindparam, case, select, tuple_
 from sqlalchemy.orm import aliased
 
 from grader.engine.model.report import Report, Verdict, student_view
 from grader.services.access import confirmed_ids
-from grader.services.access.course_access import OWN_ENROLMENT
-from grader.services.access.rights import Actor, require, rights_of
+from grader.services.access.course_access import COURSES, CourseAccess, course_of, get_course
+from grader.services.access.rights import Actor
 from grader.services.core.context import Context
 from grader.services.core.errors import NotFound
+from grader.services.core.paging import Page, first_page, limited
 from grader.services.core.text import is_line
 from grader.services.exercises.availability import (
     AVAILABILITY_COLUMNS,
@@ -20,15 +22,14 @@ from grader.services.exercises.availability import (
     availability_of,
     may_see,
 )
-from grader.services.exercises.exercises import CURRENT_VERSION, find_exercise
+from grader.services.exercises.exercises import CURRENT_VERSION, ExerciseAccess
 from grader.services.queue.lanes import IS_RUNNING, PLACE
-from grader.services.submissions.waiting import Progress, Status, read_and_wait
+from grader.services.submissions.waiting import Progress, Status, waiting_for
 from grader.store.models import Course, Enrolment, Exercise, ExerciseVersion, Job, Result, Submission
 from grader.store.models.assignments import Assignment
 from grader.store.models.base import now
 from grader.store.models.gradebook import Comment
 
-HISTORY_PAGE_SIZE = 50
 _NO_SUCH_SUBMISSION = "There is no such submission, or it is not yours."
 
 _author = aliased(Enrolment)
@@ -37,30 +38,17 @@ STATUS = case((Submission.result_id.is_not(None), "graded"), (IS_RUNNING, "runni
     "status"
 )
 _ONE = (
-    select(
-        Submission.received_at,
-        Submission.source,
-        Course.slug.label("course"),
-        Exercise.slug.label("exercise"),
-        ExerciseVersion.title,
-        _author.course_id,
-        _author.user_id,
-        confirmed_ids.column(_author).label("external_id"),
-        Enrolment.role,
-        *AVAILABILITY_COLUMNS,
-        Result.report,
-        STATUS,
-        case((Result.id.is_(None), PLACE)).label("place"),
-    )
-    .join_from(Submission, _author)
-    .join_from(Submission, Exercise)
-    .join_from(Exercise, Course)
+    COURSES.add_columns(Submission.received_at, Submission.source, Exercise.slug, ExerciseVersion.title)
+    .add_columns(_author.user_id, confirmed_ids.column(_author).label("external_id"), *AVAILABILITY_COLUMNS)
+    .add_columns(Result.report, STATUS, case((Result.id.is_(None), PLACE)).label("place"))
+    .join(Exercise, Exercise.course_id == Course.id)
+    .join(Submission, Submission.exercise_id == Exercise.id)
+    .join(_author, _author.id == Submission.enrolment_id)
     .join(ExerciseVersion, CURRENT_VERSION)
-    .outerjoin(Enrolment, OWN_ENROLMENT)
     .outerjoin(Assignment, OWN_ASSIGNMENT)
     .outerjoin(Result, Result.id == Submission.result_id)
     .outerjoin(Job, OWN_JOB)
-    .where(Submission.public_id == bindparam("public_id"), ~Course.is_deleted)
+    .where(Submission.public_id == bindparam("public_id"))
 )
 
 
@@ -85,7 +73,13 @@ def get_submission(
     context: Context, actor: Actor, submission_id: str, *, wait: float = 0, full: bool = False
 ) -> SubmissionView:
     """For its author and the course's staff. The report is the student's view unless staff ask for `full`."""
-    return read_and_wait(context, submission_id, partial(_read, context, actor, submission_id, full), wait)
+    with waiting_for(context, submission_id, wait) as waiter:
+        return waiter.until_graded(partial(_read, context, actor, submission_id, full))
+
+
+def course_of_submission(context: Context, actor: Actor, submission_id: str) -> CourseAccess:
+    """For anyone who may see the submission."""
+    return get_course(context, actor, get_submission(context, actor, submission_id).course)
 
 
 def receipt(context: Context, actor: Actor, submission_id: str) -> SubmissionView:
@@ -93,30 +87,27 @@ def receipt(context: Context, actor: Actor, submission_id: str) -> SubmissionVie
     return _read(context, actor, submission_id, full=False, just_sent=True)
 
 
-def own_history(
-    context: Context, actor: Actor, course: str, slug: str, *, page: int = 1, before: str | None = None
-) -> list[HistoryEntry]:
-    """One page of the actor's submissions to an exercise, newest first, from after the one `before`."""
-    with context.reading() as session:
-        exercise = find_exercise(session, actor, course, slug)
-        if not 1 <= page <= 1_000_000:
-            return []
-        query = (
-            select(Submission.public_id, Submission.received_at, STATUS, Submission.verdict, Submission.score)
-            .add_columns(Comment.submission_id.is_not(None))
-            .outerjoin_from(Submission, Job, OWN_JOB)
-            .outerjoin(Comment, Comment.submission_id == Submission.id)
-            .where(Submission.enrolment_id == exercise.enrolment_id, Submission.exercise_id == exercise.id)
-            .order_by(Submission.received_at.desc(), Submission.id.desc())
-            .offset((page - 1) * HISTORY_PAGE_SIZE)
-            .limit(HISTORY_PAGE_SIZE)
-        )
-        if before is not None:
-            own = select(Submission.received_at, Submission.id).filter_by(enrolment_id=exercise.enrolment_id)
-            if not is_line(before) or not (last := session.execute(own.filter_by(public_id=before)).first()):
+def own_history(exercise: ExerciseAccess, *, cursor: str | None = None) -> Page[HistoryEntry]:
+    """The actor's submissions to an exercise, newest first."""
+    is_own = Submission.enrolment_id == exercise.course.enrolment_id
+    query = (
+        select(Submission.public_id, Submission.received_at, STATUS, Submission.verdict, Submission.score)
+        .add_columns(Comment.submission_id.is_not(None))
+        .outerjoin_from(Submission, Job, OWN_JOB)
+        .outerjoin(Comment, Comment.submission_id == Submission.id)
+        .where(is_own, Submission.exercise_id == exercise.id)
+        .order_by(Submission.received_at.desc(), Submission.id.desc())
+    )
+    with exercise.course.context.reading() as session:
+        if cursor:
+            named = select(Submission.received_at, Submission.id).where(
+                is_own, Submission.public_id == cursor
+            )
+            if not is_line(cursor) or not (last := session.execute(named).first()):
                 raise NotFound(_NO_SUCH_SUBMISSION)
             query = query.where(tuple_(Submission.received_at, Submission.id) < tuple(last))
-        return [HistoryEntry(public_id, slug, *facts) for public_id, *facts in session.execute(query)]
+        rows = session.execute(limited(query))
+        return first_page(HistoryEntry(public_id, exercise.slug, *facts) for public_id, *facts in rows)
 
 
 def _read(
@@ -124,19 +115,19 @@ def _read(
 ) -> SubmissionView:
     names = {"public_id": submission_id, "user_id": actor.user_id}
     with context.reading() as session:
-        row = session.connection().execute(_ONE, names).first() if is_line(submission_id) else None
-    rights = rights_of(actor, row.course_id, row.role) if row else frozenset()
-    if not row or not (rights and (row.user_id == actor.user_id or rights & {"read", "submit"})):
+        row: Any = session.connection().execute(_ONE, names).first() if is_line(submission_id) else None
+    course = course_of(context, actor, row)
+    if not course or not (row.user_id == actor.user_id or course.rights & {"read", "submit"}):
         raise NotFound(_NO_SUCH_SUBMISSION)
-    if not (just_sent or may_see(rights, availability_of(row, now()))):
+    if not (just_sent or may_see(course.rights, availability_of(row, now()))):
         raise NotFound(_NO_SUCH_SUBMISSION)
     if full:
-        require(rights, "read")
+        course.require("read")
     report = Report.model_validate(row.report) if row.report else None
     return SubmissionView(
         id=submission_id,
-        course=row.course,
-        exercise=row.exercise,
+        course=course.slug,
+        exercise=row.slug,
         exercise_title=row.title,
         student=row.external_id,
         received_at=row.received_at,

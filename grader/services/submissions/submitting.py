@@ -12,13 +12,13 @@ from grader.services.core.conflicts import retry_on_conflict
 from grader.services.core.context import Context
 from grader.services.core.errors import Conflict, Forbidden, NotFound, Throttled
 from grader.services.core.text import clean_line, digest, new_token
-from grader.services.exercises.availability import enforce_deadlines, is_staff
+from grader.services.exercises.availability import enforce_deadlines
 from grader.services.exercises.exercises import ExerciseAccess, find_exercise
 from grader.services.marks.deadlines import deadlines_for
 from grader.services.queue.lanes import enqueue
 from grader.services.submissions.intake import RateLimit, check_size, enrolment_of
 from grader.services.submissions.submissions import SubmissionView, receipt
-from grader.services.submissions.waiting import read_and_wait, store_and_wait
+from grader.services.submissions.waiting import waiting_for
 from grader.store.models import Submission
 from grader.store.models.base import now
 
@@ -37,6 +37,7 @@ class _Repeated(Exception):
 
 @dataclass(frozen=True)
 class _Request:
+    context: Context
     actor: Actor
     course: str
     slug: str
@@ -64,28 +65,28 @@ def submit(
 ) -> SubmissionView:
     """Store the actor's own submission or, for staff, one from the `student` with that external id.
 
-    The same key from the same caller gives the first submission again. `wait` holds the answer until
-    the submission is graded, for that many seconds at most.
+    The same key from the same caller gives the first submission again. `wait` holds the response until
+    the submission is graded, for that many seconds at most. It takes slugs, and looks the exercise up
+    in the transaction that stores the submission.
     """
     check_size(source)
     student = None if student is None else clean_line("student", student)
     key = digest(f"{actor.user_id} {actor.token_id}", idempotency_key) if idempotency_key else None
-    request = _Request(actor, course, slug, source, student, key, new_token(), now())
-    store = partial(retry_on_conflict, context, partial(_store, request=request))
-    read = partial(receipt, context, actor, request.public_id)
+    request = _Request(context, actor, course, slug, source, student, key, new_token(), now())
     try:
-        return store_and_wait(context, request.public_id, store, read, wait)
+        with waiting_for(context, request.public_id, wait) as waiter:
+            stored = retry_on_conflict(context, partial(_store, request=request))
+            return waiter.after_storing(stored, partial(receipt, context, actor, stored.id))
     except _Repeated as earlier:
-        return read_and_wait(
-            context, earlier.public_id, partial(receipt, context, actor, earlier.public_id), wait
-        )
+        with waiting_for(context, earlier.public_id, wait) as waiter:
+            return waiter.until_graded(partial(receipt, context, actor, earlier.public_id))
 
 
 def _admit(session: Session, request: _Request) -> tuple[ExerciseAccess, int]:
-    exercise = find_exercise(session, request.actor, request.course, request.slug)
-    enrolment_id = enrolment_of(session, request.actor, exercise, request.student)
+    exercise = find_exercise(session, request.context, request.actor, request.course, request.slug)
+    enrolment_id = enrolment_of(session, exercise.course, request.student)
     if request.student is None:
-        if not is_staff(exercise.rights):
+        if not exercise.course.is_staff:
             enforce_deadlines(session, exercise.deadlines, exercise.id, enrolment_id, request.received_at)
     elif exercise.availability in ("draft", "unopened"):
         raise Forbidden("This exercise's assignment is not open to students yet.")
@@ -107,7 +108,7 @@ def _stop_if_repeated(session: Session, request: _Request) -> None:
 
 
 def _store(session: Session, request: _Request) -> SubmissionView:
-    # The key is looked up last, so that a retry is never refused on account of its own twin.
+    # The key is looked up last, so that a retry is never refused on account of its own first request.
     try:
         exercise, enrolment_id = _admit(session, request)
     except (NotFound, Forbidden, Throttled):

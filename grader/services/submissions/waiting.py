@@ -1,9 +1,8 @@
 """Waiting for the report of a submission or a run."""
 
-import threading
 import time
-from collections.abc import Callable
-from contextlib import nullcontext, suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Literal, TypeVar
@@ -12,6 +11,8 @@ from grader.engine.model.report import Report, student_view
 from grader.engine.model.source import decode_text
 from grader.services.core.context import Context
 from grader.services.core.errors import DatabaseUnavailable
+from grader.services.core.wakeups import ResultEvent, Wakeups
+from grader.services.exercises.exercises import ExerciseAccess
 from grader.store.models.base import now
 
 MAX_WAIT_SECONDS = 60
@@ -36,6 +37,9 @@ class Progress:
     report: Report | None
     source: bytes
 
+    def is_for(self, exercise: ExerciseAccess) -> bool:
+        return (self.course, self.exercise) == (exercise.course.slug, exercise.slug)
+
     @property
     def source_text(self) -> str:
         return decode_text(self.source)
@@ -52,39 +56,41 @@ class Progress:
 View = TypeVar("View", bound=Progress)
 
 
-def read_and_wait(context: Context, public_id: str, read: Callable[[], View], wait: float) -> View:
-    # Listen before reading, or a result that lands between the two would wake nobody.
-    with context.wakeups.expecting_result(public_id) if wait > 0 else nullcontext() as graded:
-        return _await_report(context, read(), read, graded, wait)
+class Waiter:
+    """Wakes when one submission or run has its result. With no `event`, it does not wait at all."""
 
+    def __init__(self, wakeups: Wakeups, event: ResultEvent | None, seconds: float) -> None:
+        self._wakeups, self._event = wakeups, event
+        self._deadline = time.monotonic() + min(seconds, MAX_WAIT_SECONDS)
 
-def store_and_wait(
-    context: Context, public_id: str, store: Callable[[], View], read: Callable[[], View], wait: float
-) -> View:
-    # Listen before the commit: a grader may finish before this thread runs again.
-    with context.wakeups.expecting_result(public_id) if wait > 0 else nullcontext() as graded:
-        stored = store()
-        context.wakeups.announce_job()
-
-        def newest() -> View:
-            if graded and graded.report:  # It is committed, so there is no need to read it back.
-                return replace(stored, status="graded", place=None, report=student_view(graded.report))
-            return read()
-
-        with suppress(DatabaseUnavailable):  # it is safely stored, and an error would have it sent again
-            return _await_report(context, stored, newest, graded, wait)
-        return stored
-
-
-def _await_report(
-    context: Context, view: View, read: Callable[[], View], graded: threading.Event | None, wait: float
-) -> View:
-    deadline = time.monotonic() + min(wait, MAX_WAIT_SECONDS)
-    while graded and view.status != "graded" and not context.wakeups.closed:
-        remaining = deadline - time.monotonic()
-        if remaining <= 0:
-            break
-        graded.wait(min(remaining, RECHECK_SECONDS))
-        graded.clear()
+    def until_graded(self, read: Callable[[], View]) -> View:
         view = read()
-    return view
+        while not view.report and self._pause():
+            view = read()
+        return view
+
+    def after_storing(self, view: View, read: Callable[[], View]) -> View:
+        """For the request that has just stored `view`. An outage is no error, or it would be sent again."""
+        self._wakeups.announce_job()
+        with suppress(DatabaseUnavailable):
+            while not view.report and self._pause():
+                if self._event and self._event.report:  # Graded in this process, so nothing is read back.
+                    return replace(view, status="graded", place=None, report=student_view(self._event.report))
+                view = read()
+        return view
+
+    def _pause(self) -> bool:
+        """False if there is no more waiting to do."""
+        remaining = self._deadline - time.monotonic()
+        if not self._event or self._wakeups.closed or remaining <= 0:
+            return False
+        self._event.wait(min(remaining, RECHECK_SECONDS))
+        self._event.clear()
+        return True
+
+
+@contextmanager
+def waiting_for(context: Context, public_id: str, seconds: float) -> Iterator[Waiter]:
+    """Enter it before storing or reading, or a result that lands just then would wake nobody."""
+    with context.wakeups.expecting_result(public_id) if seconds > 0 else nullcontext() as event:
+        yield Waiter(context.wakeups, event, seconds)

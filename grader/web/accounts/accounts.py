@@ -2,74 +2,69 @@
 
 import re
 
-from flask import Blueprint, flash, g, redirect, render_template, request, url_for
+from flask import g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from grader.handlers import context
 from grader.services.access import course_access
 from grader.services.accounts import accounts, invitations, resets
+from grader.services.core.context import Context
 from grader.web.shared import visitor
-from grader.web.shared.errors import on_error
+from grader.web.shared.views import Pages, redirect_to
 
-blueprint = Blueprint("accounts", __name__)
+blueprint = Pages("accounts", __name__)
 
 # Browsers read "//host" as another site, and also "/\host" and "/<tab>/host".
 _LOCAL_PATH = re.compile(r"(?!.*//)/[\w./~%?=&-]*", re.ASCII)
 
 
 @blueprint.get("/setup/<token>")
-def setup_page(token: str) -> str:
-    accounts.check_setup_token(context(), token)
+def setup_page(context: Context, token: str) -> str:
+    accounts.check_setup_token(context, token)
     return render_template("accounts/setup.html")
 
 
-@blueprint.post("/setup/<token>")
-@on_error(setup_page)
-def set_up(token: str) -> ResponseReturnValue:
-    visitor.remember(accounts.create_administrator(context(), token, **_new_account()))
+@blueprint.post("/setup/<token>", on_error=setup_page)
+def set_up(context: Context, token: str) -> ResponseReturnValue:
+    visitor.remember(accounts.create_administrator(context, token, **_new_account()))
     return _to_course(course_access.STARTER)
 
 
 @blueprint.get("/join/<token>")
-def join_page(token: str) -> str:
-    return render_template("accounts/join.html", course=course_access.course_to_join(context(), token))
+def join_page(context: Context, token: str) -> str:
+    return render_template("accounts/join.html", course=course_access.course_to_join(context, token))
 
 
-@blueprint.post("/join/<token>")
-@on_error(join_page)
-def join(token: str) -> ResponseReturnValue:
+@blueprint.post("/join/<token>", on_error=join_page)
+def join(context: Context, token: str) -> ResponseReturnValue:
     if not g.user and "email" in request.form:
-        visitor.remember(accounts.register_student(context(), token, **_new_account()))
-    return _to_course(accounts.join_course(context(), visitor.user(), token).slug)
+        visitor.remember(accounts.register_student(context, token, **_new_account()))
+    return _to_course(accounts.join_course(context, visitor.user(), token).slug)
 
 
 @blueprint.get("/invite/<token>")
-def invitation_page(token: str) -> str:
-    return render_template("accounts/invitation.html", offer=invitations.read_invitation(context(), token))
+def invitation_page(context: Context, token: str) -> str:
+    return render_template("accounts/invitation.html", offer=invitations.read_invitation(context, token))
 
 
-@blueprint.post("/invite/<token>")
-@on_error(invitation_page)
-def accept_invitation(token: str) -> ResponseReturnValue:
-    offer = invitations.read_invitation(context(), token)
+@blueprint.post("/invite/<token>", on_error=invitation_page)
+def accept_invitation(context: Context, token: str) -> ResponseReturnValue:
+    offer = invitations.read_invitation(context, token)
     if not g.user and "email" in request.form:
-        visitor.remember(invitations.accept_with_new_account(context(), token, **_new_account()))
+        visitor.remember(invitations.accept_with_new_account(context, token, **_new_account()))
     else:
-        invitations.accept(context(), visitor.user(), token)
+        invitations.accept(context, visitor.user(), token)
     return _to_course(offer.course_slug)
 
 
 @blueprint.get("/reset/<token>")
-def reset_page(token: str) -> str:
-    return render_template("accounts/reset.html", reset=resets.read_reset(context(), token))
+def reset_page(context: Context, token: str) -> str:
+    return render_template("accounts/reset.html", reset=resets.read_reset(context, token))
 
 
-@blueprint.post("/reset/<token>")
-@on_error(reset_page)
-def reset_password(token: str) -> ResponseReturnValue:
-    visitor.remember(resets.reset_password(context(), token, request.form.get("password", "")))
-    flash("Your new password is set.")
-    return redirect(url_for("pages.courses.index"), 303)
+@blueprint.post("/reset/<token>", on_error=reset_page)
+def reset_password(context: Context, token: str) -> ResponseReturnValue:
+    visitor.remember(resets.reset_password(context, token, request.form.get("password", "")))
+    return redirect_to("pages.courses.index", "Your new password is set.")
 
 
 @blueprint.get("/sign-in")
@@ -77,8 +72,7 @@ def sign_in_page() -> str:
     return render_template("accounts/sign_in.html")
 
 
-@blueprint.post("/sign-in")
-@on_error(sign_in_page)
+@blueprint.post("/sign-in", on_error=sign_in_page)
 def sign_in() -> ResponseReturnValue:
     visitor.sign_in_from_form()
     wanted = request.args.get("next", "")
@@ -89,7 +83,7 @@ def sign_in() -> ResponseReturnValue:
 def sign_out() -> ResponseReturnValue:
     visitor.forget()
     # On a shared computer, Back must not show the next person this one's code.
-    return redirect(url_for(".sign_in_page"), 303), {"Clear-Site-Data": '"cache"'}
+    return redirect_to(".sign_in_page"), {"Clear-Site-Data": '"cache"'}
 
 
 def _new_account() -> dict[str, str]:
@@ -97,4 +91,4 @@ def _new_account() -> dict[str, str]:
 
 
 def _to_course(slug: str) -> ResponseReturnValue:
-    return redirect(url_for("pages.courses.course_page", course=slug), 303)
+    return redirect_to("pages.courses.course_page", course=slug)

@@ -1,67 +1,64 @@
 """The administrator's pages of accounts."""
 
-from flask import Blueprint, flash, redirect, render_template, request, url_for
+from flask import flash, render_template, request
 from flask.typing import ResponseReturnValue
 
-from grader.handlers import context
+from grader.handlers import current_context
+from grader.services.access.rights import Actor
 from grader.services.accounts import administration, resets
 from grader.services.accounts.links import Link
+from grader.services.core.context import Context
 from grader.services.courses import course_admin
-from grader.web.shared.errors import on_error
+from grader.web.shared.query_args import cursor
+from grader.web.shared.views import Pages, redirect_to
 from grader.web.shared.visitor import user
 
-blueprint = Blueprint("admin", __name__, url_prefix="/admin")
+blueprint = Pages("admin", __name__, url_prefix="/admin")
 
 
 @blueprint.app_template_global()
 def may_create_courses() -> bool:
-    return course_admin.may_create_courses(context(), user())
+    return course_admin.may_create_courses(current_context(), user())
 
 
 @blueprint.get("")
-def users_page() -> str:
-    search, after = request.args.get("q", ""), request.args.get("after", "")
-    page = administration.list_users(
-        context(), user(), search=search, admins="admins" in request.args, after=after
-    )
+def users_page(context: Context, actor: Actor) -> str:
+    search, admins = request.args.get("q", ""), "admins" in request.args
+    page = administration.list_users(context, actor, search=search, admins=admins, cursor=cursor())
     return render_template("accounts/admin_users.html", page=page, search=search)
 
 
 @blueprint.get("/users/<int:user_id>")
-def user_page(user_id: int, link: Link | None = None) -> str:
-    account, places = administration.get_user(context(), user(), user_id)
+def user_page(context: Context, actor: Actor, user_id: int, link: Link | None = None) -> str:
+    account, places = administration.get_user(context, actor, user_id)
     return render_template("accounts/admin_user.html", account=account, places=places, link=link)
 
 
-@blueprint.post("/users/<int:user_id>/reset")
-@on_error(user_page)
-def issue_reset(user_id: int) -> str:
-    return user_page(user_id, resets.issue_for_user(context(), user(), user_id))
+@blueprint.post("/users/<int:user_id>/reset", on_error=user_page)
+def issue_reset(context: Context, actor: Actor, user_id: int) -> str:
+    return user_page(context, actor, user_id, resets.issue_for_user(context, actor, user_id))
 
 
-@blueprint.post("/users/<int:user_id>/admin")
-@on_error(user_page)
-def set_admin(user_id: int) -> ResponseReturnValue:
+@blueprint.post("/users/<int:user_id>/admin", on_error=user_page)
+def set_admin(context: Context, actor: Actor, user_id: int) -> ResponseReturnValue:
     is_admin = request.form.get("is_admin") == "yes"
-    administration.set_admin(context(), user(), user_id, is_admin)
+    administration.set_admin(context, actor, user_id, is_admin)
     flash(f"The account is {'now' if is_admin else 'no longer'} an administrator\u2019s.")
-    if user_id == user().user_id:
-        return redirect(url_for("pages.courses.index"), 303)
-    return redirect(url_for(".user_page", user_id=user_id), 303)
+    if user_id == actor.user_id:
+        return redirect_to("pages.courses.index")
+    return redirect_to(".user_page")
 
 
-@blueprint.post("/users/<int:user_id>/creator")
-@on_error(user_page)
-def set_creates_courses(user_id: int) -> ResponseReturnValue:
+@blueprint.post("/users/<int:user_id>/creator", on_error=user_page)
+def set_creates_courses(context: Context, actor: Actor, user_id: int) -> ResponseReturnValue:
     creates_courses = request.form.get("creates_courses") == "yes"
-    administration.set_creates_courses(context(), user(), user_id, creates_courses)
-    flash(f"The account may {'now' if creates_courses else 'no longer'} create courses.")
-    return redirect(url_for(".user_page", user_id=user_id), 303)
+    administration.set_creates_courses(context, actor, user_id, creates_courses)
+    return redirect_to(
+        ".user_page", f"The account may {'now' if creates_courses else 'no longer'} create courses."
+    )
 
 
-@blueprint.post("/users/<int:user_id>/delete")
-@on_error(user_page)
-def delete_user(user_id: int) -> ResponseReturnValue:
-    administration.delete_user(context(), user(), user_id)
-    flash("The account is deleted.")
-    return redirect(url_for(".users_page"), 303)
+@blueprint.post("/users/<int:user_id>/delete", on_error=user_page)
+def delete_user(context: Context, actor: Actor, user_id: int) -> ResponseReturnValue:
+    administration.delete_user(context, actor, user_id)
+    return redirect_to(".users_page", "The account is deleted.")

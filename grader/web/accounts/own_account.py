@@ -1,34 +1,31 @@
 """A person's own name and password."""
 
-from flask import Blueprint, flash, redirect, render_template, request, url_for
+from flask import render_template, request
 from flask.typing import ResponseReturnValue
 
-from grader.handlers import context
+from grader.services.access.rights import Actor
 from grader.services.accounts import own_account
-from grader.web.shared.errors import on_error
-from grader.web.shared.visitor import remember, user
+from grader.services.core.context import Context
+from grader.web.shared.views import Pages, redirect_to
+from grader.web.shared.visitor import remember
 
-blueprint = Blueprint("own_account", __name__, url_prefix="/account")
+blueprint = Pages("own_account", __name__, url_prefix="/account")
 
 
 @blueprint.get("")
-def account_page() -> str:
-    return render_template("accounts/account.html", account=own_account.get_account(context(), user()))
+def account_page(context: Context, actor: Actor) -> str:
+    return render_template("accounts/account.html", account=own_account.get_account(context, actor))
 
 
-@blueprint.post("/name")
-@on_error(account_page)
-def rename() -> ResponseReturnValue:
-    own_account.rename(context(), user(), request.form.get("name", ""))
-    flash("Your name is saved.")
-    return redirect(url_for(".account_page"), 303)
+@blueprint.post("/name", on_error=account_page)
+def rename(context: Context, actor: Actor) -> ResponseReturnValue:
+    own_account.rename(context, actor, request.form.get("name", ""))
+    return redirect_to(".account_page", "Your name is saved.")
 
 
-@blueprint.post("/password")
-@on_error(account_page)
-def change_password() -> ResponseReturnValue:
+@blueprint.post("/password", on_error=account_page)
+def change_password(context: Context, actor: Actor) -> ResponseReturnValue:
     passwords = {field: request.form.get(field, "") for field in ("current", "password")}
-    own_account.change_password(context(), user(), address=request.remote_addr or "", **passwords)
-    remember(user())
-    flash("Your password is changed, and you are signed out everywhere else.")
-    return redirect(url_for(".account_page"), 303)
+    own_account.change_password(context, actor, address=request.remote_addr or "", **passwords)
+    remember(actor)
+    return redirect_to(".account_page", "Your password is changed, and you are signed out everywhere else.")

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, cast
 
-from flask import Blueprint, current_app, render_template, url_for
+from flask import current_app, render_template, url_for
 from markupsafe import Markup, escape
 
 from grader.handlers import site_url
+from grader.web.shared.views import Pages
 
-blueprint = Blueprint("api_docs", __name__)
+blueprint = Pages("api_docs", __name__)
 
 _LIMITS = {
     "minimum": "At least {}.",

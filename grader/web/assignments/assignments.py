@@ -3,11 +3,10 @@
 from contextlib import suppress
 from typing import cast
 
-from flask import Blueprint, flash, redirect, render_template, request, url_for
+from flask import flash, render_template, request
 from flask.typing import ResponseReturnValue
 
-from grader.handlers import context
-from grader.services.access.course_access import get_course
+from grader.services.access.course_access import CourseAccess
 from grader.services.assignments import assignments
 from grader.services.assignments.arrangement import arrange, get_arrangement
 from grader.services.assignments.assignment_settings import AssignmentSettings
@@ -16,113 +15,107 @@ from grader.services.assignments.extensions import list_extensions
 from grader.services.core import times
 from grader.services.core.errors import NotFound
 from grader.store.models.assignments import Counts
-from grader.web.shared.errors import on_error
 from grader.web.shared.form_fields import local_time, number, revision_to_send, sent_revision, whole_number
-from grader.web.shared.visitor import user
+from grader.web.shared.query_args import cursor
+from grader.web.shared.views import Pages, redirect_to
 
-blueprint = Blueprint("assignments", __name__, url_prefix="/courses/<course>/assignments")
+blueprint = Pages("assignments", __name__, url_prefix="/courses/<course>/assignments")
 blueprint.add_app_template_filter(times.to_the_minute)
 blueprint.add_app_template_filter(times.on_the_clock)
 
 
 @blueprint.get("")
-def index(course: str) -> str:
+def index(course: CourseAccess) -> str:
     return render_template(
         "assignments/assignments.html",
-        course=get_course(context(), user(), course),
-        assignments=assignments.list_assignments(context(), user(), course),
-        unassigned=get_arrangement(context(), user(), course).unassigned,
+        course=course,
+        assignments=assignments.list_assignments(course),
+        unassigned=get_arrangement(course).unassigned,
     )
 
 
 @blueprint.get("/<int:assignment_id>")
-def assignment_page(course: str, assignment_id: int) -> str:
-    where = context(), user(), course, assignment_id
-    search, after = request.args.get("search", "").strip(), request.args.get("after", 0, type=int)
+def assignment_page(course: CourseAccess, assignment_id: int) -> str:
+    search = request.args.get("search", "").strip()
     return render_template(
         "assignments/assignment.html",
-        course=get_course(context(), user(), course),
-        assignment=assignments.get_assignment(*where),
-        practisers=assignments.count_practisers(*where),
-        extensions=list_extensions(*where, search=search, after=after),
+        course=course,
+        assignment=assignments.get_assignment(course, assignment_id),
+        practisers=assignments.count_practisers(course, assignment_id),
+        extensions=list_extensions(course, assignment_id, search=search, cursor=cursor()),
         search=search,
     )
 
 
 @blueprint.get("/new")
-def new_page(course: str) -> str:
+def new_page(course: CourseAccess) -> str:
     return _form(course, None)
 
 
-@blueprint.post("/new")
-@on_error(new_page)
-def create(course: str) -> ResponseReturnValue:
-    get_course(context(), user(), course, needs="author")
-    return _saved(course, assignments.create_assignment(context(), user(), course, _settings(), _points()))
+@blueprint.post("/new", on_error=new_page)
+def create(course: CourseAccess) -> ResponseReturnValue:
+    course.require("author")
+    return _saved(assignments.create_assignment(course, _settings(), _points()))
 
 
 @blueprint.get("/<int:assignment_id>/edit")
-def edit_page(course: str, assignment_id: int) -> str:
-    return _form(course, assignments.get_assignment(context(), user(), course, assignment_id))
+def edit_page(course: CourseAccess, assignment_id: int) -> str:
+    return _form(course, assignments.get_assignment(course, assignment_id))
 
 
-def _edit_again(course: str, assignment_id: int) -> str:
+def _edit_again(course: CourseAccess, assignment_id: int) -> str:
     with suppress(NotFound):
         return edit_page(course, assignment_id)
     return new_page(course)  # It was deleted meanwhile, and what was typed can make a new one.
 
 
-@blueprint.post("/<int:assignment_id>/edit")
-@on_error(_edit_again)
-def change(course: str, assignment_id: int) -> ResponseReturnValue:
-    get_course(context(), user(), course, needs="author")
-    where = context(), user(), course, assignment_id
+@blueprint.post("/<int:assignment_id>/edit", on_error=_edit_again)
+def change(course: CourseAccess, assignment_id: int) -> ResponseReturnValue:
+    course.require("author")
     return _saved(
-        course, assignments.update_assignment(*where, _settings(), _points(), revision=sent_revision())
+        assignments.update_assignment(course, assignment_id, _settings(), _points(), revision=sent_revision())
     )
 
 
 @blueprint.post("/<int:assignment_id>/delete")
-def delete(course: str, assignment_id: int) -> ResponseReturnValue:
-    assignments.delete_assignment(context(), user(), course, assignment_id)
+def delete(course: CourseAccess, assignment_id: int) -> ResponseReturnValue:
+    assignments.delete_assignment(course, assignment_id)
     flash(
         "The assignment is deleted. Its exercises are hidden from students, and their submissions are kept."
     )
-    return redirect(url_for(".index", course=course), 303)
+    return redirect_to(".index")
 
 
 @blueprint.get("/order")
-def order_page(course: str) -> str:
-    found = get_course(context(), user(), course, needs="author")
-    arrangement = get_arrangement(context(), user(), course)
+def order_page(course: CourseAccess) -> str:
+    course.require("author")
+    arrangement = get_arrangement(course)
     revision = revision_to_send(arrangement.revision)
     return render_template(
-        "assignments/arrangement.html", course=found, arrangement=arrangement, revision=revision
+        "assignments/arrangement.html", course=course, arrangement=arrangement, revision=revision
     )
 
 
-@blueprint.post("/order")
-@on_error(order_page)
-def reorder(course: str) -> ResponseReturnValue:
-    get_course(context(), user(), course, needs="author")
+@blueprint.post("/order", on_error=order_page)
+def reorder(course: CourseAccess) -> ResponseReturnValue:
+    course.require("author")
     places = {}
     for shown, slug in enumerate(request.form.getlist("exercises"), 1):
         typed = number(f"place.{slug}")
         # One that is given another's number takes its place: ahead of it if moved up, behind it if down.
         places[slug] = (shown, 0) if typed is None else (typed, typed - shown)
     order, practice = sorted(places, key=places.__getitem__), request.form.getlist("practice")
-    arrange(context(), user(), course, order=order, practice=practice, revision=sent_revision())
-    flash("Saved.")
-    return redirect(url_for(".index", course=course), 303)
+    arrange(course, order=order, practice=practice, revision=sent_revision())
+    return redirect_to(".index", "Saved.")
 
 
-def _form(course: str, assignment: AssignmentView | None) -> str:
-    found = get_course(context(), user(), course, needs="author")
+def _form(course: CourseAccess, assignment: AssignmentView | None) -> str:
+    course.require("author")
     free = (None, assignment.id) if assignment else (None,)
-    exercises = get_arrangement(context(), user(), course).exercises
+    exercises = get_arrangement(course).exercises
     return render_template(
         "assignments/assignment_form.html",
-        course=found,
+        course=course,
         assignment=assignment,
         settings=assignment.settings if assignment else AssignmentSettings(""),
         exercises=[exercise for exercise in exercises if exercise.assignment_id in free],
@@ -149,6 +142,9 @@ def _points() -> dict[str, float]:
     return {slug: number(f"points.{slug}") or 0 for slug in request.form.getlist("exercises")}
 
 
-def _saved(course: str, assignment: AssignmentView) -> ResponseReturnValue:
-    flash("Saved as a draft, which students cannot see." if assignment.settings.is_draft else "Saved.")
-    return redirect(url_for(".assignment_page", course=course, assignment_id=assignment.id), 303)
+def _saved(assignment: AssignmentView) -> ResponseReturnValue:
+    return redirect_to(
+        ".assignment_page",
+        "Saved as a draft, which students cannot see." if assignment.settings.is_draft else "Saved.",
+        assignment_id=assignment.id,
+    )

@@ -2,30 +2,26 @@
 
 from contextlib import suppress
 
-from flask import Blueprint, g, render_template, request
+from flask import g, render_template, request
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import Unauthorized
 
 from grader.engine.building.form import Form, apply_form, fits_in_a_form, other_files, read_form
 from grader.engine.building.paths import MAX_FOLDER_BYTES
 from grader.engine.building.problems import BrokenExercise
-from grader.engine.sandbox.faults import SandboxFault
-from grader.handlers import context
+from grader.handlers import current_context
 from grader.services.access.course_access import CourseAccess, get_course
 from grader.services.authoring import editing, publishing
 from grader.services.authoring.editing import ExerciseDraftView
 from grader.services.core.errors import ServiceError
 from grader.web.authoring import editor_fields
-from grader.web.authoring.authoring import cannot_build, refuse_files
 from grader.web.authoring.trial import checks_quiz, sent_code, trial_page
 from grader.web.shared import markup
-from grader.web.shared.errors import on_error
+from grader.web.shared.views import Pages
 from grader.web.shared.visitor import sign_in_from_form, user
 
-blueprint = Blueprint("editor", __name__, url_prefix="/courses/<course>/authoring/<slug>")
+blueprint = Pages("editor", __name__, url_prefix="/courses/<course>/authoring/<slug>")
 blueprint.url_value_preprocessor(editor_fields.make_room)
-blueprint.register_error_handler(BrokenExercise, refuse_files)
-blueprint.register_error_handler(SandboxFault, cannot_build)
 
 
 @blueprint.before_request
@@ -35,9 +31,8 @@ def _sign_in_again() -> None:
 
 
 @blueprint.get("")
-def editor_page(course: str, slug: str) -> ResponseReturnValue:
-    where = context(), user(), course
-    page = _saved_page(get_course(*where), editing.get_draft(*where, slug))
+def editor_page(course: CourseAccess, slug: str) -> ResponseReturnValue:
+    page = _saved_page(course, editing.get_draft(course, slug))
     # Under no-store, a browser may drop what was typed when the author comes Back to it.
     return page, {"Cache-Control": "private, no-cache"}
 
@@ -49,8 +44,8 @@ def _refused_page(course: str, slug: str) -> str:
     form, view, draft = editor_fields.typed_form(), None, None
     with suppress(ServiceError, Unauthorized):
         if "user" in g:
-            draft = editing.get_draft(context(), user(), course, slug)
-            view = get_course(context(), user(), course)
+            found = get_course(current_context(), user(), course)
+            view, draft = found, editing.get_draft(found, slug)
     overwrites = None
     if draft and g.error.status == 409:
         overwrites = editor_fields.differences(draft.files, apply_form(draft.files, form, []))
@@ -67,39 +62,36 @@ def _refused_page(course: str, slug: str) -> str:
     )
 
 
-@blueprint.post("")
-@on_error(_refused_page)
-def edit(course: str, slug: str) -> ResponseReturnValue:
-    where, action = (context(), user(), course), request.form.get("action")
-    view, draft = get_course(*where), editing.get_draft(*where, slug)
+@blueprint.post("", on_error=_refused_page)
+def edit(course: CourseAccess, slug: str) -> ResponseReturnValue:
+    action, draft = request.form.get("action"), editing.get_draft(course, slug)
     files = apply_form(draft.files, editor_fields.typed_form(), editor_fields.uploads())
     revision = request.form.get("overwrite" if "overwrite" in request.form else "revision", -1, type=int)
-    draft = editing.save_draft(*where, slug, files, revision)
-    g.saved = view, draft
+    draft = editing.save_draft(course, slug, files, revision)
+    g.saved = course, draft
     try:
         if action == "check" or "add_case" in request.form:
-            return _saved_page(view, draft, review=publishing.check_files(*where, draft.files))
+            return _saved_page(course, draft, review=publishing.check_files(course, draft.files))
         if action == "try":
-            return trial_page(course, slug, publishing.try_draft(*where, slug))
+            return trial_page(course.slug, slug, publishing.try_draft(course, slug))
         if action == "publish":
-            publication = publishing.publish_draft(*where, slug, draft.revision, practice=_practice())
-            return _saved_page(view, editing.get_draft(*where, slug), publication=publication)
+            publication = publishing.publish_draft(course, slug, draft.revision, practice=_practice())
+            return _saved_page(course, editing.get_draft(course, slug), publication=publication)
     except BrokenExercise as broken:
-        return _saved_page(view, draft, problems=broken.problems), 422
-    return _saved_page(view, draft, saved=True)
+        return _saved_page(course, draft, problems=broken.problems), 422
+    return _saved_page(course, draft, saved=True)
 
 
 @blueprint.post("/preview")
-def preview(course: str, slug: str) -> str:
-    get_course(context(), user(), course, needs="author")
+def preview(course: CourseAccess) -> str:
+    course.require("author")
     return markup.markdown.__wrapped__(request.form.get("text", ""))  # Half-typed text is not worth caching.
 
 
-@blueprint.post("/try")
-@on_error(trial_page)
-def try_code(course: str, slug: str) -> str:
+@blueprint.post("/try", on_error=trial_page)
+def try_code(course: CourseAccess, slug: str) -> str:
     make_source = None if checks_quiz() else sent_code
-    return trial_page(course, slug, publishing.try_draft(context(), user(), course, slug, make_source))
+    return trial_page(course.slug, slug, publishing.try_draft(course, slug, make_source))
 
 
 def _practice() -> bool | None:

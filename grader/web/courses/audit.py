@@ -1,23 +1,21 @@
 """The audit log's page."""
 
-from flask import Blueprint, render_template, request
+from flask import render_template, request
 
-from grader.handlers import context
-from grader.services.access.course_access import get_course
+from grader.services.access.course_access import CourseAccess
 from grader.services.courses.audit_log import list_entries
-from grader.web.shared.query_args import number_in_query
-from grader.web.shared.visitor import user
+from grader.web.shared.query_args import cursor, number_in_query
+from grader.web.shared.views import Pages
 
-blueprint = Blueprint("audit", __name__)
+blueprint = Pages("audit", __name__)
 
 
 @blueprint.get("/courses/<course>/audit")
-def audit_page(course: str) -> str:
-    where = context(), user(), course
+def audit_page(course: CourseAccess) -> str:
     log = list_entries(
-        *where,
+        course,
         enrolment_id=number_in_query("student"),
         exercise=request.args.get("exercise") or None,
-        before=number_in_query("before"),
+        cursor=cursor(),
     )
-    return render_template("courses/audit.html", course=get_course(*where), log=log)
+    return render_template("courses/audit.html", course=course, log=log)

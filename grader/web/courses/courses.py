@@ -2,28 +2,29 @@
 
 from itertools import groupby
 
-from flask import Blueprint, render_template
+from flask import render_template
 
-from grader.handlers import context
-from grader.services.access.course_access import get_course, get_course_page, list_courses
+from grader.services.access.course_access import CourseAccess, get_course_page, list_courses
+from grader.services.access.rights import Actor
+from grader.services.core.context import Context
 from grader.services.exercises.exercises import list_exercises
-from grader.web.shared.visitor import user
+from grader.web.shared.views import Pages
 
-blueprint = Blueprint("courses", __name__)
+blueprint = Pages("courses", __name__)
 
 
 @blueprint.get("/")
-def index() -> str:
-    return render_template("courses/courses.html", courses=list_courses(context(), user()))
+def index(context: Context, actor: Actor) -> str:
+    return render_template("courses/courses.html", courses=list_courses(context, actor))
 
 
 @blueprint.get("/courses/<course>")
-def course_page(course: str) -> str:
-    exercises = list_exercises(context(), user(), course)
+def course_page(course: CourseAccess) -> str:
+    exercises = list_exercises(course)
     return render_template(
         "courses/course.html",
-        course=get_course(context(), user(), course),
+        course=course,
         exercises=exercises,
         groups=[list(group) for _, group in groupby(exercises, lambda exercise: exercise.assignment_id)],
-        page=get_course_page(context(), user(), course),
+        page=get_course_page(course),
     )

@@ -3,130 +3,113 @@
 import re
 from datetime import datetime
 
-from flask import Blueprint, Response, flash, redirect, render_template, request, url_for
+from flask import Response, flash, render_template, request
 from flask.typing import ResponseReturnValue
 
-from grader.handlers import context
-from grader.services.access.course_access import get_course
+from grader.services.access.course_access import CourseAccess
 from grader.services.core.errors import Invalid
 from grader.services.courses import audit_log
 from grader.services.gradebook import exports, gradebook, overrides
 from grader.services.gradebook.caveats import get_caveats
-from grader.services.gradebook.sheet import points_text
 from grader.services.gradebook.student_work import get_work
 from grader.services.gradebook.submission_records import list_submissions
-from grader.web.shared.errors import on_error
-from grader.web.shared.query_args import number_in_query
-from grader.web.shared.visitor import user
+from grader.web.shared.query_args import cursor, number_in_query
+from grader.web.shared.views import Pages, redirect_to
 
-blueprint = Blueprint("gradebook", __name__, url_prefix="/courses/<course>/gradebook")
-blueprint.add_app_template_filter(points_text, "mark_points")
+blueprint = Pages("gradebook", __name__, url_prefix="/courses/<course>/gradebook")
 
 _POINTS = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)")
 
 
 @blueprint.get("")
-def gradebook_page(course: str) -> str:
-    where = context(), user(), course
+def gradebook_page(course: CourseAccess) -> str:
     book = gradebook.get_gradebook(
-        *where,
+        course,
         search=request.args.get("search", ""),
         assignment_id=number_in_query("assignment"),
         with_removed="removed" in request.args,
-        start=number_in_query("start"),
+        cursor=cursor(),
     )
     return render_template(
         "gradebook/gradebook.html",
-        course=get_course(*where),
+        course=course,
         book=book,
-        groups=gradebook.list_groups(*where),
-        errors=gradebook.count_grader_errors(*where),
+        groups=gradebook.list_groups(course),
+        errors=gradebook.count_grader_errors(course),
     )
 
 
 @blueprint.get("/<int:enrolment_id>")
-def student_page(course: str, enrolment_id: int) -> str:
-    where = context(), user(), course
-    marks = gradebook.get_student_marks(*where, enrolment_id)
-    return render_template("gradebook/student.html", course=get_course(*where), marks=marks)
+def student_page(course: CourseAccess, enrolment_id: int) -> str:
+    marks = gradebook.get_student_marks(course, enrolment_id)
+    return render_template("gradebook/student.html", course=course, marks=marks)
 
 
 @blueprint.get("/<int:enrolment_id>/<slug>")
-def work_page(course: str, enrolment_id: int, slug: str) -> str:
-    where = context(), user(), course
+def work_page(course: CourseAccess, enrolment_id: int, slug: str) -> str:
     return render_template(
         "gradebook/work.html",
-        course=get_course(*where),
-        work=get_work(*where, enrolment_id, slug),
-        page=list_submissions(
-            *where, enrolment_id=enrolment_id, exercise=slug, before=request.args.get("before")
-        ),
-        log=audit_log.list_entries(*where, enrolment_id=enrolment_id, exercise=slug),
+        course=course,
+        work=get_work(course, enrolment_id, slug),
+        page=list_submissions(course, enrolment_id=enrolment_id, exercise=slug, cursor=cursor()),
+        log=audit_log.list_entries(course, enrolment_id=enrolment_id, exercise=slug),
     )
 
 
-@blueprint.post("/<int:enrolment_id>/<slug>")
-@on_error(work_page)
-def override(course: str, enrolment_id: int, slug: str) -> ResponseReturnValue:
-    where = context(), user(), course, enrolment_id, slug
+@blueprint.post("/<int:enrolment_id>/<slug>", on_error=work_page)
+def override(course: CourseAccess, enrolment_id: int, slug: str) -> ResponseReturnValue:
     reason = request.form.get("reason", "")
     if "remove" in request.form:
-        overrides.remove_override(*where, reason=reason)
+        overrides.remove_override(course, enrolment_id, slug, reason=reason)
         flash("The override is removed.")
     else:
-        get_course(context(), user(), course, needs="grade")  # before a word about what was typed
-        overrides.set_override(*where, points=_points(request.form.get("points", "")), reason=reason)
+        course.require("grade")  # before a word about what was typed
+        overrides.set_override(
+            course, enrolment_id, slug, points=_points(request.form.get("points", "")), reason=reason
+        )
         flash("The mark is overridden.")
-    return redirect(url_for(".work_page", course=course, enrolment_id=enrolment_id, slug=slug), 303)
+    return redirect_to(".work_page")
 
 
 @blueprint.get("/submissions")
-def submissions_page(course: str) -> str:
-    where = context(), user(), course
-    groups, enrolment_id = gradebook.list_groups(*where), number_in_query("student")
+def submissions_page(course: CourseAccess) -> str:
+    groups, enrolment_id = gradebook.list_groups(course), number_in_query("student")
     page = list_submissions(
-        *where,
+        course,
         exercise=request.args.get("exercise") or None,
         enrolment_id=enrolment_id,
         verdict=request.args.get("verdict") or None,
         since=_since(request.args.get("since", "")),
-        before=request.args.get("before"),
+        cursor=cursor(),
     )
     return render_template(
         "gradebook/submissions.html",
-        course=get_course(*where),
+        course=course,
         page=page,
         groups=groups,
-        student=enrolment_id and gradebook.get_student_marks(*where, enrolment_id).student,
+        student=enrolment_id and gradebook.get_student_marks(course, enrolment_id).student,
     )
 
 
 @blueprint.get("/export")
-def export_page(course: str) -> str:
-    where = context(), user(), course
-    groups = gradebook.list_groups(*where)
+def export_page(course: CourseAccess) -> str:
+    groups = gradebook.list_groups(course)
     export = _export(course) if "format" in request.args else None
     return render_template(
-        "gradebook/export.html",
-        course=get_course(*where),
-        groups=groups,
-        export=export,
-        caveats=get_caveats(*where),
+        "gradebook/export.html", course=course, groups=groups, export=export, caveats=get_caveats(course)
     )
 
 
 @blueprint.get("/download")
-def download(course: str) -> Response:
+def download(course: CourseAccess) -> Response:
     export = _export(course)
     response = Response(export.content, mimetype=export.media_type)
     response.headers.set("Content-Disposition", "attachment", filename=export.filename)
     return response
 
 
-def _export(course: str) -> exports.GradebookExport:
+def _export(course: CourseAccess) -> exports.GradebookExport:
     return exports.export(
-        context(),
-        user(),
         course,
         **{name: request.args[name] for name in ("format", "by", "match") if name in request.args},
         assignment_id=number_in_query("assignment"),

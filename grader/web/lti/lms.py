@@ -1,11 +1,10 @@
 """A course's pages for its LMS: where launches land, picking content, and the roster."""
 
-from flask import Blueprint, flash, g, redirect, render_template, request, session, url_for
+from flask import flash, g, render_template, request, session
 from flask.typing import ResponseReturnValue
 
 from grader.engine.model.plurals import count
-from grader.handlers import context
-from grader.services.access.course_access import get_course, list_courses
+from grader.services.access.course_access import CourseAccess, list_courses
 from grader.services.accounts import accounts
 from grader.services.core.errors import Invalid
 from grader.services.exercises.exercises import list_exercises
@@ -15,27 +14,21 @@ from grader.services.lti.lti_platforms import frame_origins, origin_of
 from grader.services.lti.protocol import deep_linking, syncing
 from grader.web.lti.handshake import addresses
 from grader.web.shared import lms_sign_ins
-from grader.web.shared.errors import on_error
-from grader.web.shared.visitor import user
+from grader.web.shared.views import Pages, redirect_to
 
-blueprint = Blueprint("lms", __name__, url_prefix="/courses/<course>/lms")
+blueprint = Pages("lms", __name__, url_prefix="/courses/<course>/lms")
 
 
 @blueprint.get("/open")
-def open_link(course: str) -> ResponseReturnValue:
-    found = get_course(context(), user(), course)
+def open_link(course: CourseAccess) -> ResponseReturnValue:
     if not (key := request.args.get("activity")):
-        needs_filling = (
-            "manage" in found.rights and linked_courses.get_links(context(), user(), course).is_empty
-        )
-        return redirect(
-            url_for(".lms_page" if needs_filling else "pages.courses.course_page", course=course), 303
-        )
-    activity = open_activity(context(), user(), course, key)
+        needs_filling = "manage" in course.rights and linked_courses.get_links(course).is_empty
+        return redirect_to(".lms_page" if needs_filling else "pages.courses.course_page")
+    activity = open_activity(course, key)
     if len(activity.slugs) == 1:
-        return redirect(url_for("pages.lesson.lesson_page", course=course, slug=activity.slugs[0]), 303)
-    exercises = [each for each in list_exercises(context(), user(), course) if each.slug in activity.slugs]
-    return render_template("lti/assignment.html", course=found, activity=activity, exercises=exercises)
+        return redirect_to("pages.lesson.lesson_page", slug=activity.slugs[0])
+    exercises = [each for each in list_exercises(course) if each.slug in activity.slugs]
+    return render_template("lti/assignment.html", course=course, activity=activity, exercises=exercises)
 
 
 @blueprint.before_app_request
@@ -44,54 +37,49 @@ def _list_every_launched_course() -> ResponseReturnValue | None:
     if request.endpoint != "pages.courses.index" or len(lms_sign_ins.held()) < 2:
         return None
     if launch := lms_sign_ins.for_request(has_other_sign_in="token" in session):
-        return redirect(url_for("pages.lms.open_courses", course=launch.course), 303)
+        return redirect_to("pages.lms.open_courses", course=launch.course)
     return None
 
 
 @blueprint.get("/courses")
-def open_courses(course: str) -> str:
-    get_course(context(), user(), course)
-    actors = (accounts.actor_for_session(context(), each.token) for each in lms_sign_ins.held())
-    courses = [each for actor in filter(None, actors) for each in list_courses(context(), actor)]
+def open_courses(course: CourseAccess) -> str:
+    actors = (accounts.actor_for_session(course.context, each.token) for each in lms_sign_ins.held())
+    courses = [each for actor in filter(None, actors) for each in list_courses(course.context, actor)]
     return render_template("courses/courses.html", courses=courses)
 
 
 @blueprint.get("/pick/<token>")
-def pick_page(course: str, token: str) -> str:
+def pick_page(course: CourseAccess, token: str) -> str:
     return render_template(
         "lti/pick.html",
-        choices=deep_linking.choices(context(), user(), course, token),
-        course=get_course(context(), user(), course),
+        choices=deep_linking.choices(course, token),
+        course=course,
         token=token,
         whole_course=deep_linking.WHOLE_COURSE,
     )
 
 
-@blueprint.post("/pick/<token>")
-@on_error(pick_page)
-def pick(course: str, token: str) -> str:
+@blueprint.post("/pick/<token>", on_error=pick_page)
+def pick(course: CourseAccess, token: str) -> str:
     picked = [] if "cancel" in request.form else request.form.getlist("activity")
     if not picked and "cancel" not in request.form:
         raise Invalid("activity", "Pick what the link should open.")
-    reply = deep_linking.reply(context(), user(), course, token, picked, addresses().launch)
-    g.form_origins = [origin_of("return URL", reply.url), *frame_origins(context())]  # and where it redirects
+    reply = deep_linking.reply(course, token, picked, addresses().launch)
+    # The form goes to the LMS, which may redirect to any of its origins.
+    g.form_origins = [origin_of("return URL", reply.url), *frame_origins(course.context)]
     return render_template("lti/reply.html", reply=reply)
 
 
 @blueprint.get("")
-def lms_page(course: str, code: str | None = None, **_form_arguments: object) -> str:
+def lms_page(course: CourseAccess, code: str | None = None) -> str:
     return render_template(
-        "lti/course.html",
-        links=linked_courses.get_links(context(), user(), course),
-        course=get_course(context(), user(), course),
-        code=code,
+        "lti/course.html", links=linked_courses.get_links(course), course=course, code=code
     )
 
 
-@blueprint.post("/<int:link_id>/sync")
-@on_error(lms_page)
-def sync(course: str, link_id: int) -> ResponseReturnValue:
-    done = syncing.sync(context(), user(), course, link_id)
+@blueprint.post("/<int:link_id>/sync", on_error=lms_page)
+def sync(course: CourseAccess, link_id: int) -> ResponseReturnValue:
+    done = syncing.sync(course, link_id)
     columns = (
         f"Its grade columns could not be read. {done.columns_problem}"
         if done.columns_problem
@@ -100,31 +88,27 @@ def sync(course: str, link_id: int) -> ResponseReturnValue:
     flash(
         f"The LMS lists {count(done.members, 'member')}: {done.added} new, {done.removed} removed. {columns}"
     )
-    return redirect(url_for(".lms_page", course=course), 303)
+    return redirect_to(".lms_page")
 
 
-@blueprint.post("/<int:link_id>/unlink")
-@on_error(lms_page)
-def unlink(course: str, link_id: int) -> ResponseReturnValue:
-    linked_courses.unlink(context(), user(), course, link_id)
-    flash("The LMS course is no longer linked.")
-    return redirect(url_for(".lms_page", course=course), 303)
+@blueprint.post("/<int:link_id>/unlink", on_error=lms_page)
+def unlink(course: CourseAccess, link_id: int) -> ResponseReturnValue:
+    linked_courses.unlink(course, link_id)
+    return redirect_to(".lms_page", "The LMS course is no longer linked.")
 
 
-@blueprint.post("/codes")
-@on_error(lms_page)
-def new_code(course: str) -> str:
-    return lms_page(course, linked_courses.new_code(context(), user(), course, request.form.get("use", "")))
+@blueprint.post("/codes", on_error=lms_page)
+def new_code(course: CourseAccess) -> str:
+    return lms_page(course, linked_courses.new_code(course, request.form.get("use", "")))
 
 
-@blueprint.post("/code")
-@on_error(lms_page)
-def use_code(course: str) -> ResponseReturnValue:
-    if arrived := linked_courses.use_code(context(), user(), course, request.form.get("code", "")):
+@blueprint.post("/code", on_error=lms_page)
+def use_code(course: CourseAccess) -> ResponseReturnValue:
+    if arrived := linked_courses.use_code(course, request.form.get("code", "")):
         lms_sign_ins.begin(arrived)
         flash("Your LMS course now opens this course. Sync the roster to bring in its students.")
-        return redirect(url_for(".lms_page", course=arrived.course), 303)
+        return redirect_to(".lms_page", course=arrived.course)
     flash("The exercises are copied. Assignments came as drafts, so check their dates and publish them.")
     if token := request.form.get("picking"):
-        return redirect(url_for(".pick_page", course=course, token=token), 303)
-    return redirect(url_for(".lms_page", course=course), 303)
+        return redirect_to(".pick_page", token=token)
+    return redirect_to(".lms_page")

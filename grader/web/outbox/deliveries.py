@@ -1,42 +1,39 @@
 """What was sent to webhooks and LMSs, what they answered, and sending it again."""
 
-from flask import Blueprint, flash, redirect, render_template, request, url_for
+from flask import render_template, request
 from flask.typing import ResponseReturnValue
 
-from grader.handlers import context
-from grader.services.access.course_access import get_course
+from grader.services.access.course_access import CourseAccess
 from grader.services.outbox import deliveries
-from grader.web.shared.errors import on_error
-from grader.web.shared.visitor import user
+from grader.web.shared.query_args import cursor
+from grader.web.shared.views import Pages, redirect_to
 
-blueprint = Blueprint("deliveries", __name__, url_prefix="/courses/<course>/deliveries")
+blueprint = Pages("deliveries", __name__, url_prefix="/courses/<course>/deliveries")
 
 
 @blueprint.get("")
-def deliveries_page(course: str, **_ids: int) -> str:
-    state, after = request.args.get("state"), request.args.get("after")
+def deliveries_page(course: CourseAccess) -> str:
+    state = request.args.get("state")
     return render_template(
         "outbox/deliveries.html",
-        page=deliveries.list_deliveries(context(), user(), course, state=state, after=after),
-        course=get_course(context(), user(), course),
+        page=deliveries.list_deliveries(course, state=state, cursor=cursor()),
+        course=course,
         state=state,
-        after=after,
+        undelivered=deliveries.count_undelivered(course),
     )
 
 
-@blueprint.post("/<int:delivery_id>/retry")
-@on_error(deliveries_page)
-def retry(course: str, delivery_id: int) -> ResponseReturnValue:
-    deliveries.retry(context(), user(), course, delivery_id)
-    return _done(course, "It is on its way again.")
+@blueprint.post("/<int:delivery_id>/retry", on_error=deliveries_page)
+def retry(course: CourseAccess, delivery_id: int) -> ResponseReturnValue:
+    deliveries.retry(course, delivery_id)
+    return _done("It is on its way again.")
 
 
 @blueprint.post("/retry")
-def retry_undelivered(course: str) -> ResponseReturnValue:
-    count = deliveries.retry_undelivered(context(), user(), course)
-    return _done(course, f"{count:,} {'delivery is' if count == 1 else 'deliveries are'} on the way again.")
+def retry_undelivered(course: CourseAccess) -> ResponseReturnValue:
+    count = deliveries.retry_undelivered(course)
+    return _done(f"{count:,} {'delivery is' if count == 1 else 'deliveries are'} on the way again.")
 
 
-def _done(course: str, message: str) -> ResponseReturnValue:
-    flash(message)
-    return redirect(url_for(".deliveries_page", course=course, state=request.args.get("state")), 303)
+def _done(message: str) -> ResponseReturnValue:
+    return redirect_to(".deliveries_page", message, state=request.args.get("state"))

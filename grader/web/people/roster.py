@@ -5,56 +5,51 @@ import re
 from contextlib import suppress
 from typing import cast
 
-from flask import Blueprint, flash, redirect, render_template, request, url_for
+from flask import flash, render_template, request
 from flask.typing import ResponseReturnValue
 
-from grader.handlers import context
-from grader.services.access.course_access import get_course
+from grader.services.access.course_access import CourseAccess
 from grader.services.core.errors import Invalid
 from grader.services.people.roster import importing, tables
 from grader.services.people.roster.columns import LABELS, ColumnKind
-from grader.web.shared.errors import on_error
-from grader.web.shared.visitor import user
+from grader.web.shared.views import Pages, redirect_to
 
-blueprint = Blueprint("roster", __name__)
+blueprint = Pages("roster", __name__)
 
 
 @blueprint.get("/courses/<course>/people/import")
-def upload_page(course: str) -> str:
-    found = get_course(context(), user(), course, needs="people")
-    return render_template("people/roster_upload.html", course=found, limits=tables)
+def upload_page(course: CourseAccess) -> str:
+    course.require("people")
+    return render_template("people/roster_upload.html", course=course, limits=tables)
 
 
-def _preview(course: str, columns: dict[int, ColumnKind | None]) -> str:
-    found, file = get_course(context(), user(), course, needs="people"), _file()
+def _preview(course: CourseAccess, columns: dict[int, ColumnKind | None]) -> str:
+    course.require("people")
+    file = _file()
     return render_template(
         "people/roster_preview.html",
-        course=found,
-        preview=importing.preview_roster(context(), user(), course, file, columns=columns),
+        course=course,
+        preview=importing.preview_roster(course, file, columns=columns),
         content=base64.urlsafe_b64encode(file).decode(),
         labels=LABELS,
     )
 
 
-def _furthest_page(course: str) -> str:
+def _furthest_page(course: CourseAccess) -> str:
     for columns in _columns(), {}:
         with suppress(Invalid):
             return _preview(course, columns) if "content" in request.form else upload_page(course)
     return upload_page(course)
 
 
-@blueprint.post("/courses/<course>/people/import")
-@on_error(_furthest_page)
-def preview_page(course: str) -> str:
+@blueprint.post("/courses/<course>/people/import", on_error=_furthest_page)
+def preview_page(course: CourseAccess) -> str:
     return _preview(course, _columns())
 
 
-@blueprint.post("/courses/<course>/people/import/apply")
-@on_error(_furthest_page)
-def apply(course: str) -> ResponseReturnValue:
+@blueprint.post("/courses/<course>/people/import/apply", on_error=_furthest_page)
+def apply(course: CourseAccess) -> ResponseReturnValue:
     done = importing.import_roster(
-        context(),
-        user(),
         course,
         _file(),
         fingerprint=request.form.get("fingerprint", ""),
@@ -65,7 +60,7 @@ def apply(course: str) -> ResponseReturnValue:
         f"Imported the roster: {done.added} new, {done.changed} changed, {done.removed} removed, "
         f"{done.skipped} skipped."
     )
-    return redirect(url_for("pages.courses.course_page", course=course) + "/people", 303)
+    return redirect_to("pages.people.people_page")
 
 
 def _file() -> bytes:

@@ -1,18 +1,15 @@
 """What a person sees when a request is refused: their own form again, wherever that can be done."""
 
-from collections.abc import Callable
 from contextlib import suppress
-from typing import TypeVar
 
-from flask import current_app, g, redirect, render_template, request, url_for
+from flask import current_app, g, render_template, request
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException
 
 from grader.handlers import HttpError
 from grader.services.core.errors import ServiceError
 from grader.web.shared import fragments
-
-_View = TypeVar("_View")
+from grader.web.shared.views import call_view, redirect_to
 
 _TITLES = {
     400: "That did not go through",
@@ -23,17 +20,6 @@ _TITLES = {
     500: "Something went wrong",
     503: "Back in a moment",
 }
-_FORM_PAGES: dict[object, Callable[..., str]] = {}
-
-
-def on_error(page: Callable[..., str]) -> Callable[[_View], _View]:
-    """Name the page that answers when this view, or any check before it, refuses a form."""
-
-    def register(view: _View) -> _View:
-        _FORM_PAGES[view] = page
-        return view
-
-    return register
 
 
 def error_page(error: HttpError) -> ResponseReturnValue:
@@ -44,16 +30,16 @@ def error_page(error: HttpError) -> ResponseReturnValue:
             error.headers | {"Content-Type": "text/plain; charset=utf-8"},
         )
     g.error = error
-    if page := _FORM_PAGES.get(current_app.view_functions.get(request.endpoint or "")):
+    if page := getattr(current_app.view_functions.get(request.endpoint or ""), "on_error", None):
         # The page may be out of reach too, or the form too large to have been read.
         with suppress(ServiceError, HTTPException):
-            return page(**request.view_args or {}), error.status, error.headers
+            return call_view(page), error.status, error.headers
         if "user" in g and not g.user and error.status in (400, 401):
             # The browser still holds the form. Sent again with its old token, it is shown and not saved.
             return render_template("shared/signed_out.html"), error.status, error.headers
     if error.status == 401:
         # A button's address may have no page to come back to.
         back = None if request.method == "POST" else request.full_path.rstrip("?")
-        return redirect(url_for("pages.accounts.sign_in_page", next=back), 303)
+        return redirect_to("pages.accounts.sign_in_page", next=back)
     title = _TITLES.get(error.status, _TITLES[400])
     return render_template("shared/error.html", title=title), error.status, error.headers

@@ -6,7 +6,7 @@ from datetime import timedelta
 
 from flask import Response, after_this_request, current_app, g, request
 
-from grader.handlers import context
+from grader.handlers import current_context
 from grader.services.core.errors import DatabaseUnavailable
 from grader.services.lti.lti_platforms import frame_origins
 
@@ -26,7 +26,7 @@ def ancestors(response: Response) -> str:
     # In an outage the last list serves, so that the page that hands back a student's code is seen.
     if response.status_code != 503:
         with suppress(DatabaseUnavailable):
-            current_app.extensions["frame_origins"] = frame_origins(context())
+            current_app.extensions["frame_origins"] = frame_origins(current_context())
     origins = [*current_app.extensions.get("frame_origins", ()), *g.get("invited_origins", ())]
     return " ".join(origins) or "'none'"
 

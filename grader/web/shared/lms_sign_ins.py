@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from flask import current_app, request
 from itsdangerous import BadData, TimestampSigner
 
-from grader.handlers import context
+from grader.handlers import current_context
 from grader.services.accounts import accounts
 from grader.services.lti.linked_courses import LmsSignIn, course_of_work
 from grader.web.shared import framing
@@ -47,7 +47,9 @@ def for_request(has_other_sign_in: bool) -> LmsCookie | None:
         return launches[-1] if is_alone else None
     course = names.get("course")
     if work := not course and (names.get("submission_id") or names.get("run_id")):
-        course = launches[0].course if is_alone and len(launches) == 1 else course_of_work(context(), work)
+        course = (
+            launches[0].course if is_alone and len(launches) == 1 else course_of_work(current_context(), work)
+        )
     return next((each for each in launches if each.course == course), None)
 
 
@@ -55,7 +57,7 @@ def begin(sign_in: LmsSignIn) -> None:
     launches = held()
     own = [each for each in launches if each.person == sign_in.person]
     same = next((each for each in own if each.course == sign_in.course), None)
-    if same and accounts.actor_for_session(context(), same.token) != sign_in.actor:
+    if same and accounts.actor_for_session(current_context(), same.token) != sign_in.actor:
         own.remove(same)
     kept = own if same in own else own[1 - MAX_COURSES :]
     for each in launches:
@@ -63,12 +65,14 @@ def begin(sign_in: LmsSignIn) -> None:
             end(each)
     if same in kept:  # Another frame may be using it.
         return
-    launch = LmsCookie(sign_in.person, sign_in.course, accounts.start_session(context(), sign_in.actor))
+    launch = LmsCookie(
+        sign_in.person, sign_in.course, accounts.start_session(current_context(), sign_in.actor)
+    )
     framing.set_cookie(launch.cookie, launch.token)
 
 
 def end(launch: LmsCookie) -> None:
-    accounts.end_session(context(), launch.token)
+    accounts.end_session(current_context(), launch.token)
     framing.drop_cookie(launch.cookie)
 
 

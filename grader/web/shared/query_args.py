@@ -10,7 +10,7 @@ from grader.services.core.errors import NotFound
 
 def same_page(endpoint: str | None = None, **changes: object) -> str:
     """This page's address, or another's, with this query changed. None removes a parameter."""
-    path = url_for(endpoint or request.endpoint or "", **request.view_args or {})
+    path = url_for(endpoint or request.endpoint or "")
     query = {name: value for name, value in (request.args.to_dict() | changes).items() if value}
     return f"{path}?{urlencode(query)}" if query else path
 
@@ -22,3 +22,8 @@ def number_in_query(name: str) -> int | None:
     if not re.fullmatch("[0-9]{1,20}", text):
         raise NotFound(f"There is no such {name}.")
     return int(text)
+
+
+def cursor() -> str | None:
+    """Which page of a list is wanted. The `pager` macro makes the links."""
+    return request.args.get("cursor")

@@ -4,12 +4,13 @@ from hmac import compare_digest
 
 from flask import Response, after_this_request, current_app, g, request, session
 from flask_wtf.csrf import generate_csrf, validate_csrf
-from werkzeug.exceptions import BadRequest, Forbidden, ServiceUnavailable, Unauthorized
+from werkzeug.exceptions import BadRequest, ServiceUnavailable, Unauthorized
 from wtforms import ValidationError
 
-from grader.handlers import context
+from grader.handlers import current_context
 from grader.services.access.rights import Actor
 from grader.services.accounts import accounts
+from grader.services.core.errors import Forbidden
 from grader.services.core.text import digest, new_token
 from grader.web.shared import framing, lms_sign_ins
 
@@ -26,10 +27,14 @@ def admit() -> None:
     token = session.get("token")
     if launch := lms_sign_ins.for_request(has_other_sign_in=bool(token)):
         g.launch = launch
-        g.user = accounts.actor_for_session(context(), launch.token)
+        g.user = accounts.actor_for_session(current_context(), launch.token)
     else:
         # The ordinary sign-in is never for a frame, even that of an LMS on our own site.
-        g.user = accounts.actor_for_session(context(), token) if token and not framing.is_framed() else None
+        g.user = (
+            accounts.actor_for_session(current_context(), token)
+            if token and not framing.is_framed()
+            else None
+        )
     if not g.user and (framing.is_framed() or lms_sign_ins.made_the_form()):
         del g.user  # so that no page asks for a password, which would not help
         raise Forbidden(_OPEN_AGAIN)
@@ -96,11 +101,11 @@ def user() -> Actor:
 
 def sign_in_from_form() -> None:
     email, password = request.form.get("email", ""), request.form.get("password", "")
-    remember(accounts.sign_in(context(), email, password, request.remote_addr or ""))
+    remember(accounts.sign_in(current_context(), email, password, request.remote_addr or ""))
 
 
 def remember(actor: Actor) -> None:
-    token = accounts.start_session(context(), actor)
+    token = accounts.start_session(current_context(), actor)
     forget()
     session["token"] = token
     g.user = actor
@@ -111,7 +116,7 @@ def forget() -> None:
         lms_sign_ins.end(launch)
     g.pop("launch", None)
     if token := session.get("token"):
-        accounts.end_session(context(), token)
+        accounts.end_session(current_context(), token)
     # The CSRF token goes too, since someone else may have known it.
     session.clear()
     g.pop("csrf_token", None)

@@ -6,6 +6,7 @@ from sqlalchemy import delete, update
 
 from grader.cli.reset import reset
 from grader.services.access import course_access
+from grader.services.access.course_access import get_course
 from grader.services.access.rights import RIGHTS_OF_ROLE, Actor, Scope
 from grader.services.accounts import accounts, administration, invitations, own_account, resets
 from grader.services.core.errors import Forbidden, Invalid, NotFound, Throttled
@@ -28,7 +29,7 @@ def accept(context, link, number=9):
 
 
 def reset_link(classroom, whose):
-    return resets.issue_in_course(*as_instructor(classroom), classroom.enrolment_id(whose))
+    return resets.issue_in_course(as_instructor(classroom), classroom.enrolment_id(whose))
 
 
 def rights(context, actor):
@@ -37,7 +38,7 @@ def rights(context, actor):
 
 @on_both_databases
 def test_a_link_works_once_even_in_a_race(context, classroom):
-    link, users = invitations.invite(*as_instructor(classroom), role="assistant"), count_rows(context, User)
+    link, users = invitations.invite(as_instructor(classroom), role="assistant"), count_rows(context, User)
     outcomes = at_once(lambda number: accept(context, link, number), 4)
     [guest] = [each for each in outcomes if not isinstance(each, NotFound)]
     assert rights(context, guest) == {"algebra": RIGHTS_OF_ROLE["assistant"]}
@@ -49,7 +50,7 @@ def test_a_link_works_once_even_in_a_race(context, classroom):
 
 @pytest.mark.parametrize("end", ["expiry", "issuer demoted", "issuer removed"])
 def test_links_end(context, classroom, admin, end):
-    invitation = invitations.invite(*as_instructor(classroom), role="instructor")
+    invitation = invitations.invite(as_instructor(classroom), role="instructor")
     link, issuer = reset_link(classroom, classroom.student), classroom.enrolment_id(classroom.instructor)
     classroom.enrol("instructor")
     if end == "expiry":
@@ -57,9 +58,9 @@ def test_links_end(context, classroom, admin, end):
             for table in Invitation, ResetLink:
                 session.execute(update(table).values(expires_at=now()))
     elif end == "issuer demoted":
-        people.set_role(context, admin, "algebra", issuer, "assistant")
+        people.set_role(get_course(context, admin, "algebra"), issuer, "assistant")
     else:
-        people.set_removed(context, admin, "algebra", issuer, True)
+        people.set_removed(get_course(context, admin, "algebra"), issuer, True)
     with pytest.raises(NotFound):
         accept(context, invitation)
     with pytest.raises(NotFound):
@@ -67,14 +68,14 @@ def test_links_end(context, classroom, admin, end):
 
 
 def test_an_invitation_opens_no_account_lowers_no_role_and_can_be_withdrawn(context, classroom):
-    link = invitations.invite(*as_instructor(classroom), role="assistant", note="lab 2")
+    link = invitations.invite(as_instructor(classroom), role="assistant", note="lab 2")
     email = classroom.email_of(classroom.student)
     with pytest.raises(Invalid, match="exists already"):
         invitations.accept_with_new_account(context, link.token, name="X", email=email, password=NEW)
     with pytest.raises(Invalid, match="already"):
         invitations.accept(context, classroom.instructor, link.token)
-    [listed] = invitations.list_invitations(*as_instructor(classroom))
-    invitations.revoke(*as_instructor(classroom), listed.id)
+    [listed] = invitations.list_invitations(as_instructor(classroom))
+    invitations.revoke(as_instructor(classroom), listed.id)
     with pytest.raises(NotFound):
         invitations.accept(context, classroom.student, link.token)
 
@@ -83,10 +84,10 @@ def test_a_class_claims_its_enrolments(context, classroom):
     first, second = (on_roster(classroom, f"Student {n}", external_id=str(n)) for n in (1, 2))
     promoted = on_roster(classroom, "Student 3")
     theirs, own = submit_for(classroom, "2", scoring(1)), classroom.submit(classroom.student, scoring(2))
-    links = {person.id: link for person, link in invitations.invite_unclaimed(*as_instructor(classroom))}
+    links = {person.id: link for person, link in invitations.invite_unclaimed(as_instructor(classroom))}
     assert set(links) == {first, second, promoted}
     with pytest.raises(Invalid, match="still works"):
-        invitations.invite_unclaimed(*as_instructor(classroom))
+        invitations.invite_unclaimed(as_instructor(classroom))
 
     classmate = accept(context, links[first])
     assert classroom.enrolment_id(classmate) == first
@@ -97,11 +98,11 @@ def test_a_class_claims_its_enrolments(context, classroom):
     for sent in theirs, own:
         assert submissions.get_submission(context, classroom.student, sent.id).student == "2"
 
-    people.set_role(*as_instructor(classroom), promoted, "instructor")
+    people.set_role(as_instructor(classroom), promoted, "instructor")
     with pytest.raises(NotFound):
         accept(context, links[promoted], 10)
     with pytest.raises(Invalid, match="no account"):
-        invitations.invite_to_claim(*as_instructor(classroom), first)
+        invitations.invite_to_claim(as_instructor(classroom), first)
 
 
 @pytest.mark.parametrize("gain", ["another course", "instructor", "administrator"])
@@ -113,7 +114,7 @@ def test_rights_beyond_the_course_are_checked_at_issue_and_at_use(
     if gain == "another course":
         accounts.join_course(context, student, join_token)
     elif gain == "instructor":
-        people.set_role(*as_instructor(classroom), classroom.enrolment_id(student), gain)
+        people.set_role(as_instructor(classroom), classroom.enrolment_id(student), gain)
     else:
         administration.set_admin(context, admin, student.user_id, True)
     with pytest.raises(NotFound):
@@ -135,9 +136,9 @@ def test_a_password_from_staff_opens_nothing_that_the_account_gains_later(
     assert not accounts.authenticate(context, email, PASSWORD)
 
     accounts.join_course(context, student, join_token)
-    people.set_role(*as_instructor(classroom), classroom.enrolment_id(student), "instructor")
+    people.set_role(as_instructor(classroom), classroom.enrolment_id(student), "instructor")
     administration.set_admin(context, admin, student.user_id, True)
-    invitation = invitations.invite(context, admin, "starter", role="instructor")
+    invitation = invitations.invite(get_course(context, admin, "starter"), role="instructor")
     for actor in accounts.authenticate(context, email, NEW), accounts.actor_for_session(context, session):
         assert (actor.is_admin, rights(context, actor)) == (False, {"algebra": {"learn"}})
         for service, arguments in (
@@ -160,7 +161,9 @@ def test_assistants_and_scoped_instructors_reset_nothing(context, classroom):
     scope = Scope(classroom.id, RIGHTS_OF_ROLE["instructor"])
     for actor in classroom.assistant, Actor("LMS", False, classroom.instructor.user_id, scope=scope):
         with pytest.raises(Forbidden):
-            resets.issue_in_course(context, actor, "algebra", classroom.enrolment_id(classroom.student))
+            resets.issue_in_course(
+                get_course(context, actor, "algebra"), classroom.enrolment_id(classroom.student)
+            )
 
 
 def test_changing_a_password_needs_the_old_one_and_ends_sessions_and_links(context, classroom):
@@ -183,7 +186,7 @@ def test_the_site_keeps_an_administrator(context, admin, student):
     administration.set_admin(context, admin, student.user_id, True)
     both = admin.user_id, student.user_id
     at_once(lambda number: administration.set_admin(context, admin, both[number], False), 2)
-    assert len(administration.list_users(context, admin, admins=True, search="EXAMPLE").users) == 1
+    assert len(administration.list_users(context, admin, admins=True, search="EXAMPLE").items) == 1
 
 
 def test_a_locked_out_administrator_gets_a_link_from_the_command_line(context, admin):

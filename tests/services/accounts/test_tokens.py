@@ -3,6 +3,7 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import event, select, update
 
+from grader.services.access.course_access import get_course
 from grader.services.access.rights import Scope
 from grader.services.accounts import (
     accounts,
@@ -26,17 +27,19 @@ from tests.fixtures.people import as_instructor
 def for_course(classroom, *rights, maker=None, **options):
     maker = maker or classroom.instructor
     return tokens.create_course_token(
-        classroom.context, maker, classroom.slug, name="LMS", rights=rights, **options
+        get_course(classroom.context, maker, classroom.slug), name="LMS", rights=rights, **options
     )
 
 
 def personal(classroom, maker, **options):
-    return tokens.create_personal_token(classroom.context, maker, classroom.slug, name="Laptop", **options)
+    return tokens.create_personal_token(
+        get_course(classroom.context, maker, classroom.slug), name="Laptop", **options
+    )
 
 
 def link(classroom, token, student="s-1", exercise="double", **options):
-    where = classroom.context, tokens.actor_for_token(classroom.context, token), classroom.slug
-    return launch_links.create_link(*where, student=student, exercise=exercise, **options).token
+    where = get_course(classroom.context, tokens.actor_for_token(classroom.context, token), classroom.slug)
+    return launch_links.create_link(where, student=student, exercise=exercise, **options).token
 
 
 def change(context, statement):
@@ -54,14 +57,14 @@ def test_a_token_is_made_listed_revoked_and_audited(context, classroom):
         Scope(classroom.id, {"submit", "read"}),
     )
     assert tokens.actor_for_token(context, own).user_id == classroom.student.user_id
-    [listed] = tokens.list_course_tokens(*as_instructor(classroom))
+    [listed] = tokens.list_course_tokens(as_instructor(classroom))
     assert (listed.rights, listed.maker) == (("submit", "read"), classroom.instructor.name)
     assert round((listed.expires_at - now()) / timedelta(days=1)) == 7
-    assert tokens.list_course_tokens(context, classroom.assistant, classroom.slug) == []
+    assert tokens.list_course_tokens(get_course(context, classroom.assistant, classroom.slug)) == []
     for who, token_id in (classroom.assistant, listed.id), (classroom.instructor, 2**70):
         with pytest.raises(NotFound):
-            tokens.revoke_course_token(context, who, classroom.slug, token_id)
-    tokens.revoke_course_token(*as_instructor(classroom), listed.id)
+            tokens.revoke_course_token(get_course(context, who, classroom.slug), token_id)
+    tokens.revoke_course_token(as_instructor(classroom), listed.id)
     assert tokens.actor_for_token(context, token) is None
     with context.reading() as session:
         assert session.scalars(select(AuditEntry.action).order_by(AuditEntry.id)).all() == [
@@ -113,10 +116,10 @@ def test_a_token_dies_for_good_with_its_makers_rights(context, classroom, admin)
         return [bool(tokens.actor_for_token(context, token)) for token in made]
 
     for role in "assistant", "instructor":
-        people.set_role(*as_instructor(classroom), enrolment, role)
+        people.set_role(as_instructor(classroom), enrolment, role)
         assert alive() == [False, True, True]
     for removed in True, False:
-        people.set_removed(*as_instructor(classroom), enrolment, removed)
+        people.set_removed(as_instructor(classroom), enrolment, removed)
         assert alive() == [False, False, False]
 
     made = [
@@ -157,7 +160,7 @@ def test_a_new_password_or_erasure_ends_personal_tokens(context, classroom):
         "LMS",
     )
     personal(classroom, classroom.student)
-    personal_data.erase(*as_instructor(classroom), classroom.enrolment_id(classroom.student))
+    personal_data.erase(as_instructor(classroom), classroom.enrolment_id(classroom.student))
     assert count_rows(context, ApiToken) == 1
 
 
@@ -175,7 +178,7 @@ def test_a_vouched_for_sign_in_makes_nothing_that_outranks_or_outlasts_it(contex
         with pytest.raises(Forbidden):
             for_course(classroom, *rights, maker=vouched, sign_in=given)
     token = for_course(classroom, "read", maker=vouched, sign_in=sign_in)
-    [listed] = tokens.list_course_tokens(context, vouched, classroom.slug)
+    [listed] = tokens.list_course_tokens(get_course(context, vouched, classroom.slug))
     assert listed.is_live and listed.expires_at <= now() + accounts.SESSION_LIFETIME
     accounts.end_session(context, sign_in)
     assert tokens.actor_for_token(context, token) is None
@@ -205,7 +208,7 @@ def test_a_link_gives_a_students_rights_until_its_token_ends(context, classroom)
     assert launch_links.use_link(context, link(classroom, token, "t-1"), sign_in)[1] == sign_in
     assert launch_links.use_link(context, link(classroom, token, "s-2"), sign_in)[1] != sign_in
     assert tokens.actor_for_token(context, own)
-    tokens.revoke_course_token(*as_instructor(classroom), tokens.actor_for_token(context, token).token_id)
+    tokens.revoke_course_token(as_instructor(classroom), tokens.actor_for_token(context, token).token_id)
     assert (accounts.actor_for_session(context, sign_in), tokens.actor_for_token(context, own)) == (
         None,
         None,
@@ -215,7 +218,7 @@ def test_a_link_gives_a_students_rights_until_its_token_ends(context, classroom)
 def test_links_that_could_not_work_are_refused(context, classroom):
     token, removed = for_course(classroom, "submit", "read"), classroom.enrol(external_id="gone")
     late = link(classroom, token, "gone")
-    people.set_removed(*as_instructor(classroom), classroom.enrolment_id(removed), True)
+    people.set_removed(as_instructor(classroom), classroom.enrolment_id(removed), True)
     with pytest.raises(NotFound):
         launch_links.read_link(context, late)
     old = link(classroom, token)

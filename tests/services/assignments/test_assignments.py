@@ -4,8 +4,8 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from sqlalchemy import event, select, update
 
+from grader.services.access.course_access import get_course
 from grader.services.access.rights import Actor, Scope
-from grader.services.assignments import extensions
 from grader.services.assignments.arrangement import arrange, get_arrangement
 from grader.services.assignments.assignment_settings import AssignmentSettings
 from grader.services.assignments.assignments import (
@@ -21,8 +21,10 @@ from grader.services.assignments.extensions import (
     list_extensions,
     set_extension,
 )
+from grader.services.core import paging
 from grader.services.core.errors import Conflict, Forbidden, Invalid, NotFound
 from grader.services.exercises import exercises, lessons
+from grader.services.exercises.exercises import get_exercise
 from grader.services.submissions import code_drafts, runs, submissions, submitting
 from grader.store.models import Submission
 from grader.store.models.audit import AuditEntry
@@ -36,28 +38,28 @@ NOON = datetime(2030, 3, 1, 12)
 
 
 def staff(classroom):
-    return classroom.context, classroom.instructor, classroom.slug
+    return get_course(classroom.context, classroom.instructor, classroom.slug)
 
 
 def assign(classroom, points=None, **deadlines):
     plan = AssignmentSettings(**{"title": "Week 1", "is_draft": False} | deadlines)
-    return create_assignment(*staff(classroom), plan, {"double": 20} if points is None else points)
+    return create_assignment(staff(classroom), plan, {"double": 20} if points is None else points)
 
 
 def change(classroom, assignment, revision=None, **deadlines):
     plan = replace(assignment.settings, **deadlines)
-    return update_assignment(*staff(classroom), assignment.id, plan, {"double": 20}, revision=revision)
+    return update_assignment(staff(classroom), assignment.id, plan, {"double": 20}, revision=revision)
 
 
 def extend(classroom, assignment, student=None, **grant):
     enrolment_id = classroom.enrolment_id(student or classroom.student)
     return set_extension(
-        *staff(classroom), assignment.id, enrolment_id, ExtensionGrant(**grant) if grant else None
+        staff(classroom), assignment.id, enrolment_id, ExtensionGrant(**grant) if grant else None
     )
 
 
 def listed(classroom, actor=None):
-    return exercises.list_exercises(classroom.context, actor or classroom.student, classroom.slug)
+    return exercises.list_exercises(get_course(classroom.context, actor or classroom.student, classroom.slug))
 
 
 def submit(classroom, actor=None, **options):
@@ -123,9 +125,9 @@ def test_marks_follow_the_time_of_receipt_the_dates_and_extensions(new_classroom
     assert listed(classroom)[0].mark.points == 18
     extend(classroom, assignment)
     assert listed(classroom)[0].mark.points == 16
-    delete_assignment(*staff(classroom), assignment.id)
+    delete_assignment(staff(classroom), assignment.id)
     assert listed(classroom) == []
-    arrange(*staff(classroom), practice=["double"])
+    arrange(staff(classroom), practice=["double"])
     assert listed(classroom)[0].mark.points == 20
     with classroom.context.reading() as session:
         actions = session.scalars(select(AuditEntry.action).order_by(AuditEntry.id)).all()
@@ -135,21 +137,24 @@ def test_marks_follow_the_time_of_receipt_the_dates_and_extensions(new_classroom
 
 @pytest.mark.parametrize("availability", ["draft", "unopened", "unassigned"])
 def test_nothing_unopened_reaches_a_student(context, classroom, availability):
-    where = context, classroom.student, classroom.slug, "double"
-    run, first = runs.start_run(*where, b""), submit(classroom, idempotency_key="k")
+    where = get_course(context, classroom.student, classroom.slug), "double"
+    run, first = (
+        runs.start_run(context, classroom.student, classroom.slug, "double", b""),
+        submit(classroom, idempotency_key="k"),
+    )
     if availability == "unassigned":
-        arrange(*staff(classroom), practice=[])
+        arrange(staff(classroom), practice=[])
     else:
         assign(classroom, is_draft=availability == "draft", opens_at=now() + DAY)
     for ask in (
         lambda: exercises.get_exercise(*where),
-        lambda: lessons.get_lesson(*where),
-        lambda: lessons.open_hint(*where, 1),
-        lambda: lessons.get_solution(*where),
-        lambda: code_drafts.save_code_draft(*where, b""),
-        lambda: code_drafts.latest_work(*where),
-        lambda: submissions.own_history(*where),
-        lambda: runs.start_run(*where, b""),
+        lambda: lessons.get_lesson(get_exercise(*where)),
+        lambda: lessons.open_hint(get_exercise(*where), 1),
+        lambda: lessons.get_solution(get_exercise(*where)),
+        lambda: code_drafts.save_code_draft(get_exercise(*where), b""),
+        lambda: code_drafts.latest_work(get_exercise(*where)),
+        lambda: submissions.own_history(get_exercise(*where)),
+        lambda: runs.start_run(context, classroom.student, classroom.slug, "double", b""),
         lambda: runs.get_run(context, classroom.student, run.id),
         lambda: submit(classroom),
     ):
@@ -182,8 +187,18 @@ def test_the_close_is_each_students_own(context, classroom):
         submit(classroom, classroom.instructor, student="s-2")
     with pytest.raises(Forbidden, match="allows 2 attempts"):
         submit(classroom, extended)
-    assert lessons.get_lesson(context, classroom.student, classroom.slug, "double").solution_shut is None
-    assert "opens after" in lessons.get_lesson(context, extended, classroom.slug, "double").solution_shut
+    assert (
+        lessons.get_lesson(
+            get_exercise(get_course(context, classroom.student, classroom.slug), "double")
+        ).solution_shut
+        is None
+    )
+    assert (
+        "opens after"
+        in lessons.get_lesson(
+            get_exercise(get_course(context, extended, classroom.slug), "double")
+        ).solution_shut
+    )
 
 
 @on_both_databases
@@ -214,7 +229,7 @@ def test_practice_uses_no_attempt_and_earns_a_mark_only_if_staff_say_so(classroo
     submit(classroom)  # still waiting as the assignment is made
     assignment = assign(classroom, max_attempts=2)
     assert standing() == (None, 2, None, True)
-    assert count_practisers(*staff(classroom), assignment.id) == {"double": 1}
+    assert count_practisers(staff(classroom), assignment.id) == {"double": 1}
     classroom.submit(classroom.student, scoring(1))
     grade_queued()
     assert standing() == (5, 1, 0.25, True)
@@ -230,8 +245,8 @@ def test_work_for_an_assignment_still_counts_after_any_rearranging(classroom, gr
     change(classroom, assignment, opens_at=now() + DAY)
     grade_queued()
     assert own_marks(classroom) == [0.5]
-    delete_assignment(*staff(classroom), assignment.id)
-    arrange(*staff(classroom), practice=["double"])
+    delete_assignment(staff(classroom), assignment.id)
+    arrange(staff(classroom), practice=["double"])
     submit(classroom)
     grade_queued()
     assign(classroom, title="Week 2", max_attempts=2)
@@ -274,10 +289,10 @@ def test_of_changes_made_from_the_same_revision_one_stands(classroom):
     assignment = assign(classroom, due_at=NOON, late_penalty=0.07)
     outcomes = at_once(lambda n: change(classroom, assignment, assignment.revision, max_attempts=n + 1), 4)
     (saved,) = [outcome for outcome in outcomes if not isinstance(outcome, Conflict)]
-    assert get_assignment(*staff(classroom), assignment.id) == saved
+    assert get_assignment(staff(classroom), assignment.id) == saved
     assert change(classroom, saved, assignment.revision) == saved  # a double click
 
-    where = *staff(classroom), assignment.id, classroom.enrolment_id(classroom.student)
+    where = staff(classroom), assignment.id, classroom.enrolment_id(classroom.student)
     revision = get_extension(*where).revision
     outcomes = at_once(
         lambda n: set_extension(*where, ExtensionGrant(extra_attempts=n + 1), revision=revision), 4
@@ -304,14 +319,14 @@ def test_extensions_are_checked_found_and_paged(classroom, monkeypatch):
         == moved.settings.due_at
     )
 
-    monkeypatch.setattr(extensions, "PAGE_SIZE", 1)
-    where = *staff(classroom), assignment.id
-    rest = list_extensions(*where, after=list_extensions(*where).next_after)
-    assert ([entry.name for entry in rest.entries], rest.next_after) == (["Élève 2"], None)
+    monkeypatch.setattr(paging, "PAGE_SIZE", 1)
+    where = staff(classroom), assignment.id
+    rest = list_extensions(*where, cursor=list_extensions(*where).next_cursor)
+    assert ([entry.name for entry in rest.items], rest.next_cursor) == (["Élève 2"], None)
     assert list_extensions(*where, search="2 éLÈ") == list_extensions(*where, search="2 ele") == rest
-    assert list_extensions(*where, search="\0").entries == []
+    assert list_extensions(*where, search="\0").items == []
     with pytest.raises(NotFound):
-        list_extensions(*where, after=10**30)
+        list_extensions(*where, cursor="9" * 18)
 
 
 def test_rights_and_ids_stay_within_the_course(context, classroom, new_classroom):
@@ -324,33 +339,33 @@ def test_rights_and_ids_stay_within_the_course(context, classroom, new_classroom
         (assignment.id, 10**30),
     ]:
         with pytest.raises(NotFound):
-            set_extension(*staff(classroom), assignment_id, enrolment_id, grant)
+            set_extension(staff(classroom), assignment_id, enrolment_id, grant)
     as_student, as_assistant = (
-        (context, a, classroom.slug) for a in (classroom.student, classroom.assistant)
+        get_course(context, a, classroom.slug) for a in (classroom.student, classroom.assistant)
     )
     for ask in (
-        lambda: get_assignment(*as_student, assignment.id),
-        lambda: set_extension(*as_student, assignment.id, student, grant),
-        lambda: create_assignment(*as_assistant, AssignmentSettings("New"), {}),
-        lambda: update_assignment(*as_assistant, assignment.id, AssignmentSettings("New"), {}),
-        lambda: delete_assignment(*as_assistant, assignment.id),
-        lambda: arrange(*as_assistant, practice=[]),
+        lambda: get_assignment(as_student, assignment.id),
+        lambda: set_extension(as_student, assignment.id, student, grant),
+        lambda: create_assignment(as_assistant, AssignmentSettings("New"), {}),
+        lambda: update_assignment(as_assistant, assignment.id, AssignmentSettings("New"), {}),
+        lambda: delete_assignment(as_assistant, assignment.id),
+        lambda: arrange(as_assistant, practice=[]),
     ):
         with pytest.raises(Forbidden):
             ask()
-    assert set_extension(*as_assistant, assignment.id, student, grant).deadlines.max_attempts == 2
+    assert set_extension(as_assistant, assignment.id, student, grant).deadlines.max_attempts == 2
 
 
 def test_the_listing_goes_by_assignment_and_then_by_the_order_set(classroom):
     for slug in "abc":
         classroom.add_exercise(slug, DOUBLE)
-    stale = get_arrangement(*staff(classroom)).revision
+    stale = get_arrangement(staff(classroom)).revision
     assign(classroom, {"a": 1}, title="Later", due_at=NOON + DAY)
     assign(classroom, {"b": 1, "c": 1}, title="Sooner", due_at=NOON)
     with pytest.raises(Conflict):
-        arrange(*staff(classroom), order=["c"], revision=stale)
+        arrange(staff(classroom), order=["c"], revision=stale)
     for bad in {"order": ["a", "a"]}, {"order": ["softmax"]}, {"practice": ["a"]}:
         with pytest.raises(Invalid):
-            arrange(*staff(classroom), **bad)
-    arrange(*staff(classroom), order=["c"])
+            arrange(staff(classroom), **bad)
+    arrange(staff(classroom), order=["c"])
     assert [exercise.slug for exercise in listed(classroom)] == ["c", "b", "a", "double"]

@@ -4,8 +4,10 @@ import pytest
 from sqlalchemy import select
 
 from grader.engine.model.report import grader_error
-from grader.services.authoring import regrade_status, regrades
+from grader.services.access.course_access import get_course
+from grader.services.authoring import regrades
 from grader.services.authoring.regrade_status import get_status
+from grader.services.core import paging
 from grader.services.core.context import Context
 from grader.services.core.errors import Conflict, Forbidden, NotFound
 from grader.services.gradebook import overrides
@@ -69,7 +71,10 @@ def test_a_preview_changes_nothing_until_it_is_applied(fixed, where, context, sa
 
     grade_queued()
     effect = get_status(*where).preview.effect
-    assert [(each.before, each.after, each.gain) for each in effect.changes] == [(10, 5, -5), (5, 10, 5)]
+    assert [(each.before, each.after, each.gain) for each in effect.changes.items] == [
+        (10, 5, -5),
+        (5, 10, 5),
+    ]
     assert (effect.rises, effect.falls, effect.unchanged, effect.missed) == (1, 1, 0, 0)
     assert (marks_of(fixed), get_submission(context, fixed.student, fixed.sent)) == ([0.5, 1], seen)
 
@@ -78,7 +83,7 @@ def test_a_preview_changes_nothing_until_it_is_applied(fixed, where, context, sa
     assert (marks_of(fixed), count_rows(context, Job)) == ([1, 0.5], 0)
     assert column(fixed, Submission.result_id, Submission.id) == stored[2:]
     assert get_submission(context, fixed.student, fixed.sent).report.verdict == "passed"
-    assert [result.score for result in get_record(*where[:3], fixed.sent).results] == [1, 0.5]
+    assert [result.score for result in get_record(where[0], fixed.sent).results] == [1, 0.5]
     assert (get_status(*where).outdated, get_status(*where).preview) == (0, None)
     assert column(fixed, AuditEntry.action, AuditEntry.id)[-1] == "applied a regrade of 2 submissions"
     with pytest.raises(Conflict, match="nothing"):
@@ -125,27 +130,32 @@ def test_applying_covers_what_the_preview_missed(classroom, where, context, sand
 
 
 def test_an_override_stays(fixed, where, grade_queued):
-    overrides.set_override(*where[:3], fixed.enrolment_id(fixed.other), "double", points=9, reason="Agreed")
+    overrides.set_override(where[0], fixed.enrolment_id(fixed.other), "double", points=9, reason="Agreed")
     regrade_id = regrades.start(*where)
     grade_queued()
     effect = get_status(*where).preview.effect
-    assert [(each.after, each.override, each.gain) for each in effect.changes] == [(10, None, 5), (5, 9, 0)]
+    assert [(each.after, each.override, each.gain) for each in effect.changes.items] == [
+        (10, None, 5),
+        (5, 9, 0),
+    ]
     assert (effect.falls, effect.unchanged) == (0, 1)
     regrades.apply(*where, regrade_id)
     assert marks_of(fixed) == [1, 0.9]
 
 
 def test_the_preview_shows_a_mark_that_would_go_and_comes_in_pages(fixed, where, grade_queued, monkeypatch):
-    monkeypatch.setattr(regrade_status, "PAGE_SIZE", 1)
+    monkeypatch.setattr(paging, "PAGE_SIZE", 1)
     fixed.add_exercise("double", exercise_files(case(call="renamed()", returns="1")))
     regrades.start(*where)
     grade_queued()
     first = get_status(*where).preview.effect
-    second = get_status(*where, after=first.next).preview.effect
-    found = [(each.before, each.after, each.attempts_after) for each in first.changes + second.changes]
-    assert (found, second.next) == ([(10, None, 0), (5, None, 0)], None)
+    second = get_status(*where, cursor=first.changes.next_cursor).preview.effect
+    found = [
+        (each.before, each.after, each.attempts_after) for each in first.changes.items + second.changes.items
+    ]
+    assert (found, second.changes.next_cursor) == ([(10, None, 0), (5, None, 0)], None)
     with pytest.raises(NotFound):
-        get_status(*where, after=10**30)
+        get_status(*where, cursor="9" * 18)
 
 
 @on_both_databases
@@ -165,7 +175,7 @@ def test_only_a_change_that_could_change_a_verdict_is_owed_a_regrade(classroom, 
     def owed_after(files):
         classroom.add_exercise("double", files)
         outdated = get_status(*where).outdated
-        assert bool(get_caveats(*where[:3]).outdated) == bool(outdated)
+        assert bool(get_caveats(where[0]).outdated) == bool(outdated)
         return outdated
 
     def with_manifest(old, new):
@@ -209,7 +219,11 @@ def test_a_failure_in_a_preview_keeps_the_real_result(fixed, where, context, gra
     fail_next(context, Lane.BULK)
     grade_queued()
     effect = get_status(*where).preview.effect
-    assert (effect.grader_errors, effect.missed, [each.name for each in effect.changes]) == (1, 0, ["Other"])
+    assert (effect.grader_errors, effect.missed, [each.name for each in effect.changes.items]) == (
+        1,
+        0,
+        ["Other"],
+    )
     assert regrades.apply(*where, regrade_id) == 1
     assert (marks_of(fixed), count_rows(context, Job), get_status(*where).outdated) == ([0.5, 0.5], 0, 1)
 
@@ -283,10 +297,10 @@ def test_only_this_exercises_instructors_may(fixed, where, context, new_classroo
     for actor, refusal in (fixed.assistant, Forbidden), (elsewhere.instructor, NotFound):
         for act in get_status, regrades.start:
             with pytest.raises(refusal):
-                act(context, actor, "algebra", "double")
+                act(get_course(context, actor, "algebra"), "double")
     for act in regrades.apply, regrades.discard:
         with pytest.raises(Forbidden):
-            act(context, fixed.student, "algebra", "double", regrade_id)
+            act(get_course(context, fixed.student, "algebra"), "double", regrade_id)
         with pytest.raises(NotFound):
             act(*as_instructor(elsewhere), regrade_id)
         with pytest.raises(NotFound):

@@ -7,6 +7,7 @@ import pytest
 from sqlalchemy import select, text, update
 
 from grader.services.access import course_access
+from grader.services.access.course_access import get_course
 from grader.services.access.rights import RIGHTS_OF_ROLE, Actor, Scope
 from grader.services.accounts import administration
 from grader.services.core.context import Context
@@ -52,7 +53,7 @@ def test_who_may_create_a_course(context, classroom):
         with pytest.raises(Forbidden):
             create_course(context, actor, title="Mine")
     with pytest.raises(Forbidden):
-        copy_course(context, scoped, "algebra", title="Mine")
+        copy_course(get_course(context, scoped, "algebra"), title="Mine")
 
 
 def test_bad_input_names_its_field(context, classroom):
@@ -65,9 +66,10 @@ def test_bad_input_names_its_field(context, classroom):
         (copy_course, "days", [10**30]),
     ):
         for value in values:
-            course = [] if action is create_course else ["algebra"]
+            who = context, classroom.instructor
+            where = who if action is create_course else [get_course(*who, "algebra")]
             with pytest.raises(Invalid) as refused:
-                action(context, classroom.instructor, *course, **{"title": "Fine", field: value})
+                action(*where, **{"title": "Fine", field: value})
             assert refused.value.field == field
     assert [course.title for course in course_access.list_courses(context, classroom.instructor)] == [
         "Algebra"
@@ -76,7 +78,9 @@ def test_bad_input_names_its_field(context, classroom):
 
 def test_only_what_changed_is_audited(context, classroom):
     for _ in range(2):
-        change_course(context, classroom.instructor, "algebra", title="Algebra", page="", solutions="never")
+        change_course(
+            get_course(context, classroom.instructor, "algebra"), title="Algebra", page="", solutions="never"
+        )
     with context.reading() as session:
         assert session.scalars(select(AuditEntry.action)).all() == ["set when solutions open: never"]
 
@@ -88,8 +92,9 @@ def test_a_new_zone_recounts_late_days(context, classroom, grade_queued):
     assign(classroom, due_at=utc(2025, 10, 25, 12), late_penalty=0.1, counts_practice=True)
     with context.writing() as session:  # 24.5 hours late, on the night when Paris's clocks go back
         session.execute(update(Submission).values(received_at=utc(2025, 10, 26, 12, 30)))
-        assert marks.refresh(session, classroom.exercise_id)[0].after.score == 0.8
-    change_course(context, classroom.instructor, "algebra", time_zone="Europe/Paris")
+        marks.refresh(session, classroom.exercise_id)
+        assert session.scalar(select(Mark.score)) == 0.8
+    change_course(get_course(context, classroom.instructor, "algebra"), time_zone="Europe/Paris")
     with context.reading() as session:
         assert session.scalars(select(Mark.score)).one() == 0.9
 
@@ -99,12 +104,17 @@ def test_a_copy_has_current_exercises_and_draft_assignments_at_the_same_clock_ti
     classroom.submit(classroom.student, scoring(4))
     classroom.add_exercise("double", DOUBLE | {"statement.md": b"Newer."})
     assign(classroom, due_at=utc(2025, 10, 1, 21, 59), max_attempts=3, counts="last", late_penalty=0.2)
-    change_course(context, classroom.instructor, "algebra", time_zone="Europe/Paris", page="Welcome.")
+    change_course(
+        get_course(context, classroom.instructor, "algebra"), time_zone="Europe/Paris", page="Welcome."
+    )
 
-    copy = copy_course(context, classroom.instructor, "algebra", title="Spring", days=126)
+    copy = copy_course(get_course(context, classroom.instructor, "algebra"), title="Spring", days=126)
 
-    assert course_access.get_course_page(context, classroom.instructor, "spring") == "Welcome."
-    assert exercises.get_exercise(context, classroom.instructor, "spring", "double").statement == "Newer."
+    assert course_access.get_course_page(get_course(context, classroom.instructor, "spring")) == "Welcome."
+    assert (
+        exercises.get_exercise(get_course(context, classroom.instructor, "spring"), "double").statement
+        == "Newer."
+    )
     with context.reading() as session:
         query = select(Exercise, Assignment).join(Assignment).join(ExerciseVersion)
         exercise, draft = session.execute(query.where(Exercise.course_id == copy.id)).one()
@@ -134,9 +144,9 @@ def test_deleting_takes_the_work_and_the_roster_but_no_account_or_other_course(
         (other.instructor, "algebra", NotFound),
     ):
         with pytest.raises(error):
-            delete_course(context, actor, "algebra", confirmation=typed)
+            delete_course(get_course(context, actor, "algebra"), confirmation=typed)
 
-    delete_course(context, classroom.instructor, "algebra", confirmation=" Algebra ")
+    delete_course(get_course(context, classroom.instructor, "algebra"), confirmation=" Algebra ")
 
     assert course_access.list_courses(context, classroom.instructor) == []
     assert [count_rows(context, model) for model in (User, Enrolment, Submission, Mark)] == [users, 3, 1, 1]
@@ -157,7 +167,7 @@ def test_a_large_course_is_out_of_reach_at_once_and_is_removed_after_a_restart(
     classroom.submit(classroom.student, scoring(1))
     assert count_rows(context, Delivery) > 0
 
-    delete_course(context, classroom.instructor, "algebra", confirmation="algebra")
+    delete_course(get_course(context, classroom.instructor, "algebra"), confirmation="algebra")
 
     assert [count_rows(context, model) for model in (Submission, Job, Delivery)] == [3, 0, 0]
     assert [course.slug for course in course_access.list_courses(context, admin)] == ["starter"]
@@ -179,7 +189,7 @@ def test_a_large_course_is_out_of_reach_at_once_and_is_removed_after_a_restart(
     with Context(context.settings) as restarted:
         assert at_once(lambda _: course_removal.remove_some(restarted), 2) == [True, True]
         assert count_rows(restarted, Submission) == 1
-        with closing(course_removal.Remover(restarted)):
+        with closing(course_removal.keep_removing(restarted)):
             wait_until(lambda: count_rows(restarted, Course) == 2)
         assert [count_rows(restarted, model) for model in (Submission, Mark, Enrolment)] == [0, 0, 1]
         assert not course_removal.remove_some(restarted)
@@ -195,10 +205,12 @@ def test_deleting_does_not_deadlock_with_a_new_students_first_attempt(context, c
     with ThreadPoolExecutor(1) as pool:
         with context.writing() as session:  # as a submission for an unknown id does, under a cap
             student = enrolments.find_or_enrol(session, classroom.id, "s-1")
-            deleting = pool.submit(delete_course, context, admin, "algebra", confirmation="algebra")
+            deleting = pool.submit(
+                delete_course, get_course(context, admin, "algebra"), confirmation="algebra"
+            )
             wait_until(is_waiting)
             marks.lock(session, classroom.exercise_id, student)
             with pytest.raises(NotFound):
-                exercises.get_exercise(context, admin, "algebra", "double")
+                exercises.get_exercise(get_course(context, admin, "algebra"), "double")
         deleting.result()
     assert count_rows(context, Course) == 1

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sqlalchemy import update
 
+from grader.services.access.course_access import get_course
 from grader.services.assignments.assignment_settings import AssignmentSettings
 from grader.services.assignments.assignments import create_assignment
 from grader.services.core.errors import Invalid
@@ -20,7 +21,7 @@ from tests.fixtures.people import as_instructor, joins
 
 
 def export(classroom, **options):
-    return exports.export(classroom.context, classroom.assistant, classroom.slug, **options)
+    return exports.export(get_course(classroom.context, classroom.assistant, classroom.slug), **options)
 
 
 def table(made):
@@ -33,8 +34,8 @@ def problems(made):
 
 def give(classroom, name, points, **roster):
     student = add_student(classroom, name, **roster)
-    where = classroom.context, classroom.assistant, classroom.slug
-    overrides.set_override(*where, student, "double", points=points, reason="Why")
+    where = get_course(classroom.context, classroom.assistant, classroom.slug)
+    overrides.set_override(where, student, "double", points=points, reason="Why")
     return student
 
 
@@ -63,14 +64,14 @@ def test_csv_keeps_each_mark_with_its_student_and_tells_none_from_zero(context, 
 
 
 def test_a_draft_is_in_no_total_and_is_exported_only_on_request(marked):
-    staff = marked.context, marked.instructor, marked.slug
-    draft = create_assignment(*staff, AssignmentSettings("Week 2", counts_practice=True), {"spare": 30})
+    staff = get_course(marked.context, marked.instructor, marked.slug)
+    draft = create_assignment(staff, AssignmentSettings("Week 2", counts_practice=True), {"spare": 30})
     heading, row = table(export(marked))
     assert heading[5:] == ["Double (out of 10)", "Again (out of 5)", "Total of assignments (out of 15)"]
     assert row[5:] == ["8", "", "8"]
     for format in "canvas", "moodle":
         assert export(marked, format=format, by="assignment").titles == ("Week 1",)
-    shown = get_student_marks(*staff, marked.student_id)
+    shown = get_student_marks(staff, marked.student_id)
     assert (shown.total, shown.out_of) == (8, 15)
     assert [row[5:] for row in table(export(marked, assignment_id=draft.id))] == [
         ["Spare (out of 30)"],
@@ -160,7 +161,7 @@ def test_no_file_puts_unconfirmed_marks_under_the_rosters_ids(classroom):
     roster = {"external_id": "s-1", "email": "one@example.edu", "login": "one", "canvas_id": "55"}
     student = add_student(classroom, "Student One", section="A", **roster)
     joins(classroom, "one@example.edu", name="Student One")
-    overrides.set_override(*as_instructor(classroom), student, "double", points=7, reason="Why")
+    overrides.set_override(as_instructor(classroom), student, "double", points=7, reason="Why")
     assert rows() == [
         [["Student One (unconfirmed)", "", "", "", "A", "7"]],
         [["Student One (unconfirmed)", "", "", "", "A", "7"]],
@@ -169,7 +170,7 @@ def test_no_file_puts_unconfirmed_marks_under_the_rosters_ids(classroom):
     ]
     for each in files:
         assert problems(export(classroom, **each))["Student One"].startswith("Is unconfirmed")
-    merging.settle_match(*as_instructor(classroom), student, same=True)
+    merging.settle_match(as_instructor(classroom), student, same=True)
     assert rows() == [
         [["Student One", "one@example.edu", "s-1", "one", "A", "7"]],
         [["Student One (s-1)", "55", "s-1", "one", "A", "7"]],

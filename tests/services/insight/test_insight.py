@@ -1,6 +1,7 @@
 import pytest
 from sqlalchemy import update
 
+from grader.services.access.course_access import get_course
 from grader.services.authoring import regrades
 from grader.services.core.errors import Forbidden, NotFound
 from grader.services.exercises import lessons
@@ -10,7 +11,7 @@ from grader.services.people import people
 from grader.services.submissions.submitting import submit
 from grader.store.models import Submission
 from tests.fixtures.classroom import DOUBLE, scoring
-from tests.fixtures.context import RIGHT_SOURCE, SIGMOID_RELU, on_both_databases
+from tests.fixtures.context import RIGHT_SOURCE, SIGMOID_RELU, on_both_databases, starter_exercise
 from tests.fixtures.exercises import case, exercise_files
 from tests.fixtures.regrades import as_instructor, publish_fix
 
@@ -37,7 +38,7 @@ def taught(classroom, grade_queued):
     for actor in classroom.instructor, classroom.assistant, gone:
         classroom.submit(actor, scoring(0))
         classroom.submit(actor, scoring(4))
-    people.set_removed(*as_instructor(classroom)[:3], classroom.enrolment_id(gone), True)
+    people.set_removed(as_instructor(classroom)[0], classroom.enrolment_id(gone), True)
     grade_queued()
     return classroom
 
@@ -61,7 +62,7 @@ def test_the_figures_are_of_current_students_alone(taught):
     ]
     assert (found.groups[0].source.encode(), found.groups[0].first_failure.returned) == (scoring(2), "0")
 
-    overview = get_overview(*as_instructor(taught)[:3])
+    overview = get_overview(as_instructor(taught)[0])
     (row,) = overview.exercises
     assert (overview.students, row.solved, row.attempted, row.attempts) == (8, 2, 6, 10)
     assert row.mean_score == pytest.approx(3.75 / 6)
@@ -94,20 +95,20 @@ def test_a_regrade_shows_once_it_is_applied(taught, grade_queued):
 def test_hints_and_work_that_has_no_real_result(context, admin, new_student, grade_queued):
     keen, shy = new_student(1), new_student(2)
     for actor, number in (keen, 1), (keen, 2), (shy, 1), (admin, 1):
-        lessons.open_hint(context, actor, *SIGMOID_RELU, number)
+        lessons.open_hint(starter_exercise(context, actor), number)
     submit(context, keen, *SIGMOID_RELU, RIGHT_SOURCE)
     grade_queued()
     with context.writing() as session:
         session.execute(update(Submission).values(verdict="grader_error", score=None))
     submit(context, shy, *SIGMOID_RELU, RIGHT_SOURCE)
-    found = get_insight(context, admin, *SIGMOID_RELU)
+    found = get_insight(get_course(context, admin, "starter"), "sigmoid-relu")
     assert (found.hints[:2], sum(found.hints), found.started_at, found.groups) == ((2, 1), 3, (), ())
 
 
 def test_only_the_courses_staff_may_look(classroom, new_classroom):
-    assert get_insight(classroom.context, classroom.assistant, "algebra", "double").students == 1
+    assert get_insight(get_course(classroom.context, classroom.assistant, "algebra"), "double").students == 1
     for actor, refusal in (classroom.student, Forbidden), (new_classroom("other").instructor, NotFound):
         with pytest.raises(refusal):
-            get_insight(classroom.context, actor, "algebra", "double")
+            get_insight(get_course(classroom.context, actor, "algebra"), "double")
         with pytest.raises(refusal):
-            get_overview(classroom.context, actor, "algebra")
+            get_overview(get_course(classroom.context, actor, "algebra"))

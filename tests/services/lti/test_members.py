@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 from sqlalchemy import select, update
 
+from grader.services.access.course_access import get_course
 from grader.services.access.rights import Actor
 from grader.services.accounts import accounts, invitations, launch_links, tokens
 from grader.services.core.errors import NotFound
@@ -46,7 +47,7 @@ def test_two_users_with_one_student_id_stay_two_people(lms, classroom):
 def test_a_token_is_not_revived_when_the_lms_gives_a_role_back(lms, classroom):
     context, link_id, teacher = lms.context, lms.tie(classroom), LmsMember("teacher-1", "instructor")
     maker = Actor("Teacher One", False, seat(context, link_id, teacher).user_id)
-    token = tokens.create_course_token(context, maker, "algebra", name="Sync", rights=["manage"])
+    token = tokens.create_course_token(get_course(context, maker, "algebra"), name="Sync", rights=["manage"])
     for person in replace(teacher, role="student"), teacher:
         seat(context, link_id, person)
         assert tokens.actor_for_token(context, token) is None
@@ -60,11 +61,11 @@ def test_what_a_token_gave_out_ends_with_the_sign_in_that_made_it(lms, classroom
         teacher = linked_courses.sign_in_member(session, link, LmsMember("teacher-1", "instructor")).actor
     sign_in = accounts.start_session(context, teacher)
     token = tokens.create_course_token(
-        context, teacher, "algebra", name="Portal", rights=["submit", "people"], sign_in=sign_in
+        get_course(context, teacher, "algebra"), name="Portal", rights=["submit", "people"], sign_in=sign_in
     )
-    program = context, tokens.actor_for_token(context, token), "algebra"
-    invitation = invitations.invite(*program, role="student")
-    opening = launch_links.create_link(*program, exercise="double", student="s-1")
+    program = get_course(context, tokens.actor_for_token(context, token), "algebra")
+    invitation = invitations.invite(program, role="student")
+    opening = launch_links.create_link(program, exercise="double", student="s-1")
     _, students = launch_links.use_link(context, opening.token)
     assert invitations.read_invitation(context, invitation.token).role == "student"
     if how == "signing out":
@@ -73,7 +74,7 @@ def test_what_a_token_gave_out_ends_with_the_sign_in_that_made_it(lms, classroom
         with context.writing() as session:
             session.execute(update(SignIn).values(expires_at=now()))
     elif how == "unlinking":
-        linked_courses.unlink(context, classroom.instructor, "algebra", link_id)
+        linked_courses.unlink(get_course(context, classroom.instructor, "algebra"), link_id)
     else:
         with context.writing() as session:
             accounts.forget_password(session, session.get_one(User, teacher.user_id))
@@ -96,14 +97,14 @@ def test_a_made_up_id_is_not_exported_and_gives_way_to_a_real_one(lms, classroom
     assert exported_ids() == [None]
     if how == "roster":
         file = b"Student ID,Name,Email\n009,Student Nine,s9@example.edu\n"
-        importing.import_roster(*staff, file, fingerprint=importing.preview_roster(*staff, file).fingerprint)
+        importing.import_roster(staff, file, fingerprint=importing.preview_roster(staff, file).fingerprint)
     else:
         on_roster(classroom, "Student Nine", external_id="009")
-        [pair] = merging.likely_matches(*staff).pairs
-        merging.merge(*staff, seated.id, pair.other.id)
+        [pair] = merging.likely_matches(staff).pairs
+        merging.merge(staff, seated.id, pair.other.id)
     assert exported_ids() == ["009", "009"]
     for known_as in seated.external_id, "009":
-        assert external_ids.find(*staff, known_as, needs="read").id == seated.id
+        assert external_ids.find(staff, known_as, needs="read").id == seated.id
 
 
 @pytest.mark.parametrize("is_last", [False, True])
@@ -115,13 +116,15 @@ def test_a_teacher_loses_their_sign_in_but_the_course_keeps_an_instructor(lms, c
         actor = linked_courses.sign_in_member(session, session.get_one(LinkedCourse, link_id), teacher).actor
     sign_in = accounts.start_session(context, actor)
     if is_last:
-        people.set_removed(context, ADMIN, "algebra", classroom.enrolment_id(classroom.instructor), True)
+        people.set_removed(
+            get_course(context, ADMIN, "algebra"), classroom.enrolment_id(classroom.instructor), True
+        )
     if how == "leaves":
         with context.writing() as session:
             lti_members.remove_members(session, session.get_one(LinkedCourse, link_id), {teacher.sub})
     else:
         seat(context, link_id, replace(teacher, role="student"))
-    after = people.get_person(context, ADMIN, "algebra", seated.id)
+    after = people.get_person(get_course(context, ADMIN, "algebra"), seated.id)
     assert (after.role == "instructor" and not after.removed_at) is is_last
     if is_last or how == "leaves":
         assert accounts.actor_for_session(context, sign_in) is None

@@ -7,6 +7,7 @@ from functools import partial
 import pytest
 from sqlalchemy import select, update
 
+from grader.services.access.course_access import get_course
 from grader.services.assignments import assignments
 from grader.services.assignments.assignment_settings import AssignmentSettings
 from grader.services.authoring import regrades
@@ -38,7 +39,7 @@ class Link:
 
     def __init__(self, classroom, lms):
         self.classroom, self.lms, self.context = classroom, lms, classroom.context
-        self.staff = self.context, classroom.instructor, classroom.slug
+        self.staff = get_course(self.context, classroom.instructor, classroom.slug)
         self.student = classroom.enrolment_id(classroom.student)
         lms.tool_keys = partial(keys.key_set, self.context)
         urls = dict.fromkeys(("authorization_url", "token_url", "keys_url"), lms.token_url)
@@ -71,7 +72,7 @@ class Link:
         return url, "user-1"
 
     def override(self, points, slug="double", student=None):
-        overrides.set_override(*self.staff, student or self.student, slug, points=points, reason="Appeal")
+        overrides.set_override(self.staff, student or self.student, slug, points=points, reason="Appeal")
 
     def submit(self, quarters, at, slug="double"):
         public_id = self.classroom.submit(self.classroom.student, scoring(quarters), slug).id
@@ -135,7 +136,7 @@ def test_changes_within_a_second_all_arrive_as_one_attempt(link, strict_lms, gra
         assert strict_lms.grades[cell] == points * 10
     assert (strict_lms.attempts[cell], submitted_at(strict_lms, cell)) == (1, DUE)
     link.submit(4, DUE + timedelta(hours=1))
-    overrides.remove_override(*link.staff, link.student, "double")
+    overrides.remove_override(link.staff, link.student, "double")
     grade_queued()
     deliver()
     assert (strict_lms.grades[cell], strict_lms.attempts[cell]) == (100, 2)
@@ -154,10 +155,10 @@ def test_an_unchanged_score_is_skipped_unless_staff_ask_and_a_removed_one_is_cle
     link.override(5)
     deliver()
     assert (strict_lms.score_statuses(), link.row.state) == ([200], "delivered")
-    deliveries.retry(*link.staff, link.row.id)
+    deliveries.retry(link.staff, link.row.id)
     deliver()
     assert strict_lms.score_statuses() == [200, 200]
-    overrides.remove_override(*link.staff, link.student, "double")
+    overrides.remove_override(link.staff, link.student, "double")
     deliver()
     assert strict_lms.grades[cell] is None
 
@@ -267,11 +268,11 @@ def test_an_assignment_gets_the_sum_and_follows_its_points_and_deadline(
     grade_queued()
     both = {"double": 10, "again": 30}
     plan = partial(AssignmentSettings, "Week 1", due_at=DUE, late_penalty=0.2)
-    week = assignments.create_assignment(*link.staff, plan(lms_owns_lateness=True), both)
+    week = assignments.create_assignment(link.staff, plan(lms_owns_lateness=True), both)
     cell = link.add_column(assignment_id=week.id)
 
     def after(plan, points):
-        assignments.update_assignment(*link.staff, week.id, plan, points)
+        assignments.update_assignment(link.staff, week.id, plan, points)
         deliver()
         score = strict_lms.scores[cell]
         return score["scoreGiven"], score["scoreMaximum"], submitted_at(strict_lms, cell)
@@ -296,7 +297,7 @@ def test_results_that_land_together_all_reach_the_sum(
     for slug in slugs[1:]:
         classroom.add_exercise(slug, DOUBLE)
     week = assignments.create_assignment(
-        *link.staff, AssignmentSettings("Week 1", is_draft=False), dict.fromkeys(slugs, 10)
+        link.staff, AssignmentSettings("Week 1", is_draft=False), dict.fromkeys(slugs, 10)
     )
     cell = link.add_column(assignment_id=week.id)
     for quarters in 2, 4:
@@ -321,13 +322,13 @@ def test_a_regrade_is_sent_once_applied_and_makes_no_work_late(
         "double", exercise_files(case("only", "solve(1)", visible=True), solution=scoring(4).decode())
     )
     receiver.subscribe(classroom)
-    regrades.start(*link.staff, "double")
+    regrades.start(link.staff, "double")
     grade_queued()
     deliver()
     assert (strict_lms.grades[cell], receiver.received) == (25, [])
     with link.context.reading() as session:
         regrade_id = session.scalars(select(Regrade.id)).one()
-    regrades.apply(*link.staff, "double", regrade_id)
+    regrades.apply(link.staff, "double", regrade_id)
     deliver()
     assert (strict_lms.grades[cell], strict_lms.attempts[cell], submitted_at(strict_lms, cell)) == (
         100,
@@ -348,13 +349,13 @@ def test_the_reported_time_follows_the_terms_even_where_the_score_stays(
     link.submit(4, late)
     grade_queued()
     plan, points = partial(AssignmentSettings, "Week 1", due_at=DUE, late_penalty=0.2), {"double": 10}
-    week = assignments.create_assignment(*link.staff, plan(lms_owns_lateness=True), points)
+    week = assignments.create_assignment(link.staff, plan(lms_owns_lateness=True), points)
     cell = link.add_column(assignment_id=week.id)
     link.override(10)
     deliver()
     assert submitted_at(strict_lms, cell) == late
     for due_at in DUE, DUE - timedelta(days=1):
-        moved = assignments.update_assignment(*link.staff, week.id, plan(due_at=due_at), points)
+        moved = assignments.update_assignment(link.staff, week.id, plan(due_at=due_at), points)
         deliver()
         assert submitted_at(strict_lms, cell) == moved.settings.due_at.replace(microsecond=999_000)
     assert strict_lms.attempts[cell] == 1
@@ -366,11 +367,11 @@ def test_a_change_of_which_submission_counts_is_no_new_attempt(link, strict_lms,
     link.submit(4, DUE)
     link.submit(2, later)
     grade_queued()
-    week = assignments.create_assignment(*link.staff, AssignmentSettings("Week 1", counts="last"), points)
+    week = assignments.create_assignment(link.staff, AssignmentSettings("Week 1", counts="last"), points)
     cell = link.add_column(assignment_id=week.id)
     for counts, at in ("last", later), ("best", DUE), ("last", later):
         assignments.update_assignment(
-            *link.staff, week.id, AssignmentSettings("Week 1", counts=counts), points
+            link.staff, week.id, AssignmentSettings("Week 1", counts=counts), points
         )
         deliver()
         assert (submitted_at(strict_lms, cell), strict_lms.attempts[cell]) == (at, 1)

@@ -3,6 +3,7 @@
 import pytest
 from sqlalchemy import select
 
+from grader.services.access.course_access import get_course
 from grader.services.accounts import tokens
 from grader.services.core.errors import Forbidden, Invalid, NotFound
 from grader.services.lti import lti_platforms
@@ -51,10 +52,10 @@ def students(context):
 
 def test_people_come_leave_and_come_back(context, strict_lms, classroom, link_id):
     def run():
-        return sync(context, classroom.instructor, "algebra", link_id)
+        return sync(get_course(context, classroom.instructor, "algebra"), link_id)
 
     listed = classroom.enrol(external_id="sis-1")
-    token = tokens.create_personal_token(context, listed, "algebra", name="Laptop")
+    token = tokens.create_personal_token(get_course(context, listed, "algebra"), name="Laptop")
     for key in None, "exercise:sigmoid-relu", "exercise:double":
         strict_lms.add_line_item(resourceId=key)
     assert run() == Synced(members=5, added=5, removed=0, new_columns=1, columns_problem=None)
@@ -77,7 +78,7 @@ def test_people_come_leave_and_come_back(context, strict_lms, classroom, link_id
 
 
 def test_a_partial_list_changes_nothing(context, strict_lms, classroom, link_id):
-    sync(context, classroom.instructor, "algebra", link_id)
+    sync(get_course(context, classroom.instructor, "algebra"), link_id)
     strict_lms.members[1]["user_id"] = "newcomer"
     elsewhere = strict_lms.roster_url.replace("127.0.0.1", "localhost")
     for fault, value, words in [
@@ -90,9 +91,9 @@ def test_a_partial_list_changes_nothing(context, strict_lms, classroom, link_id)
     ]:
         with pytest.MonkeyPatch.context() as patch, pytest.raises(Invalid, match=words):
             patch.setattr(strict_lms, fault, value)
-            sync(context, classroom.instructor, "algebra", link_id)
+            sync(get_course(context, classroom.instructor, "algebra"), link_id)
         assert students(context) == ["sis-1", "sis-2", "sis-3", "sis-4"]
     with pytest.raises(Forbidden):
-        sync(context, classroom.assistant, "algebra", link_id)
+        sync(get_course(context, classroom.assistant, "algebra"), link_id)
     with pytest.raises(NotFound):
-        sync(context, ADMIN, "starter", link_id)
+        sync(get_course(context, ADMIN, "starter"), link_id)

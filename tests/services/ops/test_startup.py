@@ -8,6 +8,7 @@ from grader.bundled import EXERCISES
 from grader.engine.building.build import build
 from grader.engine.building.folder import read_folder
 from grader.services.access import course_access
+from grader.services.access.course_access import get_course
 from grader.services.access.rights import Actor
 from grader.services.accounts import tokens
 from grader.services.core.context import Context
@@ -17,7 +18,7 @@ from grader.services.exercises import exercises
 from grader.services.exercises.exercises import add_version
 from grader.services.ops import startup
 from grader.store.models import Course, Exercise, ExerciseVersion
-from tests.fixtures.context import SIGMOID_RELU, at_once, count_rows, on_both_databases
+from tests.fixtures.context import at_once, count_rows, on_both_databases, starter_exercise
 
 pytestmark = on_both_databases
 READER = Actor("reader", is_admin=True)
@@ -53,15 +54,16 @@ def test_an_unchanged_bundle_is_not_built_again(empty_context, sandbox, bundle):
 
 def test_an_upgrade_adds_versions_and_keeps_the_old(empty_context, sandbox, bundle):
     startup.load_bundled_course(empty_context, sandbox, bundle)
-    old = exercises.get_exercise(empty_context, READER, *SIGMOID_RELU)
+    old = starter_exercise(empty_context, READER)
+    statement = old.built.statement
     shutil.copytree(bundle / "sigmoid-relu", bundle / "added")
     (bundle / "sigmoid-relu" / "statement.md").write_text("Reworded.")
 
     startup.load_bundled_course(empty_context, sandbox, bundle)
 
-    listed = exercises.list_exercises(empty_context, READER, "starter")
+    listed = exercises.list_exercises(get_course(empty_context, READER, "starter"))
     assert [exercise.slug for exercise in listed] == ["sigmoid-relu", "added"]
-    assert exercises.get_exercise(empty_context, READER, *SIGMOID_RELU).statement == "Reworded."
+    assert starter_exercise(empty_context, READER).statement == "Reworded."
     empty_context.built_exercise.cache_clear()
     assert empty_context.built_exercise(old.version_id).statement == old.statement
 
@@ -81,10 +83,10 @@ def test_the_outline_gives_the_title_order_and_page(empty_context, sandbox, bund
 
     startup.load_bundled_course(empty_context, sandbox, bundle)
 
-    listed = exercises.list_exercises(empty_context, READER, "starter")
+    listed = exercises.list_exercises(get_course(empty_context, READER, "starter"))
     assert [exercise.slug for exercise in listed] == ["added", "sigmoid-relu"]
     assert course_access.get_course(empty_context, READER, "starter").title == "Renamed"
-    assert course_access.get_course_page(empty_context, READER, "starter") == "Welcome."
+    assert course_access.get_course_page(get_course(empty_context, READER, "starter")) == "Welcome."
 
 
 def test_an_upgrade_leaves_alone_what_staff_changed(empty_context, sandbox, bundle):
@@ -93,7 +95,9 @@ def test_an_upgrade_leaves_alone_what_staff_changed(empty_context, sandbox, bund
         shutil.copytree(original, bundle / slug)
     (bundle / "course.toml").write_text('exercises = ["edited", "deleted", "sigmoid-relu"]')
     startup.load_bundled_course(empty_context, sandbox, bundle)
-    course = course_admin.change_course(empty_context, READER, "starter", title="Ours", page="Our page.")
+    course = course_admin.change_course(
+        get_course(empty_context, READER, "starter"), title="Ours", page="Our page."
+    )
     files = read_folder(original) | {"statement.md": b"Our words."}
     built = build(sandbox, files)
     with empty_context.writing() as session:
@@ -111,8 +115,8 @@ def test_an_upgrade_leaves_alone_what_staff_changed(empty_context, sandbox, bund
     startup.load_bundled_course(empty_context, None, bundle)
 
     assert [
-        (each.slug, exercises.get_exercise(empty_context, READER, "starter", each.slug).statement)
-        for each in exercises.list_exercises(empty_context, READER, "starter")
+        (each.slug, exercises.get_exercise(get_course(empty_context, READER, "starter"), each.slug).statement)
+        for each in exercises.list_exercises(get_course(empty_context, READER, "starter"))
     ] == [
         ("sigmoid-relu", "Reworded."),
         ("edited", "Our words."),
@@ -120,12 +124,12 @@ def test_an_upgrade_leaves_alone_what_staff_changed(empty_context, sandbox, bund
         ("added", "Reworded."),
     ]
     assert course_access.get_course(empty_context, READER, "starter").title == "Ours"
-    assert course_access.get_course_page(empty_context, READER, "starter") == "Our page."
+    assert course_access.get_course_page(get_course(empty_context, READER, "starter")) == "Our page."
 
 
 def test_the_deleted_course_stays_deleted_and_its_name_is_free(empty_context, sandbox, bundle):
     startup.load_bundled_course(empty_context, sandbox, bundle)
-    course_admin.delete_course(empty_context, READER, "starter", confirmation="starter")
+    course_admin.delete_course(get_course(empty_context, READER, "starter"), confirmation="starter")
     startup.load_bundled_course(empty_context, None, bundle)
     assert count_rows(empty_context, Course) == 0
 

@@ -9,8 +9,9 @@ from standardwebhooks import Webhook as Verifier
 from standardwebhooks import WebhookVerificationError
 
 from grader.engine.model.report import Report
+from grader.services.access.course_access import get_course
 from grader.services.access.rights import Actor, Scope
-from grader.services.core import outgoing
+from grader.services.core import outgoing, paging
 from grader.services.core.errors import Forbidden, Invalid, NotFound, Throttled
 from grader.services.marks import marks
 from grader.services.outbox import deliveries, delivery_queue, dispatcher, outbox, webhooks
@@ -29,7 +30,7 @@ from tests.fixtures.processes import PATIENCE_SECONDS, wait_until
 
 @pytest.fixture
 def staff(context, classroom):
-    return context, classroom.instructor, classroom.slug
+    return get_course(context, classroom.instructor, classroom.slug)
 
 
 def override(classroom, score, students=None):
@@ -88,8 +89,9 @@ def test_a_course_with_no_integration_pays_one_statement(context, classroom):
     statements = []
     with context.writing() as session:
         event.listen(session.connection(), "before_cursor_execute", lambda *call: statements.append(call[2]))
-        outbox.results_counted(session, classroom.exercise_id, {1: Report(verdict="passed", message="")})
-        outbox.marks_changed(session, classroom.exercise_id, {1: True})
+        told = outbox.ExerciseOutbox(session, classroom.exercise_id)
+        told.results_counted({1: Report(verdict="passed", message="")})
+        told.marks_changed({1: True})
     assert len(statements) == 1
 
 
@@ -110,7 +112,7 @@ def test_failures_back_off_then_give_up_and_can_be_retried(staff, classroom, rec
     assert (failed.tries, failed.words, failed.next_try_at) == (4, "HTTP 429", None)
 
     receiver.answer = "", 204
-    assert deliveries.retry_undelivered(*staff) == 1
+    assert deliveries.retry_undelivered(staff) == 1
     deliver()
     assert listed(classroom)[0].state == "delivered"
     assert len(receiver.received) == 5
@@ -125,18 +127,18 @@ def test_410_stops_a_webhook_until_it_is_turned_on(staff, classroom, receiver, d
     deliver()
     override(classroom, 0.3)
     assert (len(receiver.received), [each.state for each in listed(classroom)]) == (1, ["failed"] * 2)
-    assert "410" in webhooks.list_webhooks(*staff)[0].off_because
+    assert "410" in webhooks.list_webhooks(staff)[0].off_because
     with pytest.raises(Invalid, match="off"):
-        deliveries.retry(*staff, listed(classroom)[0].id)
-    assert deliveries.retry_undelivered(*staff) == 0
+        deliveries.retry(staff, listed(classroom)[0].id)
+    assert deliveries.retry_undelivered(staff) == 0
 
-    webhooks.change_webhook(*staff, hook.id, is_on=True)
-    assert deliveries.retry_undelivered(*staff) == 2
+    webhooks.change_webhook(staff, hook.id, is_on=True)
+    assert deliveries.retry_undelivered(staff) == 2
 
 
 def test_a_loopback_webhook_is_not_called_by_default(context, staff, classroom, receiver):
     hook = receiver.subscribe(classroom)
-    webhooks.send_test(*staff, hook.id)
+    webhooks.send_test(staff, hook.id)
     dispatcher.deliver_one(context, f"webhook {hook.id}", None)
     [test] = listed(classroom, state="failed")
     assert "GRADER_PRIVATE_TARGETS" in test.words and not receiver.received
@@ -155,7 +157,7 @@ def test_a_lease_keeps_others_off_until_it_ends(context, classroom, receiver, de
     assert (len(receiver.received), listed(classroom)[0].state) == (1, "delivered")
 
 
-def test_a_stuck_webhook_delays_no_other_and_a_commit_wakes_the_courier(
+def test_a_stuck_webhook_delays_no_other_and_a_commit_wakes_the_dispatcher(
     classroom, start_courier, receiver, monkeypatch
 ):
     monkeypatch.setattr(dispatcher, "POLL_SECONDS", 3600)
@@ -178,7 +180,7 @@ def test_a_backlog_is_not_thrown_at_a_server_that_is_down(staff, classroom, star
         override(classroom, tenths / 10)
     start_courier()
     wait_until(lambda: any(each.tries for each in listed(classroom)))
-    webhooks.send_test(*staff, hook.id)
+    webhooks.send_test(staff, hook.id)
     wait_until(lambda: listed(classroom, state="failed"))
     assert [json.loads(body)["type"] for body, _ in receiver.received] == ["grade.changed", "test"]
 
@@ -213,7 +215,7 @@ def test_what_was_due_during_a_try_does_not_end_the_rest_after_it(
 def test_replicas_send_each_delivery_once_and_staff_page_through_them(
     staff, classroom, start_courier, receiver, monkeypatch
 ):
-    monkeypatch.setattr(deliveries, "PAGE_SIZE", 7)
+    monkeypatch.setattr(paging, "PAGE_SIZE", 7)
     receiver.subscribe(classroom)
     students = [classroom.enrolment_id(classroom.enrol()) for _ in range(10)]
     for tenths in range(3):
@@ -223,10 +225,10 @@ def test_replicas_send_each_delivery_once_and_staff_page_through_them(
     wait_until(lambda: not listed(classroom, state="pending"))
     assert len({headers["Webhook-Id"] for _, headers in receiver.received}) == len(receiver.received) == 30
 
-    pages = [deliveries.list_deliveries(*staff)]
-    while pages[-1].next:
-        pages.append(deliveries.list_deliveries(*staff, after=pages[-1].next))
-    assert [each.id for page in pages for each in page.deliveries] == list(range(30, 0, -1))
+    pages = [deliveries.list_deliveries(staff)]
+    while pages[-1].next_cursor:
+        pages.append(deliveries.list_deliveries(staff, cursor=pages[-1].next_cursor))
+    assert [each.id for page in pages for each in page.items] == list(range(30, 0, -1))
 
 
 def test_old_rows_are_pruned_and_a_student_takes_theirs(context, classroom, receiver, deliver):
@@ -248,21 +250,21 @@ def test_old_rows_are_pruned_and_a_student_takes_theirs(context, classroom, rece
 def test_rights_ids_and_limits(context, staff, classroom, new_classroom, receiver):
     hook, other = receiver.subscribe(classroom), new_classroom("geometry")
     for _ in range(webhooks.MAX_TESTS_A_MINUTE):
-        webhooks.send_test(*staff, hook.id)
+        webhooks.send_test(staff, hook.id)
     with pytest.raises(Throttled):
-        webhooks.send_test(*staff, hook.id)
+        webhooks.send_test(staff, hook.id)
     for service in webhooks.list_webhooks, deliveries.list_deliveries, deliveries.retry_undelivered:
         with pytest.raises(Forbidden):
-            service(context, classroom.assistant, classroom.slug)
+            service(get_course(context, classroom.assistant, classroom.slug))
     for service in webhooks.change_webhook, webhooks.delete_webhook, webhooks.send_test, deliveries.retry:
         with pytest.raises(Forbidden):
-            service(context, classroom.assistant, classroom.slug, 1)
+            service(get_course(context, classroom.assistant, classroom.slug), 1)
         for number in 1, -1, 10**30:
             with pytest.raises(NotFound):
-                service(context, other.instructor, other.slug, number)
+                service(get_course(context, other.instructor, other.slug), number)
     for filters in {"state": "\0"}, {"after": "9" * 30 + "-1"}:
         with pytest.raises(Invalid):
-            deliveries.list_deliveries(*staff, **filters)
+            deliveries.list_deliveries(staff, **filters)
     for events, path in ([], "a"), (["test"], "a"), (["grade.changed"], "hook"):
         with pytest.raises(Invalid):
             receiver.subscribe(classroom, events, path)
@@ -279,7 +281,7 @@ def test_an_account_that_only_typed_an_email_is_not_reported_as_that_student(
     receiver.subscribe(classroom)
     classroom.submit(joins(classroom, "one@example.edu"), scoring(1))
     grade_queued()
-    merging.settle_match(*staff, person, same=True)
+    merging.settle_match(staff, person, same=True)
     deliver()
     events = [json.loads(body) for body, _ in receiver.received]
     assert [(each["type"], each["data"]["student"]) for each in events] == [
@@ -291,12 +293,12 @@ def test_an_account_that_only_typed_an_email_is_not_reported_as_that_student(
 
 def test_a_token_that_may_not_read_marks_cannot_have_them_sent_or_see_whose_were(context, classroom):
     blind = Actor("Portal", False, scope=Scope(classroom.id, frozenset(["manage"])))
-    wanted = "algebra", "https://hooks.example.edu/marks", ["grade.changed"]
+    wanted = "https://hooks.example.edu/marks", ["grade.changed"]
     with pytest.raises(Forbidden):
-        webhooks.add_webhook(context, blind, *wanted)
+        webhooks.add_webhook(get_course(context, blind, "algebra"), *wanted)
     with pytest.raises(Forbidden):
-        deliveries.list_deliveries(context, blind, "algebra")
-    made = webhooks.add_webhook(context, classroom.instructor, *wanted)
+        deliveries.list_deliveries(get_course(context, blind, "algebra"))
+    made = webhooks.add_webhook(get_course(context, classroom.instructor, "algebra"), *wanted)
     for change in {"is_on": True}, {"events": ["submission.graded"]}:
         with pytest.raises(Forbidden):
-            webhooks.change_webhook(context, blind, "algebra", made.id, **change)
+            webhooks.change_webhook(get_course(context, blind, "algebra"), made.id, **change)

@@ -39,8 +39,8 @@ def test_joining_takes_a_blank_roster_row_and_confirming_lets_its_work_in(contex
     row = on_roster(classroom, "Student Nine", external_id="009", email=EMAIL.title())
     student = joins(classroom, EMAIL)
     assert classroom.enrolment_id(student) == row
-    assert [each.id for each in merging.likely_matches(*as_instructor(classroom)).unconfirmed] == [row]
-    merging.settle_match(*as_instructor(classroom), row, same=True)
+    assert [each.id for each in merging.likely_matches(as_instructor(classroom)).unconfirmed] == [row]
+    merging.settle_match(as_instructor(classroom), row, same=True)
     sent = submit_for(classroom, "009", scoring(4))
     assert submissions.get_submission(context, student, sent.id).student == "009"
 
@@ -54,19 +54,19 @@ def test_typing_a_classmates_email_shows_none_of_their_work(context, classroom, 
         stranger, sent = joins(classroom, EMAIL), submit_for(classroom, "009", scoring(4))
     with pytest.raises(NotFound):
         submissions.get_submission(context, stranger, sent.id)
-    [pair] = merging.likely_matches(*as_instructor(classroom)).pairs
+    [pair] = merging.likely_matches(as_instructor(classroom)).pairs
     assert (pair.kept.external_id, pair.other.account_email, pair.same) == ("009", EMAIL, "email")
-    merging.merge(*as_instructor(classroom), pair.kept.id, pair.other.id)
+    merging.merge(as_instructor(classroom), pair.kept.id, pair.other.id)
     assert submissions.get_submission(context, stranger, sent.id).student == "009"
 
 
 def test_an_email_never_gives_a_staff_role(classroom):
     row = on_roster(classroom, "Assistant Nine", "assistant", email=EMAIL)
-    person = people.get_person(*as_instructor(classroom), classroom.enrolment_id(joins(classroom, EMAIL)))
+    person = people.get_person(as_instructor(classroom), classroom.enrolment_id(joins(classroom, EMAIL)))
     assert person.role == "student"
-    assert merging.likely_matches(*as_instructor(classroom)).pairs == []
+    assert merging.likely_matches(as_instructor(classroom)).pairs == []
     with pytest.raises(Invalid, match="different roles"):
-        merging.merge(*as_instructor(classroom), row, person.id)
+        merging.merge(as_instructor(classroom), row, person.id)
 
 
 def test_names_suggest_a_pair_only_where_there_is_no_doubt_which(classroom):
@@ -74,7 +74,7 @@ def test_names_suggest_a_pair_only_where_there_is_no_doubt_which(classroom):
     joins(classroom, EMAIL, "etudiant nine")
     for external_id in "1", "2":
         on_roster(classroom, "Namesake", external_id=external_id)
-    pairs = merging.likely_matches(*as_instructor(classroom)).pairs
+    pairs = merging.likely_matches(as_instructor(classroom)).pairs
     assert [(pair.kept.id, pair.same) for pair in pairs] == [(row, "name")]
 
 
@@ -102,7 +102,7 @@ def test_everything_follows_a_merge(context, classroom, grade_queued):
     classroom.submit(student, scoring(3))
     being_graded = jobs.claim_next(context)
 
-    merged = merging.merge(*as_instructor(classroom), kept, other)
+    merged = merging.merge(as_instructor(classroom), kept, other)
     with pytest.raises(jobs.LeaseLost):
         jobs.finish(context, being_graded, grader_error("too late"))
     submit_for(classroom, "nine", scoring(0))
@@ -130,7 +130,7 @@ def test_a_merge_does_not_choose_between_two_overrides(context, classroom):
     for person, score in zip(both, (0, 1), strict=True):
         override(classroom, person, classroom.exercise_id, score)
     with pytest.raises(Invalid, match="different marks for double"):
-        merging.merge(*as_instructor(classroom), *both)
+        merging.merge(as_instructor(classroom), *both)
     assert count_rows(context, Override) == 2
 
 
@@ -141,7 +141,7 @@ def test_no_submission_is_lost_to_a_merge_at_the_same_moment(context, classroom)
 
         def act(number, kept=kept, other=other, turn=turn):
             if number == 0:
-                return merging.merge(*as_instructor(classroom), kept, other)
+                return merging.merge(as_instructor(classroom), kept, other)
             return [submit_for(classroom, f"b{turn}", scoring(1)) for _ in range(3)]
 
         assert [each for each in at_once(act, 4) if isinstance(each, Exception)] == []
@@ -154,6 +154,6 @@ def test_an_id_does_not_lead_to_whoever_typed_the_email(context, classroom):
     on_roster(classroom, "Student Nine", external_id="009", email=EMAIL)
     stranger, staff = joins(classroom, EMAIL, "Typed Name"), as_instructor(classroom)
     with pytest.raises(NotFound, match="unconfirmed"):
-        external_ids.find(*staff, "009", needs="grade")
-    assert external_ids.acting_for(*staff, "009").user_id != stranger.user_id
-    assert people.get_person(*staff, external_ids.find(*staff, "009", needs="read").id).name == "Student Nine"
+        external_ids.find(staff, "009", needs="grade")
+    assert external_ids.acting_for(staff, "009").actor.user_id != stranger.user_id
+    assert people.get_person(staff, external_ids.find(staff, "009", needs="read").id).name == "Student Nine"

@@ -1,6 +1,7 @@
 import pytest
 from sqlalchemy import select
 
+from grader.services.access.course_access import get_course
 from grader.services.core.errors import Conflict, Forbidden, Invalid, NotFound
 from grader.services.people import enrolments
 from grader.services.people.roster import importing
@@ -14,15 +15,15 @@ ONE, TWO = "00123,Student One,s1@example.edu,A\n", "04567,Student Two,s2@example
 
 
 def preview(classroom, text):
-    return importing.preview_roster(classroom.context, classroom.instructor, classroom.slug, text.encode())
+    return importing.preview_roster(
+        get_course(classroom.context, classroom.instructor, classroom.slug), text.encode()
+    )
 
 
 def apply(classroom, text, fingerprint=None, **options):
     fingerprint = fingerprint or preview(classroom, text).fingerprint
     return importing.import_roster(
-        classroom.context,
-        classroom.instructor,
-        classroom.slug,
+        get_course(classroom.context, classroom.instructor, classroom.slug),
         text.encode(),
         fingerprint=fingerprint,
         **options,
@@ -143,8 +144,10 @@ def test_nothing_is_applied_that_was_not_previewed(classroom):
 
 def test_only_the_courses_instructors_import(classroom, new_classroom):
     for actor, error in (classroom.assistant, Forbidden), (new_classroom("other").instructor, NotFound):
-        arguments = classroom.context, actor, classroom.slug, b"ID\n1"
+        where = classroom.context, actor, classroom.slug
         with pytest.raises(error):
-            importing.preview_roster(*arguments)
+            importing.preview_roster(get_course(*where), b"ID\n1")
         with pytest.raises(error):
-            importing.import_roster(*arguments, fingerprint=preview(classroom, "ID\n1").fingerprint)
+            importing.import_roster(
+                get_course(*where), b"ID\n1", fingerprint=preview(classroom, "ID\n1").fingerprint
+            )

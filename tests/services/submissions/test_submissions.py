@@ -4,16 +4,24 @@ import pytest
 
 from grader.engine.model.report import student_view
 from grader.engine.model.source import MAX_SOURCE_BYTES
+from grader.services.access.course_access import get_course
 from grader.services.access.rights import Actor
 from grader.services.accounts import tokens
-from grader.services.core import wakeups
+from grader.services.core import paging, wakeups
 from grader.services.core.errors import Conflict, Forbidden, Invalid, NotFound, TooLarge
 from grader.services.exercises import exercises
-from grader.services.submissions import submissions, waiting
+from grader.services.submissions import waiting
 from grader.services.submissions.submissions import get_submission, own_history
 from grader.services.submissions.submitting import submit
 from grader.store.models import Course, Enrolment, Job, Submission, User
-from tests.fixtures.context import RIGHT_SOURCE, SIGMOID_RELU, at_once, count_rows, on_both_databases
+from tests.fixtures.context import (
+    RIGHT_SOURCE,
+    SIGMOID_RELU,
+    at_once,
+    count_rows,
+    on_both_databases,
+    starter_exercise,
+)
 from tests.fixtures.processes import wait_until
 
 pytestmark = on_both_databases
@@ -61,7 +69,7 @@ def test_classmates_and_other_courses_staff_see_nothing(context, student, new_st
     for actor in (classmate, outsider):
         with pytest.raises(NotFound):
             get_submission(context, actor, view.id)
-    assert own_history(context, classmate, *SIGMOID_RELU) == []
+    assert own_history(starter_exercise(context, classmate)).items == []
     with pytest.raises(NotFound):
         submit(context, outsider, *SIGMOID_RELU, RIGHT_SOURCE, student="student-1")
     with pytest.raises(Forbidden):
@@ -73,12 +81,19 @@ def test_history_and_best_score_are_ones_own(context, student, admin, grade_queu
         submit(context, student, *SIGMOID_RELU, source)
     submit(context, admin, *SIGMOID_RELU, WRONG_SOURCE)
     grade_queued()
-    monkeypatch.setattr(submissions, "HISTORY_PAGE_SIZE", 2)
+    monkeypatch.setattr(paging, "PAGE_SIZE", 2)
 
-    pages = [own_history(context, student, *SIGMOID_RELU, page=page) for page in (1, 2, 10**30)]
-    assert [[entry.verdict for entry in page] for page in pages] == [["invalid", "failed"], ["passed"], []]
+    first = own_history(starter_exercise(context, student))
+    second = own_history(starter_exercise(context, student), cursor=first.next_cursor)
+    assert [[entry.verdict for entry in page.items] for page in (first, second)] == [
+        ["invalid", "failed"],
+        ["passed"],
+    ]
+    assert second.next_cursor is None
+    with pytest.raises(NotFound):
+        own_history(starter_exercise(context, admin), cursor=first.next_cursor)
     for actor, best in ((student, 1), (admin, 0)):
-        listed = exercises.list_exercises(context, actor, "starter")
+        listed = exercises.list_exercises(get_course(context, actor, "starter"))
         assert {exercise.slug: exercise.best_score for exercise in listed}["sigmoid-relu"] == best
 
 

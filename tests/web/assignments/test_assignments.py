@@ -1,3 +1,4 @@
+from grader.services.access.course_access import get_course
 from grader.services.assignments.assignments import delete_assignment, list_assignments
 from tests.fixtures.classroom import DOUBLE, scoring
 from tests.fixtures.pages import code_in, hidden_fields, soup, text_of
@@ -35,9 +36,9 @@ def test_a_stale_form_says_what_it_would_undo(context, classroom, tab_of):
     assert "title from “Week <1>” to “Mine”; attempts from 3 to unlimited." in text_of(stale)
     assert tab.post(edit, data=filled(stale)).status_code == 303
 
-    (saved,) = list_assignments(context, classroom.instructor, "algebra")
+    (saved,) = list_assignments(get_course(context, classroom.instructor, "algebra"))
     assert (saved.settings.title, saved.settings.late_penalty) == ("Mine", 0.07)
-    delete_assignment(context, classroom.instructor, "algebra", saved.id)
+    delete_assignment(get_course(context, classroom.instructor, "algebra"), saved.id)
     orphaned = tab.post(edit, data=form)
     assert (soup(orphaned).main.form["action"], filled(orphaned)["due_at"]) == (NEW, "2030-03-01T23:59")
 

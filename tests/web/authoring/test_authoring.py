@@ -5,6 +5,7 @@ import pytest
 
 from grader.bundled import EXERCISES
 from grader.engine.building.folder import find_exercises
+from grader.services.access.course_access import get_course
 from grader.services.authoring import editing
 from tests.fixtures.authoring import editor_fields, press_in_editor
 from tests.fixtures.classroom import DOUBLE, scoring
@@ -34,7 +35,7 @@ def author(app, classroom):
 
 @pytest.fixture
 def where(context, classroom):
-    return context, classroom.instructor, "algebra", "double"
+    return get_course(context, classroom.instructor, "algebra"), "double"
 
 
 def test_saving_a_bundled_exercise_untouched_changes_nothing(admin_tab):
@@ -105,8 +106,8 @@ def test_trying_shows_only_what_a_student_sees(author):
 
 
 def tried(author, classroom, bundled):
-    staff = classroom.context, classroom.instructor, classroom.slug
-    editing.create_draft(*staff, "copy", copy_of=(editing.BUNDLED, bundled))
+    staff = get_course(classroom.context, classroom.instructor, classroom.slug)
+    editing.create_draft(staff, "copy", copy_of=(editing.BUNDLED, bundled))
     return press_in_editor(author, author.get(f"{LIST}/copy"), "Try it as a student")
 
 

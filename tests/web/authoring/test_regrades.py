@@ -4,7 +4,8 @@ from datetime import UTC, datetime
 from sqlalchemy import update
 
 from grader.engine.model.report import grader_error
-from grader.services.authoring import regrade_status, regrades
+from grader.services.authoring import regrades
+from grader.services.core import paging
 from grader.services.queue import jobs
 from grader.store.models import Result
 from tests.fixtures.classroom import scoring
@@ -39,7 +40,7 @@ def test_grader_errors_a_stale_preview_and_an_old_page(tab, classroom, context, 
 
 
 def test_the_changes_come_in_pages(classroom, tab_of, grade_queued, monkeypatch):
-    monkeypatch.setattr(regrade_status, "PAGE_SIZE", 1)
+    monkeypatch.setattr(paging, "PAGE_SIZE", 1)
     for name, quarters in ("Falls", 4), ("Rises", 2):
         classroom.submit(classroom.enrol(name=name), scoring(quarters))
     grade_queued()

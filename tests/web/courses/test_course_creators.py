@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 
+from grader.services.access.course_access import get_course
 from grader.services.access.rights import RIGHTS_OF_ROLE, Scope
 from grader.services.accounts import accounts, administration, invitations
 from grader.services.core.errors import Forbidden
@@ -26,9 +27,11 @@ def test_only_an_administrator_in_person_makes_a_creator_with_an_instructor(cont
     vouched = replace(site_admin, is_admin=False, scope=Scope(classroom.id, RIGHTS_OF_ROLE["instructor"]))
     for maker in site_admin, vouched, classroom.instructor:
         made, invited = classroom.enrol(), classroom.enrol()
-        people.set_role(context, maker, "algebra", classroom.enrolment_id(made), "instructor")
+        people.set_role(get_course(context, maker, "algebra"), classroom.enrolment_id(made), "instructor")
         invitations.accept(
-            context, invited, invitations.invite(context, maker, "algebra", role="instructor").token
+            context,
+            invited,
+            invitations.invite(get_course(context, maker, "algebra"), role="instructor").token,
         )
         for each in made, invited:
             assert course_admin.may_create_courses(context, each) is (maker is site_admin)
@@ -39,10 +42,10 @@ def test_the_switch_gives_and_takes_the_right(context, classroom, site_admin):
     with pytest.raises(Forbidden):
         administration.set_creates_courses(context, classroom.instructor, teacher.user_id, True)
     administration.set_creates_courses(context, site_admin, teacher.user_id, True)
-    assert course_admin.copy_course(context, teacher, "algebra", title="Spring").slug == "spring"
+    assert course_admin.copy_course(get_course(context, teacher, "algebra"), title="Spring").slug == "spring"
     administration.set_creates_courses(context, site_admin, teacher.user_id, False)
     with pytest.raises(Forbidden, match="administrator"):
-        course_admin.copy_course(context, teacher, "algebra", title="Summer")
+        course_admin.copy_course(get_course(context, teacher, "algebra"), title="Summer")
 
 
 def test_pages_say_whom_to_ask_until_the_administrator_allows_it(app, classroom, site_admin):

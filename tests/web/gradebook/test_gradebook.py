@@ -72,11 +72,11 @@ def test_a_grader_error_is_in_sight_with_its_cause_and_the_earlier_result(marked
 def test_odd_addresses_are_refused(marked, tabs):
     staff, _ = tabs
     huge = "9" * 30
-    for path in f"/{huge}", "/1/%00", "?assignment=x", f"?start={huge}", "/submissions?before=%00":
+    for path in f"/{huge}", "/1/%00", "?assignment=x", f"?cursor={huge}", "/submissions?cursor=%00":
         assert staff.get(BOOK + path).status_code == 404, path
     for path in "/submissions?since=soon", "/submissions?since=0001-01-01", "/download?format=pdf":
         assert staff.get(BOOK + path).status_code == 422, path
-    assert staff.get(f"/courses/algebra/audit?before={'9' * 19}").status_code == 404
+    assert staff.get(f"/courses/algebra/audit?cursor={'9' * 19}").status_code == 404
     assert staff.get(f"/submissions/{marked.sent[0]}?full=1&result={huge}").status_code == 404
 
 

@@ -8,7 +8,14 @@ from grader.store.models import SignIn, Submission
 from grader.store.models.base import now
 from grader.store.models.courses import HintOpening
 from grader.web.shared.diffs import MAX_COMPARED_LINES
-from tests.fixtures.context import PASSWORD, SIGMOID_RELU, at_once, count_rows, on_both_databases
+from tests.fixtures.context import (
+    PASSWORD,
+    SIGMOID_RELU,
+    at_once,
+    count_rows,
+    on_both_databases,
+    starter_exercise,
+)
 from tests.fixtures.pages import EXERCISE, Tab, code_in, hidden_fields, soup, text_of
 
 CODE = "\n# </textarea> \0 é\n"
@@ -25,7 +32,7 @@ def classmate_tab(app, new_student):
 
 def test_what_is_not_open_is_not_in_the_view_or_the_page(context, student, student_tab, sigmoid_relu):
     lesson = sigmoid_relu.lesson
-    view = repr(lessons.get_lesson(context, student, *SIGMOID_RELU))
+    view = repr(lessons.get_lesson(starter_exercise(context, student)))
     for secret in *lesson.hints, *lesson.solution.steps, *(question.explanation for question in lesson.quiz):
         assert repr(secret) not in view
     page = student_tab.get(f"{EXERCISE}?hint=1")
@@ -36,7 +43,7 @@ def test_what_is_not_open_is_not_in_the_view_or_the_page(context, student, stude
 @on_both_databases
 def test_hints_open_in_order_and_are_recorded_once(context, student, new_student, sigmoid_relu):
     def open_hint(number):
-        lessons.open_hint(context, student, *SIGMOID_RELU, number)
+        lessons.open_hint(starter_exercise(context, student), number)
 
     with pytest.raises(Invalid):
         open_hint(2)
@@ -49,8 +56,8 @@ def test_hints_open_in_order_and_are_recorded_once(context, student, new_student
         opening = session.scalars(select(HintOpening)).one()
         assert (opening.user_id, opening.number) == (student.user_id, 1)
         assert began <= opening.opened_at <= now()
-    assert lessons.get_lesson(context, student, *SIGMOID_RELU).hints == sigmoid_relu.lesson.hints[:1]
-    assert lessons.get_lesson(context, new_student(2), *SIGMOID_RELU).hints == ()
+    assert lessons.get_lesson(starter_exercise(context, student)).hints == sigmoid_relu.lesson.hints[:1]
+    assert lessons.get_lesson(starter_exercise(context, new_student(2))).hints == ()
 
 
 @pytest.mark.parametrize("setting", ["after_close", "never"])
@@ -68,7 +75,7 @@ def test_a_shut_solution_is_for_staff_alone(context, student, student_tab, admin
     for headers in {}, {"X-Fragment": "1"}:
         assert student_tab.post(f"{EXERCISE}/solution", data=form, headers=headers).status_code == 403
     with pytest.raises(Forbidden):
-        lessons.get_solution(context, student, *SIGMOID_RELU)
+        lessons.get_solution(starter_exercise(context, student))
     assert "Step 1" in admin_tab.press("Show the solution").text
 
 

@@ -6,6 +6,7 @@ import pytest
 from joserfc import jws
 from sqlalchemy import select, update
 
+from grader.services.access.course_access import get_course
 from grader.services.core.errors import Forbidden, Invalid
 from grader.services.courses import course_admin, course_removal
 from grader.services.lti import linked_courses
@@ -121,8 +122,8 @@ def test_a_copied_link_never_reaches_the_old_course(lms, tab, classroom):
 def test_linking_a_course_needs_both_sides(lms, app, classroom, new_classroom):
     teacher, student, context = Tab(app), Tab(app), lms.context
     with pytest.raises(Forbidden):
-        linked_courses.new_code(context, classroom.assistant, "algebra", "link")
-    code = {"code": linked_courses.new_code(context, classroom.instructor, "algebra", "link")}
+        linked_courses.new_code(get_course(context, classroom.assistant, "algebra"), "link")
+    code = {"code": linked_courses.new_code(get_course(context, classroom.instructor, "algebra"), "link")}
     empty, seen = lms.launch(teacher, "teacher-1"), lms.launch(student)
     address = f"{empty.request.path}/code"
     assert student.post(address, data=hidden_fields(seen) | code).status_code == 403
@@ -133,7 +134,7 @@ def test_linking_a_course_needs_both_sides(lms, app, classroom, new_classroom):
 
     teacher.post(soup(linked).select_one("details form")["action"], data=hidden_fields(linked))
     assert student.get("/courses/algebra").status_code == 303
-    assert linked_courses.get_links(context, classroom.instructor, "algebra").links == []
+    assert linked_courses.get_links(get_course(context, classroom.instructor, "algebra")).links == []
 
 
 @pytest.mark.parametrize("has_column", [True, False])
@@ -141,14 +142,14 @@ def test_a_copy_takes_back_the_lateness_that_a_column_took(lms, tab, classroom, 
     key = f"assignment:{assign(classroom, late_penalty=0.5, lms_owns_lateness=not has_column)}"
     lms.tie(classroom)
     lms.launch(tab, custom={"activity": key}, column="1" if has_column else None)
-    course_admin.copy_course(lms.context, classroom.instructor, "algebra", title="Next term")
+    course_admin.copy_course(get_course(lms.context, classroom.instructor, "algebra"), title="Next term")
     assert every(lms.context, Assignment.lms_owns_lateness) == [True, not has_column]
 
 
 def test_a_code_dies_with_its_course(context, classroom, new_classroom, monkeypatch):
     monkeypatch.setattr(course_removal, "STEPS_IN_THE_REQUEST", 0)
-    code = linked_courses.new_code(context, classroom.instructor, "algebra", "copy")
-    course_admin.delete_course(context, classroom.instructor, "algebra", confirmation="algebra")
+    code = linked_courses.new_code(get_course(context, classroom.instructor, "algebra"), "copy")
+    course_admin.delete_course(get_course(context, classroom.instructor, "algebra"), confirmation="algebra")
     other = new_classroom("other")
     with pytest.raises(Invalid, match="This code is wrong"):
-        linked_courses.use_code(context, other.instructor, "other", code)
+        linked_courses.use_code(get_course(context, other.instructor, "other"), code)

@@ -80,7 +80,7 @@ def test_a_persons_page(staff, classroom):
 def test_an_instructor_can_step_down_only_for_another(staff, classroom):
     own = f"{PEOPLE}/{classroom.enrolment_id(classroom.instructor)}"
     assert "must keep an instructor" in text_of(press(staff, own, "Change role", role="student"))
-    people.set_role(*as_instructor(classroom), classroom.enrolment_id(classroom.assistant), "instructor")
+    people.set_role(as_instructor(classroom), classroom.enrolment_id(classroom.assistant), "instructor")
     assert "Your courses" in text_of(press(staff, own, "Change role", role="student"))
 
 
@@ -104,7 +104,7 @@ def test_a_new_password_keeps_this_session_and_ends_the_others(app, classroom):
 
 
 def test_the_administrators_pages(admin_tab, tab, student):
-    for odd in "q=%00", "q=%25", "after=%00", "q=" + "x" * 300:
+    for odd in "q=%00", "q=%25", "cursor=%00", "q=" + "x" * 300:
         assert "No account matches" in text_of(admin_tab.get(f"/admin?{odd}"))
     url = soup(admin_tab.get("/admin?q=STUDENT")).find("a", string="Student 1")["href"]
     press(admin_tab, url, "Make administrator")

@@ -5,8 +5,8 @@ from urllib.parse import quote
 import pytest
 from sqlalchemy import update
 
+from grader.services.core.paging import PAGE_SIZE
 from grader.services.submissions import submitting
-from grader.services.submissions.submissions import HISTORY_PAGE_SIZE
 from grader.store.models import Course, Submission
 from tests.fixtures.context import on_postgresql
 from tests.fixtures.pages import EXERCISE, Tab, soup, text_of
@@ -71,7 +71,7 @@ def test_the_course_shows_progress(student_tab, join_token, grade_queued):
 
 
 def test_history_is_paged_and_in_the_courses_zone(context, student, student_tab):
-    for _ in range(HISTORY_PAGE_SIZE + 1):
+    for _ in range(PAGE_SIZE + 1):
         submitting.submit(context, student, "starter", "sigmoid-relu", b"")
     with context.writing() as session:
         session.execute(update(Course).values(time_zone="Asia/Tokyo"))
@@ -98,6 +98,6 @@ def test_odd_addresses_get_a_friendly_page(app, student_tab):
         assert (response.status_code, soup(response).h1.text) == wanted, url
 
 
-@pytest.mark.parametrize("page", ["0", "x", "9" * 30])
-def test_odd_page_numbers_are_harmless(student_tab, page):
-    assert "no submissions" in text_of(student_tab.get(f"{EXERCISE}/history?page={page}"))
+@pytest.mark.parametrize("cursor", ["0", "%00", "9" * 300])
+def test_an_odd_cursor_finds_no_page(student_tab, cursor):
+    assert student_tab.get(f"{EXERCISE}/history?cursor={cursor}").status_code == 404

@@ -1,12 +1,13 @@
 import re
 
+from grader.services.access.course_access import get_course
 from grader.services.accounts import tokens
 from tests.fixtures.pages import Tab, hidden_fields, soup, text_of
 
 
 def test_only_a_press_uses_a_launch_link_up(app, tab, context, classroom):
     token = tokens.create_course_token(
-        context, classroom.instructor, "algebra", name="LMS", rights=["submit"]
+        get_course(context, classroom.instructor, "algebra"), name="LMS", rights=["submit"]
     )
     body = {"student": "s-1", "exercise": "double", "name": "<Student One>"}
     made = tab.post(
@@ -36,7 +37,9 @@ def test_only_a_press_uses_a_launch_link_up(app, tab, context, classroom):
 
 
 def test_an_administrator_makes_a_token_and_revokes_any(admin_tab, context, classroom):
-    theirs = tokens.create_course_token(context, classroom.instructor, "algebra", name="LMS", rights=["read"])
+    theirs = tokens.create_course_token(
+        get_course(context, classroom.instructor, "algebra"), name="LMS", rights=["read"]
+    )
     assert admin_tab.fill("/admin/tokens", name="Sync", days="soon").status_code == 422
     own = soup(admin_tab.fill("/admin/tokens", name="Sync", days="never")).find(id="token").string
     assert tokens.actor_for_token(context, own).is_admin

@@ -5,10 +5,8 @@ from typing import Any
 
 from sqlalchemy.orm import Session
 
-from grader.services.access.course_access import CourseAccess, get_course
-from grader.services.access.rights import Actor
+from grader.services.access.course_access import CourseAccess
 from grader.services.core import tickets
-from grader.services.core.context import Context
 from grader.services.core.errors import Invalid, NotFound
 from grader.services.core.text import new_token
 from grader.services.lti import lti_activities
@@ -32,19 +30,17 @@ class DeepLinkResponse:
     jwt: str
 
 
-def choices(context: Context, actor: Actor, course_slug: str, token: str) -> Choices:
-    course = get_course(context, actor, course_slug, needs="author")
-    with context.reading() as session:
+def choices(course: CourseAccess, token: str) -> Choices:
+    course.require("author")
+    with course.context.reading() as session:
         _, picking = _request(session, course, token)
         return Choices(lti_activities.of_course(session, course.id), bool(picking.accept_multiple))
 
 
-def reply(
-    context: Context, actor: Actor, course_slug: str, token: str, picked: list[str], launch_url: str
-) -> DeepLinkResponse:
+def reply(course: CourseAccess, token: str, picked: list[str], launch_url: str) -> DeepLinkResponse:
     """`picked` are keys of activities, or `WHOLE_COURSE`. An empty list cancels."""
-    course = get_course(context, actor, course_slug, needs="author")
-    with context.reading() as session:
+    course.require("author")
+    with course.context.reading() as session:
         link, picking = _request(session, course, token)
         platform = session.get_one(Platform, link.platform_id)
         activities = lti_activities.of_course(session, course.id)
@@ -64,7 +60,7 @@ def reply(
     }
     if picking.data is not None:
         claims[f"{DEEP_LINKING}data"] = picking.data
-    return DeepLinkResponse(picking.deep_link_return_url, keys.sign(context, claims))
+    return DeepLinkResponse(picking.deep_link_return_url, keys.sign(course.context, claims))
 
 
 def _request(session: Session, course: CourseAccess, token: str) -> tuple[LinkedCourse, DeepLinkSettings]:

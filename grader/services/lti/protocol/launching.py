@@ -19,6 +19,7 @@ from grader.services.lti.protocol.messages import Launch
 from grader.services.lti.protocol.verifying import LOGIN_LIFE, LaunchRefused, Verified
 from grader.store.models import Course
 from grader.store.models.lti import LinkedCourse, Platform
+from grader.store.transaction import Transaction
 
 PICKING_LIFE = timedelta(hours=2)
 
@@ -53,7 +54,7 @@ def complete(context: Context, platform_id: int, claims: dict[str, Any]) -> Laun
             f"Only a course's students and staff may open Grader. The LMS gave these roles: {roles}."
         )
 
-    def arrive(session: Session) -> tuple[LinkedCourse, LmsSignIn]:
+    def arrive(session: Transaction) -> tuple[LinkedCourse, LmsSignIn]:
         link = _linked_course(session, platform_id, launch)
         return link, sign_in_member(session, link, person)
 
@@ -96,7 +97,7 @@ def _new_course(session: Session, launch: Launch) -> Course:
     return course
 
 
-def _link_column(session: Session, link: LinkedCourse, launch: Launch) -> None:
+def _link_column(session: Transaction, link: LinkedCourse, launch: Launch) -> None:
     if not launch.activity or not launch.line_item_url:
         return
     activities = lti_activities.of_course(session, link.course_id)

@@ -8,11 +8,8 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 from sqlalchemy import select, update
-from sqlalchemy.orm import Session
 
-from grader.services.access import audit
-from grader.services.access.course_access import get_course
-from grader.services.access.rights import Actor
+from grader.services.access.course_access import CourseAccess
 from grader.services.core import outgoing
 from grader.services.core.conflicts import retry_on_conflict
 from grader.services.core.context import Context
@@ -33,6 +30,7 @@ from grader.services.lti.protocol.messages import (
 )
 from grader.store.models.base import now
 from grader.store.models.lti import LineItem, LinkedCourse, LmsUser, Platform
+from grader.store.transaction import Transaction
 
 MAX_PAGES = 500
 MAX_SECONDS = 120
@@ -68,9 +66,9 @@ class Synced:
     columns_problem: str | None
 
 
-def sync(context: Context, actor: Actor, course_slug: str, link_id: int) -> Synced:
-    course = get_course(context, actor, course_slug, needs="people")
-    with context.reading() as session:
+def sync(course: CourseAccess, link_id: int) -> Synced:
+    course.require("people")
+    with course.context.reading() as session:
         links = session.scalars(select(LinkedCourse).filter_by(course_id=course.id))
         link = next((each for each in links if each.id == link_id), None)
         if not link:
@@ -79,7 +77,7 @@ def sync(context: Context, actor: Actor, course_slug: str, link_id: int) -> Sync
         # Read before the LMS is asked, so that whoever first launches meanwhile is not taken to have left.
         known = set(session.scalars(select(LmsUser.sub).filter_by(linked_course_id=link.id)))
     try:
-        people = _people(context, platform, link)
+        people = _people(course.context, platform, link)
     except (CallFailed, Invalid) as failure:
         raise Invalid("link", f"The roster could not be read, so nothing has changed. {failure}") from None
     people.sort(
@@ -87,16 +85,16 @@ def sync(context: Context, actor: Actor, course_slug: str, link_id: int) -> Sync
     )  # so that a successor is here before a demotion
     for start in range(0, len(people), _MEMBERS_AT_ONCE):
         retry_on_conflict(
-            context, partial(_sync_members, link=link, people=people[start : start + _MEMBERS_AT_ONCE])
+            course.context, partial(_sync_members, link=link, people=people[start : start + _MEMBERS_AT_ONCE])
         )
     present = {person.sub for person in people}
-    with context.writing() as session:
+    with course.context.writing() as session:
         added, removed = len(present - known), lti_members.remove_members(session, link, known - present)
         session.execute(update(LinkedCourse).filter_by(id=link.id).values(synced_at=now()))
         action = f"synced the roster with {platform.name}: {added} new, {removed} removed"
-        audit.record(session, actor, course.id, action)
+        course.audit(session, action)
     try:
-        return Synced(len(present), added, removed, _sync_columns(context, platform, link), None)
+        return Synced(len(present), added, removed, _sync_columns(course.context, platform, link), None)
     except (CallFailed, Invalid) as failure:
         return Synced(len(present), added, removed, 0, str(failure))
 
@@ -145,7 +143,7 @@ def _get(
     return outgoing.call(context.settings, "GET", url, headers=headers)
 
 
-def _sync_members(session: Session, link: LinkedCourse, people: list[LmsMember]) -> None:
+def _sync_members(session: Transaction, link: LinkedCourse, people: list[LmsMember]) -> None:
     for person in people:
         lti_members.sync_member(session, link, person)
 

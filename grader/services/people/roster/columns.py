@@ -9,6 +9,7 @@ from itertools import islice
 from typing import Literal
 
 from grader.services.core.errors import Invalid
+from grader.services.core.text import EMAIL
 from grader.services.people.roster.tables import Row, Table
 
 ColumnKind = Literal[
@@ -28,7 +29,6 @@ LABELS: dict[ColumnKind, str] = {
     "role": "role",
 }
 IDENTIFYING: tuple[ColumnKind, ...] = ("external_id", "canvas_id", "email", "login")
-EMAIL = re.compile(r"[^@\s,;|<>]+@[^@\s,;|<>]+")
 _TOP_ROWS = 35  # in which the headings are looked for
 
 # As `_key` spells them. Of two headings with one meaning, the one listed first is taken.

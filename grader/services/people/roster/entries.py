@@ -6,9 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from grader.services.core.errors import Invalid
-from grader.services.core.text import MAX_LINE_LENGTH, is_line
+from grader.services.core.text import EMAIL, MAX_LINE_LENGTH, is_line
 from grader.services.people.roster.columns import (
-    EMAIL,
     IDENTIFYING,
     LABELS,
     ColumnKind,

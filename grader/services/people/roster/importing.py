@@ -8,9 +8,8 @@ from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
 
 from grader.services.access import audit, token_validity
-from grader.services.access.course_access import get_course, lock_course
+from grader.services.access.course_access import CourseAccess
 from grader.services.access.rights import Actor
-from grader.services.core.context import Context
 from grader.services.core.errors import Conflict, Invalid
 from grader.services.core.text import digest
 from grader.services.people import enrolments
@@ -60,24 +59,17 @@ class RosterImport:
 
 
 def preview_roster(
-    context: Context,
-    actor: Actor,
-    course_slug: str,
-    file: bytes,
-    *,
-    columns: Mapping[int, ColumnKind | None] | None = None,
+    course: CourseAccess, file: bytes, *, columns: Mapping[int, ColumnKind | None] | None = None
 ) -> RosterPreview:
     """`columns` says what columns hold, by their numbers from 1, in place of what their headings suggest."""
-    course_id = get_course(context, actor, course_slug, needs="people").id
+    course.require("people")
     roster = read_roster(file, columns)
-    with context.reading() as session:
-        return _preview(session, course_id, roster)
+    with course.context.reading() as session:
+        return _preview(session, course.id, roster)
 
 
 def import_roster(
-    context: Context,
-    actor: Actor,
-    course_slug: str,
+    course: CourseAccess,
     file: bytes,
     *,
     fingerprint: str,
@@ -85,12 +77,11 @@ def import_roster(
     remove_absent: bool = False,
 ) -> RosterImport:
     """Do all that the preview with this fingerprint showed or, if it no longer holds, nothing."""
-    course_id = get_course(context, actor, course_slug, needs="people").id
+    course.require("people")
     roster = read_roster(file, columns)
     try:
-        with context.writing() as session:
-            lock_course(session, course_id)
-            preview = _preview(session, course_id, roster)
+        with course.locked() as session:
+            preview = _preview(session, course.id, roster)
             leaving = preview.absent if remove_absent else ()
             if leaving and not preview.may_remove:
                 raise Invalid("remove_absent", "Nobody is removed by a file whose rows cannot all be read.")
@@ -98,7 +89,7 @@ def import_roster(
             if preview.has_changes or leaving:
                 if fingerprint != preview.fingerprint:
                     raise Conflict(_STALE)
-                _apply(session, actor, course_id, new, changed, leaving)
+                _apply(session, course.actor, course.id, new, changed, leaving)
     except IntegrityError:  # an LMS brought in one of them just now
         raise Conflict(_STALE) from None
     return RosterImport(len(new), len(changed), len(leaving), len(skipped))
