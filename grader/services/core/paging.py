@@ -67,7 +67,7 @@ def page_within(
 
 def cursor_id(cursor: str | None) -> int:
     """For a list whose cursors are rows' ids. With no cursor it is 0, which is below them all."""
-    if cursor and not re.fullmatch("[0-9]{1,20}", cursor):
+    if cursor and not re.fullmatch("[0-9]{1,99}", cursor):
         raise bad_cursor()
     if cursor and not is_id(int(cursor)):
         raise NotFound(_GONE)

@@ -75,7 +75,7 @@ def export(
     rows = _rows(course.context, head, layout, sums)
     ending = f".{format}" if format in ("csv", "xlsx") else f"-{format}.csv"
     return GradebookExport(
-        filename=f"{course}-marks{ending}",
+        filename=f"{course.slug}-marks{ending}",
         media_type=XLSX if format == "xlsx" else "text/csv",
         students=len(layout.rows),
         titles=tuple(titles),

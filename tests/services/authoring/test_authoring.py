@@ -48,7 +48,9 @@ def test_nothing_reaches_a_student_until_it_is_published_and_opened(context, cla
     editing.save_draft(where, "squares", reworded("unpublished"), revision)
     assert (
         "sum of the squares"
-        in exercises.get_exercise(get_course(context, classroom.student, "algebra"), "squares").statement
+        in exercises.get_exercise(
+            get_course(context, classroom.student, "algebra"), "squares"
+        ).built.statement
     )
 
 

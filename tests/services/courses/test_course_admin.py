@@ -112,7 +112,7 @@ def test_a_copy_has_current_exercises_and_draft_assignments_at_the_same_clock_ti
 
     assert course_access.get_course_page(get_course(context, classroom.instructor, "spring")) == "Welcome."
     assert (
-        exercises.get_exercise(get_course(context, classroom.instructor, "spring"), "double").statement
+        exercises.get_exercise(get_course(context, classroom.instructor, "spring"), "double").built.statement
         == "Newer."
     )
     with context.reading() as session:

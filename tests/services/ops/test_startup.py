@@ -63,9 +63,9 @@ def test_an_upgrade_adds_versions_and_keeps_the_old(empty_context, sandbox, bund
 
     listed = exercises.list_exercises(get_course(empty_context, READER, "starter"))
     assert [exercise.slug for exercise in listed] == ["sigmoid-relu", "added"]
-    assert starter_exercise(empty_context, READER).statement == "Reworded."
+    assert starter_exercise(empty_context, READER).built.statement == "Reworded."
     empty_context.built_exercise.cache_clear()
-    assert empty_context.built_exercise(old.version_id).statement == old.statement
+    assert empty_context.built_exercise(old.version_id).statement == statement
 
 
 def test_a_database_from_a_later_release_is_refused(empty_context):
@@ -115,7 +115,10 @@ def test_an_upgrade_leaves_alone_what_staff_changed(empty_context, sandbox, bund
     startup.load_bundled_course(empty_context, None, bundle)
 
     assert [
-        (each.slug, exercises.get_exercise(get_course(empty_context, READER, "starter"), each.slug).statement)
+        (
+            each.slug,
+            exercises.get_exercise(get_course(empty_context, READER, "starter"), each.slug).built.statement,
+        )
         for each in exercises.list_exercises(get_course(empty_context, READER, "starter"))
     ] == [
         ("sigmoid-relu", "Reworded."),

@@ -262,7 +262,7 @@ def test_rights_ids_and_limits(context, staff, classroom, new_classroom, receive
         for number in 1, -1, 10**30:
             with pytest.raises(NotFound):
                 service(get_course(context, other.instructor, other.slug), number)
-    for filters in {"state": "\0"}, {"after": "9" * 30 + "-1"}:
+    for filters in {"state": "\0"}, {"cursor": "9" * 30 + "-1"}:
         with pytest.raises(Invalid):
             deliveries.list_deliveries(staff, **filters)
     for events, path in ([], "a"), (["test"], "a"), (["grade.changed"], "hook"):

@@ -134,3 +134,9 @@ def test_cookies_and_headers(context, admin, base_url):
     assert headers["Referrer-Policy"] == "no-referrer"
     assert headers["Content-Security-Policy"].startswith("default-src 'none'")
     assert "unsafe" not in headers["Content-Security-Policy"]
+
+
+@pytest.mark.parametrize("email", ["<a@x.edu>", "a@x.edu,root", "a@x.edu;b", "a", "a@b@x.edu", "a b@x.edu"])
+def test_an_account_takes_one_plain_address(tab, join_token, email):
+    refused = tab.fill(f"/join/{join_token}", name="Student", email=email, password=PASSWORD)
+    assert (refused.status_code, soup(refused).select_one("[aria-invalid]")["name"]) == (422, "email")

@@ -1,3 +1,5 @@
+import re
+
 from grader.services.access.course_access import get_course
 from grader.services.assignments.assignments import delete_assignment, list_assignments
 from tests.fixtures.classroom import DOUBLE, scoring
@@ -95,3 +97,17 @@ def test_an_exercise_given_anothers_number_takes_its_place(classroom, tab_of):
 
     assert order_after({"place.b": "1"}) == ["b", "double", "a"]
     assert order_after({"place.b": "2"}) == ["double", "b", "a"]
+
+
+def test_a_mark_reads_the_same_to_its_student_as_in_the_gradebook(classroom, tab_of, grade_queued):
+    staff, student = tab_of(classroom.instructor), tab_of(classroom.student)
+    staff.fill(NEW, **WEEK | {"points.double": "8.5"})
+    classroom.submit(classroom.student, scoring(1))  # 2.125 points
+    grade_queued()
+    pages = (
+        student.get(COURSE),
+        student.get(LESSON),
+        student.get(f"{LESSON}/history"),
+        staff.get(f"{COURSE}/gradebook"),
+    )
+    assert [set(re.findall(r"2\.1\d+", text_of(page))) for page in pages] == [{"2.13"}] * 4

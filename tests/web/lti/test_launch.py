@@ -239,7 +239,7 @@ def test_every_page_that_staff_can_reach_works_in_a_frame(lms, tab, classroom, g
     waiting, seen = [lms.launch(tab, "teacher-1").request.path], set()
     while waiting:
         response = tab.get(address := waiting.pop(), headers=IN_FRAME, follow_redirects=True)
-        assert response.status_code == 200 or "nothing at this address" in response.text, address
+        assert response.status_code == 200, address
         if response.mimetype == "text/html":
             assert response.headers["Content-Security-Policy"].endswith(lms.site), address
             found = {urlsplit(link["href"]).path for link in soup(response).select("a[href^='/']")}
