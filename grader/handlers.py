@@ -1,10 +1,10 @@
 """What the HTTP handlers of the pages and the API share: their arguments, and each error's status."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypeVar, cast
 
-from flask import current_app, request
+from flask import Response, current_app, request
 from werkzeug.exceptions import HTTPException
 
 from grader.engine.building.problems import BrokenExercise
@@ -75,6 +75,12 @@ def call_handler(
 def site_url(path: str = "") -> str:
     """For a link that is passed on."""
     return (current_context().settings.base_url or request.host_url.rstrip("/")) + path
+
+
+def attachment(content: str | Iterable[bytes], media_type: str, filename: str) -> Response:
+    response = Response(content, mimetype=media_type)
+    response.headers.set("Content-Disposition", "attachment", filename=filename)
+    return response
 
 
 def http_error(error: Exception) -> HttpError:

@@ -65,7 +65,5 @@ def spec() -> dict[str, Any]:
 def install(app: Flask) -> None:
     app.json = _Json(app)
     app.request_class = JsonRequest
-    app.add_url_rule(
-        f"{PREFIX}/openapi.json", "openapi.spec", spec
-    )  # outside the blueprint: it needs no token
+    app.add_url_rule(f"{PREFIX}/openapi.json", "openapi.spec", spec)  # It needs no token.
     app.register_blueprint(_v1)

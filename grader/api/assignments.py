@@ -11,12 +11,12 @@ from grader.api.framework.requests import enrolment_id
 from grader.api.framework.shapes import (
     ConfirmedId,
     Moment,
-    PageBody,
     Paged,
     Query,
     RequestBody,
     ResponseBody,
     at,
+    page_of,
     unchanged,
 )
 from grader.services.access.course_access import CourseAccess
@@ -72,10 +72,6 @@ class Assignment(ResponseBody):
     revision: str
 
 
-class AssignmentPage(PageBody):
-    items: list[Assignment]
-
-
 class NewAssignment(RequestBody):
     title: str
     points: Points
@@ -120,10 +116,6 @@ class Extension(ResponseBody):
     revision: str
 
 
-class ExtensionPage(PageBody):
-    items: list[Extension]
-
-
 class NewExtension(RequestBody):
     due_at: Moment | None = None
     closes_at: Moment | None = None
@@ -136,7 +128,7 @@ class Reasoned(Query):
     reason: str = Field(default="", description="For the audit log.")
 
 
-@blueprint.operation("GET", "read", gives=AssignmentPage)
+@blueprint.operation("GET", "read", gives=page_of(Assignment))
 def list_assignments(course: CourseAccess) -> object:
     """List assignments, by due date"""
     return Page([_shown(each) for each in assignments.list_assignments(course)])
@@ -174,7 +166,7 @@ def delete_assignment(course: CourseAccess, assignment_id: int) -> None:
     assignments.delete_assignment(course, assignment_id)
 
 
-@blueprint.operation(f"GET {_ONE}/extensions", "read", gives=ExtensionPage)
+@blueprint.operation(f"GET {_ONE}/extensions", "read", gives=page_of(Extension))
 def list_extensions(course: CourseAccess, assignment_id: int, query: Paged) -> object:
     """List extensions"""
     return extensions.list_extensions(course, assignment_id, cursor=query.cursor)

@@ -6,15 +6,7 @@ from pydantic import Field
 
 from grader.api.framework.operations import Operations
 from grader.api.framework.requests import enrolment_id
-from grader.api.framework.shapes import (
-    PERSON,
-    PageBody,
-    Paged,
-    Query,
-    RequestBody,
-    ResponseBody,
-    unchanged,
-)
+from grader.api.framework.shapes import PERSON, Paged, Query, RequestBody, ResponseBody, page_of, unchanged
 from grader.handlers import site_url
 from grader.services.access import course_access
 from grader.services.access.course_access import CourseAccess
@@ -31,10 +23,6 @@ class CourseSummary(ResponseBody):
     slug: str
     title: str
     time_zone: str
-
-
-class CoursePage(PageBody):
-    items: list[CourseSummary]
 
 
 class Course(CourseSummary):
@@ -79,16 +67,12 @@ class AuditEntry(ResponseBody):
     exercise: str | None
 
 
-class AuditPage(PageBody):
-    items: list[AuditEntry]
-
-
 class _AuditFilter(Paged):
     person: str | None = Field(default=None, description=PERSON)
     exercise: str | None = None
 
 
-@blueprint.operation("GET", "any", gives=CoursePage)
+@blueprint.operation("GET", "any", gives=page_of(CourseSummary, "CoursePage"))
 def list_courses(context: Context, actor: Actor, query: Paged) -> object:
     """List the token's courses"""
     after = cursor_id(query.cursor)
@@ -128,7 +112,7 @@ def copy_course(course: CourseAccess, body: CourseCopy) -> object:
     return _in_full(course_admin.copy_course(course, **dict(body)))
 
 
-@blueprint.operation("GET /<course>/audit", "read", gives=AuditPage)
+@blueprint.operation("GET /<course>/audit", "read", gives=page_of(AuditEntry, "AuditPage"))
 def list_audit_entries(course: CourseAccess, query: _AuditFilter) -> object:
     """List what staff changed, newest first"""
     whose = None if query.person is None else enrolment_id(course, query.person, "read")

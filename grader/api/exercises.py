@@ -9,7 +9,7 @@ from werkzeug.exceptions import BadRequest, RequestEntityTooLarge
 from grader.api.framework.operations import Operations
 from grader.api.framework.problems import Problem, problem
 from grader.api.framework.requests import read_body
-from grader.api.framework.shapes import PageBody, Query, RequestBody, ResponseBody, unchanged
+from grader.api.framework.shapes import Query, RequestBody, ResponseBody, page_of, unchanged
 from grader.api.framework.uploads import sent_file
 from grader.engine.building.archive import read_zip, write_zip
 from grader.engine.building.paths import MAX_FOLDER_BYTES, checked_files
@@ -47,10 +47,6 @@ class Exercise(ResponseBody):
     has_draft: bool
     has_submissions: bool
     audience: str = Field(description="A sentence on who can see it now.")
-
-
-class ExercisePage(PageBody):
-    items: list[Exercise]
 
 
 class ExerciseWithFiles(Exercise):
@@ -108,7 +104,7 @@ class ArrangementChanges(RequestBody):
     revision: str | None = Field(default=None, description="The one that you read. If it has changed, 409.")
 
 
-@blueprint.operation("GET /exercises", "author", gives=ExercisePage)
+@blueprint.operation("GET /exercises", "author", gives=page_of(Exercise))
 def list_exercises(course: CourseAccess) -> object:
     """List exercises, with those that are only drafts"""
     return Page(editing.list_authored(course))

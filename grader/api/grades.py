@@ -8,7 +8,8 @@ from pydantic import Field
 from grader.api.assignments import Reasoned, Terms
 from grader.api.framework.operations import Operations
 from grader.api.framework.requests import enrolment_id
-from grader.api.framework.shapes import ConfirmedId, PageBody, Paged, Query, RequestBody, ResponseBody, at
+from grader.api.framework.shapes import ConfirmedId, Paged, Query, RequestBody, ResponseBody, at, page_of
+from grader.handlers import attachment
 from grader.services.access.course_access import CourseAccess
 from grader.services.core.paging import Page
 from grader.services.gradebook import exports, gradebook, overrides, student_work
@@ -51,10 +52,6 @@ class Grades(ResponseBody):
     assignments: list[AssignmentMarks]
 
 
-class GradesPage(PageBody):
-    items: list[Grades]
-
-
 class HintOpening(ResponseBody):
     number: int
     opened_at: datetime
@@ -86,7 +83,7 @@ class _Layout(_Scope):
     match: MoodleMatch = Field(default="email", description="What Moodle will know students by.")
 
 
-@blueprint.operation("GET /grades", "read", gives=GradesPage)
+@blueprint.operation("GET /grades", "read", gives=page_of(Grades))
 def list_grades(course: CourseAccess, query: _Filter) -> object:
     """List every student's marks, by name"""
     found = gradebook.get_gradebook(course, **dict(query))
@@ -108,8 +105,7 @@ def export_grades(course: CourseAccess, query: _Layout) -> Response:
     A draft assignment is exported only by its `assignment_id`.
     """
     export = exports.export(course, **dict(query))
-    response = Response(export.content, mimetype=export.media_type)
-    response.headers.set("Content-Disposition", "attachment", filename=export.filename)
+    response = attachment(export.content, export.media_type, export.filename)
     response.headers.set("Students-Unmatched", len(export.unmatched))
     return response
 

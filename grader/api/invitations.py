@@ -6,7 +6,7 @@ from pydantic import Field
 
 from grader.api.framework.operations import Operations
 from grader.api.framework.requests import enrolment_id
-from grader.api.framework.shapes import PageBody, Paged, PersonName, RequestBody, ResponseBody
+from grader.api.framework.shapes import Paged, PersonName, RequestBody, ResponseBody, page_of
 from grader.api.people import Person
 from grader.handlers import site_url
 from grader.services.access.course_access import CourseAccess
@@ -25,10 +25,6 @@ class Invitation(ResponseBody):
     enrolment_id: int | None = Field(description="The place that it claims, if any.")
     note: str
     expires_at: datetime
-
-
-class InvitationPage(PageBody):
-    items: list[Invitation]
 
 
 class NewInvitation(RequestBody):
@@ -57,11 +53,7 @@ class ClaimLink(InvitationLink):
     person: Person
 
 
-class ClaimLinkPage(PageBody):
-    items: list[ClaimLink]
-
-
-@blueprint.operation("GET /invitations", "people", gives=InvitationPage)
+@blueprint.operation("GET /invitations", "people", gives=page_of(Invitation))
 def list_invitations(course: CourseAccess, query: Paged) -> object:
     """List the invitations that still work"""
     after = cursor_id(query.cursor)
@@ -89,7 +81,7 @@ def create_claim_link(course: CourseAccess, body: NewClaimLink) -> object:
     return _shown(invitations.invite_to_claim(course, enrolment_id(course, body.person, "people")))
 
 
-@blueprint.operation("POST /claim-link-batches", "people", gives=ClaimLinkPage, status=201)
+@blueprint.operation("POST /claim-link-batches", "people", gives=page_of(ClaimLink), status=201)
 def create_claim_links(course: CourseAccess, body: NewClaimLinks) -> object:
     """Invite every student who has no account"""
     links = invitations.invite_unclaimed(course, replace=body.replace)

@@ -4,7 +4,7 @@ from pydantic import Field
 
 from grader.api.assignments import Terms
 from grader.api.framework.operations import Operations
-from grader.api.framework.shapes import PageBody, Query, ResponseBody, at
+from grader.api.framework.shapes import Query, ResponseBody, at, page_of
 from grader.engine.model.lesson import Lab, WorkedSolution
 from grader.services.access.course_access import CourseAccess
 from grader.services.core.errors import NotFound
@@ -45,10 +45,6 @@ class LessonSummary(ResponseBody):
     attempts_left: int | None
     best_score: float | None = Field(description="From 0 to 1, before any late penalty.")
     mark: OwnMark | None
-
-
-class LessonPage(PageBody):
-    items: list[LessonSummary]
 
 
 class Example(ResponseBody):
@@ -92,7 +88,7 @@ class QuizFeedback(ResponseBody):
     explanation: str | None = Field(description="Comes with the right choice.")
 
 
-@blueprint.operation("GET", "any", gives=LessonPage)
+@blueprint.operation("GET", "any", gives=page_of(LessonSummary, "LessonPage"))
 def list_lessons(course: CourseAccess, query: _AsStudent) -> object:
     """List what a student can open, with their marks"""
     return Page(exercises.list_exercises(external_ids.acting_for(course, query.student)))

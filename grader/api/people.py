@@ -6,15 +6,7 @@ from pydantic import Field
 
 from grader.api.framework.operations import Operations
 from grader.api.framework.requests import enrolment_id
-from grader.api.framework.shapes import (
-    PageBody,
-    Paged,
-    PersonName,
-    RequestBody,
-    ResponseBody,
-    StudentId,
-    at,
-)
+from grader.api.framework.shapes import Paged, PersonName, RequestBody, ResponseBody, StudentId, at, page_of
 from grader.services.access.course_access import CourseAccess
 from grader.services.accounts import personal_data
 from grader.services.people import external_ids, merging, people
@@ -38,10 +30,6 @@ class Person(ResponseBody):
         description="Only a typed email ties the account to `student`. Record no work under that id.",
     )
     removed_at: datetime | None
-
-
-class PersonPage(PageBody):
-    items: list[Person]
 
 
 class _Filter(Paged):
@@ -74,11 +62,11 @@ class LikelyPair(ResponseBody):
 
 class Matches(ResponseBody):
     pairs: list[LikelyPair]
-    unconfirmed: list[Person] = Field(description="Accounts that took the roster's row for their email.")
+    unconfirmed: list[Person] = Field(description="Accounts that took the roster entry for their email.")
 
 
 class Settlement(RequestBody):
-    same: bool = Field(description="False parts the account from the roster's row.")
+    same: bool = Field(description="False unlinks the account from the roster entry.")
 
 
 class PersonalData(ResponseBody):
@@ -95,7 +83,7 @@ class Erasure(ResponseBody):
     account_erased: bool = Field(description="False if they have an account and it stays.")
 
 
-@blueprint.operation("GET /people", "read", gives=PersonPage)
+@blueprint.operation("GET /people", "read", gives=page_of(Person))
 def list_people(course: CourseAccess, query: _Filter) -> object:
     """List people: staff first, then by name"""
     return people.list_people(course, search=query.search, removed=query.removed, cursor=query.cursor)

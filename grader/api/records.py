@@ -10,12 +10,12 @@ from grader.api.framework.shapes import (
     PERSON,
     ConfirmedId,
     Moment,
-    PageBody,
     Paged,
     RequestBody,
     ResponseBody,
     ShownReport,
     at,
+    page_of,
 )
 from grader.engine.model.report import Verdict
 from grader.services.access.course_access import CourseAccess
@@ -48,16 +48,8 @@ class SubmissionEntry(_Entry):
     comment: str | None
 
 
-class SubmissionPage(PageBody):
-    items: list[SubmissionEntry]
-
-
 class OwnSubmission(_Entry):
     has_comment: bool
-
-
-class OwnSubmissionPage(PageBody):
-    items: list[OwnSubmission]
 
 
 class _Filter(Paged):
@@ -94,15 +86,13 @@ class Result(ResponseBody):
     counts: bool
 
 
-class ResultPage(PageBody):
-    items: list[Result]
-
-
 class ResultReport(ResponseBody):
     report: ShownReport
 
 
-@blueprint.operation("GET /courses/<course>/submissions", "read", gives=SubmissionPage)
+@blueprint.operation(
+    "GET /courses/<course>/submissions", "read", gives=page_of(SubmissionEntry, "SubmissionPage")
+)
 def list_submissions(course: CourseAccess, query: _Filter) -> object:
     """List submissions, newest first"""
     whose = None if query.person is None else enrolment_id(course, query.person, "read")
@@ -110,7 +100,7 @@ def list_submissions(course: CourseAccess, query: _Filter) -> object:
     return submission_records.list_submissions(course, enrolment_id=whose, **filters)
 
 
-@blueprint.operation("GET /courses/<course>/lessons/<slug>/submissions", "any", gives=OwnSubmissionPage)
+@blueprint.operation("GET /courses/<course>/lessons/<slug>/submissions", "any", gives=page_of(OwnSubmission))
 def list_own_submissions(exercise: ExerciseAccess, query: Paged) -> object:
     """List a personal token's owner's submissions"""
     return submissions.own_history(exercise, cursor=query.cursor)
@@ -143,7 +133,7 @@ def set_comment(context: Context, actor: Actor, submission_id: str, body: NewCom
     comments.set_comment(course_of_submission(context, actor, submission_id), submission_id, body.comment)
 
 
-@blueprint.operation(f"GET {_ONE}/results", "read", gives=ResultPage)
+@blueprint.operation(f"GET {_ONE}/results", "read", gives=page_of(Result))
 def list_results(context: Context, actor: Actor, submission_id: str) -> object:
     """List a submission's results, newest first
 

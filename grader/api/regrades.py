@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import Field
 
 from grader.api.framework.operations import Operations
-from grader.api.framework.shapes import PageBody, Paged, RequestBody, ResponseBody
+from grader.api.framework.shapes import Paged, RequestBody, ResponseBody, page_of
 from grader.services.access.course_access import CourseAccess
 from grader.services.authoring import regrade_status, regrades
 from grader.services.core.errors import Conflict
@@ -53,10 +53,6 @@ class MarkChange(ResponseBody):
     attempts_after: int
 
 
-class MarkChangePage(PageBody):
-    items: list[MarkChange]
-
-
 class NewRegrade(RequestBody):
     only_errors: bool = Field(default=False, description="Only those that the grader failed on.")
 
@@ -81,7 +77,7 @@ def start_regrade(course: CourseAccess, slug: str, body: NewRegrade) -> object:
     return regrade_status.get_status(course, slug)
 
 
-@blueprint.operation("GET /changes", "author", "read", gives=MarkChangePage, refuses=(409,))
+@blueprint.operation("GET /changes", "author", "read", gives=page_of(MarkChange), refuses=(409,))
 def list_regrade_changes(course: CourseAccess, slug: str, query: Paged) -> object:
     """List the marks that a preview would change
 

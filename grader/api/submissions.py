@@ -8,7 +8,7 @@ from pydantic import Field
 from grader.api.framework import retries
 from grader.api.framework.operations import Operations, shown_as
 from grader.api.framework.problems import Problem
-from grader.api.framework.shapes import PageBody, Query, RequestBody, ResponseBody, ShownReport, StudentId
+from grader.api.framework.shapes import Query, RequestBody, ResponseBody, ShownReport, StudentId, page_of
 from grader.engine.model.source import MAX_SOURCE_BYTES, encode_text
 from grader.handlers import http_error
 from grader.services.access.course_access import CourseAccess, get_course
@@ -90,10 +90,6 @@ class BatchOutcome(ResponseBody):
     problem: Problem | None = None
 
 
-class BatchOutcomePage(PageBody):
-    items: list[BatchOutcome]
-
-
 @blueprint.operation(
     f"POST {_EXERCISE}/submissions", "submit", gives=Submission, status=201, repeats="passed on"
 )
@@ -125,7 +121,7 @@ def get_submission(context: Context, actor: Actor, submission_id: str, query: _O
 
 
 @blueprint.operation(
-    "POST /courses/<course>/submission-batches", "submit", gives=BatchOutcomePage, repeats="checked"
+    "POST /courses/<course>/submission-batches", "submit", gives=page_of(BatchOutcome), repeats="checked"
 )
 def create_submissions(course: CourseAccess, body: Batch) -> object:
     """Submit up to 100 at once

@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import Field
 
 from grader.api.framework.operations import Operations
-from grader.api.framework.shapes import PageBody, Paged, RequestBody, ResponseBody, at, unchanged
+from grader.api.framework.shapes import Paged, RequestBody, ResponseBody, at, page_of, unchanged
 from grader.services.access.course_access import CourseAccess
 from grader.services.core.paging import Page
 from grader.services.outbox import deliveries, webhooks
@@ -24,10 +24,6 @@ class Webhook(ResponseBody):
     events: list[Subscribed]
     off_because: str | None = Field(description="Null while it is on.")
     created_at: datetime
-
-
-class WebhookPage(PageBody):
-    items: list[Webhook]
 
 
 class WebhookWithSecret(Webhook):
@@ -60,10 +56,6 @@ class Delivery(ResponseBody):
     about: str | None = Field(description="An exercise's slug or an assignment's title.")
 
 
-class DeliveryPage(PageBody):
-    items: list[Delivery]
-
-
 class _Filter(Paged):
     state: State | None = None
 
@@ -72,7 +64,7 @@ class Retried(ResponseBody):
     deliveries: int
 
 
-@blueprint.operation("GET /webhooks", "manage", gives=WebhookPage)
+@blueprint.operation("GET /webhooks", "manage", gives=page_of(Webhook))
 def list_webhooks(course: CourseAccess) -> object:
     """List webhooks"""
     return Page(webhooks.list_webhooks(course))
@@ -102,7 +94,7 @@ def send_test_event(course: CourseAccess, webhook_id: int) -> None:
     webhooks.send_test(course, webhook_id)
 
 
-@blueprint.operation("GET /deliveries", "manage", "read", gives=DeliveryPage)
+@blueprint.operation("GET /deliveries", "manage", "read", gives=page_of(Delivery))
 def list_deliveries(course: CourseAccess, query: _Filter) -> object:
     """List deliveries of events and scores, newest first"""
     return deliveries.list_deliveries(course, state=query.state, cursor=query.cursor)

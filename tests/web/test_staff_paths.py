@@ -7,8 +7,8 @@ from grader.services.access.course_access import get_course
 from grader.services.authoring import regrades
 from grader.services.gradebook import comments
 from grader.services.marks import marks
+from grader.store.models import SignIn
 from grader.store.models.assignments import Assignment
-from grader.store.models.credentials import SignIn
 from tests.fixtures.classroom import DOUBLE, scoring
 from tests.fixtures.context import on_both_databases
 from tests.fixtures.gradebook import DAY, DUE, fail_grading

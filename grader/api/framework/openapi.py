@@ -19,11 +19,7 @@ _Mode = Literal["validation", "serialization"]
 _Schemas = dict[tuple[type, _Mode], Any]
 
 _VARIABLE = re.compile(r"<(?:(\w+):)?(\w+)>")
-_IN_PATH = {
-    "course": "The course's short name.",
-    "slug": "The exercise's short name.",
-    "person": PERSON,
-}
+_IN_PATH = {"course": "The course's short name.", "slug": "The exercise's short name.", "person": PERSON}
 _RIGHTS = {"any": "any right in the course", "admin": "an administrator's token"}
 _REFUSALS = {
     400: "The body is not a JSON object.",

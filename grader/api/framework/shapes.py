@@ -1,6 +1,7 @@
 """What all requests and responses are made of. A shape is compiled at its first use, for a quick start."""
 
 import re
+from types import GenericAlias
 from typing import Annotated, Any
 
 from pydantic import (
@@ -12,6 +13,7 @@ from pydantic import (
     Field,
     Strict,
     WrapSerializer,
+    create_model,
 )
 from pydantic_core import PydanticCustomError
 
@@ -76,5 +78,11 @@ class Paged(Query):
     )
 
 
-class PageBody(ResponseBody):
+class _Page(ResponseBody):
     next_cursor: str | None = Field(description="Send it as `cursor` for the next page. Null on the last.")
+
+
+def page_of(item: type[BaseModel], name: str | None = None) -> type[ResponseBody]:
+    """The shape of a list. Generated clients name a class after it, so its name must not change."""
+    items: Any = GenericAlias(list, item)
+    return create_model(name or f"{item.__name__}Page", __base__=_Page, items=items)

@@ -56,7 +56,7 @@ def is_valid(row: Any) -> bool:
         return False
     if row.maker_id is None:
         return True
-    # Neither a vouched-for sign-in nor a personal token has anything from being an administrator's.
+    # Neither a course-scoped sign-in nor a personal token has anything from being an administrator's.
     if row.is_admin and not row.sign_in_hash and row.rights != PERSONAL:
         return True
     return bool(row.role) and rights_in(row) <= RIGHTS_OF_ROLE[row.role]

@@ -3,11 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import get_args
 
 from grader.engine.model.rendering import printable
 from grader.services.core.errors import Invalid
-from grader.services.core.text import clean_line
+from grader.services.core.text import check_choice, clean_line
 from grader.services.core.times import end_of_minute, start_of_minute, to_the_minute
 from grader.store.models.assignments import Counts
 
@@ -50,9 +49,8 @@ def checked_settings(
     if settings.late_penalty and not due_at:
         raise Invalid("due_at", "A late penalty needs a due date.")
     if settings.max_attempts is not None and not 1 <= settings.max_attempts <= MAX_ATTEMPTS:
-        raise Invalid("max_attempts", f"Allow from 1 to {MAX_ATTEMPTS:,} attempts, or set no cap.")
-    if settings.counts not in get_args(Counts):
-        raise Invalid("counts", f"Choose one of: {', '.join(get_args(Counts))}.")
+        raise Invalid("max_attempts", f"Allow from 1 to {MAX_ATTEMPTS:,} attempts, or set no limit.")
+    check_choice("counts", settings.counts, Counts)
     penalty = round(float(settings.late_penalty), 6)
     return replace(
         settings, title=title, opens_at=opens_at, due_at=due_at, closes_at=closes_at, late_penalty=penalty

@@ -13,8 +13,9 @@ from grader.services.access.course_access import CourseAccess
 from grader.services.assignments.assignment_settings import MAX_ATTEMPTS, check_close_follows_due
 from grader.services.assignments.assignments import find_assignment
 from grader.services.core.errors import Conflict, Invalid, NotFound
+from grader.services.core.mark_locks import lock_each
 from grader.services.core.paging import Page, cursor_id, first_page, limited
-from grader.services.core.text import clean_text, digest, folded, is_id
+from grader.services.core.text import clean_text, digest, has_words, is_id, search_words
 from grader.services.core.times import end_of_minute, to_the_minute
 from grader.services.marks import marks
 from grader.services.marks.deadlines import DEADLINE_COLUMNS, OWN_EXTENSION, Deadlines, deadlines_of
@@ -60,12 +61,13 @@ def list_extensions(
     """The students who have one or, given a `search`, all whose name, email or id holds its words."""
     course.require("read")
     query = _STUDENTS.where(Enrolment.id > cursor_id(cursor))
-    if not (words := folded(search[:200]).split()):
+    if not (words := search_words(search)):
         query = limited(query.where(Extension.enrolment_id.is_not(None)))
     with course.context.reading() as session:
         rows = session.execute(query, {"assignment": find_assignment(session, course, assignment_id).id})
-        # Matched here, since SQLite folds the case of ASCII letters only.
-        found = first_page(row for row in rows if all(word in _searched(row) for word in words))
+        found = first_page(
+            row for row in rows if has_words(words, row.name, row.external_id, row.email, row.account_email)
+        )
     return Page([_view(row) for row in found.items], found.next_cursor)
 
 
@@ -102,8 +104,7 @@ def set_extension(
             )
         of_assignment = select(Exercise.id).filter_by(assignment_id=assignment.id).order_by(Exercise.id)
         exercise_ids = session.scalars(of_assignment).all()
-        for exercise_id in exercise_ids:
-            marks.lock(session, exercise_id, enrolment_id)
+        lock_each(session, exercise_ids, enrolment_id)
         key = {"assignment_id": assignment.id, "enrolment_id": enrolment_id}
         if grant:
             session.merge(Extension(**key, **asdict(grant)))
@@ -158,10 +159,6 @@ def _read(session: Session, assignment: Assignment, enrolment_id: int) -> Extens
     if not row:
         raise NotFound("There is no such student in this course.")
     return _view(row)
-
-
-def _searched(row: Any) -> str:
-    return folded(" ".join(filter(None, (row.name, row.external_id, row.email, row.account_email))))
 
 
 def _view(row: Any) -> ExtensionView:

@@ -1,5 +1,7 @@
 """The lock on marks, which both their writer and the outbox take."""
 
+from collections.abc import Iterable
+
 from sqlalchemy import Integer, bindparam, func, select
 from sqlalchemy.orm import Session
 
@@ -14,9 +16,15 @@ _LOCK_ONE = select(
 def lock(session: Session, exercise_id: int, enrolment_id: int | None = None) -> None:
     """Until the transaction ends, no other changes these marks. On SQLite, writers take turns anyway.
 
-    Take it before changing jobs or submissions, and for several exercises in the order of their ids.
+    Take it before changing jobs or submissions.
     """
     connection = session.connection()
     if connection.dialect.name == "postgresql":
         query = _LOCK_ALL if enrolment_id is None else _LOCK_ONE
         connection.execute(query, {"exercise": exercise_id, "student": enrolment_id})
+
+
+def lock_each(session: Session, exercise_ids: Iterable[int], enrolment_id: int | None = None) -> None:
+    """In the order of their ids, so that two transactions cannot deadlock."""
+    for exercise_id in sorted(set(exercise_ids)):
+        lock(session, exercise_id, enrolment_id)

@@ -4,6 +4,7 @@ import hashlib
 import re
 import secrets
 import unicodedata
+from typing import get_args
 
 from grader.engine.model.rendering import printable
 from grader.engine.model.source import encode_text
@@ -51,6 +52,22 @@ def folded(text: str) -> str:
         return text.lower()
     letters = unicodedata.normalize("NFKD", text).upper().casefold()
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
+
+
+def search_words(search: str) -> list[str]:
+    return folded(search[:MAX_LINE_LENGTH]).replace(",", " ").split()
+
+
+def has_words(words: list[str], *texts: str | None) -> bool:
+    """Done in Python, since SQLite knows neither the case nor the accents of letters beyond ASCII."""
+    searched = folded(" ".join(filter(None, texts))) if words else ""
+    return all(word in searched for word in words)
+
+
+def check_choice(field: str, value: object, choices: object) -> None:
+    """`choices` is a `Literal` type."""
+    if value not in get_args(choices):
+        raise Invalid(field, f"Choose one of: {', '.join(get_args(choices))}.")
 
 
 def new_token() -> str:

@@ -5,7 +5,6 @@ import re
 import unicodedata
 from datetime import UTC, datetime, timedelta
 from functools import cache
-from typing import get_args
 from zoneinfo import ZoneInfo, available_timezones
 
 from sqlalchemy import insert, literal, select
@@ -19,7 +18,7 @@ from grader.services.access.course_access import CourseAccess, get_course, lock_
 from grader.services.access.rights import Actor
 from grader.services.core.context import Context
 from grader.services.core.errors import Forbidden, Invalid
-from grader.services.core.text import clean_line, clean_text, new_token
+from grader.services.core.text import check_choice, clean_line, clean_text, new_token
 from grader.services.core.times import FIRST_YEAR, LAST_YEAR
 from grader.services.courses import course_removal
 from grader.services.exercises.exercises import CURRENT_VERSION
@@ -84,8 +83,8 @@ def change_course(
     title = None if title is None else clean_line("title", title)
     time_zone = None if time_zone is None else _clean_zone(time_zone)
     page = None if page is None else _clean_page(page)
-    if solutions not in (None, *get_args(Solutions)):
-        raise Invalid("solutions", f"Choose one of: {', '.join(get_args(Solutions))}.")
+    if solutions is not None:
+        check_choice("solutions", solutions, Solutions)
     with course.context.writing() as session:
         row = lock_course(session, course.id)
         old_zone = row.time_zone

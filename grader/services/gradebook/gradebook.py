@@ -7,7 +7,7 @@ from sqlalchemy import func, select
 from grader.services.access.course_access import CourseAccess
 from grader.services.core.errors import Invalid
 from grader.services.core.paging import CountedPage, page_within
-from grader.services.core.text import MAX_LINE_LENGTH, folded
+from grader.services.core.text import MAX_LINE_LENGTH, has_words, search_words
 from grader.services.gradebook import sheet
 from grader.services.gradebook.sheet import ColumnGroup, MarkCell, MarkCells, Student
 from grader.store.models import Exercise, Submission
@@ -48,7 +48,7 @@ def get_gradebook(
     course.require("read")
     if len(search) > MAX_LINE_LENGTH:
         raise Invalid("search", f"A search may have at most {MAX_LINE_LENGTH} characters.")
-    words = folded(search).replace(",", " ").split()
+    words = search_words(search)
     with course.context.reading() as session:
         groups = sheet.read_groups(session, course.id)
         students = sheet.read_students(session, course.id, with_removed=True)
@@ -84,10 +84,8 @@ def count_grader_errors(course: CourseAccess) -> int:
         return session.scalars(query).one()
 
 
-def _matches(student: Student, words: list[str]) -> bool:
-    facts = student.name, student.email, student.external_id, student.login, student.section
-    known = folded("\n".join(filter(None, (*facts, student.canvas_id)))) if words else ""
-    return all(word in known for word in words)
+def _matches(one: Student, words: list[str]) -> bool:
+    return has_words(words, one.name, one.email, one.external_id, one.login, one.section, one.canvas_id)
 
 
 def _marks(

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, get_args
+from typing import Any
 from zoneinfo import ZoneInfo
 
 from sqlalchemy import ColumnElement, case, func, select, tuple_
@@ -12,7 +12,7 @@ from grader.engine.model.report import Report, Verdict
 from grader.services.access.course_access import CourseAccess
 from grader.services.core.errors import Invalid, NotFound
 from grader.services.core.paging import MAX_PAGE_SIZE, PAGE_SIZE, Page, first_page, limited
-from grader.services.core.text import is_id, is_line
+from grader.services.core.text import check_choice, is_id, is_line
 from grader.services.exercises.exercises import CURRENT_VERSION
 from grader.services.gradebook import sheet
 from grader.services.gradebook.sheet import Student
@@ -179,8 +179,7 @@ def _results_of(submission: Submission) -> tuple[ColumnElement[bool], ...]:
 
 
 def _has_verdict(verdict: str) -> ColumnElement[bool]:
-    if verdict not in get_args(Verdict):
-        raise Invalid("verdict", f"Choose one of: {', '.join(get_args(Verdict))}.")
+    check_choice("verdict", verdict, Verdict)
     return Submission.verdict == verdict
 
 

@@ -6,7 +6,7 @@ instructor makes there: holding both is the proof of both sides.
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import Literal, get_args
+from typing import Literal
 
 from sqlalchemy import delete, exists, func, select
 
@@ -17,7 +17,7 @@ from grader.services.accounts.accounts import course_scoped_actor
 from grader.services.core import tickets
 from grader.services.core.context import Context
 from grader.services.core.errors import Forbidden, Invalid, NotFound
-from grader.services.core.text import digest, is_line
+from grader.services.core.text import check_choice, digest, is_line
 from grader.services.courses import course_admin
 from grader.services.lti import lti_activities, lti_members, lti_platforms
 from grader.services.lti.lti_members import LmsMember
@@ -103,8 +103,7 @@ def get_links(course: CourseAccess) -> LmsLinks:
 
 def new_code(course: CourseAccess, use: str) -> str:
     course.require("manage")
-    if use not in get_args(CodeUse):
-        raise Invalid("use", f"Choose one of: {', '.join(get_args(CodeUse))}.")
+    check_choice("use", use, CodeUse)
     with course.context.writing() as session:
         course.audit(session, f"made a code with which an LMS course can {use} this one")
         return tickets.issue(session, "course", [use, course.id], CODE_LIFE)

@@ -113,7 +113,7 @@ def _update(session: Session, enrolment: Enrolment, person: LmsMember) -> None:
     enrolment.email = enrolment.email or person.email
     if not enrolments.has_account(session, enrolment):  # An account's name and role are not the LMS's to set.
         if enrolment.role != person.role and people.is_last_instructor(session, enrolment):
-            # The course keeps them, but the LMS vouches for no more than their new role.
+            # The course keeps them, but their sign-ins from the LMS get only the new role.
             token_validity.end_sign_ins(session, *_sign_ins_to(enrolment), SignIn.role == "instructor")
         elif enrolment.role != person.role:
             enrolment.role = person.role

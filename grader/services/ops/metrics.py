@@ -6,17 +6,17 @@ from dataclasses import asdict, dataclass, field
 from datetime import datetime, timedelta
 from typing import get_args
 
-from sqlalchemy import and_, bindparam, exists, func, select
+from sqlalchemy import bindparam, exists, func, select
 from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import aliased
 
 from grader.engine.model.report import Verdict
 from grader.services.core.context import Context
 from grader.services.core.errors import DatabaseUnavailable
-from grader.store.database import DatabaseClock
+from grader.services.queue.lanes import IS_RUNNING
+from grader.store.models import Job, Result, ResultTally, Submission
 from grader.store.models.base import now
-from grader.store.models.metrics import ResultTally
-from grader.store.models.submissions import Job, Lane, Result, Submission
+from grader.store.models.submissions import Lane
 
 BUCKET_SECONDS = (0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 5.0, 10.0, 30.0, 60.0, 300.0)
 BATCH = 1000
@@ -25,10 +25,7 @@ SETTLED_AFTER = timedelta(minutes=1)
 _LAYOUT = repr((get_args(Verdict), BUCKET_SECONDS))
 
 _JOBS_BY_LANE = select(
-    Job.lane,
-    func.count(),
-    func.count().filter(and_(Job.lease.is_not(None), Job.claimable_at > DatabaseClock())),
-    func.min(Job.queued_at),
+    Job.lane, func.count(), func.count().filter(IS_RUNNING), func.min(Job.queued_at)
 ).group_by(Job.lane)
 _earlier = aliased(Result)
 _IS_REGRADE = exists().where(_earlier.submission_id == Result.submission_id, _earlier.id < Result.id)

@@ -1,29 +1,16 @@
 """Which scores an LMS is owed. A row only says that one may have changed: its value is read as it is sent."""
 
 import time
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cache
 from typing import Any
 
-from sqlalchemy import (
-    Executable,
-    Integer,
-    Text,
-    and_,
-    bindparam,
-    cast,
-    exists,
-    false,
-    literal,
-    or_,
-    select,
-)
+from sqlalchemy import Executable, Integer, Text, and_, bindparam, cast, exists, false, literal, or_, select
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.orm import Session, aliased
 
-from grader.services.core.mark_locks import lock
+from grader.services.core.mark_locks import lock_each
 from grader.services.outbox.delivery_queue import NEW_DELIVERIES, close, restart_values
 from grader.store.database import DatabaseClock
 from grader.store.models import Exercise, Job, Submission
@@ -85,11 +72,11 @@ def send_existing(
     if line_item_id:
         session.last_step(ChangedScores).line_items.add(line_item_id)
         covered = select(Exercise.id).join(LineItem, COVERS).where(LineItem.id == line_item_id)
-        _lock(session, session.scalars(covered), None)
+        lock_each(session, session.scalars(covered), None)
     if enrolment_id:
         session.last_step(ChangedScores).enrolments.add(enrolment_id)
         in_hand = select(Submission.exercise_id).join(Job).where(Job.enrolment_id == enrolment_id)
-        _lock(session, session.scalars(in_hand), enrolment_id)
+        lock_each(session, session.scalars(in_hand), enrolment_id)
 
 
 def lateness_changed(session: Transaction, assignment_id: int) -> None:
@@ -161,11 +148,6 @@ def _reported_time(row: Any) -> datetime:
     received_at: datetime = row.received_at
     is_ours = row.due_at and row.late_penalty and not row.lms_owns_lateness
     return min(received_at, row.due_at) if is_ours else received_at
-
-
-def _lock(session: Session, exercise_ids: Iterable[int], enrolment_id: int | None) -> None:
-    for exercise_id in sorted(set(exercise_ids)):
-        lock(session, exercise_id, enrolment_id)
 
 
 def _ids(name: str) -> Any:

@@ -11,6 +11,7 @@ from sqlalchemy.orm import Session
 
 from grader.services.access import token_validity
 from grader.services.core.errors import Invalid
+from grader.services.core.mark_locks import lock_each
 from grader.services.marks import marks
 from grader.store import references
 from grader.store.models import Enrolment, Exercise, Job, Role, SignIn, User
@@ -54,7 +55,7 @@ def enrol(session: Session, course_id: int, user_id: int, role: Role) -> Enrolme
 
 
 def join(session: Session, course_id: int, user: User) -> Enrolment:
-    """Enrol a student who came by a link, in the roster's row for their email if that holds nothing yet."""
+    """Enrol a student who came by a link, in the roster entry for their email if that holds nothing yet."""
     if enrolment := of_user(session, course_id, user.id):
         return enrolment
     with_email = select(Enrolment).where(
@@ -99,7 +100,7 @@ def find_or_enrol(
 
 
 def unlink_account(session: Session, enrolment: Enrolment) -> Enrolment:
-    """Give the roster's row an enrolment of its own again. The account keeps the work that it did."""
+    """Give the roster entry an enrolment of its own again. The account keeps the work that it did."""
     roster = {field: getattr(enrolment, field) for field in ROSTER_FIELDS}
     for field in ROSTER_FIELDS:
         setattr(enrolment, field, None)
@@ -181,10 +182,7 @@ def erase(session: Session, enrolment: Enrolment) -> None:
 
 def lock_work(session: Session, course_id: int, *enrolment_ids: int) -> None:
     """Until the transaction ends, nothing is submitted or graded for them."""
-    for exercise_id in session.scalars(
-        select(Exercise.id).filter_by(course_id=course_id).order_by("id")
-    ).all():
-        marks.lock(session, exercise_id)
+    lock_each(session, session.scalars(select(Exercise.id).filter_by(course_id=course_id)))
     query = select(Enrolment).where(Enrolment.id.in_(enrolment_ids)).order_by(Enrolment.id).with_for_update()
     session.flush()
     if len(session.scalars(query.execution_options(populate_existing=True)).all()) < len(enrolment_ids):

@@ -46,7 +46,7 @@ def find(course: CourseAccess, student: str, *, needs: Right) -> Enrolment:
     if found.matched_by_email:
         raise NotFound(
             "Only an unconfirmed email ties an account to this id. "
-            f"Confirm or part the match, or name the account as enrolment:{found.id}."
+            f"Confirm or undo the match, or name the account as enrolment:{found.id}."
         )
     return found
 

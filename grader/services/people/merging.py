@@ -11,8 +11,8 @@ from sqlalchemy.orm import Session
 
 from grader.services.access.course_access import CourseAccess
 from grader.services.core.errors import Invalid
+from grader.services.core.mark_locks import lock_each
 from grader.services.core.text import folded
-from grader.services.marks import marks
 from grader.services.outbox.outbox import ExerciseOutbox
 from grader.services.people import enrolments, people
 from grader.services.people.people import Person
@@ -33,7 +33,7 @@ class Pair:
 @dataclass(frozen=True)
 class Matches:
     pairs: list[Pair]
-    unconfirmed: list[Person]  # who took the roster's row for their email as they joined
+    unconfirmed: list[Person]  # who took the roster entry for their email as they joined
 
 
 def likely_matches(course: CourseAccess) -> Matches:
@@ -71,12 +71,12 @@ def merge(course: CourseAccess, kept_id: int, other_id: int) -> Person:
 
 
 def settle_match(course: CourseAccess, enrolment_id: int, *, same: bool) -> None:
-    """Say whether an account is the person whose row on the roster it took. If not, the two are parted."""
+    """Say whether an account is the person whose roster entry it took. If not, it is unlinked."""
     course.require("people")
     with course.context.writing() as session:
         enrolment = people.to_change(session, course, enrolment_id)
         _lock_marks(session, enrolment.id)
-        session.refresh(enrolment, with_for_update=True)  # Work from outside may be parting them now.
+        session.refresh(enrolment, with_for_update=True)  # Work from outside may be unlinking them now.
         if not enrolment.matched_by_email:
             raise Invalid("person", "This match was settled, or undone, since the page was shown.")
         if same:
@@ -84,16 +84,13 @@ def settle_match(course: CourseAccess, enrolment_id: int, *, same: bool) -> None
             _announce_marks(session, enrolment.id)
         else:
             enrolments.unlink_account(session, enrolment)
-        action = (
-            "confirmed this account's row on the roster" if same else "parted this account from the roster"
-        )
+        action = "confirmed this account's roster entry" if same else "unlinked this account from the roster"
         course.audit(session, action, enrolment_id=enrolment.id)
 
 
 def _lock_marks(session: Session, enrolment_id: int) -> None:
     touched = (select(each.exercise_id).filter_by(enrolment_id=enrolment_id) for each in (Submission, Mark))
-    for exercise_id in sorted(session.scalars(union(*touched))):
-        marks.lock(session, exercise_id, enrolment_id)
+    lock_each(session, session.scalars(union(*touched)), enrolment_id)
 
 
 def _announce_marks(session: Transaction, enrolment_id: int) -> None:

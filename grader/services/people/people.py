@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, get_args
+from typing import get_args
 
 from sqlalchemy import exists, select, update
 from sqlalchemy.orm import Session
@@ -12,7 +12,7 @@ from grader.services.access.course_access import CourseAccess, lock_course
 from grader.services.access.rights import RIGHTS_OF_ROLE
 from grader.services.core.errors import Invalid, NotFound
 from grader.services.core.paging import CountedPage, page_within
-from grader.services.core.text import folded, is_id, new_token
+from grader.services.core.text import folded, has_words, is_id, new_token, search_words
 from grader.store.models import Course, Enrolment, Role, User
 from grader.store.models.base import now
 
@@ -56,8 +56,7 @@ def list_people(
     course.require("read")
     with course.context.reading() as session:
         everyone = people_of(session, course.id)
-    # Searched here, since SQLite knows neither the case nor the accents of letters beyond ASCII.
-    words = folded(search[:255]).split()
+    words = search_words(search)
     return page_within(
         everyone, cursor, lambda each: bool(each.removed_at) == removed and _matches(each, words)
     )
@@ -112,11 +111,11 @@ def revoke_join_link(course: CourseAccess) -> None:
 
 def people_of(session: Session, course_id: int) -> list[Person]:
     rows = session.execute(_PEOPLE.where(Enrolment.course_id == course_id))
-    return sorted(map(_person, rows), key=_order)
+    return sorted((Person(*row) for row in rows), key=_order)
 
 
 def person_of(session: Session, enrolment: Enrolment) -> Person:
-    return _person(session.execute(_PEOPLE.where(Enrolment.id == enrolment.id)).one())
+    return Person(*session.execute(_PEOPLE.where(Enrolment.id == enrolment.id)).one())
 
 
 def enrolment_in(session: Session, course_id: int, enrolment_id: int) -> Enrolment:
@@ -141,20 +140,13 @@ def grantable_role(course: CourseAccess, role: str) -> Role:
     return role
 
 
-def _person(row: Any) -> Person:
-    return Person(*row)
-
-
 def _order(person: Person) -> tuple[int, str, int]:
     return ROLES.index(person.role), folded(person.name), person.id
 
 
 def _matches(person: Person, words: list[str]) -> bool:
-    if not words:
-        return True
     known = person.name, person.account_email, person.external_id, person.email, person.login, person.section
-    text = folded(" ".join(filter(None, known)))
-    return all(word.strip(",") in text or word == person.role for word in words)
+    return has_words([word for word in words if word != person.role], *known)
 
 
 def is_last_instructor(session: Session, leaving: Enrolment) -> bool:

@@ -15,9 +15,10 @@ from grader.services.marks import marks
 from grader.services.queue.lanes import JOINING, next_in
 from grader.services.queue.results import add_result, count_result
 from grader.store.database import DatabaseClock
+from grader.store.models import Job, Submission
 from grader.store.models.base import now
 from grader.store.models.regrades import PreviewedResult
-from grader.store.models.submissions import Job, Lane, Run, Submission
+from grader.store.models.submissions import Lane, Run
 from grader.store.transaction import Transaction
 
 LEASE_SECONDS = 15.0

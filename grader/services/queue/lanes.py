@@ -18,8 +18,8 @@ from sqlalchemy import (
 from sqlalchemy.orm import InstrumentedAttribute, Session, aliased
 
 from grader.store.database import DatabaseClock
-from grader.store.models.courses import ExerciseVersion
-from grader.store.models.submissions import Job, Lane, Submission
+from grader.store.models import ExerciseVersion, Job, Submission
+from grader.store.models.submissions import Lane
 
 _other, _candidate = aliased(Job), aliased(Job)
 _LANE = bindparam("to_lane", type_=Integer)

@@ -11,7 +11,8 @@ from grader.engine.model.source import MAX_SOURCE_BYTES, TOO_LARGE
 from grader.services.access.course_access import CourseAccess, role_on_joining
 from grader.services.core.errors import Invalid, Throttled, TooLarge
 from grader.services.people import enrolments
-from grader.store.models.submissions import Run, Submission
+from grader.store.models import Submission
+from grader.store.models.submissions import Run
 
 RATE_WINDOW = timedelta(minutes=10)
 

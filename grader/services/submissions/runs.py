@@ -26,10 +26,10 @@ from grader.services.exercises.exercises import find_exercise
 from grader.services.queue.lanes import IS_RUNNING, PLACE, enqueue
 from grader.services.submissions.intake import RateLimit, check_size, enrolment_of
 from grader.services.submissions.waiting import Progress, waiting_for
-from grader.store.models import Course, Exercise
+from grader.store.models import Course, Exercise, Job
 from grader.store.models.assignments import Assignment
 from grader.store.models.base import now
-from grader.store.models.submissions import Job, Run
+from grader.store.models.submissions import Run
 
 RATE_LIMIT = RateLimit(Run, most=600)
 

@@ -78,7 +78,7 @@ class SignIn(Base):
     token_hash: Mapped[str] = mapped_column(primary_key=True)
     user_id: Mapped[int] = mapped_column(part_of("users"), index=True)
     expires_at: Mapped[datetime]
-    # Set where a course's token or an LMS vouched for the person: at most this role, in that course alone.
+    # Set in a course-scoped sign-in, as from an LMS: at most this role, in that course alone.
     course_id: Mapped[int | None] = mapped_column(part_of("courses"))
     role: Mapped[Role | None] = mapped_column(Text)
     api_token_id: Mapped[int | None] = mapped_column(part_of("api_tokens"), index=True)  # the one that did
@@ -109,7 +109,7 @@ class ApiToken(Base):
     course_id: Mapped[int | None] = mapped_column(part_of("courses"), index=True)
     rights: Mapped[str | None]  # in that course, with spaces between
     maker_id: Mapped[int | None] = mapped_column(part_of("users"), index=True)  # none for the command line
-    # The vouched-for sign-in that made it, and with which it ends. No foreign key, which would make a cycle.
+    # The course-scoped sign-in that made it and ends it. No foreign key, which would make a cycle.
     sign_in_hash: Mapped[str | None]
 
 

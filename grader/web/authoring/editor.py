@@ -18,16 +18,11 @@ from grader.web.authoring import editor_fields
 from grader.web.authoring.trial import checks_quiz, sent_code, trial_page
 from grader.web.shared import markup
 from grader.web.shared.views import Pages
-from grader.web.shared.visitor import sign_in_from_form, user
+from grader.web.shared.visitor import sign_in_again, user
 
 blueprint = Pages("editor", __name__, url_prefix="/courses/<course>/authoring/<slug>")
+blueprint.before_request(sign_in_again)
 blueprint.url_value_preprocessor(editor_fields.make_room)
-
-
-@blueprint.before_request
-def _sign_in_again() -> None:
-    if not g.user and "password" in request.form:
-        sign_in_from_form()
 
 
 @blueprint.get("")

@@ -6,6 +6,7 @@ from datetime import datetime
 from flask import Response, flash, render_template, request
 from flask.typing import ResponseReturnValue
 
+from grader.handlers import attachment
 from grader.services.access.course_access import CourseAccess
 from grader.services.core.errors import Invalid
 from grader.services.courses import audit_log
@@ -103,9 +104,7 @@ def export_page(course: CourseAccess) -> str:
 @blueprint.get("/download")
 def download(course: CourseAccess) -> Response:
     export = _export(course)
-    response = Response(export.content, mimetype=export.media_type)
-    response.headers.set("Content-Disposition", "attachment", filename=export.filename)
-    return response
+    return attachment(export.content, export.media_type, export.filename)
 
 
 def _export(course: CourseAccess) -> exports.GradebookExport:

@@ -22,19 +22,14 @@ from grader.web.lessons.lesson import quiz_choices
 from grader.web.shared import fragments
 from grader.web.shared.charts import lab
 from grader.web.shared.views import Pages, redirect_to
-from grader.web.shared.visitor import sign_in_from_form
+from grader.web.shared.visitor import sign_in_again
 
 blueprint = Pages("workbench", __name__, url_prefix="/courses/<course>/exercises/<slug>")
+blueprint.before_request(sign_in_again)
 
 # Most results come sooner. After this long, the student is better served by their place in line.
 FIRST_WAIT_SECONDS = 0.5
 _NOT_CARRIED = {"csrf_token", "source", "email", "password"}
-
-
-@blueprint.before_request
-def _sign_in_again() -> None:
-    if not g.user and "password" in request.form:
-        sign_in_from_form()
 
 
 def _unsent_page(course: str, slug: str) -> str:

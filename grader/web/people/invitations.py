@@ -3,11 +3,11 @@
 from flask import Response, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from grader.handlers import site_url
+from grader.handlers import attachment, site_url
 from grader.services.access.course_access import CourseAccess
 from grader.services.accounts import invitations
 from grader.services.accounts.links import Link
-from grader.services.gradebook.spreadsheets import as_csv
+from grader.services.gradebook.spreadsheets import SpreadsheetRow, as_csv
 from grader.services.people import people
 from grader.web.shared.formats import in_zone
 from grader.web.shared.views import Pages, redirect_to
@@ -41,21 +41,11 @@ def invite(course: CourseAccess) -> str:
 @blueprint.post("/unclaimed", on_error=invitations_page)
 def invite_unclaimed(course: CourseAccess) -> Response:
     made = invitations.invite_unclaimed(course, replace="replace" in request.form)
-    rows = [
-        (
-            who.name,
-            who.email,
-            who.external_id,
-            link_to("invitation_page", link.token),
-            in_zone(link.expires_at, course.time_zone),
-        )
-        for who, link in made
-    ]
-    response = Response(
-        as_csv([("Name", "Email", "ID", "Link", "Expires"), *rows], for_excel=True), mimetype="text/csv"
-    )
-    response.headers.set("Content-Disposition", "attachment", filename=f"{course.slug}-links.csv")
-    return response
+    rows: list[SpreadsheetRow] = [("Name", "Email", "ID", "Link", "Expires")]
+    for who, link in made:
+        url, expiry = link_to("invitation_page", link.token), in_zone(link.expires_at, course.time_zone)
+        rows.append((who.name, who.email, who.external_id, url, expiry))
+    return attachment(as_csv(rows, for_excel=True), "text/csv", f"{course.slug}-links.csv")
 
 
 @blueprint.post("/withdraw", on_error=invitations_page)

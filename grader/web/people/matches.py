@@ -56,5 +56,5 @@ def part(course: CourseAccess) -> ResponseReturnValue:
     merging.settle_match(course, request.form.get("person", 0, type=int), same=False)
     return redirect_to(
         ".matches_page",
-        "The account and the roster\u2019s row are apart again. Remove the account if it is a stranger.",
+        "The account is unlinked from the roster entry. Remove the account if it is a stranger.",
     )

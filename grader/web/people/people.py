@@ -6,6 +6,7 @@ from dataclasses import asdict
 from flask import Response, flash, render_template, request
 from flask.typing import ResponseReturnValue
 
+from grader.handlers import attachment
 from grader.services.access.course_access import CourseAccess, list_courses
 from grader.services.accounts import invitations, personal_data, resets
 from grader.services.accounts.links import Link
@@ -81,9 +82,9 @@ def merge(course: CourseAccess, person: int) -> ResponseReturnValue:
 @blueprint.post("/<int:person>/export", on_error=person_page)
 def export(course: CourseAccess, person: int) -> Response:
     data = personal_data.export(course, person)
-    response = Response(json.dumps(asdict(data), indent=1), mimetype="application/json")
-    response.headers.set("Content-Disposition", "attachment", filename=f"{course.slug}-person-{person}.json")
-    return response
+    return attachment(
+        json.dumps(asdict(data), indent=1), "application/json", f"{course.slug}-person-{person}.json"
+    )
 
 
 @blueprint.post("/<int:person>/erase", on_error=person_page)

@@ -24,11 +24,7 @@ _TITLES = {
 
 def error_page(error: HttpError) -> ResponseReturnValue:
     if fragments.wanted():
-        return (
-            error.message,
-            error.status,
-            error.headers | {"Content-Type": "text/plain; charset=utf-8"},
-        )
+        return (error.message, error.status, error.headers | {"Content-Type": "text/plain; charset=utf-8"})
     g.error = error
     if page := getattr(current_app.view_functions.get(request.endpoint or ""), "on_error", None):
         # The page may be out of reach too, or the form too large to have been read.

@@ -1,4 +1,4 @@
-"""The sign-ins that an LMS has vouched for in this browser.
+"""The sign-ins that came from an LMS in this browser.
 
 Each course has a cookie of its own, so that two open in two frames leave each other alone. All belong to one
 person: someone else's launch ends them.

@@ -19,9 +19,7 @@ _OPEN_AGAIN = "You are no longer signed in here. Open this again from your cours
 
 def admit() -> None:
     """Runs before every page. `g.user` stays unset if only the database or an LMS could say who this is."""
-    if (
-        request.blueprint == framing.HANDSHAKE
-    ):  # An LMS sends these from its own site, and each has its own proof.
+    if request.blueprint == framing.HANDSHAKE:  # An LMS sends these, each with its own proof.
         g.user = None
         return
     token = session.get("token")
@@ -102,6 +100,12 @@ def user() -> Actor:
 def sign_in_from_form() -> None:
     email, password = request.form.get("email", ""), request.form.get("password", "")
     remember(accounts.sign_in(current_context(), email, password, request.remote_addr or ""))
+
+
+def sign_in_again() -> None:
+    """For a form that is handed back with a password field, since its sender had been signed out."""
+    if not g.user and "password" in request.form:
+        sign_in_from_form()
 
 
 def remember(actor: Actor) -> None:

@@ -147,7 +147,7 @@ function announce(result) {
 }
 
 // The mark and the attempts left. One request at a time, so that an old count cannot land on a newer.
-function refreshTerms() {
+function refreshDeadlines() {
   if (!byId("deadlines")) return;
   lastTerms = lastTerms.then(async () => {
     const answer = await ask(byId("deadlines").dataset.address);
@@ -162,7 +162,7 @@ async function press(button) {
   const answer = await post(address, button.name ? { [button.name]: button.value } : {});
   button.ariaBusy = null;
   const isSubmit = address === form.action;
-  if (isSubmit) refreshTerms();
+  if (isSubmit) refreshDeadlines();
   if (SIGN_IN_STATUSES.includes(answer.status)) {
     // Sent the plain way, the form comes back with the code and a place to sign in.
     leaving = true;
@@ -173,7 +173,7 @@ async function press(button) {
     const part = swapIn(answer.text);
     if (part.id !== "result") return part.querySelector("[data-focus]").focus();
     await follow(part, answer.code);
-    if (isSubmit && part.dataset.pending) refreshTerms();
+    if (isSubmit && part.dataset.pending) refreshDeadlines();
   }
 }
 

@@ -80,9 +80,7 @@ def sync(course: CourseAccess, link_id: int) -> Synced:
         people = _people(course.context, platform, link)
     except (CallFailed, Invalid) as failure:
         raise Invalid("link", f"The roster could not be read, so nothing has changed. {failure}") from None
-    people.sort(
-        key=lambda person: person.role != "instructor"
-    )  # so that a successor is here before a demotion
+    people.sort(key=lambda person: person.role != "instructor")  # A successor must come before a demotion.
     for start in range(0, len(people), _MEMBERS_AT_ONCE):
         retry_on_conflict(
             course.context, partial(_sync_members, link=link, people=people[start : start + _MEMBERS_AT_ONCE])
