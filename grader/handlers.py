@@ -14,7 +14,7 @@ from grader.services.access.course_access import CourseAccess, get_course
 from grader.services.access.rights import Actor
 from grader.services.core import errors
 from grader.services.core.context import Context
-from grader.services.exercises.exercises import ExerciseAccess, get_exercise
+from grader.services.exercises.exercises import ExerciseAccess, find_exercise
 
 # Code within its limit must always arrive, to be judged by its own size. On the way a byte can
 # become six: a line break is %0D%0A in a form, and a control character is \u0001 in JSON.
@@ -64,10 +64,11 @@ def call_handler(
     found: dict[object, object] = {Context: context}
     if Actor in wanted.values():
         found[Actor] = actor()
-    if CourseAccess in wanted.values() or ExerciseAccess in wanted.values():
-        found[CourseAccess] = course = get_course(context, actor(), given["course"])
-        if ExerciseAccess in wanted.values():
-            found[ExerciseAccess] = get_exercise(course, given["slug"])
+    if CourseAccess in wanted.values():
+        found[CourseAccess] = get_course(context, actor(), given["course"])
+    if ExerciseAccess in wanted.values():
+        with context.reading() as session:
+            found[ExerciseAccess] = find_exercise(session, context, actor(), given["course"], given["slug"])
     arguments = {name: given[name] for name in wanted if name in given}
     return handler(**arguments | {name: found[kind] for name, kind in wanted.items() if kind in found})
 

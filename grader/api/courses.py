@@ -12,7 +12,7 @@ from grader.services.access import course_access
 from grader.services.access.course_access import CourseAccess
 from grader.services.access.rights import ALLOWS, Actor, Right
 from grader.services.core.context import Context
-from grader.services.core.paging import cursor_id, first_page
+from grader.services.core.paging import page_by_id
 from grader.services.courses import audit_log, course_admin
 from grader.store.models.courses import Solutions
 
@@ -75,8 +75,7 @@ class _AuditFilter(Paged):
 @blueprint.operation("GET", "any", gives=page_of(CourseSummary, "CoursePage"))
 def list_courses(context: Context, actor: Actor, query: Paged) -> object:
     """List the token's courses"""
-    after = cursor_id(query.cursor)
-    return first_page(each for each in course_access.list_courses(context, actor) if each.id > after)
+    return page_by_id(course_access.list_courses(context, actor), query.cursor)
 
 
 @blueprint.operation("POST", "admin", gives=Course, status=201)

@@ -12,7 +12,7 @@ from grader.handlers import site_url
 from grader.services.access.course_access import CourseAccess
 from grader.services.accounts import invitations
 from grader.services.accounts.links import Link
-from grader.services.core.paging import Page, cursor_id, first_page
+from grader.services.core.paging import Page, page_by_id
 from grader.services.people import people
 from grader.store.models import Role
 
@@ -56,8 +56,7 @@ class ClaimLink(InvitationLink):
 @blueprint.operation("GET /invitations", "people", gives=page_of(Invitation))
 def list_invitations(course: CourseAccess, query: Paged) -> object:
     """List the invitations that still work"""
-    after = cursor_id(query.cursor)
-    return first_page(each for each in invitations.list_invitations(course) if each.id > after)
+    return page_by_id(invitations.list_invitations(course), query.cursor)
 
 
 @blueprint.operation("POST /invitations", "people", gives=InvitationLink, status=201)

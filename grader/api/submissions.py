@@ -43,7 +43,7 @@ class _Wait(Query):
     wait: float = Field(
         default=0,
         ge=0,
-        description="Hold the answer until it is graded, for at most this many seconds. "
+        description="Hold the response until it is graded, for at most this many seconds. "
         f"More than {MAX_WAIT_SECONDS} counts as {MAX_WAIT_SECONDS}.",
     )
 
@@ -98,7 +98,7 @@ def create_submission(
 ) -> Response:
     """Submit a student's code
 
-    It is answered once it is stored. A personal token submits for its owner.
+    The response comes once it is stored. A personal token submits for its owner.
     """
     if query.full:  # or it would be stored, and then refused
         get_course(context, actor, course).require("read")

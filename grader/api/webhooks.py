@@ -45,7 +45,7 @@ class Delivery(ResponseBody):
     event: Event
     state: State
     tries: int
-    words: str = Field(description="The other side's last answer, or why there was none.")
+    words: str = Field(description="The other side's last response, or why there was none.")
     queued_at: datetime
     tried_at: datetime | None
     next_try_at: datetime | None

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import and_, bindparam, select
 from sqlalchemy.orm import Session
@@ -74,6 +74,14 @@ class CourseAccess:
         audit.record(session, self.actor, self.id, action, **about)
 
 
+class CourseName(NamedTuple):
+    """What the holder of a join link is told."""
+
+    id: int
+    slug: str
+    title: str
+
+
 def list_courses(context: Context, actor: Actor) -> list[CourseAccess]:
     with context.reading() as session:
         rows = session.execute(COURSES.order_by(Course.id), {"user_id": actor.user_id}).all()
@@ -118,13 +126,13 @@ def lock_course(session: Session, course_id: int) -> Course:
     return course
 
 
-def course_to_join(context: Context, join_token: str) -> Course:
+def course_to_join(context: Context, join_token: str) -> CourseName:
     query = select(Course).filter_by(join_token=join_token, is_joinable=True).where(NOT_DELETED)
     with context.reading() as session:
         course = session.scalar(query) if is_line(join_token) else None
     if not course:
         raise NotFound("This link to join a course is not valid. Ask your instructor for a new one.")
-    return course
+    return CourseName(course.id, course.slug, course.title)
 
 
 def role_on_joining(actor: Actor) -> Role:

@@ -15,7 +15,7 @@ from grader.services.core.context import Context
 from grader.services.core.errors import Forbidden, Invalid, NotFound, Throttled
 from grader.services.core.text import clean_email, clean_line, digest, is_line, new_token
 from grader.services.people import enrolments
-from grader.store.models import ApiToken, Course, Role, SetupLink, SignIn, SignInTry, User
+from grader.store.models import ApiToken, Role, SetupLink, SignIn, SignInTry, User
 from grader.store.models.base import now
 from grader.store.models.credentials import CoursePassword, ResetLink
 
@@ -67,7 +67,7 @@ def register_student(context: Context, join_token: str, *, name: str, email: str
     return actor_of(user)
 
 
-def join_course(context: Context, actor: Actor, join_token: str) -> Course:
+def join_course(context: Context, actor: Actor, join_token: str) -> course_access.CourseName:
     """Someone who is in the course already keeps the role that they have."""
     user_id = own_account(actor)
     course = course_access.course_to_join(context, join_token)

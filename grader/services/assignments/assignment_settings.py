@@ -16,7 +16,7 @@ MIN_POINTS, MAX_POINTS = 0.01, 1000
 
 @dataclass(frozen=True)
 class AssignmentSettings:
-    """A time or cap of None sets no limit. A time without a zone is in the course's."""
+    """A time or attempt limit of None sets no limit. A time without a zone is in the course's."""
 
     title: str
     is_draft: bool = True

@@ -65,11 +65,17 @@ def page_within(
     )
 
 
+def page_by_id(items: Sequence[Item], cursor: str | None) -> Page[Item]:
+    """For a list in the order of its ids, where a cursor still works once its item is deleted."""
+    after = cursor_id(cursor)
+    return first_page(item for item in items if _ID(item) > after)
+
+
 def cursor_id(cursor: str | None) -> int:
     """For a list whose cursors are rows' ids. With no cursor it is 0, which is below them all."""
     if cursor and not re.fullmatch("[0-9]{1,99}", cursor):
         raise bad_cursor()
-    if cursor and not is_id(int(cursor)):
+    if cursor and int(cursor) and not is_id(int(cursor)):
         raise NotFound(_GONE)
     return int(cursor or 0)
 

@@ -1,4 +1,4 @@
-"""The deadlines and attempt cap that hold for one student at one exercise."""
+"""The deadlines and attempt limit that hold for one student at one exercise."""
 
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -28,7 +28,7 @@ DEADLINE_COLUMNS = (
 )
 OWN_EXTENSION = and_(Extension.assignment_id == Assignment.id, Extension.enrolment_id == Enrolment.id)
 # One that awaits its result holds an attempt. `invalid` and `grader_error` have no score, and give it back.
-# Practice never uses one: no cap was in sight when it was sent.
+# Practice never uses one: there was no attempt limit when it was sent.
 USES_AN_ATTEMPT = and_(
     ~Submission.is_practice, or_(Submission.result_id.is_(None), Submission.score.is_not(None))
 )

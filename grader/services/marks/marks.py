@@ -125,7 +125,7 @@ def _changes(
 
 
 def _calculate(deadlines: Deadlines, attempts: list[_Attempt], override: float | None) -> MarkValues:
-    """The cap is held as submissions come in, so every one that was accepted in time may count."""
+    """One student's mark, with the late penalty. The attempt limit was enforced as the work came in."""
     earned, counted, late_days, is_last = None, None, 0, deadlines.counts == "last"
     for received_at, submission_id, score, is_practice in sorted(attempts, reverse=is_last):
         # Of equal scores, the earliest is the best. A penalty only ever lowers one.

@@ -12,7 +12,7 @@ Counts = Literal["best", "last"]
 
 
 class Assignment(Base):
-    """A time or cap that is null sets no limit."""
+    """A time or attempt limit that is null sets no limit."""
 
     __tablename__ = "assignments"
     __table_args__ = ({"sqlite_autoincrement": True},)  # other systems keep its id
@@ -28,7 +28,7 @@ class Assignment(Base):
     lms_owns_lateness: Mapped[bool] = mapped_column(default=False)  # and so we apply no penalty
     max_attempts: Mapped[int | None]  # at each exercise
     counts: Mapped[Counts] = mapped_column(Text, default="best")
-    counts_practice: Mapped[bool] = mapped_column(server_default=false())  # towards the mark, never the cap
+    counts_practice: Mapped[bool] = mapped_column(server_default=false())  # but it uses no attempt
 
 
 class Extension(Base):

@@ -22,7 +22,7 @@ let saved = byId("source")?.defaultValue ?? work.read();
 let unconfirmed = []; // the first and the last sent since then, which the server may or may not have
 let saveTimer;
 let lastPost = Promise.resolve();
-let lastTerms = Promise.resolve();
+let lastDeadlines = Promise.resolve();
 let leaving = false;
 
 async function editor() {
@@ -64,22 +64,22 @@ function post(address, extra = {}) {
     const body = new FormData(form);
     for (const [name, value] of Object.entries(extra)) body.set(name, value);
     const keepalive = !extra.file && code.length < MAX_KEEPALIVE_CHARACTERS;
-    const answer = await ask(address, { method: "POST", body, keepalive });
-    if (answer.ok) {
-      saved = extra.file ? answer.text.replace(/\r\n?/g, "\n") : code;
+    const response = await ask(address, { method: "POST", body, keepalive });
+    if (response.ok) {
+      saved = extra.file ? response.text.replace(/\r\n?/g, "\n") : code;
       unconfirmed = [];
       ownDraft();
     }
     holdUnsaved();
-    if (work.read() === code) byId("draft-status").textContent = draftStatus(answer);
-    return { ...answer, code };
+    if (work.read() === code) byId("draft-status").textContent = draftStatus(response);
+    return { ...response, code };
   });
   return lastPost;
 }
 
-function draftStatus(answer) {
-  if (isSaved() || answer.ok) return "Draft saved";
-  return SIGN_IN_STATUSES.includes(answer.status) ? "Signed out: draft kept in this tab" : "Draft kept in this tab";
+function draftStatus(response) {
+  if (isSaved() || response.ok) return "Draft saved";
+  return SIGN_IN_STATUSES.includes(response.status) ? "Signed out: draft kept in this tab" : "Draft kept in this tab";
 }
 
 function isSaved() {
@@ -132,10 +132,10 @@ async function follow(result, code) {
   while (result.dataset.pending) {
     await rested;
     rested = pause(1000 * result.dataset.pause);
-    const answer = await ask(result.dataset.pending);
+    const response = await ask(result.dataset.pending);
     if (!result.isConnected) return;
-    if (answer.ok) announce((result = swapIn(answer.text)));
-    else if (answer.status >= 400 && answer.status < 500) return complain(answer.text, result);
+    if (response.ok) announce((result = swapIn(response.text)));
+    else if (response.status >= 400 && response.status < 500) return complain(response.text, result);
     else await pause(RETRY_MILLISECONDS);
   }
   if (work.read() === code) work.mark?.(JSON.parse(result.dataset.lines));
@@ -149,9 +149,9 @@ function announce(result) {
 // The mark and the attempts left. One request at a time, so that an old count cannot land on a newer.
 function refreshDeadlines() {
   if (!byId("deadlines")) return;
-  lastTerms = lastTerms.then(async () => {
-    const answer = await ask(byId("deadlines").dataset.address);
-    if (answer.ok) byId("deadlines").outerHTML = answer.text;
+  lastDeadlines = lastDeadlines.then(async () => {
+    const response = await ask(byId("deadlines").dataset.address);
+    if (response.ok) byId("deadlines").outerHTML = response.text;
   });
 }
 
@@ -159,20 +159,20 @@ async function press(button) {
   button.ariaBusy = "true";
   byId("announcer").textContent = "";
   const address = button.getAttribute("formaction") ?? form.action;
-  const answer = await post(address, button.name ? { [button.name]: button.value } : {});
+  const response = await post(address, button.name ? { [button.name]: button.value } : {});
   button.ariaBusy = null;
   const isSubmit = address === form.action;
   if (isSubmit) refreshDeadlines();
-  if (SIGN_IN_STATUSES.includes(answer.status)) {
+  if (SIGN_IN_STATUSES.includes(response.status)) {
     // Sent the plain way, the form comes back with the code and a place to sign in.
     leaving = true;
     form.requestSubmit(button);
-  } else if (!answer.ok) {
-    complain(answer.text, button);
+  } else if (!response.ok) {
+    complain(response.text, button);
   } else {
-    const part = swapIn(answer.text);
+    const part = swapIn(response.text);
     if (part.id !== "result") return part.querySelector("[data-focus]").focus();
-    await follow(part, answer.code);
+    await follow(part, response.code);
     if (isSubmit && part.dataset.pending) refreshDeadlines();
   }
 }
@@ -191,10 +191,10 @@ byId("file")?.addEventListener("change", async ({ target }) => {
   const [file] = target.files;
   target.value = "";
   if (!file) return;
-  const answer = await post(form.dataset.draft, { file });
-  if (!answer.ok) return complain(answer.text, target);
+  const response = await post(form.dataset.draft, { file });
+  if (!response.ok) return complain(response.text, target);
   byId("trouble")?.remove();
-  work.write(answer.text);
+  work.write(response.text);
 });
 
 document.addEventListener("click", (event) => {
