@@ -22,9 +22,7 @@ class Checker:
     def __init__(self, beside: Runner, source: str | None) -> None:
         self.is_used = source is not None
         limits = author_limits(beside.limits)
-        self._runner = Runner(
-            beside.sandbox, source or "", ("check",), limits, beside.watch, beside.background
-        )
+        self._runner = Runner(beside.sandbox, source or "", ("check",), limits)
 
     def __enter__(self) -> Self:
         return self

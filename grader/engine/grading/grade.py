@@ -9,40 +9,20 @@ from grader.engine.model.exercise import BuiltExercise
 from grader.engine.model.report import Report
 from grader.engine.model.source import MAX_SOURCE_BYTES, TOO_LARGE, decode_text
 from grader.engine.model.tidying import tidy
-from grader.engine.sandbox.child import Watch
 from grader.engine.sandbox.replies import opened
 from grader.engine.sandbox.warm import Sandbox
 
 MAX_CALL_LENGTH = 10_000
 
 
-def grade(
-    sandbox: Sandbox,
-    exercise: BuiltExercise,
-    source: bytes,
-    *,
-    watch: Watch | None = None,
-    background: bool = False,
-) -> Report:
-    """Raises SandboxFault for our own failures, which are never a verdict.
-
-    `watch` hears how many seconds the code has used, before each case and every tick, and may raise to
-    abandon the run. `background` runs the code at a low CPU priority.
-    """
-    return _run(sandbox, exercise, source, None, watch, background)
+def grade(sandbox: Sandbox, exercise: BuiltExercise, source: bytes) -> Report:
+    """Raises SandboxFault for our own failures, which are never a verdict."""
+    return _run(sandbox, exercise, source, None)
 
 
-def try_out(
-    sandbox: Sandbox,
-    exercise: BuiltExercise,
-    source: bytes,
-    call: str | None = None,
-    *,
-    watch: Watch | None = None,
-    background: bool = False,
-) -> Report:
+def try_out(sandbox: Sandbox, exercise: BuiltExercise, source: bytes, call: str | None = None) -> Report:
     """Like `grade`, but with no score: on the visible cases alone, or on a call that the student typed."""
-    report = _run(sandbox, exercise.visible_part(), source, call, watch, background)
+    report = _run(sandbox, exercise.visible_part(), source, call)
     report.score = None
     if call is None and report.verdict == "passed":
         passed = "The visible cases pass." if report.cases else "Your code loads, and no case is visible."
@@ -50,14 +30,7 @@ def try_out(
     return report
 
 
-def _run(
-    sandbox: Sandbox,
-    exercise: BuiltExercise,
-    source: bytes,
-    call: str | None,
-    watch: Watch | None,
-    background: bool,
-) -> Report:
+def _run(sandbox: Sandbox, exercise: BuiltExercise, source: bytes, call: str | None) -> Report:
     if len(source) > MAX_SOURCE_BYTES:
         return Report(verdict="invalid", message=TOO_LARGE)
     text = tidy(decode_text(source))
@@ -66,7 +39,7 @@ def _run(
     # A typed call may try a helper, before the function that the cases need exists.
     names = exercise.names if call is None else ()
     sandbox = sandbox.with_packages(exercise.packages)
-    with Runner(sandbox, text, names, exercise.limits, watch, background, exercise.forbid) as runner:
+    with Runner(sandbox, text, names, exercise.limits, exercise.forbid) as runner:
         loading = runner.load()
         if loading.status != "loaded" or loading.missing:
             return invalid_report(loading, text, exercise.limits)

@@ -4,7 +4,7 @@ from typing import Any, Self
 
 from grader.engine.model.exercise import CodeRules, Limits
 from grader.engine.model.values import MAX_STORED_BYTES, reply_limit
-from grader.engine.sandbox.child import Child, Watch
+from grader.engine.sandbox.child import Child
 from grader.engine.sandbox.replies import GARBLED, Outcome
 from grader.engine.sandbox.warm import Sandbox
 
@@ -16,12 +16,9 @@ class Runner:
         source: str,
         names: tuple[str, ...],
         limits: Limits,
-        watch: Watch | None = None,
-        background: bool = False,
         forbid: CodeRules | None = None,
     ) -> None:
         self.sandbox, self.source, self.names, self.limits = sandbox, source, names, limits
-        self.watch, self.background = watch, background
         self._forbid = forbid.model_dump() if forbid else None
         self.step_seconds = limits.cpu_seconds  # for loading, and for each call
         self.cpu_seconds = 0.0
@@ -37,7 +34,7 @@ class Runner:
     def load(self) -> Outcome:
         """Start afresh. The outcome is "loaded" with nothing `missing`, or else why not."""
         self.close()
-        self._child = self.sandbox.child(self.limits.memory_mib, self.background)
+        self._child = self.sandbox.child(self.limits.memory_mib)
         outcome = self._ask(
             {"action": "load", "source": self.source, "names": self.names, "forbid": self._forbid}, 0
         )
@@ -83,11 +80,7 @@ class Runner:
 
     def _ask(self, request: dict[str, Any], max_bytes: int) -> Outcome:
         assert self._child
-        watch, before = self.watch, self.wall_seconds
-        relay = (lambda seconds: watch(before + seconds)) if watch else None
-        if watch:
-            watch(before)
-        outcome = self._child.ask(request, self.step_seconds, max_bytes, relay)
+        outcome = self._child.ask(request, self.step_seconds, max_bytes)
         self.cpu_seconds += outcome.cpu_seconds
         self.wall_seconds += outcome.wall_seconds
         if outcome.status not in ("loaded", "returned", "raised"):

@@ -6,7 +6,8 @@ import resource
 import select
 import signal
 import socket
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import msgpack
@@ -19,9 +20,11 @@ from grader.engine.sandbox.faults import SandboxFault, SandboxUnavailable
 from grader.engine.sandbox.protocol import HEADER, MAX_ENVELOPE_BYTES, MAX_PRINTED_BYTES, PLAIN, frame
 from grader.engine.sandbox.replies import GARBLED, Outcome, parse_reply
 
-Watch = Callable[[float], None]
+# Hears of a child, and of the CPU and wall seconds that it has used since the last hearing: at every tick,
+# and after every reply. It may pause the child for a while, or raise to abandon the work.
+Watch = Callable[["Child", float, float], None]
 _START_SECONDS = 30
-_BACKGROUND_NICENESS = 10
+_LOW_PRIORITY_NICENESS = 10
 _LIGHT_SECONDS = 0.003
 _CHUNK = 100 * 1024  # below the size at which malloc turns to mmap
 
@@ -35,6 +38,8 @@ class Child:
         self._leash, far_leash = socket.socketpair()
         self._output, far_output = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
         self.pid = 0
+        self.watch: Watch | None = None
+        self._has_low_priority = False
         self._light_seconds = _LIGHT_SECONDS if cpus.is_settled() else 0  # left, of its time on one CPU
         self.after_close: Callable[[], None] = lambda: None
         try:
@@ -47,7 +52,7 @@ class Child:
             far_leash.close()
             os.close(far_output)
 
-    def start(self, memory_mib: int, background: bool) -> None:
+    def start(self, memory_mib: int) -> None:
         """Wait until the child is confined, then set its limits. It has read nothing yet, so we trust it."""
         try:
             self._channel.settimeout(_START_SECONDS)
@@ -64,33 +69,51 @@ class Child:
             if not warm_bytes:
                 raise ProcessLookupError("it was killed while it waited")
             resource.prlimit(self.pid, resource.RLIMIT_AS, (warm_bytes + memory_mib * 2**20,) * 2)
-            if background:
-                self._use_up_light_work(math.inf)
-                niceness = os.getpriority(os.PRIO_PROCESS, self.pid) + _BACKGROUND_NICENESS
-                os.setpriority(os.PRIO_PROCESS, self.pid, niceness)
         except (OSError, ValueError) as error:
             raise SandboxFault(f"A sandbox process did not start: {error}") from error
 
-    def ask(
-        self, request: dict[str, Any], seconds: float, max_bytes: int, watch: Watch | None = None
-    ) -> Outcome:
-        """Send a request and wait for its outcome. `watch` hears each tick how long it has taken."""
-        stopwatch = Stopwatch(self.pid)
+    def ask(self, request: dict[str, Any], seconds: float, max_bytes: int) -> Outcome:
+        """Send a request and wait for its outcome."""
+        stopwatch = self._stopwatch = Stopwatch(self.pid)
         envelope = {key: value for key, value in request.items() if key != "inputs"}
-        outcome = self._exchange(
-            frame(envelope, request.get("inputs", b"")), stopwatch, seconds, max_bytes, watch
-        )
+        outcome = self._exchange(frame(envelope, request.get("inputs", b"")), stopwatch, seconds, max_bytes)
         cpu = stopwatch.cpu
         self._use_up_light_work(cpu)
         if cpu > seconds:  # also when it answered, or the verdict would depend on when we looked
             outcome = Outcome("timeout")
+        if self.watch:
+            self.watch(self, *stopwatch.lap())
         return outcome._replace(
             printed=self._printed(), cpu_seconds=cpu, wall_seconds=max(cpu, stopwatch.wall)
         )
 
-    def _exchange(
-        self, request: bytes, stopwatch: Stopwatch, seconds: float, max_bytes: int, watch: Watch | None
-    ) -> Outcome:
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """For a watch. The time that passes counts against no limit."""
+        self._signal(signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            self._signal(signal.SIGCONT)
+            self._stopwatch.skip_to_now()
+
+    def lower_priority(self) -> None:
+        if not self._has_low_priority:
+            self._has_low_priority = True
+            self._use_up_light_work(math.inf)
+            with suppress(ProcessLookupError):  # the next look at its clock tells what became of it
+                niceness = os.getpriority(os.PRIO_PROCESS, self.pid) + _LOW_PRIORITY_NICENESS
+                os.setpriority(os.PRIO_PROCESS, self.pid, niceness)
+
+    @property
+    def is_closed(self) -> bool:
+        return self._leash.fileno() == -1
+
+    def _signal(self, number: int) -> None:
+        with suppress(ProcessLookupError):
+            os.kill(self.pid, number)
+
+    def _exchange(self, request: bytes, stopwatch: Stopwatch, seconds: float, max_bytes: int) -> Outcome:
         unsent = self._send(memoryview(request))
         received = bytearray()
         poller = select.poll()
@@ -119,8 +142,8 @@ class Child:
                     return Outcome("timeout")
                 if stopwatch.wall > WALL_FACTOR * seconds:
                     return Outcome("blocked")
-                if watch:
-                    watch(max(stopwatch.cpu, stopwatch.wall))
+                if self.watch:
+                    self.watch(self, *stopwatch.lap())
 
     def _use_up_light_work(self, seconds: float) -> None:
         if self._light_seconds:
@@ -163,7 +186,7 @@ class Child:
 
     def close(self) -> None:
         """Letting go of the leash has the warm parent kill and reap the child."""
-        if self._leash.fileno() != -1:
+        if not self.is_closed:
             self._leash.close()
             self._channel.close()
             os.close(self._output)

@@ -20,10 +20,20 @@ class Stopwatch:
         self._last_look = time.monotonic()
         self._last_queued: float | None = None
         self.wall = 0.0  # less the time spent waiting for a CPU
+        self._last_lap = (0.0, 0.0)
 
     @property
     def cpu(self) -> float:
         return self._cpu_total() - self._cpu_start
+
+    def lap(self) -> tuple[float, float]:
+        """The CPU and wall seconds since the last lap."""
+        cpu_before, wall_before = self._last_lap
+        cpu, wall = self._last_lap = self.cpu, self.wall
+        return cpu - cpu_before, wall - wall_before
+
+    def skip_to_now(self) -> None:
+        self._last_look, self._last_queued = time.monotonic(), None
 
     def _cpu_total(self) -> float:
         try:

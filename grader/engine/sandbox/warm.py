@@ -104,20 +104,20 @@ class Sandbox:
             with Sandbox(self._highest_landlock_abi, self._packages, Path(folder)) as sandbox:
                 yield sandbox
 
-    def child(self, memory_mib: int, background: bool = False) -> Child:
+    def child(self, memory_mib: int) -> Child:
         """A confined child that has read nothing yet. The caller closes it."""
         for _ in range(self.spares_wanted):
             with contextlib.suppress(SandboxFault):  # a spare, or its parent, may have died while idle
-                return self._started_child(memory_mib, background)
-        return self._started_child(memory_mib, background)
+                return self._started_child(memory_mib)
+        return self._started_child(memory_mib)
 
-    def _started_child(self, memory_mib: int, background: bool) -> Child:
+    def _started_child(self, memory_mib: int) -> Child:
         with self._lock:
             control = self._live_control()
             child = self._spares.pop(0) if self._spares else Child(control)
         child.after_close = self._add_spares
         try:
-            child.start(memory_mib, background)
+            child.start(memory_mib)
         except BaseException as error:
             child.close()
             with self._lock:

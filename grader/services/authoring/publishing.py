@@ -18,7 +18,6 @@ from grader.engine.building.findings import Review
 from grader.engine.building.paths import SLUG_RULE, checked_files, is_slug
 from grader.engine.building.problems import BrokenExercise, Problem
 from grader.engine.building.review import review
-from grader.engine.building.timing import OutOfTime
 from grader.engine.grading.grade import grade
 from grader.engine.model.exercise import BuiltExercise
 from grader.engine.model.lesson import Lab, Question, WorkedSolution
@@ -27,7 +26,7 @@ from grader.services.access.course_access import CourseAccess
 from grader.services.authoring import editing
 from grader.services.authoring.editing import AuthoredExercise, Files
 from grader.services.authoring.regrades import is_behind
-from grader.services.core.builds import BUILD_SECONDS
+from grader.services.core.builds import BUILD_SECONDS, OutOfTime
 from grader.services.core.errors import Conflict, NotFound, Throttled
 from grader.services.exercises.exercises import add_version, exercise_in
 from grader.services.exercises.lessons import LessonView, lesson_view

@@ -7,13 +7,17 @@ from contextlib import contextmanager
 
 from grader.engine.building.folder import MANIFEST
 from grader.engine.building.problems import BrokenExercise, Problem
-from grader.engine.building.timing import OutOfTime, TimedSandbox
 from grader.engine.sandbox.warm import Sandbox
+from grader.engine.sandbox.watched import WatchedSandbox
 from grader.services.core.errors import Throttled
 
 BUILDS_AT_ONCE = 2
 BUILD_SECONDS = 120
 PATIENCE_SECONDS = 10
+
+
+class OutOfTime(Exception):
+    pass
 
 
 class Builds:
@@ -30,7 +34,13 @@ class Builds:
             if not self._verified:
                 self._sandbox.verify()
                 self._verified = True
-            yield TimedSandbox(self._sandbox, time.monotonic() + BUILD_SECONDS)
+            deadline = time.monotonic() + BUILD_SECONDS
+
+            def keep_time(*_usage: object) -> None:
+                if time.monotonic() > deadline:
+                    raise OutOfTime
+
+            yield WatchedSandbox(self._sandbox, keep_time)
         except OutOfTime:
             message = (
                 f"Running it took over {BUILD_SECONDS} s in all. Use fewer or smaller cases or mistakes."

@@ -4,14 +4,15 @@ import logging
 import os
 import threading
 import time
-from collections.abc import Callable
 from contextlib import suppress
 
 from grader.engine.grading.grade import grade, try_out
 from grader.engine.model.report import Report, grader_error
 from grader.engine.sandbox import libc
+from grader.engine.sandbox.child import Child, Watch
 from grader.engine.sandbox.faults import SandboxFault
 from grader.engine.sandbox.warm import Sandbox
+from grader.engine.sandbox.watched import WatchedSandbox
 from grader.services.core.context import Context
 from grader.services.core.errors import DatabaseUnavailable
 from grader.services.core.periodic import Periodic
@@ -149,24 +150,25 @@ class Grader:
             return grader_error(f"Grading was started {MAX_TRIES} times and never finished.")
         exercise = self._context.built_exercise(claim.version_id)
         self._sandbox.has_backlog = self.is_in_a_rush()
-        watch, background = self._watch(claim), claim.lane is not Lane.NEW
+        sandbox = WatchedSandbox(self._sandbox, self._watch(claim))
         if claim.run_id:
-            return try_out(
-                self._sandbox, exercise, claim.source, claim.call, watch=watch, background=background
-            )
-        return grade(self._sandbox, exercise, claim.source, watch=watch, background=background)
+            return try_out(sandbox, exercise, claim.source, claim.call)
+        return grade(sandbox, exercise, claim.source)
 
-    def _watch(self, claim: jobs.Claim) -> Callable[[float], None]:
+    def _watch(self, claim: jobs.Claim) -> Watch:
         """Renews the lease from the grading thread itself, so that a grader that hangs loses it."""
-        renewed_at = time.monotonic()
+        renewed_at, seconds_used = time.monotonic(), 0.0
 
-        def watch(seconds_used: float) -> None:
-            nonlocal renewed_at
+        def watch(child: Child, cpu_seconds: float, wall_seconds: float) -> None:
+            nonlocal renewed_at, seconds_used
+            seconds_used += max(cpu_seconds, wall_seconds)
             if claim.lane is Lane.NEW:
                 if seconds_used > SLICE_SECONDS:
                     raise _OutOfSlice
             elif self.stopping or self._stands_aside():
                 raise _CutShort
+            else:
+                child.lower_priority()
             if time.monotonic() - renewed_at > jobs.LEASE_SECONDS / 3:
                 jobs.renew(self._context, claim)
                 renewed_at = time.monotonic()

@@ -20,6 +20,7 @@ from grader.engine.model.exercise import Limits
 from grader.engine.sandbox.faults import SandboxFault
 from grader.engine.sandbox.replies import parse_reply
 from grader.engine.sandbox.warm import SPARES, Sandbox
+from grader.engine.sandbox.watched import WatchedSandbox
 from tests.fixtures.exercises import case, exercise_files
 
 RIGHT = b"def solve(): return 1"
@@ -64,15 +65,15 @@ def all_ended(pids):
 
 @pytest.mark.parametrize("victim", ["parent", "children"])
 def test_a_kill_from_outside_is_our_fault_and_the_next_run_works(own, patient, victim):
-    def kill(seconds):
-        if seconds > 0.05 and not family:
+    def kill(_child, _cpu, wall):
+        if wall and not family:
             family.extend(children_of(own.parent_pid))
             for pid in [own.parent_pid] if victim == "parent" else family:
                 os.kill(pid, signal.SIGKILL)
 
     family = []
     with pytest.raises(SandboxFault):
-        grade(own, patient, SLEEPER, watch=kill)
+        grade(WatchedSandbox(own, kill), patient, SLEEPER)
     eventually(lambda: all_ended(family))
     assert grade(own, patient, RIGHT).verdict == "passed"
 
@@ -87,19 +88,19 @@ def test_a_frozen_parent_is_replaced(own, patient, monkeypatch):
 
 
 def test_a_service_managers_sigterm_leaves_grading_to_finish(own, patient):
-    def terminate(_):
+    def terminate(*_):
         os.killpg(own.parent_pid, signal.SIGTERM)
 
-    assert grade(own, patient, RIGHT, watch=terminate).verdict == "passed"
+    assert grade(WatchedSandbox(own, terminate), patient, RIGHT).verdict == "passed"
 
 
 def test_an_abandoned_run_leaves_only_the_spares(own, patient):
-    def give_up(seconds):
-        if seconds > 0.05:
+    def give_up(_child, _cpu, wall):
+        if wall:
             raise InterruptedError
 
     with pytest.raises(InterruptedError):
-        grade(own, patient, SLEEPER, watch=give_up)
+        grade(WatchedSandbox(own, give_up), patient, SLEEPER)
     eventually(lambda: len(children_of(own.parent_pid)) == SPARES)
 
 
@@ -120,14 +121,31 @@ def test_time_when_the_judge_is_stopped_is_not_the_students(sandbox):
     exercise = build(sandbox, exercise_files("[limits]\ncpu_seconds = 0.2", case(returns="1")))
     stalls = [1.0]
 
-    def stall(seconds):
-        if seconds > 0.03 and stalls:
+    def stall(_child, _cpu, wall):
+        if wall and stalls:
             time.sleep(stalls.pop())
 
     # Too large for the socket's buffer, so the child is stuck until the judge reads on.
     source = b"import time\ndef solve():\n    time.sleep(0.3)\n    return 'x' * 10**6"
-    assert grade(sandbox, exercise, source, watch=stall).cases[0].verdict == "wrong"
+    assert grade(WatchedSandbox(sandbox, stall), exercise, source).cases[0].verdict == "wrong"
     assert not stalls
+
+
+@pytest.mark.parametrize("wait", ["time.sleep(0.2)", "while time.process_time() < end: pass"])
+def test_paused_code_uses_no_time_and_goes_on_where_it_was(sandbox, wait):
+    exercise = build(sandbox, exercise_files("[limits]\ncpu_seconds = 0.3", case(returns="1")))
+    states = []
+
+    def pause_at_every_tick(child, _cpu, _wall):
+        with child.paused():
+            eventually(lambda: state_of(child.pid)[0] == "T")
+            time.sleep(0.1)
+            states.append(state_of(child.pid)[0])
+
+    source = f"import time\ndef solve():\n    end = time.process_time() + 0.2\n    {wait}\n    return 1"
+    report = grade(WatchedSandbox(sandbox, pause_at_every_tick), exercise, source.encode())
+    assert report.verdict == "passed"
+    assert set(states) == {"T"}
 
 
 def test_threads_share_a_sandbox_without_mixing_up_submissions(sandbox, patient):

@@ -1,0 +1,28 @@
+"""A sandbox whose children are all heard by one watch, which may pause or abandon their work."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from grader.engine.sandbox.child import Child, Watch
+from grader.engine.sandbox.warm import Sandbox
+
+
+class WatchedSandbox(Sandbox):
+    """It only lends another sandbox's children, so it needs no closing."""
+
+    def __init__(self, lender: Sandbox, watch: Watch) -> None:
+        super().__init__()
+        self._lender, self._watch = lender, watch
+
+    def with_packages(self, packages: tuple[str, ...]) -> Sandbox:
+        return WatchedSandbox(self._lender.with_packages(packages), self._watch)
+
+    @contextmanager
+    def with_files(self, files: dict[str, bytes]) -> Iterator[Sandbox]:
+        with self._lender.with_files(files) as lender:
+            yield WatchedSandbox(lender, self._watch)
+
+    def child(self, memory_mib: int) -> Child:
+        child = self._lender.child(memory_mib)
+        child.watch = self._watch
+        return child
