@@ -11,7 +11,7 @@ from grader.engine.sandbox.warm import Sandbox
 from grader.services.core.context import Context
 from grader.services.core.errors import CannotStart, DatabaseUnavailable
 from grader.services.ops import startup
-from grader.services.queue.slots import default_slots
+from grader.services.queue.scheduler import default_slots
 from grader.settings import load_settings, without_credentials
 from worker.app import create_app
 

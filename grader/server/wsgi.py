@@ -26,7 +26,7 @@ from grader.services.core.wakeups import MAX_WAITERS
 from grader.services.courses.course_removal import keep_removing
 from grader.services.lti.protocol.passback import send_score
 from grader.services.outbox.dispatcher import Dispatcher
-from grader.services.queue.slots import Slot, default_slots
+from grader.services.queue.scheduler import Scheduler, default_slots
 from grader.settings import Settings
 
 THREADS = MAX_WAITERS + passwords.MAX_IN_LINE + 32  # so that those who wait can never take them all
@@ -110,12 +110,7 @@ class Server(BaseApplication):  # type: ignore[misc]
         cpus.settle()
         context = self._resources.enter_context(Context(self._settings))
         sandbox = self._resources.enter_context(Sandbox())
-        slots = [Slot(context, sandbox) for _ in range(slot_count)]
-        # Undone in reverse: all stop claiming, and then each finishes the job in hand.
-        for slot in slots:
-            self._resources.callback(slot.join)
-        for slot in slots:
-            self._resources.callback(slot.stop)
+        self._resources.callback(Scheduler(context, sandbox, slot_count).close)
         return context
 
 

@@ -1,9 +1,9 @@
 from playwright.sync_api import expect
 
-from grader.services.queue.slots import Grader
 from tests.browser.test_accessibility import check
 from tests.fixtures.browser import expect_heading, press, sign_in
 from tests.fixtures.classroom import scoring
+from tests.fixtures.context import grade_next
 from tests.fixtures.regrades import publish_fix
 
 
@@ -29,7 +29,7 @@ def test_see_what_goes_wrong_then_regrade(site, page, classroom, context, sandbo
     press(page, "Preview a regrade")
     expect(page.get_by_text("0 of 3 submissions graded.")).to_be_visible()
     check(page)
-    assert Grader(context, sandbox).grade_one()
+    assert grade_next(context, sandbox)
     expect(page.get_by_role("progressbar")).to_have_attribute("value", "1")
     grade_queued()
     expect_heading(page, "The preview is ready")

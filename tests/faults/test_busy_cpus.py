@@ -11,7 +11,7 @@ from grader.services.submissions.submitting import submit
 from tests.fixtures.context import RIGHT_SOURCE, SIGMOID_RELU
 
 LMS = Actor("lms", is_admin=True)
-# On four times too few CPUs, and at the slow lane's priority, this outlasts the 3 s that a sleep may take.
+# On four times too few CPUs, and at a long job's priority, this outlasts the 3 s that a sleep may take.
 COMPUTES = b"import time\nstart = time.process_time()\nwhile time.process_time() - start < 0.15:\n    pass\n"
 VERDICTS = {
     RIGHT_SOURCE: "passed",

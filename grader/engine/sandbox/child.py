@@ -64,8 +64,7 @@ class Child:
                 )
             self.pid = hello["pid"]
             self._channel.setblocking(False)
-            with open(f"/proc/{self.pid}/statm", "rb", buffering=0) as statm:
-                warm_bytes = int(statm.read(64).split()[0]) * resource.getpagesize()
+            warm_bytes = self._warm_bytes = self._mapped_bytes()
             if not warm_bytes:
                 raise ProcessLookupError("it was killed while it waited")
             resource.prlimit(self.pid, resource.RLIMIT_AS, (warm_bytes + memory_mib * 2**20,) * 2)
@@ -104,6 +103,17 @@ class Child:
             with suppress(ProcessLookupError):  # the next look at its clock tells what became of it
                 niceness = os.getpriority(os.PRIO_PROCESS, self.pid) + _LOW_PRIORITY_NICENESS
                 os.setpriority(os.PRIO_PROCESS, self.pid, niceness)
+
+    def allocated_bytes(self) -> int:
+        """What counts against its memory limit."""
+        try:
+            return max(0, self._mapped_bytes() - self._warm_bytes)
+        except OSError:  # the next look at its clock tells what became of it
+            return 0
+
+    def _mapped_bytes(self) -> int:
+        with open(f"/proc/{self.pid}/statm", "rb", buffering=0) as statm:
+            return int(statm.read(64).split()[0]) * resource.getpagesize()
 
     @property
     def is_closed(self) -> bool:

@@ -35,7 +35,7 @@ class ResultEvent(threading.Event):
 
 class Wakeups:
     def __init__(self) -> None:
-        self.new_jobs, self.slow_jobs = Signal(), Signal()
+        self.new_jobs = Signal()
         self._waiters: dict[ResultEvent, str] = {}
         self._lock = threading.Lock()
         self.closed = False

@@ -30,7 +30,9 @@ OWN_EXTENSION = and_(Extension.assignment_id == Assignment.id, Extension.enrolme
 # One that awaits its result holds an attempt. `invalid` and `grader_error` have no score, and give it back.
 # Practice never uses one: there was no attempt limit when it was sent.
 USES_AN_ATTEMPT = and_(
-    ~Submission.is_practice, or_(Submission.result_id.is_(None), Submission.score.is_not(None))
+    ~Submission.is_practice,
+    ~Submission.is_attempt_returned,
+    or_(Submission.result_id.is_(None), Submission.score.is_not(None)),
 )
 _OF_STUDENT = (
     select(*DEADLINE_COLUMNS)

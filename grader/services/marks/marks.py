@@ -35,7 +35,7 @@ class MarkUpdate(NamedTuple):
     after: MarkValues
 
 
-_Attempt = tuple[datetime, int, float, bool]  # received at, submission, score, whether practice
+_Attempt = tuple[int, datetime, float, bool]  # submission, received at, score, whether practice
 _ROWS_AT_ONCE = 500
 
 _EXERCISE, _STUDENT = bindparam("exercise", type_=Integer), bindparam("student", type_=Integer)
@@ -112,7 +112,7 @@ def _changes(
     for rows in connection.execute(work, names).partitions(_ROWS_AT_ONCE):
         for student, submission_id, received_at, stored_score, is_practice in rows:
             if (score := scores.get(submission_id, stored_score)) is not None:
-                attempts[student].append((received_at, submission_id, score, is_practice))
+                attempts[student].append((submission_id, received_at, score, is_practice))
     known: dict[tuple[Any, ...], Deadlines] = {}  # Most of a class has the same.
     for person in connection.execute(people, names).all():
         student, override, stored = person[0], person[1], person[-len(_STORED) :]
@@ -127,7 +127,8 @@ def _changes(
 def _calculate(deadlines: Deadlines, attempts: list[_Attempt], override: float | None) -> MarkValues:
     """One student's mark, with the late penalty. The attempt limit was enforced as the work came in."""
     earned, counted, late_days, is_last = None, None, 0, deadlines.counts == "last"
-    for received_at, submission_id, score, is_practice in sorted(attempts, reverse=is_last):
+    # In the order of their ids, which a clock that is stepped back does not upset.
+    for submission_id, received_at, score, is_practice in sorted(attempts, reverse=is_last):
         # Of equal scores, the earliest is the best. A penalty only ever lowers one.
         if earned is not None and (is_last or score <= earned):
             continue

@@ -1,10 +1,23 @@
 """The queue, which is the `jobs` table: claiming a job, keeping its lease, and giving it back."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
-from sqlalchemy import Double, Label, and_, bindparam, delete, func, insert, select, update
+from sqlalchemy import (
+    Double,
+    Executable,
+    Label,
+    ScalarSelect,
+    and_,
+    bindparam,
+    delete,
+    func,
+    insert,
+    select,
+    update,
+)
 
 from grader.engine.model.report import Report
 from grader.engine.model.source import decode_text
@@ -12,7 +25,8 @@ from grader.services.core.context import Context
 from grader.services.core.text import new_token
 from grader.services.insight.symptoms import note_symptom
 from grader.services.marks import marks
-from grader.services.queue.lanes import JOINING, next_in
+from grader.services.queue import retries
+from grader.services.queue.lanes import JOINING, next_job
 from grader.services.queue.results import add_result, count_result
 from grader.store.database import DatabaseClock
 from grader.store.models import Job, Submission
@@ -34,22 +48,26 @@ def _of_the_work(name: str) -> Label[Any]:
     return func.coalesce(*(query.correlate(Job).scalar_subquery() for query in either)).label(name)
 
 
-_CLAIM = {
-    lane: update(Job)
-    .where(Job.id == next_in(lane))
-    .values(lease=bindparam("holder"), claimable_at=_LATER, tries=Job.tries + 1)
-    .returning(
-        Job.id.label("job_id"),
-        *(Job.tries, Job.submission_id, Job.run_id, Job.enrolment_id, Job.version_id, Job.regrade_id),
-        *map(_of_the_work, ("public_id", "source", "exercise_id")),
-        select(Run.call).where(_TRIED_OUT).correlate(Job).scalar_subquery().label("call"),
+def _claiming(job_id: ScalarSelect[int]) -> Executable:
+    return (
+        update(Job)
+        .where(Job.id == job_id)
+        .values(lease=bindparam("holder"), claimable_at=_LATER, tries=Job.tries + 1, obstacle=None)
+        .returning(
+            Job.id.label("job_id"),
+            *(Job.tries, Job.submission_id, Job.run_id, Job.enrolment_id, Job.version_id, Job.regrade_id),
+            Job.lane,
+            *map(_of_the_work, ("public_id", "source", "exercise_id")),
+            select(Run.call).where(_TRIED_OUT).correlate(Job).scalar_subquery().label("call"),
+        )
     )
-    for lane in Lane
-}
+
+
+_CLAIM = _claiming(next_job())
 _STILL_HELD = and_(Job.id == bindparam("job_id"), Job.lease == bindparam("holder"))
-_RENEW = update(Job).where(_STILL_HELD).values(claimable_at=_LATER)
-_RELEASE = _RENEW.values(lease=None)
-_MOVE = _RELEASE.values(tries=Job.tries - 1, **JOINING)
+_RELEASE = update(Job).where(_STILL_HELD).values(lease=None, claimable_at=0, obstacle=bindparam("cause"))
+_RELEASE_FOR_LATER = update(Job).where(_STILL_HELD).values(lease=None, claimable_at=_LATER)
+_MOVE = update(Job).where(_STILL_HELD).values(JOINING).returning(Job.id)
 _REFUND = update(Job).where(Job.tries > 0).values(tries=Job.tries - 1)
 _REMOVE = delete(Job).where(_STILL_HELD)
 _PREVIEW = insert(PreviewedResult)
@@ -61,7 +79,7 @@ class LeaseLost(Exception):
     """The lease ran out and another grader took the job, or a regrade started it over or was discarded."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Claim:
     job_id: int
     tries: int  # this one included
@@ -87,42 +105,58 @@ class Claim:
         return {name: self.public_id, "lane": self.lane.name.lower(), "try": self.tries}
 
 
-def claim_next(context: Context, lane: Lane = Lane.NEW) -> Claim | None:
-    """It need not reach the disk: if a crash undoes it, the lease is lost and the job is claimed again."""
+def claim_next(
+    context: Context, last_lane: Lane = Lane.BULK, passed_over: Collection[int] = ()
+) -> Claim | None:
+    """From the first lane that has a job, other than those of the versions that are `passed_over`.
+
+    It need not reach the disk: if a crash undoes it, the lease is lost and the job is claimed again.
+    """
     lease = new_token()
-    for job in context.execute_unflushed(_CLAIM[lane], {"holder": lease, "seconds": LEASE_SECONDS}):
+    claiming = _claiming(next_job(passed_over)) if passed_over else _CLAIM
+    values = {"holder": lease, "seconds": LEASE_SECONDS, "last_lane": last_lane.value}
+    for job in context.execute_unflushed(claiming, values):
         columns = job._asdict()
-        call = columns.pop("call")
+        lane, call = Lane(columns.pop("lane")), columns.pop("call")
         return Claim(**columns, lane=lane, lease=lease, call=decode_text(call) if call else None)
     return None
 
 
-def renew(context: Context, claim: Claim) -> None:
-    with context.writing() as session:
-        if not session.connection().execute(_RENEW, claim.held | {"seconds": LEASE_SECONDS}).rowcount:
-            raise LeaseLost
+def renew(context: Context, claims: Collection[Claim]) -> list[Claim]:
+    """Gives those that are no longer held."""
+    if not claims:
+        return []
+    held = select(Job.lease).where(
+        Job.id.in_([claim.job_id for claim in claims]), Job.lease.in_([claim.lease for claim in claims])
+    )
+    # To wait for a row's lock would hold up the other renewals, and could deadlock with a regrade.
+    unlocked = held.with_only_columns(Job.id).with_for_update(skip_locked=True).correlate(None)
+    renewal = update(Job).where(Job.id.in_(unlocked)).values(claimable_at=_LATER).returning(Job.id)
+    if len(context.execute_unflushed(renewal, {"seconds": LEASE_SECONDS})) == len(claims):
+        return []
+    with context.reading() as session:
+        leases = set(session.scalars(held))
+    return [claim for claim in claims if claim.lease not in leases]
 
 
 def release(context: Context, claim: Claim, pause_seconds: float) -> None:
     """After a try that failed."""
     with context.writing() as session:
-        session.connection().execute(_RELEASE, claim.held | {"seconds": pause_seconds})
+        session.connection().execute(_RELEASE_FOR_LATER, claim.held | {"seconds": pause_seconds})
 
 
-def give_back(context: Context, claim: Claim) -> None:
+def give_back(context: Context, claim: Claim, obstacle: str | None = None) -> None:
     """After a try that was cut short. It does not count, even if the job has changed hands since."""
     # Not by the job's id, which SQLite reuses.
     same_work = Job.run_id == claim.run_id if claim.run_id else Job.submission_id == claim.submission_id
     with context.writing() as session:
         session.connection().execute(_REFUND.where(same_work))
-        session.connection().execute(_RELEASE, claim.held | {"seconds": 0})
+        session.connection().execute(_RELEASE, claim.held | {"cause": obstacle})
 
 
 def move_to_slow_lane(context: Context, claim: Claim) -> None:
-    move = {"seconds": 0, "student": claim.enrolment_id, "to_lane": Lane.SLOW.value}
-    with context.writing() as session:
-        session.connection().execute(_MOVE, claim.held | move)
-    context.wakeups.slow_jobs.notify()
+    """Its grader keeps it. The new lane's rounds go on without it."""
+    context.execute_unflushed(_MOVE, claim.held | {"student": claim.enrolment_id, "to_lane": Lane.SLOW.value})
 
 
 def finish(context: Context, claim: Claim, report: Report) -> None:
@@ -145,8 +179,10 @@ def _store(session: Transaction, claim: Claim, submission_id: int, report: Repor
     connection = session.connection()
     if report.verdict == "grader_error" and not claim.regrade_id:
         earlier = connection.scalar(_VERDICT, {"id": submission_id})
-        if earlier not in (None, "grader_error"):
-            return  # Our own fault never replaces a real result.
+        if earlier in (None, "grader_error"):
+            retries.schedule(session, submission_id)
+        if earlier:
+            return  # Our own fault replaces no result.
     result_id = add_result(session, submission_id, claim.version_id, report)
     note_symptom(session, result_id, report)
     if claim.regrade_id:

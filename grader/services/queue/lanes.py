@@ -1,5 +1,7 @@
 """The order of the queue, which is decided here and nowhere else: lanes, turns and places in line."""
 
+from collections.abc import Collection
+
 from sqlalchemy import (
     ColumnElement,
     Integer,
@@ -7,7 +9,6 @@ from sqlalchemy import (
     and_,
     bindparam,
     case,
-    exists,
     func,
     insert,
     literal,
@@ -21,6 +22,10 @@ from grader.store.database import DatabaseClock
 from grader.store.models import ExerciseVersion, Job, Submission
 from grader.store.models.submissions import Lane
 
+MAX_TRIES = 5
+LONGEST_HOLD_SECONDS = 30.0  # over a lease, and over any pause between tries
+_INSTANT_SECONDS = 0.001
+
 _other, _candidate = aliased(Job), aliased(Job)
 _LANE = bindparam("to_lane", type_=Integer)
 _STUDENT = bindparam("student", type_=Integer)
@@ -33,12 +38,18 @@ JOINING = {
 }
 _ADD = insert(Job).values(enrolment_id=_STUDENT, **JOINING).returning(Job.id)
 
+
+def _is_held_back(job: type[Job]) -> ColumnElement[bool]:
+    """By a lease or a pause. One that ends later than any can was set before the clock was stepped back."""
+    return (job.claimable_at - DatabaseClock()).between(_INSTANT_SECONDS, LONGEST_HOLD_SECONDS)
+
+
 # Both are about the row of `jobs` that a query has joined.
-IS_RUNNING = and_(Job.lease.is_not(None), Job.claimable_at > DatabaseClock())
+IS_RUNNING = and_(Job.lease.is_not(None), _is_held_back(Job))
 _waiting_ahead = (
     select(func.count())
     .where(_other.lane == Job.lane, tuple_(_other.turn, _other.id) < tuple_(Job.turn, Job.id))
-    .where(_other.claimable_at <= DatabaseClock())
+    .where(~_is_held_back(_other))
     .correlate(Job)
     .scalar_subquery()
 )
@@ -46,16 +57,13 @@ PLACE = case((and_(Job.id.is_not(None), ~IS_RUNNING), _waiting_ahead + 1)).label
 _PLACE_OF_JOB = select(PLACE).select_from(Job).where(Job.id == bindparam("job_id"))
 
 
-def next_in(lane: Lane) -> ScalarSelect[int]:
+def next_job(passed_over: Collection[int] = ()) -> ScalarSelect[int]:
     """The id of the job to claim: one that is new, stranded by a grader that died, or due for another try."""
-    query = select(_candidate.id).where(
-        _candidate.lane == lane.value, _candidate.claimable_at <= DatabaseClock()
-    )
-    if lane is Lane.SLOW:
-        # These hold a thread for seconds, so each student gets one at a time.
-        own = and_(_other.enrolment_id == _candidate.enrolment_id, _other.lane == _candidate.lane)
-        query = query.where(~exists().where(own, _other.turn < _candidate.turn))
-    first = query.order_by(_candidate.turn, _candidate.id).limit(1)
+    last_lane = bindparam("last_lane", type_=Integer)
+    query = select(_candidate.id).where(_candidate.lane <= last_lane, ~_is_held_back(_candidate))
+    if passed_over:
+        query = query.where(_candidate.version_id.not_in(passed_over))
+    first = query.order_by(_candidate.lane, _candidate.turn, _candidate.id).limit(1)
     return first.with_for_update(skip_locked=True).scalar_subquery()
 
 
@@ -75,9 +83,13 @@ def enqueue(
 
 
 def enqueue_regrades(
-    session: Session, chosen: ColumnElement[bool], version_id: int, regrade_id: int | None = None
+    session: Session,
+    chosen: ColumnElement[bool],
+    version_id: int,
+    regrade_id: int | None = None,
+    tries: int = 0,
 ) -> int:
-    """Add a bulk job for each chosen submission, and give their number. Slots find them on their timer.
+    """Add a bulk job for each chosen submission, and give their number. Graders find them on their timer.
 
     Their rounds start from the one being served, so that a small regrade does not wait for a large one.
     """
@@ -88,6 +100,7 @@ def enqueue_regrades(
         "enrolment_id": Submission.enrolment_id,
         "version_id": literal(version_id),
         "regrade_id": literal(regrade_id, Integer),
+        "tries": literal(tries),
         "lane": literal(Lane.BULK.value),
         "turn": being_served.scalar_subquery() + own_place,
     }
@@ -102,4 +115,6 @@ def start_over(session: Session, exercise_id: int, version_id: int) -> None:
         select(ExerciseVersion.id).filter_by(exercise_id=exercise_id).where(ExerciseVersion.id < version_id)
     )
     behind = update(Job).where(Job.submission_id.is_not(None), Job.version_id.in_(older))
-    session.connection().execute(behind.values(version_id=version_id, lease=None, claimable_at=0, tries=0))
+    session.connection().execute(
+        behind.values(version_id=version_id, lease=None, claimable_at=0, tries=0, obstacle=None)
+    )

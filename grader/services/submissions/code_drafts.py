@@ -12,6 +12,7 @@ from grader.services.submissions.intake import check_size
 from grader.store.models import Submission
 from grader.store.models.base import now
 from grader.store.models.courses import CodeDraft
+from grader.store.models.submissions import ORDER_OF_ARRIVAL
 
 
 def save_code_draft(exercise: ExerciseAccess, source: bytes) -> None:
@@ -28,7 +29,7 @@ def latest_work(exercise: ExerciseAccess) -> str | None:
     course = exercise.course
     draft = select(CodeDraft.saved_at, CodeDraft.source).filter_by(user_id=course.actor.user_id)
     submitted = select(Submission.received_at, Submission.source).filter_by(enrolment_id=course.enrolment_id)
-    newest = submitted.filter_by(exercise_id=exercise.id).order_by(Submission.received_at.desc()).limit(1)
+    newest = submitted.filter_by(exercise_id=exercise.id).order_by(ORDER_OF_ARRIVAL.desc()).limit(1)
     queries = draft.filter_by(exercise_id=exercise.id), newest
     with course.context.reading() as session:
         dated = [(when, source) for query in queries for when, source in session.execute(query)]

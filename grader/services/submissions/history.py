@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from itertools import pairwise
 
-from sqlalchemy import select, tuple_
+from sqlalchemy import select
 from sqlalchemy.orm import aliased
 
 from grader.engine.model.report import Verdict
@@ -13,6 +13,7 @@ from grader.services.access.rights import Actor
 from grader.services.core.context import Context
 from grader.services.submissions.submissions import HistoryEntry, SubmissionView, get_submission
 from grader.store.models import Result, Submission
+from grader.store.models.submissions import ORDER_OF_ARRIVAL
 
 
 @dataclass(frozen=True)
@@ -28,8 +29,8 @@ def previous_submission(context: Context, actor: Actor, submission: SubmissionVi
         select(Submission.public_id)
         .join(this, this.public_id == submission.id)
         .where(Submission.enrolment_id == this.enrolment_id, Submission.exercise_id == this.exercise_id)
-        .where(tuple_(Submission.received_at, Submission.id) < tuple_(this.received_at, this.id))
-        .order_by(Submission.received_at.desc(), Submission.id.desc())
+        .where(this.id > ORDER_OF_ARRIVAL)
+        .order_by(ORDER_OF_ARRIVAL.desc())
         .limit(1)
     )
     with context.reading() as session:

@@ -5,7 +5,7 @@ from datetime import datetime
 from functools import partial
 from typing import Any
 
-from sqlalchemy import bindparam, case, select, tuple_
+from sqlalchemy import bindparam, case, select
 from sqlalchemy.orm import aliased
 
 from grader.engine.model.report import Report, Verdict, student_view
@@ -29,6 +29,7 @@ from grader.store.models import Course, Enrolment, Exercise, ExerciseVersion, Jo
 from grader.store.models.assignments import Assignment
 from grader.store.models.base import now
 from grader.store.models.gradebook import Comment
+from grader.store.models.submissions import ORDER_OF_ARRIVAL
 
 _NO_SUCH_SUBMISSION = "There is no such submission, or it is not yours."
 
@@ -96,16 +97,14 @@ def own_history(exercise: ExerciseAccess, *, cursor: str | None = None) -> Page[
         .outerjoin_from(Submission, Job, OWN_JOB)
         .outerjoin(Comment, Comment.submission_id == Submission.id)
         .where(is_own, Submission.exercise_id == exercise.id)
-        .order_by(Submission.received_at.desc(), Submission.id.desc())
+        .order_by(ORDER_OF_ARRIVAL.desc())
     )
     with exercise.course.context.reading() as session:
         if cursor:
-            named = select(Submission.received_at, Submission.id).where(
-                is_own, Submission.public_id == cursor
-            )
-            if not is_line(cursor) or not (last := session.execute(named).first()):
+            named = select(Submission.id).where(is_own, Submission.public_id == cursor)
+            if not is_line(cursor) or not (last := session.scalar(named)):
                 raise NotFound(_NO_SUCH_SUBMISSION)
-            query = query.where(tuple_(Submission.received_at, Submission.id) < tuple(last))
+            query = query.where(last > ORDER_OF_ARRIVAL)
         rows = session.execute(limited(query))
         return first_page(HistoryEntry(public_id, exercise.slug, *facts) for public_id, *facts in rows)
 

@@ -10,6 +10,7 @@ from grader.engine.model.report import Verdict
 from grader.store.models.base import Base, Packed, now, part_of
 
 _IS_GRADED = text("verdict IS NOT NULL")
+_AWAITS_RETRY = text("retry_at IS NOT NULL")
 
 
 class Submission(Base):
@@ -25,6 +26,7 @@ class Submission(Base):
             sqlite_where=_IS_GRADED,
             postgresql_where=_IS_GRADED,
         ),
+        Index(None, "retry_at", sqlite_where=_AWAITS_RETRY, postgresql_where=_AWAITS_RETRY),
     )
 
     id: Mapped[int] = mapped_column(primary_key=True)
@@ -40,9 +42,14 @@ class Submission(Base):
     verdict: Mapped[Verdict | None] = mapped_column(Text)
     score: Mapped[float | None]
     source: Mapped[bytes] = mapped_column(deferred=True)
+    # Both are set by a `grader_error`. The student was told that it used no attempt, so it never does.
+    retry_at: Mapped[datetime | None]
+    is_attempt_returned: Mapped[bool] = mapped_column(server_default=false())
 
 
 IS_GRADER_ERROR = Submission.verdict == "grader_error"
+# Unlike `received_at`, this holds when the clock is stepped back. The sum keeps planners off the primary key.
+ORDER_OF_ARRIVAL = Submission.id + 0
 
 
 class Run(Base):
@@ -62,6 +69,8 @@ class Run(Base):
 
 
 class Lane(IntEnum):
+    """Jobs are claimed in this order."""
+
     NEW = 0
     SLOW = 1  # outlasted its first slice
     BULK = 2  # regrades
@@ -87,6 +96,7 @@ class Job(Base):
     lease: Mapped[str | None]  # a random name for the claim that holds it
     # When the lease or the pause after a fault ends, in Unix seconds on the database's clock.
     claimable_at: Mapped[float] = mapped_column(default=0)
+    obstacle: Mapped[str | None]  # why the last grader that took it could not grade it, for staff
 
 
 class Result(Base):

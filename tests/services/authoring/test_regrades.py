@@ -15,7 +15,6 @@ from grader.services.gradebook.caveats import get_caveats
 from grader.services.gradebook.submission_records import get_record
 from grader.services.ops import metrics
 from grader.services.queue import jobs
-from grader.services.queue.slots import Grader
 from grader.services.submissions.submissions import get_submission
 from grader.store.models import Job, Result, Submission
 from grader.store.models.audit import AuditEntry
@@ -23,7 +22,7 @@ from grader.store.models.marks import Mark
 from grader.store.models.outbox import Delivery
 from grader.store.models.submissions import Lane
 from tests.fixtures.classroom import DOUBLE, scoring
-from tests.fixtures.context import at_once, count_rows, on_both_databases, on_postgresql
+from tests.fixtures.context import at_once, count_rows, grade_next, on_both_databases, on_postgresql
 from tests.fixtures.exercises import case, exercise_files
 from tests.fixtures.regrades import FIXED, as_instructor, publish_fix
 
@@ -63,7 +62,7 @@ def test_a_preview_changes_nothing_until_it_is_applied(fixed, where, context, sa
     assert get_status(*where).outdated == 2
     regrade_id = regrades.start(*where)
     assert get_submission(context, fixed.student, fixed.sent) == seen
-    assert Grader(context, sandbox).grade_one()
+    assert grade_next(context, sandbox)
     preview = get_status(*where).preview
     assert (preview.state, preview.done, preview.total, preview.effect) == ("running", 1, 2, None)
     with pytest.raises(Conflict, match="not finished"):
@@ -94,7 +93,7 @@ def test_a_preview_changes_nothing_until_it_is_applied(fixed, where, context, sa
 def test_discarding_stops_the_jobs_and_leaves_no_trace(fixed, where, context, sandbox):
     totals = metrics.result_totals(context)
     regrade_id = regrades.start(*where)
-    assert Grader(context, sandbox).grade_one()
+    assert grade_next(context, sandbox)
     assert metrics.result_totals(context).verdicts == totals.verdicts
     in_hand = jobs.claim_next(context, Lane.BULK)
     regrades.discard(*where, regrade_id)
@@ -109,22 +108,22 @@ def test_discarding_stops_the_jobs_and_leaves_no_trace(fixed, where, context, sa
 @on_both_databases
 def test_applying_covers_what_the_preview_missed(classroom, where, context, sandbox):
     students = [classroom.student, *(classroom.enrol() for _ in range(3))]
-    live, bulk = Grader(context, sandbox, (Lane.NEW, Lane.SLOW)), Grader(context, sandbox, (Lane.BULK,))
     for student in students:
         classroom.submit(student, scoring(2))
-    assert live.grade_one()
+    assert grade_next(context, sandbox)
     publish_fix(classroom)
     regrade_id = regrades.start(*where)
-    assert bulk.grade_one()
-    assert live.grade_one()  # against the old version
-    in_hand = jobs.claim_next(context)
+    assert grade_next(context, sandbox)  # against the old version
+    in_hand, waiting = jobs.claim_next(context), jobs.claim_next(context)
+    assert grade_next(context, sandbox)  # the preview
+    jobs.give_back(context, waiting)
     assert get_status(*where).preview.effect.missed == 3
 
     regrades.apply(*where, regrade_id)
     assert (marks_of(classroom), get_status(*where).catching_up) == ([1, 0.5], 1)
     with pytest.raises(jobs.LeaseLost):
         jobs.finish(context, in_hand, grader_error("late"))
-    while live.grade_one() or bulk.grade_one():
+    while grade_next(context, sandbox):
         pass
     assert marks_of(classroom) == [1] * 4
 
@@ -231,7 +230,7 @@ def test_a_failure_in_a_preview_keeps_the_real_result(fixed, where, context, gra
 def test_a_failure_in_catching_up_keeps_the_real_result(classroom, where, context, sandbox, grade_queued):
     for _ in range(2):
         classroom.submit(classroom.student, scoring(4))
-    assert Grader(context, sandbox).grade_one()
+    assert grade_next(context, sandbox)
     publish_fix(classroom)
     regrade_id = regrades.start(*where)
     grade_queued()
@@ -274,10 +273,10 @@ def test_webhooks_hear_only_of_what_is_applied(fixed, where, context, receiver, 
 
 def test_a_regrade_survives_a_restart(fixed, where, context, sandbox):
     regrade_id = regrades.start(*where)
-    assert Grader(context, sandbox).grade_one()
+    assert grade_next(context, sandbox)
     context.close()
     with Context(context.settings) as fixed.context:
-        assert Grader(fixed.context, sandbox).grade_one()
+        assert grade_next(fixed.context, sandbox)
         regrades.apply(*as_instructor(fixed), regrade_id)
         assert marks_of(fixed) == [1, 0.5]
 

@@ -1,11 +1,12 @@
 import threading
+from contextlib import closing
 from itertools import chain, repeat
 from unittest.mock import Mock
 
 from grader.services.core.errors import DatabaseUnavailable
 from grader.services.core.periodic import Periodic
 from grader.services.core.wakeups import Signal
-from grader.services.queue import jobs, slots
+from grader.services.queue import jobs, scheduler
 from tests.fixtures.processes import wait_until
 
 NEVER = 3600
@@ -36,11 +37,9 @@ def test_it_goes_on_while_there_is_more_and_then_waits_for_its_signal():
     assert "counting" not in [thread.name for thread in threading.enumerate()]
 
 
-def test_a_slot_goes_on_pruning_after_an_unexpected_error(context, sandbox, monkeypatch):
+def test_a_scheduler_goes_on_pruning_after_an_unexpected_error(context, sandbox, monkeypatch):
     prune = Mock(side_effect=chain([ZeroDivisionError], repeat(None)))
-    monkeypatch.setattr(slots, "PRUNE_SECONDS", 0.001)
+    monkeypatch.setattr(scheduler, "HOUSEKEEPING_SECONDS", 0.001)
     monkeypatch.setattr(jobs, "prune_runs", prune)
-    slot = slots.Slot(context, sandbox)
-    wait_until(lambda: prune.call_count > 1)
-    slot.stop()
-    slot.join()
+    with closing(scheduler.Scheduler(context, sandbox, slots=1)):
+        wait_until(lambda: prune.call_count > 1)

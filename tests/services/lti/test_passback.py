@@ -18,12 +18,11 @@ from grader.services.lti.protocol import keys, passback
 from grader.services.lti.protocol.access_tokens import SCORE, access_token
 from grader.services.outbox import deliveries, lms_scores
 from grader.services.outbox.dispatcher import deliver_one
-from grader.services.queue.slots import Grader
 from grader.store.models import Submission
 from grader.store.models.lti import LineItem, LinkedCourse, LmsUser, Platform
 from grader.store.models.regrades import Regrade
 from tests.fixtures.classroom import DOUBLE, scoring
-from tests.fixtures.context import at_once, on_both_databases, on_postgresql
+from tests.fixtures.context import at_once, grade_next, on_both_databases, on_postgresql
 from tests.fixtures.exercises import case, exercise_files
 from tests.fixtures.outbox import listed
 from tests.fixtures.processes import wait_until
@@ -305,7 +304,7 @@ def test_results_that_land_together_all_reach_the_sum(
             link.submit(quarters, DUE, slug)
     start_courier()
     start_courier()
-    assert at_once(lambda _: Grader(context, sandbox).grade_one(), 6) == [True] * 6
+    assert at_once(lambda _: grade_next(context, sandbox), 6) == [True] * 6
     wait_until(lambda: link.row.state == "delivered")
     assert strict_lms.grades[cell] == 100
     assert set(strict_lms.score_statuses()) == {200}

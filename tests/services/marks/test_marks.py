@@ -7,15 +7,16 @@ from sqlalchemy import delete, update
 from grader.services.access import course_access
 from grader.services.accounts import accounts
 from grader.services.core.errors import Forbidden, NotFound
+from grader.services.exercises.exercises import get_exercise
 from grader.services.marks import marks
 from grader.services.marks.deadlines import Deadlines
-from grader.services.queue.slots import Grader
 from grader.services.submissions import submissions
 from grader.store.models import Exercise, Submission, User
 from grader.store.models.assignments import Assignment, Extension
 from grader.store.models.marks import Mark, Override
 from tests.fixtures.classroom import scoring
-from tests.fixtures.context import at_once, on_both_databases, on_postgresql
+from tests.fixtures.context import at_once, grade_next, on_both_databases, on_postgresql
+from tests.services.assignments.test_assignments import assign as assign_double
 
 DUE = datetime(2030, 3, 1, 12, tzinfo=UTC)
 DAY = timedelta(days=1)
@@ -84,7 +85,7 @@ def test_a_result_is_hidden_with_its_exercise(context, classroom):
 def test_results_that_land_together_all_reach_the_mark(context, sandbox, classroom):
     for quarters in [1, 2, 4, 3] * 2:
         classroom.submit(classroom.student, scoring(quarters))
-    assert at_once(lambda _: Grader(context, sandbox).grade_one(), 8) == [True] * 8
+    assert at_once(lambda _: grade_next(context, sandbox), 8) == [True] * 8
     assert (mark_of(classroom).score, mark_of(classroom).attempts) == (1, 8)
 
 
@@ -114,3 +115,16 @@ def test_a_vouched_for_session_has_one_role_in_one_course_even_for_an_administra
         accounts.join_course(context, actor, in_starter.join_token)
     with pytest.raises(Forbidden):
         submissions.get_submission(context, actor, own.id, full=True)
+
+
+@on_both_databases
+def test_the_last_submission_is_the_last_to_arrive_whatever_the_clock_said(context, classroom, grade_queued):
+    assign_double(classroom, counts="last")
+    sent = [classroom.submit(classroom.student, scoring(quarters)).id for quarters in (1, 3)]
+    with context.writing() as session:
+        stepped_back = datetime.now(UTC) - timedelta(hours=1)
+        session.execute(update(Submission).filter_by(public_id=sent[1]).values(received_at=stepped_back))
+    grade_queued()
+    assert mark_of(classroom).score == 0.75
+    course = course_access.get_course(context, classroom.student, classroom.slug)
+    assert [entry.id for entry in submissions.own_history(get_exercise(course, "double")).items] == sent[::-1]

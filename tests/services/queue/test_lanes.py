@@ -1,4 +1,3 @@
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import timedelta
 
@@ -7,19 +6,16 @@ from sqlalchemy import exists, select
 
 from grader.engine.model.report import Report
 from grader.services.access.rights import Actor
-from grader.services.queue import jobs, slots
+from grader.services.queue import jobs
 from grader.services.queue.lanes import enqueue_regrades, start_over
-from grader.services.queue.slots import Grader, Slot
 from grader.services.submissions.submissions import get_submission
 from grader.services.submissions.submitting import submit
 from grader.store.models import ExerciseVersion, Job, Result, Submission
 from grader.store.models.submissions import Lane
-from tests.fixtures.context import RIGHT_SOURCE, SIGMOID_RELU, count_rows, on_both_databases
+from tests.fixtures.context import RIGHT_SOURCE, SIGMOID_RELU, count_rows, grade_next, on_both_databases
 from tests.fixtures.processes import wait_until
 
 LMS = Actor("lms", is_admin=True)
-LOOP = b"def solve(xs):\n    while True:\n        pass\n"
-SLEEP = b"import time\ndef solve(xs):\n    time.sleep(3600)\n"
 PASSED = Report(verdict="passed", score=1, message="")
 
 
@@ -85,64 +81,11 @@ def test_the_pause_between_looks_grows_with_the_line_and_the_wait(context):
 
 
 @on_both_databases
-@pytest.mark.parametrize("source", [LOOP, SLEEP], ids=["loop", "sleep"])
-def test_slow_code_moves_aside_at_no_cost(context, sandbox, source):
-    send(context, "a", source)
-    assert Grader(context, sandbox, (Lane.NEW,)).grade_one()
-    assert queued(context) == [(Lane.SLOW, 0, False)]
-
-
-@on_both_databases
-def test_a_student_has_one_slow_job_at_a_time(context):
-    sent = [send(context, student).id for student in ("hog", "hog", "hog", "other")]
-    for _ in sent:
-        jobs.move_to_slow_lane(context, jobs.claim_next(context))
-    hogs, others = jobs.claim_next(context, Lane.SLOW), jobs.claim_next(context, Lane.SLOW)
-    assert (hogs.public_id, others.public_id, jobs.claim_next(context, Lane.SLOW)) == (
-        sent[0],
-        sent[3],
-        None,
-    )
-    jobs.finish(context, hogs, PASSED)
-    assert jobs.claim_next(context, Lane.SLOW).public_id == sent[1]
-
-
-@on_both_databases
-def test_honest_code_passes_the_slow_and_a_stop_gives_those_back_at_no_cost(context, sandbox):
-    for number in range(3):
-        send(context, f"sleeper-{number}", SLEEP)
-    slot = Slot(context, sandbox)
-    try:
-        wait_until(lambda: sorted(queued(context)) == [(Lane.SLOW, 0, False), *[(Lane.SLOW, 1, True)] * 2])
-        assert send(context, "honest", wait=60).report.verdict == "passed"
-    finally:
-        slot.stop()
-        slot.join()
-    assert queued(context) == [(Lane.SLOW, 0, False)] * 3
-
-
-def test_slow_work_stands_aside_for_a_rush_at_no_cost_but_not_for_ever(context, sandbox, monkeypatch):
-    new = Grader(context, sandbox, (Lane.NEW,))
-    slow = Grader(context, sandbox, (Lane.SLOW,), yields_to=new)
-    view = send(context, "a", b"import time\ntime.sleep(2)\n" + RIGHT_SOURCE)
-    assert [new.grade_one(), new.grade_one()] == [True, False]
-    with ThreadPoolExecutor(1) as pool:
-        pool.submit(slow.grade_one)
-        wait_until(lambda: queued(context) == [(Lane.SLOW, 1, True)])
-        monkeypatch.setattr(new, "is_in_a_rush", lambda: True)
-    assert not slow.grade_one()
-    assert queued(context) == [(Lane.SLOW, 0, False)]
-
-    monkeypatch.setattr(slots, "STAND_ASIDE_SECONDS", 0)
-    assert slow.grade_one()
-    assert get_submission(context, LMS, view.id).report.verdict == "passed"
-
-
-def test_a_rush_lasts_until_no_new_job_is_found(context, sandbox, monkeypatch):
-    monkeypatch.setattr(slots, "RUSH_AFTER_SECONDS", 0)
-    new = Grader(context, sandbox, (Lane.NEW,))
-    send(context, "a")
-    assert [(new.grade_one(), new.is_in_a_rush()) for _ in range(2)] == [(True, True), (False, False)]
+def test_a_long_job_stays_with_its_grader_and_the_rounds_go_on_without_it(context):
+    send(context, "long")
+    jobs.move_to_slow_lane(context, jobs.claim_next(context))
+    assert queued(context) == [(Lane.SLOW, 1, True)]
+    test_a_stream_of_newcomers_starves_nobody(context)
 
 
 @on_both_databases
@@ -154,7 +97,7 @@ def test_a_regrade_waits_for_other_work_and_adds_one_result(context, sandbox, gr
     assert (queued(context), get_submission(context, LMS, old.id).place) == ([(Lane.BULK, 0, False)], None)
 
     send(context, "b")
-    assert Grader(context, sandbox).grade_one()
+    assert grade_next(context, sandbox)
     assert (Lane.BULK, 0, False) in queued(context)
     grade_queued()
     with context.reading() as session:
@@ -176,7 +119,7 @@ def test_a_regrade_takes_over_grading_that_is_under_way(context):
     assert jobs.claim_next(context, Lane.NEW).version_id == version_id
 
 
-def test_slots_find_regrades_by_themselves(context, grading):
+def test_graders_find_regrades_by_themselves(context, grading):
     send(context, "a", wait=60)
     regrade_all(context)
     wait_until(lambda: count_rows(context, Result) == 2)

@@ -1,15 +1,15 @@
-from concurrent.futures import ThreadPoolExecutor
-
 import pytest
-from sqlalchemy import select, text
+from sqlalchemy import select, text, update
 
 from grader.engine.model.report import Report
 from grader.engine.sandbox.faults import SandboxFault
+from grader.engine.sandbox.warm import Sandbox
 from grader.services.access.rights import Actor
 from grader.services.core.context import Context
 from grader.services.core.errors import DatabaseUnavailable
-from grader.services.queue import jobs, slots
-from grader.services.queue.slots import MAX_TRIES, Grader
+from grader.services.queue import grader, jobs
+from grader.services.queue.grader import Grader
+from grader.services.queue.lanes import MAX_TRIES
 from grader.services.submissions.submissions import get_submission
 from grader.services.submissions.submitting import submit
 from grader.store import database
@@ -19,9 +19,11 @@ from tests.fixtures.context import (
     SIGMOID_RELU,
     at_once,
     count_rows,
+    grade_next,
     on_both_databases,
     on_postgresql,
 )
+from tests.fixtures.exercises import case, exercise_files
 from tests.fixtures.processes import wait_until
 
 LMS = Actor("lms", is_admin=True)
@@ -29,10 +31,6 @@ LMS = Actor("lms", is_admin=True)
 
 def send(context, source=RIGHT_SOURCE):
     return submit(context, LMS, *SIGMOID_RELU, source, student="student-1")
-
-
-def grade_next(context, sandbox):
-    return Grader(context, sandbox).grade_one()
 
 
 def claim_and_let_lapse(context):
@@ -78,8 +76,7 @@ def test_a_grader_that_lost_its_lease_can_change_nothing(context):
     assert get_submission(context, LMS, view.id).status == "queued"
     successor = jobs.claim_next(context)
 
-    with pytest.raises(jobs.LeaseLost):
-        jobs.renew(context, frozen)
+    assert jobs.renew(context, [frozen, successor]) == [frozen]
     with pytest.raises(jobs.LeaseLost):
         jobs.finish(context, frozen, Report(verdict="failed", score=0, message="stale"))
     jobs.release(context, frozen, 0)
@@ -90,20 +87,33 @@ def test_a_grader_that_lost_its_lease_can_change_nothing(context):
 
 
 @on_both_databases
-def test_the_lease_is_renewed_while_code_runs(context, sandbox, monkeypatch):
-    def lease_end():
-        with context.reading() as session:
-            return session.scalar(select(Job.claimable_at))
+def test_a_clock_stepped_back_holds_no_job_back(context):
+    view = send(context)
+    jobs.release(context, jobs.claim_next(context), pause_seconds=18)
+    assert jobs.claim_next(context) is None
+    with context.writing() as session:
+        session.execute(update(Job).values(claimable_at=Job.claimable_at + 3600))
+    assert jobs.claim_next(context).public_id == view.id
 
-    monkeypatch.setattr(jobs, "LEASE_SECONDS", 0.1)
-    view = send(context, b"import time\ntime.sleep(0.6)\n" + RIGHT_SOURCE)
-    with ThreadPoolExecutor(1) as pool:
-        grade_next(context, sandbox)  # moves it to the slow lane
-        pool.submit(grade_next, context, sandbox)
-        wait_until(lambda: get_submission(context, LMS, view.id).status == "running")
-        first_end = lease_end()
-        wait_until(lambda: (end := lease_end()) and end > first_end, "a renewal", timeout=10)
-    assert get_submission(context, LMS, view.id).report.verdict == "passed"
+
+@on_both_databases
+def test_a_grader_that_lacks_a_package_leaves_its_jobs_to_others(classroom, context, sandbox, monkeypatch):
+    classroom.add_exercise("frames", exercise_files('packages = ["pandas"]', case(returns="1")))
+    needy = [classroom.submit(classroom.student, b"def solve(): return 1", "frames") for _ in range(3)]
+    plain = send(context)
+    with monkeypatch.context() as patch, Sandbox() as bare:
+        patch.setenv("GRADER_PACKAGES", "scipy")
+        lacking = Grader(context, bare)
+        while claim := lacking.claim():
+            lacking.see_through(claim, lambda *_usage: None)
+    assert get_submission(context, LMS, plain.id).report.verdict == "passed"
+    with context.reading() as session:
+        left = session.execute(select(Job.tries, Job.obstacle).order_by(Job.id)).all()
+    assert [tries for tries, _ in left] == [0] * 3
+    assert "pandas is not allowed here" in left[0].obstacle
+
+    assert [grade_next(context, sandbox) for _ in needy] == [True] * 3
+    assert {get_submission(context, LMS, view.id).report.verdict for view in needy} == {"passed"}
 
 
 @on_both_databases
@@ -119,7 +129,7 @@ def test_our_fault_is_retried_and_keeps_the_time_of_receipt(context, sandbox):
 
 @on_both_databases
 def test_a_failing_job_pauses_and_lets_others_by(context, sandbox, monkeypatch):
-    monkeypatch.setattr(slots, "RETRY_PAUSE_SECONDS", 600)
+    monkeypatch.setattr(grader, "RETRY_PAUSE_SECONDS", 29)
     failing_view, other = send(context), send(context)
     failing = FailingSandbox(sandbox, failures=2)
     assert [grade_next(context, failing) for _ in range(4)] == [True, True, True, False]
@@ -131,7 +141,7 @@ def test_a_failing_job_pauses_and_lets_others_by(context, sandbox, monkeypatch):
 
 @on_both_databases
 def test_a_lasting_fault_ends_as_grader_error_with_its_cause_for_staff(context, sandbox, monkeypatch):
-    monkeypatch.setattr(slots, "RETRY_PAUSE_SECONDS", 0)
+    monkeypatch.setattr(grader, "RETRY_PAUSE_SECONDS", 0)
     view = send(context)
     failing = FailingSandbox(sandbox, failures=100)
     assert [grade_next(context, failing) for _ in range(MAX_TRIES + 1)] == [True] * MAX_TRIES + [False]
@@ -171,13 +181,13 @@ def test_outages_use_up_no_tries_even_if_the_job_changes_hands(context, sandbox)
 
     view = send(context)
     for _ in range(MAX_TRIES + 1):
-        grader = Grader(context, Cut())
-        with pytest.MonkeyPatch.context() as outage:
-            assert not grader.grade_one()
+        cut_off = Grader(context, Cut())
+        with pytest.MonkeyPatch.context() as outage, pytest.raises(DatabaseUnavailable):
+            cut_off.see_through(cut_off.claim(), lambda *_usage: None)
         with context.writing() as session:
             session.execute(text("UPDATE jobs SET claimable_at = 0"))
         successor = jobs.claim_next(context)
-        grader.join()
+        cut_off.give_back_unfinished()
         assert jobs.claim_next(context) is None  # the successor still holds it
         jobs.give_back(context, successor)
     assert grade_next(context, sandbox)

@@ -1,3 +1,5 @@
+from contextlib import closing
+
 import pytest
 from sqlalchemy import update
 
@@ -5,7 +7,7 @@ from grader.engine.grading.grade import MAX_CALL_LENGTH
 from grader.engine.model.source import MAX_SOURCE_BYTES
 from grader.services.core.errors import NotFound, TooLarge
 from grader.services.queue.jobs import RUNS_KEPT_FOR, prune_runs
-from grader.services.queue.slots import Slot
+from grader.services.queue.scheduler import Scheduler
 from grader.services.submissions.runs import get_run, start_run
 from grader.services.submissions.submitting import submit
 from grader.store.models import Result, Submission
@@ -56,8 +58,6 @@ def test_runs_are_pruned_once_answered_and_a_day_old(context, student, sandbox, 
     prune_runs(context)
     assert count_rows(context, Run) == 2
     grade_queued()
-    slot = Slot(context, sandbox)
-    wait_until(lambda: count_rows(context, Run) == 1)
-    slot.stop()
-    slot.join()
+    with closing(Scheduler(context, sandbox, slots=1)):
+        wait_until(lambda: count_rows(context, Run) == 1)
     assert get_run(context, student, fresh.id).report

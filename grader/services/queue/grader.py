@@ -1,0 +1,86 @@
+"""Seeing one job through: its report is stored, or else the job goes back to the queue."""
+
+import logging
+import time
+from collections import deque
+
+from grader.engine.grading.grade import grade, try_out
+from grader.engine.model.report import Report, grader_error
+from grader.engine.sandbox.child import Watch
+from grader.engine.sandbox.faults import SandboxUnavailable
+from grader.engine.sandbox.warm import Sandbox
+from grader.engine.sandbox.watched import WatchedSandbox
+from grader.services.core.context import Context
+from grader.services.core.errors import DatabaseUnavailable
+from grader.services.queue import jobs
+from grader.services.queue.lanes import MAX_TRIES
+from grader.store.models.submissions import Lane
+
+log = logging.getLogger(__name__)
+
+RETRY_PAUSE_SECONDS = 2.0  # times 0, 1, 4 and 9, so that the tries outlast a passing fault
+PASS_OVER_SECONDS = 60.0
+
+
+class CutShort(Exception):
+    """Raised by a watch, to give the job back at no cost."""
+
+
+class Grader:
+    """Safe to share between threads."""
+
+    def __init__(self, context: Context, sandbox: Sandbox) -> None:
+        self._context, self._sandbox = context, sandbox
+        self._unfinished: deque[jobs.Claim] = deque()  # ours to give back, as soon as the database answers
+        self._passed_over: dict[int, float] = {}  # versions that cannot be graded here, and until when
+
+    def claim(self, last_lane: Lane = Lane.BULK) -> jobs.Claim | None:
+        now = time.monotonic()
+        passed_over = [version for version, until in self._passed_over.copy().items() if until > now]
+        return jobs.claim_next(self._context, last_lane, passed_over)
+
+    def see_through(self, claim: jobs.Claim, watch: Watch) -> None:
+        try:
+            if report := self._try(claim, watch):
+                jobs.finish(self._context, claim, report)
+                log.info("Graded.", extra=claim.logged | {"verdict": report.verdict})
+        except jobs.LeaseLost:
+            log.warning("Another grader took this job over.", extra=claim.logged)
+        except CutShort:
+            self._unfinished.append(claim)
+        except DatabaseUnavailable:
+            self._unfinished.append(claim)
+            raise
+
+    def give_back_unfinished(self) -> None:
+        """For one thread at a time."""
+        while self._unfinished:
+            jobs.give_back(self._context, self._unfinished[0])
+            self._unfinished.popleft()
+
+    def _try(self, claim: jobs.Claim, watch: Watch) -> Report | None:
+        """None if the job has gone back to the queue."""
+        if claim.tries > MAX_TRIES:
+            log.error("Giving up on a job whose graders kept stopping.", extra=claim.logged)
+            return grader_error(f"Grading was started {MAX_TRIES} times and never finished.")
+        try:
+            return self._report(claim, WatchedSandbox(self._sandbox, watch))
+        except (CutShort, DatabaseUnavailable):
+            raise
+        except SandboxUnavailable as obstacle:
+            log.error("Leaving this exercise's jobs to other graders. %s", obstacle, extra=claim.logged)
+            self._passed_over[claim.version_id] = time.monotonic() + PASS_OVER_SECONDS
+            jobs.give_back(self._context, claim, str(obstacle))
+        except Exception as fault:
+            # Whatever a student's code does ends in a report, so any exception is our own fault.
+            log.exception("A try at grading failed.", extra=claim.logged)
+            if claim.tries == MAX_TRIES:
+                return grader_error(f"Grading failed {MAX_TRIES} times, last with {fault!r}")
+            jobs.release(self._context, claim, RETRY_PAUSE_SECONDS * (claim.tries - 1) ** 2)
+        return None
+
+    def _report(self, claim: jobs.Claim, sandbox: Sandbox) -> Report:
+        exercise = self._context.built_exercise(claim.version_id)
+        if claim.run_id:
+            return try_out(sandbox, exercise, claim.source, claim.call)
+        return grade(sandbox, exercise, claim.source)

@@ -1,0 +1,85 @@
+from contextlib import ExitStack
+
+import pytest
+
+from grader.services.queue.sharing import BYTES_PER_JOB, BYTES_PER_SLOT, Share, Sharing
+
+
+@pytest.fixture
+def idle():
+    """Two slots, whose threads have no job to start."""
+    sharing = Sharing(slots=2)
+    with ExitStack() as stack:
+        for _ in range(2):
+            stack.enter_context(sharing.slot_left_free())
+        yield sharing
+
+
+def admit(sharing, *shares):
+    for share in shares:
+        sharing.update(share)
+    return shares
+
+
+def running(shares):
+    return [number for number, share in enumerate(shares) if share.may_run.is_set()]
+
+
+def test_those_that_have_used_least_run_and_the_earliest_of_about_equal_ones(idle):
+    shares = admit(idle, *(Share(n, cpu_seconds=used) for n, used in enumerate([3, 0.7, 0.3, 0.06])))
+    assert running(shares) == [1, 3]
+    idle.withdraw(shares[3])
+    assert running(shares[:3]) == [1, 2]
+    shares[1].cpu_seconds = 4
+    idle.update(shares[1])
+    assert running(shares[:3]) == [0, 2]
+
+
+def test_long_jobs_get_only_the_slots_that_new_ones_leave():
+    sharing = Sharing(slots=2)
+    shares = admit(sharing, Share(1, cpu_seconds=2), Share(2, cpu_seconds=0.1))
+    assert running(shares) == []
+    with sharing.slot_left_free():
+        assert running(shares) == [1]
+    assert running(shares) == []
+
+
+def test_sleeping_code_takes_nobodys_cpu(idle):
+    sleepers = [Share(n, is_asleep=True) for n in range(5)]
+    assert running(admit(idle, *sleepers, Share(8, cpu_seconds=9), Share(9, cpu_seconds=9))) == [*range(7)]
+
+
+def test_many_jobs_gain_their_student_nothing_and_regrades_come_last(idle):
+    hogs = [Share(1, cpu_seconds=0.1) for _ in range(20)]
+    shares = admit(idle, Share(2, is_regrade=True, cpu_seconds=0.06), *hogs, Share(3, cpu_seconds=0.5))
+    assert running(shares) == [1, 21]
+
+
+def test_there_is_spare_room_only_while_a_cpu_and_memory_are_unused():
+    sharing = Sharing(slots=2)
+    (share,) = admit(sharing, Share(1, cpu_seconds=1))
+    assert not sharing.has_spare_room()
+    with sharing.slot_left_free():
+        assert sharing.has_spare_room()
+        share.allocated_bytes = BYTES_PER_SLOT
+        assert not sharing.has_spare_room()
+
+
+def test_when_memory_is_short_those_that_lose_least_go_and_the_furthest_along_stay(idle):
+    large = BYTES_PER_SLOT // 2
+    shares = admit(
+        idle,
+        Share(0, cpu_seconds=0.06),
+        *(Share(n, cpu_seconds=used, allocated_bytes=large) for n, used in enumerate([5, 0.2, 1, 0.5], 1)),
+    )
+    assert [share.is_withdrawn for share in shares] == [False, False, True, False, False]
+    shares[1].allocated_bytes = 10 * BYTES_PER_SLOT
+    idle.update(shares[1])
+    assert [share.is_withdrawn for share in shares] == [True, False, True, False, True]
+
+
+def test_one_students_flood_pushes_out_only_their_own_jobs(idle):
+    (other,) = admit(idle, Share(1, cpu_seconds=0.06))
+    flood = admit(idle, *(Share(2, cpu_seconds=0.1) for _ in range(300)))
+    assert not other.is_withdrawn
+    assert sum(not share.is_withdrawn for share in flood) == 2 * BYTES_PER_SLOT // BYTES_PER_JOB - 1
