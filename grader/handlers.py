@@ -7,6 +7,7 @@ from typing import Any, TypeVar, cast
 from flask import Response, current_app, request
 from werkzeug.exceptions import HTTPException
 
+from grader.engine.building.paths import MAX_FOLDER_BYTES
 from grader.engine.building.problems import BrokenExercise
 from grader.engine.model.source import MAX_SOURCE_BYTES
 from grader.engine.sandbox.faults import SandboxFault
@@ -19,6 +20,7 @@ from grader.services.exercises.exercises import ExerciseAccess, find_exercise
 # Code within its limit must always arrive, to be judged by its own size. On the way a byte can
 # become six: a line break is %0D%0A in a form, and a control character is \u0001 in JSON.
 MAX_REQUEST_BYTES = 16 * MAX_SOURCE_BYTES
+MAX_UPLOAD_BYTES = MAX_FOLDER_BYTES * 3 // 2  # The most that any address takes: an exercise, in Base64.
 OUTAGE_RETRY_SECONDS = 5
 
 EXPECTED_ERRORS = (errors.ServiceError, HTTPException, BrokenExercise, SandboxFault)

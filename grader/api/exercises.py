@@ -12,10 +12,10 @@ from grader.api.framework.requests import read_body
 from grader.api.framework.shapes import Query, RequestBody, ResponseBody, page_of, unchanged
 from grader.api.framework.uploads import sent_file
 from grader.engine.building.archive import read_zip, write_zip
-from grader.engine.building.paths import MAX_FOLDER_BYTES, checked_files
+from grader.engine.building.paths import checked_files
 from grader.engine.building.problems import BrokenExercise
 from grader.engine.model.source import encode_text
-from grader.handlers import http_error
+from grader.handlers import MAX_UPLOAD_BYTES, http_error
 from grader.services.access.course_access import CourseAccess
 from grader.services.assignments import arrangement
 from grader.services.authoring import editing, publishing
@@ -25,7 +25,6 @@ from grader.services.core.paging import Page
 blueprint = Operations(__name__, "Exercises", "/courses/<course>")
 
 _ONE = "/exercises/<slug>"
-_MAX_BODY_BYTES = MAX_FOLDER_BYTES * 3 // 2  # room for Base64
 _ZIP = "application/zip"
 _FILES = "By path. A file that is not UTF-8 is in Base64."
 
@@ -172,11 +171,11 @@ def _arranged(found: arrangement.Arrangement) -> object:
 
 
 def _sent_files(slug: str) -> dict[str, bytes]:
-    request.max_content_length = _MAX_BODY_BYTES
+    request.max_content_length = MAX_UPLOAD_BYTES
     try:
         body = sent_file()
     except RequestEntityTooLarge:
-        raise TooLarge("files", f"The request is larger than {_MAX_BODY_BYTES // 2**20} MiB.") from None
+        raise TooLarge("files", f"The request is larger than {MAX_UPLOAD_BYTES // 2**20} MiB.") from None
     if not body.startswith(b"PK"):  # as every zip does, whatever type it is sent as
         return checked_files((name, _as_bytes(name, file)) for name, file in _parsed().files.items())
     exercises = read_zip(body, slug)

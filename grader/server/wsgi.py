@@ -14,11 +14,11 @@ from typing import Any
 from flask import Flask
 from gunicorn.app.base import BaseApplication
 from gunicorn.glogging import Logger
-from gunicorn.workers.gthread import ThreadWorker
 
 from grader.engine.sandbox import cpus, libc
 from grader.engine.sandbox.warm import Sandbox
 from grader.server.app import create_app
+from grader.server.worker import BufferingWorker
 from grader.services.accounts import passwords
 from grader.services.core.context import Context
 from grader.services.core.errors import CannotStart
@@ -32,6 +32,7 @@ from grader.settings import Settings
 THREADS = MAX_WAITERS + passwords.MAX_IN_LINE + 32  # so that those who wait can never take them all
 MAX_CONNECTIONS = 4096  # Browsers keep theirs open, and a whole class may come at once.
 _OTHER_FILES = 512
+_MAX_UNSENT_BYTES = 32 * 1024
 _PR_SET_PDEATHSIG, _M_ARENA_MAX = 1, -8
 
 
@@ -48,6 +49,8 @@ def listen(host: str, port: int) -> socket.socket:
         ) from error
     # gunicorn sets this too late for those who connect while we start; each answer would wait 40 ms.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    # Or the kernel would hold megabytes for a client that does not read, and hide a slow reader's progress.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NOTSENT_LOWAT, _MAX_UNSENT_BYTES)
     return listener
 
 
@@ -74,7 +77,7 @@ class Server(BaseApplication):  # type: ignore[misc]
             "worker_class": _Worker,
             "threads": THREADS,
             "worker_connections": _allow_connections(),
-            "keepalive": 75,  # longer than a reverse proxy's usual 60 s, so that the proxy closes first
+            "sendfile": False,  # the worker's threads write to buffers
             "loglevel": "warning",
             "logger_class": _Logger,
             "forwarded_allow_ips": "",  # by default it believes 127.0.0.1; proxy.py decides instead
@@ -131,7 +134,7 @@ def _drop_quoted_request(record: logging.LogRecord) -> bool:
     return True
 
 
-class _Worker(ThreadWorker):  # type: ignore[misc]
+class _Worker(BufferingWorker):
     app: Any
 
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
