@@ -23,7 +23,7 @@ from grader.api import (
     webhooks,
 )
 from grader.api.framework import openapi, problems
-from grader.api.framework.requests import JsonRequest, authenticate
+from grader.api.framework.requests import authenticate
 
 PREFIX = "/api/v1"
 
@@ -64,6 +64,5 @@ def spec() -> dict[str, Any]:
 
 def install(app: Flask) -> None:
     app.json = _Json(app)
-    app.request_class = JsonRequest
     app.add_url_rule(f"{PREFIX}/openapi.json", "openapi.spec", spec)  # It needs no token.
     app.register_blueprint(_v1)

@@ -17,7 +17,7 @@ from grader.web.lessons import lesson, workbench
 from grader.web.lti import handshake, lms, platforms
 from grader.web.outbox import deliveries, webhooks
 from grader.web.people import invitations, matches, people, roster
-from grader.web.shared import assets, formats, markup, query_args, views, visitor
+from grader.web.shared import assets, form_parsing, formats, markup, query_args, views, visitor
 from grader.web.shared.charts import charts
 from grader.web.submissions import submissions
 from grader.web.tokens import tokens
@@ -37,6 +37,7 @@ for _module in (
 
 
 def install(app: Flask) -> None:
+    app.request_class = form_parsing.FormRequest
     # A token lasts as long as the sign-in does: an exercise can take more than the default hour.
     app.config["WTF_CSRF_TIME_LIMIT"] = None
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True

@@ -3,6 +3,7 @@ import json
 import pytest
 from sqlalchemy import text
 
+from grader.api.framework.requests import MAX_BODY_VALUES
 from grader.engine.model.source import MAX_SOURCE_BYTES
 from grader.handlers import MAX_REQUEST_BYTES
 from tests.fixtures.api import problem
@@ -82,6 +83,13 @@ def test_a_body_that_is_not_an_object_is_explained(api):
     causes |= {b"[" * 100_000: "nested too deeply", b"9" * 5000: "not valid JSON"}
     for data, cause in causes.items():
         assert cause in problem(api.post(SUBMIT, data=data), 400)["detail"]
+
+
+def test_a_body_with_too_many_values_is_refused_before_it_is_validated(api):
+    most = dict.fromkeys(range(MAX_BODY_VALUES), 0)
+    assert len(problem(api.post(SUBMIT, json=most), 422)["errors"]) == 20
+    for sent in most | {-1: 0}, body(source=[0] * MAX_BODY_VALUES):
+        assert "more than 10,000 values" in problem(api.post(SUBMIT, json=sent), 413)["detail"]
 
 
 def test_json_is_read_whatever_it_is_labelled(api):

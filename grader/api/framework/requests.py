@@ -1,9 +1,9 @@
 """Reading a request: its token, its query, its body and the person whom it names."""
 
 import re
-from typing import Any, NoReturn, TypeVar, cast
+from typing import Any, TypeVar, cast
 
-from flask import Request, g, request
+from flask import g, request
 from pydantic import BaseModel, ValidationError
 from werkzeug.datastructures import WWWAuthenticate
 from werkzeug.exceptions import BadRequest, Unauthorized
@@ -14,9 +14,11 @@ from grader.handlers import current_context
 from grader.services.access.course_access import CourseAccess
 from grader.services.access.rights import Actor, Right
 from grader.services.accounts.tokens import actor_for_token
-from grader.services.core.errors import Invalid
+from grader.services.core.errors import Invalid, TooLarge
+from grader.services.core.json_text import JsonTooLarge, parse_json
 from grader.services.people import external_ids
 
+MAX_BODY_VALUES = 10_000  # The largest bodies, an exercise's files or a batch, have about a thousand.
 _MOST_FAULTS_TOLD = 20
 _Shape = TypeVar("_Shape", bound=BaseModel)
 
@@ -51,12 +53,6 @@ def enrolment_id(
     raise Invalid(field, f"Name a person in one of two ways. {PERSON}")
 
 
-class JsonRequest(Request):
-    def on_json_loading_failed(self, error: ValueError | None) -> NoReturn:
-        """Flask's own refusal gives the cause only when debugging."""
-        raise BadRequest(f"The body is not valid JSON: {error}.")
-
-
 def read_query(shape: type[_Shape]) -> _Shape:
     if repeated := [name for name, values in request.args.lists() if len(values) > 1]:
         raise Invalid(repeated[0], "Give this parameter only once.")
@@ -65,9 +61,11 @@ def read_query(shape: type[_Shape]) -> _Shape:
 
 def read_body(shape: type[_Shape]) -> _Shape:
     try:
-        body = request.get_json(force=True)
-    except RecursionError:
-        raise BadRequest("The body's JSON is nested too deeply.") from None
+        body = parse_json(request.get_data(), MAX_BODY_VALUES)
+    except JsonTooLarge as error:
+        raise TooLarge("body", f"The body's JSON {error}.") from None
+    except ValueError as error:
+        raise BadRequest(f"The body is not valid JSON: {error}.") from None
     if not isinstance(body, dict):
         raise BadRequest("The body must be a JSON object.")
     return _checked(shape, body)

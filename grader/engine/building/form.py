@@ -19,6 +19,7 @@ from grader.engine.building.toml_form import (
     write_hints,
     write_manifest,
 )
+from grader.engine.building.toml_size import toml_excess
 from grader.engine.model.rendering import shorten
 from grader.engine.model.source import decode_text, encode_text
 from grader.engine.model.tidying import tidy
@@ -88,10 +89,10 @@ def text_of(files: dict[str, bytes], name: str) -> str:
 
 def title_of(files: dict[str, bytes]) -> str | None:
     """Of files that may not be sound."""
-    if not fits_in_a_form(files):
+    if not fits_in_a_form(files) or toml_excess(text := tidy(text_of(files, MANIFEST))):
         return None
     try:
-        title = tomllib.loads(tidy(text_of(files, MANIFEST))).get("title")
+        title = tomllib.loads(text).get("title")
     except (ValueError, RecursionError):
         return None
     return shorten(title.strip(), 200) if isinstance(title, str) else None

@@ -8,10 +8,12 @@ from pydantic import AfterValidator, BaseModel, Field, ValidationError
 from pydantic_core import ErrorDetails
 
 from grader.engine.building.problems import BrokenExercise, Problem
+from grader.engine.building.toml_size import toml_excess
 from grader.engine.model.names import did_you_mean
-from grader.engine.model.rendering import printable
+from grader.engine.model.rendering import printable, shorten
 from grader.engine.model.tidying import tidy
 
+MAX_PROBLEMS_TOLD = 100
 Model = TypeVar("Model", bound=BaseModel)
 _ESCAPES = "In a \"string\", \\ starts an escape: put LaTeX in 'single quotes'"
 # What TOML makes of \beta, \frac, \rho, \theta and \nabla, whose first two characters are valid escapes.
@@ -31,9 +33,12 @@ Prose = Annotated[str, Field(max_length=5000), AfterValidator(_clean)]
 
 
 def read_toml(text: str, model: type[Model], file: str) -> Model:
+    tidied = tidy(text)  # its strings and comments are written like Python's
+    if excess := toml_excess(tidied):
+        raise BrokenExercise(Problem(file, excess))
     try:
-        table = tomllib.loads(tidy(text))  # its strings and comments are written like Python's
-    except tomllib.TOMLDecodeError as error:
+        table = tomllib.loads(tidied)
+    except ValueError as error:  # which is also what an integer of thousands of digits raises
         advice = _advice(str(error), text)
         raise BrokenExercise(Problem(file, f"This is not valid TOML: {error}.{advice}")) from None
     except RecursionError:
@@ -41,7 +46,11 @@ def read_toml(text: str, model: type[Model], file: str) -> Model:
     try:
         return model.model_validate(table)
     except ValidationError as invalid:
-        raise BrokenExercise(*(_problem(error, table, model, file) for error in invalid.errors())) from None
+        errors = invalid.errors(include_url=False)
+    problems = [_problem(error, table, model, file) for error in errors[:MAX_PROBLEMS_TOLD]]
+    if untold := len(errors) - len(problems):
+        problems.append(Problem(file, f"It has {untold:,} more problems, which are not shown."))
+    raise BrokenExercise(*problems)
 
 
 def _advice(error: str, text: str) -> str:
@@ -53,13 +62,14 @@ def _advice(error: str, text: str) -> str:
 
 
 def _problem(error: ErrorDetails, table: dict[str, Any], model: type[BaseModel], file: str) -> Problem:
+    error["loc"] = tuple(shorten(step, 200) if isinstance(step, str) else step for step in error["loc"])
     place, case = error["loc"], None
     if len(place) > 1 and place[0] == "cases" and isinstance(index := place[1], int):
         entry = table["cases"][index]
         name = entry.get("name") if isinstance(entry, dict) else None
         place, case = place[2:], name if isinstance(name, str) and name.strip() else f"number {index + 1}"
     key = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in place)[1:] or "It"
-    return Problem(file, _sentence(error, key, model), case)
+    return Problem(file, _sentence(error, key, model), case and shorten(case, 200))
 
 
 def _sentence(error: ErrorDetails, key: str, model: type[BaseModel]) -> str:

@@ -13,6 +13,7 @@ from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import AoT, Table
 
 from grader.engine.building.manifest import MAX_CASES
+from grader.engine.building.toml_size import toml_excess
 from grader.engine.model.tidying import tidy
 
 MAX_ROWS = MAX_CASES  # in any one list of the form
@@ -103,8 +104,10 @@ def as_in_a_box(text: str) -> str:
 
 
 def _parse(text: str) -> tomlkit.TOMLDocument:
+    if toml_excess(tidied := tidy(text)):
+        raise NeedsRawEditing
     try:
-        document = tomlkit.parse(tidy(text).removesuffix("\n") + "\n" if text else "")
+        document = tomlkit.parse(tidied.removesuffix("\n") + "\n" if text else "")
         document.unwrap()  # Some repeated keys come to light only here.
     except (TOMLKitError, RecursionError, ValueError):
         raise NeedsRawEditing from None

@@ -1,6 +1,5 @@
 """The one client for the HTTP calls that we make. Staff and LMSs choose the URLs, so none is trusted."""
 
-import json
 import re
 import socket
 import ssl
@@ -15,10 +14,12 @@ import httpcore
 import httpx
 
 from grader.services.core.errors import Invalid, ServiceError
+from grader.services.core.json_text import JsonTooLarge, parse_json
 from grader.settings import Networks, Settings
 
 SECONDS = 15.0
 MAX_BYTES = 4 * 2**20
+MAX_JSON_VALUES = 250_000  # more than a list of members has within MAX_BYTES
 MAX_URL_LENGTH = 2000
 MAX_WORDS = 500
 # Nothing is decompressed, so that the limit on size holds.
@@ -59,8 +60,10 @@ class HttpResponse:
         if self.is_cut:
             raise CallFailed(f"The answer is larger than {len(self.body):,} bytes.")
         try:
-            return json.loads(self.body)
-        except (ValueError, RecursionError):
+            return parse_json(self.body, MAX_JSON_VALUES)
+        except JsonTooLarge as error:
+            raise CallFailed(f"The answer's JSON {error}.") from None
+        except ValueError:
             raise CallFailed(f"The answer is not JSON. {self.words}") from None
 
 

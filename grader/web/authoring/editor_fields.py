@@ -4,7 +4,7 @@ import difflib
 from itertools import count, takewhile
 
 from flask import request, session
-from pydantic import TypeAdapter, ValidationError
+from pydantic import TypeAdapter
 from werkzeug.exceptions import BadRequest
 
 from grader.engine.building.archive import MAX_ZIP_BYTES
@@ -22,6 +22,7 @@ from grader.engine.building.toml_form import (
 )
 from grader.handlers import MAX_REQUEST_BYTES
 from grader.services.core.errors import TooLarge
+from grader.services.core.json_text import parse_json
 from grader.web.shared import lms_sign_ins
 from grader.web.shared.diffs import MAX_COMPARED_LINES
 
@@ -88,8 +89,11 @@ def _cases() -> list[CaseRow]:
         for number in numbers
     ]
     try:
-        offered = [_CASE.validate_json(case) for case in request.form.getlist("add_case")]
-    except ValidationError:
+        offered = [
+            _CASE.validate_python(parse_json(case.encode(), len(CASE_KEYS)))
+            for case in request.form.getlist("add_case")
+        ]
+    except ValueError:
         raise BadRequest("That is not a case that the check offered.") from None
     return rows + [CaseRow({key: case.get(key, "") for key in CASE_KEYS}) for case in offered]
 

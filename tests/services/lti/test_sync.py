@@ -86,6 +86,7 @@ def test_a_partial_list_changes_nothing(context, strict_lms, classroom, link_id)
         ("stuck_page", 2, "in a circle"),
         ("outage", ("Down for repair", 503), "Down for repair"),
         ("outage", ({"members": [{"roles": []}]}, 200), "no usable members.0.user_id"),
+        ("outage", ({"members": [{}] * 250_000}, 200), "more than 250,000 values"),
         ("outage", ({"members": []}, 200), "nobody at all"),
         ("outage", ({"members": []}, 200, {"Link": f'<{elsewhere}>; rel="next"'}), "another host"),
     ]:

@@ -1,6 +1,6 @@
 """What platforms send, read leniently where they differ: nulls, numbers for ids, and [] for {}."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, AliasPath, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
@@ -46,6 +46,8 @@ def _optional_text(value: object) -> str | None:
     return text if is_line(text) and not text.startswith("$") else None
 
 
+_Item = TypeVar("_Item")
+Items = Annotated[list[_Item], Field(fail_fast=True)]  # or each bad item would cost an error
 Id = Annotated[str, AfterValidator(_identifier)]
 Url = Annotated[str, AfterValidator(_url)]
 OptionalUrl = Annotated[Url | None, BeforeValidator(lambda value: value or None)]
@@ -62,7 +64,7 @@ class LtiMessage(BaseModel):
 
 class UserClaims(LtiMessage):
     sub: Id
-    roles: list[str]
+    roles: Items[str]
     name: OptionalText = None
     given_name: OptionalText = None
     family_name: OptionalText = None
@@ -78,14 +80,14 @@ class UserClaims(LtiMessage):
 
 class DeepLinkSettings(LtiMessage):
     deep_link_return_url: Url
-    accept_types: list[str]
+    accept_types: Items[str]
     accept_multiple: bool | None = None
     data: Any = None
 
 
 class Envelope(LtiMessage):
     iss: str
-    aud: str | list[str]
+    aud: str | Items[str]
     azp: str | None = None
     iat: float
     exp: float
@@ -96,7 +98,7 @@ class Launch(UserClaims):
     version: str = at(f"{LTI}version")
     message_type: str = at(f"{LTI}message_type")
     deployment: Id = at(f"{LTI}deployment_id")
-    roles: list[str] = at(f"{LTI}roles")
+    roles: Items[str] = at(f"{LTI}roles")
     sis_id: OptionalText = at(f"{LTI}lis", "person_sourcedid", default=None)
     context_id: Id = at(f"{LTI}context", "id")
     context_title: OptionalText = at(f"{LTI}context", "title", default=None)

@@ -21,6 +21,7 @@ from grader.services.lti.lti_platforms import origin_of
 from grader.services.lti.protocol import access_tokens
 from grader.services.lti.protocol.messages import (
     Id,
+    Items,
     LtiMessage,
     OptionalText,
     Url,
@@ -46,7 +47,7 @@ class _Member(UserClaims):
 
 
 class _Members(LtiMessage):
-    members: list[_Member]
+    members: Items[_Member]
 
 
 class _Column(LtiMessage):
@@ -54,7 +55,7 @@ class _Column(LtiMessage):
     key: OptionalText = at("resourceId", default=None)
 
 
-_COLUMNS = TypeAdapter(list[_Column])
+_COLUMNS = TypeAdapter(Items[_Column])
 
 
 @dataclass(frozen=True)

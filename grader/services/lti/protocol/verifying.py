@@ -19,6 +19,7 @@ from sqlalchemy.exc import IntegrityError
 from grader.services.core import outgoing, tickets
 from grader.services.core.context import Context
 from grader.services.core.errors import ServiceError
+from grader.services.core.json_text import parse_json
 from grader.services.core.outgoing import CallFailed
 from grader.services.core.text import is_line, new_token
 from grader.services.lti.protocol.messages import Envelope, Launch, faulty_field
@@ -30,6 +31,7 @@ CLOCK_ALLOWANCE_SECONDS = 60
 KEYS_LIFE = timedelta(hours=1)
 KEYS_PAUSE = timedelta(seconds=10)  # between fetches, since anyone can send a launch with a new kid
 _RS256 = jws.JWSRegistry(algorithms=["RS256"], strict_check_header=False)
+_MAX_CLAIM_VALUES = 10_000
 _AGAIN = "Open the link in the LMS again."
 
 
@@ -135,7 +137,8 @@ def _recall_login(context: Context, secret: str, state: str) -> tuple[Platform, 
 def _signed_claims(context: Context, platform: Platform, id_token: str) -> Any:
     try:
         token = jws.extract_compact(id_token.encode(), registry=_RS256)
-        algorithm, kid, claims = token.protected["alg"], token.protected.get("kid"), json.loads(token.payload)
+        algorithm, kid = token.protected["alg"], token.protected.get("kid")
+        claims = parse_json(token.payload, _MAX_CLAIM_VALUES)
     except (JoseError, ValueError, TypeError, RecursionError):
         raise LaunchRefused("The launch has no id_token, or one that is not a JWT.") from None
     if algorithm != "RS256":
