@@ -8,10 +8,12 @@ from markdown_it import MarkdownIt
 from pydantic import AfterValidator, Field
 
 from grader.engine.building.problems import BrokenExercise, Problem
-from grader.engine.building.schema import Name, read_toml
+from grader.engine.building.schema import MAX_PROBLEMS_TOLD, Name, read_toml
 from grader.engine.model import formula
 from grader.engine.model.frozen import Frozen
 from grader.engine.model.lesson import Curve, Figure
+
+MAX_MARKDOWN_LENGTH = 200_000  # A longer text is shown as it was written, without figures.
 
 
 def _rising(ends: tuple[float, float]) -> tuple[float, float]:
@@ -65,10 +67,13 @@ def read_figure(block: str, file: str) -> Figure:
 
 def figure_problems(markdown: str, file: str) -> list[Problem]:
     problems: list[Problem] = []
-    for token in MarkdownIt().parse(markdown) if "plot" in markdown else []:
+    has_figures = "plot" in markdown and len(markdown) <= MAX_MARKDOWN_LENGTH
+    for token in MarkdownIt().disable("inline").parse(markdown) if has_figures else []:
         if token.type == "fence" and token.info.strip() == "plot" and token.map:
             try:
                 read_figure(token.content, f"{file}, the plot on line {token.map[0] + 1}")
             except BrokenExercise as broken:
                 problems += broken.problems
+        if len(problems) >= MAX_PROBLEMS_TOLD:
+            break
     return problems

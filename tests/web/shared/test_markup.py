@@ -1,10 +1,15 @@
 import pytest
 from bs4 import BeautifulSoup
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+from mdit_py_plugins.dollarmath import dollarmath_plugin
 
+from grader.engine.building.figures import MAX_MARKDOWN_LENGTH
 from grader.engine.model.report import percent
+from grader.web.shared import markdown_limits
 from grader.web.shared.markup import MAX_COLOURED_CHARACTERS, markdown, python_lines
+from grader.web.shared.maths import MAX_FORMULA_LENGTH
 
 
 def parsed(html):
@@ -82,3 +87,52 @@ def test_long_code_is_plain_but_escaped():
 
 def test_a_partial_score_never_reads_as_all_or_nothing():
     assert [percent(score) for score in (0, 0.001, 0.7, 0.999, 1)] == ["0%", "1%", "70%", "99%", "100%"]
+
+
+def test_no_closing_dollars_are_searched_for_where_there_are_none(monkeypatch):
+    searches, rule = [], markdown_limits._math_block
+    monkeypatch.setattr(markdown_limits, "_math_block", lambda *given: searches.append(1) or rule(*given))
+    page = parsed(markdown("$$\nx\n\ny\n$$\n\n" + "$$a\n\n" * 100))
+    assert (len(searches), page.math.text, len(page.select("p"))) == (1, "xy", 100)
+
+
+@given(st.lists(st.sampled_from(["$$", "$", "a", " ", "\n", "\n\n", "> ", "- ", "\t", "\f"])).map("".join))
+def test_the_limits_leave_ordinary_maths_as_it_was(text):
+    assume(text.count("-") + text.count(">") < 15)
+
+    def parser():
+        return MarkdownIt("js-default").use(dollarmath_plugin, allow_labels=False)
+
+    assert parser().use(markdown_limits.limits_plugin).render(text) == parser().render(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "<b>" + "a" * MAX_MARKDOWN_LENGTH,
+        "|a" * 200 + "\n" + "|-" * 200 + "\n" + "<b>\n" * 200,
+        f"[a]: /{'x' * 2000}\n\n<b>" + "[a] " * 500,
+        "- " * 15 + "<b>\n\nThe rest",
+    ],
+    ids=["too long", "empty cells", "repeated links", "too deep"],
+)
+def test_text_that_would_cost_too_much_is_shown_as_written(text):
+    assert parsed(markdown(text)).select_one(".as-written").text == text
+
+
+def test_macros_work_until_they_multiply():
+    assert parsed(markdown("$\\newcommand{\\twice}[1]{#1#1} \\twice{x} + \\twice{y}$")).math.text == "xx+yy"
+    for latex in (
+        "\\newcommand{\\t}[1]{{#1}{#1}}" + "\\t{" * 40 + "x" + "}" * 40,
+        "x" * (MAX_FORMULA_LENGTH + 1),
+    ):
+        assert parsed(markdown(f"${latex}$")).select_one(".bad-maths").text == latex
+
+
+def test_only_short_code_in_a_known_language_is_coloured():
+    def is_coloured(language, code):
+        return bool(parsed(markdown(f"```{language}\n{code}```")).select("code span"))
+
+    assert is_coloured("Py", "if 1: pass\n") and is_coloured("sh", "echo 'a'\n")
+    assert not is_coloured("c", "int a;\n")
+    assert not is_coloured("python", "1\n" * MAX_COLOURED_CHARACTERS)
