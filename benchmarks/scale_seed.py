@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
-import msgpack
 from sqlalchemy import func, insert, literal, select
 from sqlalchemy.orm import Session
 
@@ -17,6 +16,7 @@ from grader.services.core.context import Context
 from grader.services.core.text import new_token
 from grader.services.exercises.exercises import CURRENT_VERSION
 from grader.services.marks import marks
+from grader.store import parts
 from grader.store.models import Course, Enrolment, Exercise, ExerciseVersion, Result, Submission, User
 from grader.store.models.assignments import Assignment, Extension
 from grader.store.models.audit import AuditEntry
@@ -52,14 +52,16 @@ def slug_of(position: int) -> str:
 
 
 def grade_originals(context: Context, sandbox: Sandbox, most: int) -> list[Original]:
-    query = select(ExerciseVersion.id, ExerciseVersion.files).join_from(
+    query = select(ExerciseVersion.id, ExerciseVersion.files_key, ExerciseVersion.built_key).join_from(
         Exercise, ExerciseVersion, CURRENT_VERSION
     )
     with context.reading() as session:
         versions = session.execute(query.order_by(Exercise.position).limit(most)).all()
     originals = []
-    for version_id, packed in versions:
-        files, built = msgpack.unpackb(packed), context.built_exercise(version_id)
+    for version_id, files_key, built_key in versions:
+        with context.reading() as session:
+            files = parts.read(session, files_key)
+        built = context.built_exercise(built_key)
         mistakes = [source for path, source in files.items() if path.startswith("mistakes/")]
         sources = [files["solution.py"], files["starter.py"], b"def solve(:\n", *mistakes]
         originals.append(Original(version_id, [Sample(s, grade(sandbox, built, s)) for s in sources]))
@@ -158,7 +160,10 @@ def _add_exercise(session: Session, assignment: Assignment, position: int, origi
 
 def copy_version(session: Session, version_id: int, exercise_id: int) -> int:
     old = session.get_one(ExerciseVersion, version_id)
-    new = ExerciseVersion(exercise_id=exercise_id, title=old.title, files=old.files, built=old.built)
+    names = "title", "files_key", "built_key", "secret", "built_with"
+    new = ExerciseVersion(exercise_id=exercise_id, **{name: getattr(old, name) for name in names})
+    if exercise_id != old.exercise_id:
+        parts.copy(session, exercise_id, old.files_key, old.built_key)
     session.add(new)
     session.flush()
     return new.id

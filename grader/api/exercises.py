@@ -21,6 +21,7 @@ from grader.services.assignments import arrangement
 from grader.services.authoring import editing, publishing
 from grader.services.core.errors import Invalid, TooLarge
 from grader.services.core.paging import Page
+from grader.services.exercises import proofs
 
 blueprint = Operations(__name__, "Exercises", "/courses/<course>")
 
@@ -91,6 +92,22 @@ class ExerciseProblem(Problem):
     problems: list[Finding] = Field([], description="What is wrong with the files, if that is the cause.")
 
 
+class Hold(ResponseBody):
+    """An exercise that stopped working when Python or a package changed."""
+
+    slug: str
+    title: str
+    built_with: str | None = Field(description="Null if release 0.1.0 built it.")
+    fails_with: str
+    problem: str
+    waiting: int = Field(description="Submissions that are graded once it is published or rebuilt.")
+
+
+class Rebuilt(ResponseBody):
+    exercise: Exercise
+    is_owed_a_regrade: bool
+
+
 class Arrangement(ResponseBody):
     order: list[str] = Field(description="The published exercises' slugs.")
     practice: list[str] = Field(description="Those that students see though they are in no assignment.")
@@ -137,8 +154,26 @@ def put_exercise(course: CourseAccess, slug: str, query: _PutOptions) -> object:
     editing.require_slug(slug)
     files = _sent_files(slug)
     if query.check:
-        return {"review": publishing.check_files(course, files)}
+        return {"review": publishing.check_files(course, slug, files)}
     return publishing.publish_files(course, slug, files, practice=query.practice)
+
+
+@blueprint.operation(
+    f"POST {_ONE}/rebuild", "author", gives=Rebuilt, refuses=(409, 429), problem=ExerciseProblem
+)
+def rebuild_exercise(course: CourseAccess, slug: str) -> object:
+    """Build an exercise's published files again, as a new version
+
+    It uses today's packages, and draws the hidden inputs from a secret. Held submissions are then graded.
+    """
+    return publishing.rebuild(course, slug)
+
+
+@blueprint.operation("GET /holds", "author", gives=page_of(Hold))
+def list_holds(course: CourseAccess) -> object:
+    """List the exercises that are on hold"""
+    course.require("author")
+    return Page(proofs.list_holds(course))
 
 
 @blueprint.operation(f"DELETE {_ONE}", "author", refuses=(409,))

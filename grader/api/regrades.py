@@ -5,6 +5,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from grader.api.exercises import Hold
 from grader.api.framework.operations import Operations
 from grader.api.framework.shapes import Paged, RequestBody, ResponseBody, page_of
 from grader.services.access.course_access import CourseAccess
@@ -39,6 +40,11 @@ class RegradeStatus(ResponseBody):
     grader_errors: int
     catching_up: int = Field(description="Still to be graded, for a regrade that was applied.")
     preview: RegradePreview | None
+    hold: Hold | None = Field(description="Null unless its submissions wait for it to be mended.")
+    built_with: str | None = Field(description="Python and its packages. Null if release 0.1.0 built it.")
+    has_public_draws: bool = Field(
+        description="Whether its random hidden inputs lack a secret, until a rebuild."
+    )
 
 
 class MarkChange(ResponseBody):

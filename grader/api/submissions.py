@@ -59,6 +59,7 @@ class _Progress(ResponseBody):
     id: str
     status: Status
     place: int | None = Field(description="Its place in line, from 1. Null unless it is queued.")
+    is_held: bool = Field(description="Whether it stays queued until staff mend the exercise.")
     course: str
     exercise: str
     received_at: datetime

@@ -4,8 +4,10 @@ import click
 import redis
 
 from grader.cli.operating import plain_errors
+from grader.engine.model.plurals import count
 from grader.engine.sandbox.warm import Sandbox
 from grader.services.core.context import Context
+from grader.services.exercises import proofs
 from grader.services.ops import startup
 from grader.services.queue.broker import redis_client
 from grader.settings import load_settings, without_credentials
@@ -13,7 +15,10 @@ from grader.settings import load_settings, without_credentials
 
 @click.command()
 def doctor() -> None:
-    """Check the sandbox, the database and the broker. Exit 1 if there is a problem."""
+    """Check the sandbox, the database and the broker. Exit 1 if there is a problem.
+
+    It also lists the exercises that are on hold.
+    """
     healthy = True
     for part, check in (("sandbox", _sandbox), ("database", _database), ("broker", _broker)):
         try:
@@ -22,8 +27,21 @@ def doctor() -> None:
         except click.ClickException as problem:
             click.echo(f"PROBLEM  {part}: {problem.message}")
             healthy = False
-    if not healthy:
+    if healthy:
+        _tell_of_holds()
+    else:
         raise SystemExit(1)
+
+
+def _tell_of_holds() -> None:
+    """No problem of this host's, and a health check that failed for one exercise would stop the rest."""
+    with plain_errors(), Context(load_settings()) as context:
+        holds = proofs.all_holds(context) if startup.schema_is_current(context) else []
+    for hold in holds:
+        click.echo(
+            f"HELD     {hold.course}/{hold.slug}: it fails with {hold.fails_with}, and has "
+            f"{count(hold.waiting, 'submission')} waiting. An instructor can mend it on its Regrade page."
+        )
 
 
 def _sandbox() -> str:

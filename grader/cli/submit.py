@@ -60,6 +60,8 @@ def _report(client: Client, kind: str, response: dict[str, Any]) -> Report:
     try:
         while not (response := _persist(client, "GET", kind, response["id"], params=_WAIT))["report"]:
             place = f"Number {response['place']} in line" if response["place"] else "Being graded"
+            if response.get("is_held"):
+                place = "It is on hold until staff mend the exercise, so you need not wait here"
             click.echo(f"It has arrived. {place}.", err=True)
             time.sleep(client.pause or 1)
     except ServerError as error:

@@ -192,6 +192,8 @@ class Tour:
 
     def finish(self):
         assert self("applyRegrade") == {"submissions": 3}
+        assert not self("rebuildExercise")["is_owed_a_regrade"]
+        assert self("listHolds")["items"] == []
         assert self("getGrades")["points"] == 10
         self("withdrawExtension")
         assert self("getGrades")["points"] == 0

@@ -312,6 +312,41 @@ def test_only_a_real_change_is_owed_a_regrade(api):
     assert owed_after("line", "checker.py", "misses", "is off") == 1
 
 
+def test_hidden_inputs_become_secret_on_a_rebuild(api):
+    assert pick(api("exercises/double/regrade"), "has_public_draws built_with hold") == (True, None, None)
+    assert not api("exercises/line/regrade")["has_public_draws"]  # It generates none.
+
+    def drawn():
+        submission = api("exercises/double/submissions?wait=30&full=true", "POST", work)
+        return submission["report"]["cases"][1]["inputs"]
+
+    work = {"student": "s-1", "source": SQUARES}
+    assert drawn() == {"xs": "[91, 53, 451, 293]"}
+    assert api("exercises/double/rebuild", "POST")["is_owed_a_regrade"]
+    assert drawn() != {"xs": "[91, 53, 451, 293]"}
+    assert pick(api("exercises/double/regrade"), "has_public_draws outdated") == (False, 8)
+
+
+def test_an_exercise_without_submissions_gets_a_secret_unasked(released, request):
+    with released.connect() as connection:  # as if staff had written it, so that the bundle leaves it alone
+        connection.execute("UPDATE exercises SET bundled_digest = NULL")
+        connection.commit()
+    api, exercises = request.getfixturevalue("api"), "/courses/starter/exercises"
+    wait_until(lambda: not api(f"{exercises}/sigmoid-relu/regrade")["has_public_draws"], "a secret")
+    assert api.rows(exercises, "slug version") == [("sigmoid-relu", 1)]
+
+
+def test_the_bundled_course_is_owed_no_regrade(released, request):
+    with released.connect() as connection:  # as if its exercise had graded them
+        connection.execute("UPDATE results SET version_id = (SELECT min(id) FROM exercise_versions)")
+        connection.commit()
+    request.getfixturevalue("site")
+    with released.connect() as connection:
+        digests = "SELECT grading_digest FROM exercise_versions WHERE title = 'Sigmoid and ReLU activations'"
+        before, after = connection.execute(digests).fetchall()
+    assert before == after
+
+
 def test_waiting_deliveries_arrive_and_the_lms_is_still_linked(site, api, campus):
     assert api.rows("webhooks", "url events") == [(f"{campus.url}/hook", ["submission.graded"])]
     delivered = [

@@ -9,7 +9,7 @@ from grader.engine.building.folder import MANIFEST
 from grader.engine.building.lessons import build_lesson
 from grader.engine.building.manifest import Manifest, parse_manifest
 from grader.engine.building.problems import BrokenExercise, Problem, refuse_if_any
-from grader.engine.building.snippets import docstring_of
+from grader.engine.building.snippets import docstring_of, library_names
 from grader.engine.grading.cases import run_cases
 from grader.engine.grading.checker import Checker, author_limits
 from grader.engine.grading.explaining import explain
@@ -24,8 +24,11 @@ from grader.engine.sandbox.replies import opened
 from grader.engine.sandbox.warm import Sandbox
 
 
-def build(sandbox: Sandbox, contents: dict[str, bytes]) -> BuiltExercise:
-    """Raises BrokenExercise, with every problem found at the first stage that has any."""
+def build(sandbox: Sandbox, contents: dict[str, bytes], secret: str | None = None) -> BuiltExercise:
+    """Raises BrokenExercise, with every problem found at the first stage that has any.
+
+    Hidden inputs are drawn from `secret`. Without one, whoever knows a case's name can compute them.
+    """
     files = TextFiles(contents)
     manifest = parse_manifest(files.required_text(MANIFEST))
     statement = files.required_text(STATEMENT)
@@ -34,7 +37,7 @@ def build(sandbox: Sandbox, contents: dict[str, bytes]) -> BuiltExercise:
     packages = _packages(manifest)
     sandbox = sandbox.with_packages(packages)
     refuse_if_any(_unknown_forbidden(sandbox, manifest))
-    cases, names = Expecting(sandbox, manifest, solution, starter).cases(files.data)
+    cases, names = Expecting(sandbox, manifest, solution, starter, secret).cases(files.data)
     exercise = BuiltExercise(
         title=manifest.title,
         statement=statement,
@@ -46,10 +49,7 @@ def build(sandbox: Sandbox, contents: dict[str, bytes]) -> BuiltExercise:
         packages=packages,
         forbid=manifest.forbid,
     )
-    if exercise.checker is not None:
-        refuse_if_any(_checker_problems(sandbox, exercise, exercise.checker))
-    if solution is not None:
-        refuse_if_any(_reference_problems(sandbox, exercise, solution))
+    _prove(sandbox, exercise, solution)
     lesson = build_lesson(sandbox, exercise, files.text(LESSON) or "", solution)
     exercise = exercise.model_copy(update={"lesson": lesson})
     if solution is not None and lesson.plot and _reference_problems(sandbox, exercise, solution):
@@ -67,6 +67,25 @@ def build(sandbox: Sandbox, contents: dict[str, bytes]) -> BuiltExercise:
             problems += broken.problems
     refuse_if_any(problems)
     return exercise
+
+
+def problems_here(sandbox: Sandbox, exercise: BuiltExercise) -> tuple[Problem, ...]:
+    """Why an exercise that was built with another Python or other packages would fail right code here."""
+    reference = exercise.lesson.solution
+    try:
+        _prove(sandbox.with_packages(exercise.packages), exercise, reference.code if reference else None)
+    except BrokenExercise as broken:
+        return broken.problems
+    return ()
+
+
+def _prove(sandbox: Sandbox, exercise: BuiltExercise, solution: str | None) -> None:
+    if exercise.checker is not None:
+        refuse_if_any(_checker_problems(sandbox, exercise, exercise.checker))
+    if solution is None:
+        refuse_if_any(_call_problems(sandbox, exercise))
+    else:
+        refuse_if_any(_reference_problems(sandbox, exercise, solution))
 
 
 def _packages(manifest: Manifest) -> tuple[str, ...]:
@@ -120,6 +139,22 @@ def _reference_problems(sandbox: Sandbox, exercise: BuiltExercise, solution: str
         Problem(SOLUTION, "The reference fails. " + case.message.replace("Your code", "It"), case.name)
         for case in report.cases
         if case.verdict != "passed"
+    ]
+
+
+def _call_problems(sandbox: Sandbox, exercise: BuiltExercise) -> list[Problem]:
+    """With no reference to run the calls on, at least what they take from libraries must exist."""
+    users = {
+        name: case.name
+        for case in exercise.cases
+        for name in library_names(case.call, codec.decode(case.draws[0].inputs))
+    }
+    if not users:
+        return []
+    with Runner(sandbox, "", (), author_limits(exercise.limits)) as runner:
+        _, unknown = opened(runner.resolve(tuple(sorted(users))))
+    return [
+        Problem(MANIFEST, f"call uses {name}, which does not exist.", users[name]) for name in unknown or ()
     ]
 
 

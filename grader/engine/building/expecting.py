@@ -1,6 +1,8 @@
 """Works out each case's inputs and expected values, by running the author's code in the sandbox."""
 
 import builtins
+import hmac
+import struct
 import zlib
 from dataclasses import dataclass
 
@@ -41,8 +43,14 @@ class _Draft:
 
 class Expecting:
     def __init__(
-        self, sandbox: Sandbox, manifest: Manifest, solution: str | None, starter: str | None
+        self,
+        sandbox: Sandbox,
+        manifest: Manifest,
+        solution: str | None,
+        starter: str | None,
+        secret: str | None,
     ) -> None:
+        self._secret = secret
         self._sandbox, self._manifest, self._solution = sandbox, manifest, solution
         sources = [solution or "", starter or ""]
         self._defined = {name for code in sources for name in defined_names(code) - imported_names(code)}
@@ -76,7 +84,7 @@ class Expecting:
         for number in range(entry.repeat):
             inputs, expected = _NO_INPUTS, None
             if given:
-                outcome = runner.draw_inputs(given, [zlib.crc32(entry.name.encode()), number])
+                outcome = runner.draw_inputs(given, self._entropy(entry, number))
                 inputs = self._stored(outcome, runner, MANIFEST, "given", entry)
             if returns:
                 outcome = runner.call(returns, inputs, number)
@@ -95,6 +103,13 @@ class Expecting:
         if not names:
             raise BrokenExercise(Problem(MANIFEST, "call uses nothing of the student's.", entry.name))
         return _Draft(entry, call, names, draws)
+
+    def _entropy(self, entry: CaseEntry, number: int) -> list[int]:
+        """What seeds one draw of `given`. It tells nothing of the secret, or of another draw."""
+        if entry.visible or self._secret is None:
+            return [zlib.crc32(entry.name.encode()), number]
+        mixed = hmac.digest(self._secret.encode(), f"{number} {entry.name}".encode(), "sha256")
+        return list(struct.unpack(">8I", mixed))
 
     def _check_without_reference(self, entry: CaseEntry) -> None:
         if entry.returns is None and entry.raises is None:

@@ -4,9 +4,11 @@ import ast
 import builtins
 import symtable
 import warnings
+from collections.abc import Collection
+from types import ModuleType
 
 from grader.engine.model.tidying import tidy
-from grader.engine.sandbox.protocol import ALWAYS_DEFINED
+from grader.engine.sandbox.protocol import ALWAYS_DEFINED, MODULE
 
 
 class BadSnippet(Exception):
@@ -63,6 +65,32 @@ def students_names(call: str, inputs: set[str], authors_names: set[str]) -> set[
     """The names in `call` that a submission has to define."""
     provided = inputs | defined_names(call) | set(ALWAYS_DEFINED) | (set(vars(builtins)) - authors_names)
     return used_names(call) - provided
+
+
+def library_names(call: str, inputs: Collection[str] = ()) -> set[str]:
+    """The full names of what it takes from modules, such as numpy.linalg.norm."""
+    nodes = list(ast.walk(_parse(call)[0]))
+    modules = {
+        name: value.__name__ for name, value in ALWAYS_DEFINED.items() if isinstance(value, ModuleType)
+    }
+    found, variables = set(), {*inputs}
+    for node in nodes:
+        if isinstance(node, ast.Try):  # It may allow for a name that is missing.
+            return set()
+        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+            variables.add(node.id)
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            for alias in node.names:
+                full = f"{node.module}.{alias.name}" if isinstance(node, ast.ImportFrom) else alias.name
+                first = alias.name.partition(".")[0]
+                modules[alias.asname or first] = first if "." in alias.name and not alias.asname else full
+                found.add(full)
+    for node in nodes:
+        if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Load):
+            first, *rest = ast.unparse(node).split(".")
+            if first in modules.keys() - variables and all(map(str.isidentifier, rest)):
+                found.add(".".join([modules[first], *rest]))
+    return {name for name in found if name.partition(".")[0] != MODULE and not name.endswith("*")}
 
 
 def docstring_of(module: str) -> str:

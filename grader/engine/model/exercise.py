@@ -2,7 +2,6 @@
 
 from typing import Annotated, Literal, Self
 
-import msgpack
 from pydantic import Field
 
 from grader.engine.model.frozen import Frozen
@@ -92,10 +91,3 @@ class BuiltExercise(Frozen):
             if any(own)
         )
         return self.model_copy(update={"cases": tuple(self.cases[i] for i in shown), "mistakes": mistakes})
-
-    def to_bytes(self) -> bytes:
-        return bytes(msgpack.packb(self.model_dump()))
-
-    @classmethod
-    def from_bytes(cls, stored: bytes) -> Self:
-        return cls.model_validate(msgpack.unpackb(stored))

@@ -14,7 +14,7 @@ from grader.engine.building.paths import SLUG_RULE, checked_files, is_slug
 from grader.engine.building.template import new_exercise
 from grader.services.access.course_access import CourseAccess, get_course, list_courses
 from grader.services.core.errors import Conflict, Invalid, NotFound
-from grader.services.core.text import is_line
+from grader.services.core.text import is_line, new_token
 from grader.services.exercises.availability import (
     AVAILABILITY_COLUMNS,
     OWN_ASSIGNMENT,
@@ -22,7 +22,9 @@ from grader.services.exercises.availability import (
     availability_of,
 )
 from grader.services.exercises.exercises import CURRENT_VERSION, EXERCISE_ORDER
+from grader.services.exercises.hidden_draws import secret_of
 from grader.services.marks import marks
+from grader.store import parts
 from grader.store.models import Exercise, ExerciseVersion, Submission
 from grader.store.models.assignments import Assignment
 from grader.store.models.authoring import ExerciseDraft
@@ -144,11 +146,13 @@ def create_draft(
     """`copy_of` is a course, or BUNDLED, and a published exercise in it."""
     course.require("author")
     require_slug(slug)
-    files = _files_to_copy(course, *copy_of) if copy_of else new_exercise(slug)
+    files, secret = _original(course, *copy_of) if copy_of else (new_exercise(slug), None)
     with course.locked() as session:
         if _authored(session, course.id, slug):
             raise Invalid("slug", f"This course has an exercise named {slug} already. Choose another slug.")
         store_draft(session, course.id, slug, files)
+        if secret:
+            session.get_one(ExerciseDraft, (course.id, slug)).secret = secret
         course.audit(session, f"began the exercise {slug}")
         return draft_in(session, course.id, slug)
 
@@ -221,12 +225,12 @@ def draft_in(session: Session, course_id: int, slug: str) -> ExerciseDraftView:
 
 def published_files(session: Session, course_id: int, slug: str) -> Files | None:
     query = (
-        select(ExerciseVersion.files)
+        select(ExerciseVersion.files_key)
         .join_from(Exercise, ExerciseVersion, CURRENT_VERSION)
         .where(Exercise.course_id == course_id, Exercise.slug == slug)
     )
-    packed = session.scalar(query) if is_line(slug) else None
-    return None if packed is None else dict(msgpack.unpackb(packed))
+    key = session.scalar(query) if is_line(slug) else None
+    return None if key is None else dict(parts.read(session, key))
 
 
 def store_draft(session: Session, course_id: int, slug: str, files: Files) -> None:
@@ -243,7 +247,7 @@ def store_draft(session: Session, course_id: int, slug: str, files: Files) -> No
 def next_revision(session: Session, course_id: int, slug: str) -> ExerciseDraft:
     """Whoever has the exercise open in the editor is now told that it has changed."""
     if not (row := session.get(ExerciseDraft, (course_id, slug))):
-        session.add(row := ExerciseDraft(course_id=course_id, slug=slug, revision=0))
+        session.add(row := ExerciseDraft(course_id=course_id, slug=slug, revision=0, secret=new_token()))
     row.revision += 1
     return row
 
@@ -284,9 +288,13 @@ def _delete_published(session: Transaction, exercise: Exercise) -> None:
     session.delete(exercise)
 
 
-def _files_to_copy(course: CourseAccess, source: str, slug: str) -> Files:
+def _original(course: CourseAccess, source: str, slug: str) -> tuple[Files, str | None]:
+    """Its files, and the secret of its hidden inputs."""
     if source != BUNDLED:
-        return get_published(get_course(course.context, course.actor, source), slug)[1]
+        home = get_course(course.context, course.actor, source)
+        _, files = get_published(home, slug)
+        with course.context.reading() as session:
+            return files, secret_of(session, home.id, slug)
     if not is_slug(slug) or not (EXERCISES / slug).is_dir():
         raise NotFound("There is no such bundled exercise.")
-    return read_folder(EXERCISES / slug)
+    return read_folder(EXERCISES / slug), None

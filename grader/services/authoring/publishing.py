@@ -12,14 +12,12 @@ from sqlalchemy import exists, select
 from sqlalchemy.orm import Session
 
 from grader.engine.building.archive import read_zip
-from grader.engine.building.build import build
 from grader.engine.building.files import SOLUTION
 from grader.engine.building.findings import Review
 from grader.engine.building.paths import SLUG_RULE, checked_files, is_slug
 from grader.engine.building.problems import BrokenExercise, Problem
 from grader.engine.building.review import review
 from grader.engine.grading.grade import grade
-from grader.engine.model.exercise import BuiltExercise
 from grader.engine.model.lesson import Lab, Question, WorkedSolution
 from grader.engine.model.report import Report, student_view
 from grader.services.access.course_access import CourseAccess
@@ -29,7 +27,11 @@ from grader.services.authoring.regrades import is_behind
 from grader.services.core.builds import BUILD_SECONDS, OutOfTime
 from grader.services.core.errors import Conflict, NotFound, Throttled
 from grader.services.exercises.exercises import add_version, exercise_in
+from grader.services.exercises.hidden_draws import Built, build_version
 from grader.services.exercises.lessons import LessonView, lesson_view
+from grader.services.exercises.proofs import hold_on
+from grader.services.marks import marks
+from grader.services.queue.lanes import move_held_jobs
 from grader.store.models import Exercise
 
 
@@ -57,10 +59,11 @@ class ImportedExercise:
     problems: tuple[Problem, ...] = ()
 
 
-def check_files(course: CourseAccess, files: Files) -> Review:
+def check_files(course: CourseAccess, slug: str, files: Files) -> Review:
     course.require("author")
+    editing.require_slug(slug)
     with course.context.builds.turn() as sandbox:
-        built = build(sandbox, files)
+        built = build_version(course.context, sandbox, course.id, slug, files).exercise
         try:
             return review(sandbox, built, files)
         except OutOfTime:
@@ -76,7 +79,7 @@ def try_draft(
     """Nothing is stored. `make_source` gives the code to grade, which in a lab is made from its sliders."""
     files = editing.get_draft(course, slug).files
     with course.context.builds.turn() as sandbox:
-        built = build(sandbox, files)
+        built = build_version(course.context, sandbox, course.id, slug, files).exercise
         report = student_view(grade(sandbox, built, make_source(built.lesson.lab))) if make_source else None
     lesson = lesson_view(slug, built, hints_opened=len(built.lesson.hints), solution_shut=None)
     return Trial(lesson, built.lesson.solution, built.lesson.quiz, report)
@@ -96,6 +99,11 @@ def publish_files(
 ) -> Publication:
     """A draft that differs stays, and its editor is told that it is behind."""
     return _publish(course, slug, checked_files(files.items()), practice, None)
+
+
+def rebuild(course: CourseAccess, slug: str) -> Publication:
+    """Publish the published files again, with today's packages and with secret hidden inputs."""
+    return _publish(course, slug, editing.get_published(course, slug)[1], None, None, is_rebuild=True)
 
 
 def import_zip(
@@ -142,17 +150,26 @@ def _import(
 
 
 def _publish(
-    course: CourseAccess, slug: str, files: Files, practice: bool | None, revision: int | None
+    course: CourseAccess,
+    slug: str,
+    files: Files,
+    practice: bool | None,
+    revision: int | None,
+    is_rebuild: bool = False,
 ) -> Publication:
     course.require("author")
     editing.require_slug(slug)
     with course.context.builds.turn() as sandbox:
-        built = build(sandbox, files)
+        built = build_version(course.context, sandbox, course.id, slug, files, redraw=is_rebuild)
+    is_held = hold_on(course, slug) is not None
     with course.locked() as session:
         if revision is not None:  # Someone may have saved during the build.
             editing.require_revision(editing.draft_in(session, course.id, slug), revision)
-        if changed := files != editing.published_files(session, course.id, slug):
-            _add_version(session, course, slug, files, built)
+        is_edit = files != editing.published_files(session, course.id, slug)
+        if is_edit and is_rebuild:
+            raise Conflict("Someone published this exercise during the rebuild.")
+        if changed := is_edit or is_rebuild or is_held:
+            _add_version(session, course, slug, files, built, is_edit)
         exercise = session.scalars(select(Exercise).filter_by(course_id=course.id, slug=slug)).one()
         if practice is not None and practice != exercise.is_practice:
             exercise.is_practice = practice
@@ -166,13 +183,18 @@ def _publish(
 
 
 def _add_version(
-    session: Session, course: CourseAccess, slug: str, files: Files, built: BuiltExercise
+    session: Session, course: CourseAccess, slug: str, files: Files, built: Built, is_edit: bool
 ) -> None:
-    exercise_id = add_version(session, course.id, slug, files, built).id
+    exercise_id = add_version(session, course.id, slug, files, built.exercise, built.secret).id
+    marks.lock(session, exercise_id)  # as a regrade does, which moves jobs too
+    move_held_jobs(session, exercise_id)
     row = editing.next_revision(session, course.id, slug)
+    if not is_edit:  # A draft lacks nothing that this version has.
+        row.base_version = (row.base_version or 0) + 1
     session.flush()
     draft = editing.draft_in(session, course.id, slug)
     if draft.files == files:
         row.files = row.title = None
-    action = f"published version {draft.exercise.version} of {slug}"
+    version = draft.exercise.version
+    action = f"published version {version} of {slug}" if is_edit else f"rebuilt {slug} as version {version}"
     course.audit(session, action, exercise_id=exercise_id)

@@ -11,6 +11,7 @@ from grader.services.access.course_access import CourseAccess
 from grader.services.authoring.regrades import find_for_regrading, is_behind, is_stale, previewed, to_regrade
 from grader.services.core.paging import Page, page_within
 from grader.services.exercises.exercises import ExerciseAccess
+from grader.services.exercises.proofs import Hold, hold_on
 from grader.services.exercises.versions import outdated_by
 from grader.services.insight.insight import STUDENT_NAMES
 from grader.services.marks import marks
@@ -67,13 +68,18 @@ class RegradeStatus:
     grader_errors: int  # submissions
     catching_up: int  # still to be graded for a regrade that was applied
     preview: RegradePreview | None
+    hold: Hold | None
+    built_with: str | None
+    has_public_draws: bool  # Any random hidden inputs can be computed from their cases' names.
 
 
 def get_status(course: CourseAccess, slug: str, *, cursor: str | None = None) -> RegradeStatus:
     exercise = find_for_regrading(course, slug)
     versions = select(ExerciseVersion.id).filter_by(exercise_id=exercise.id)
     is_owed = Job.lane == Lane.BULK.value, Job.regrade_id.is_(None), Job.version_id.in_(versions)
+    hold = hold_on(course, slug)
     with course.context.reading() as session:
+        version = session.get_one(ExerciseVersion, exercise.version_id)
         points = session.scalars(select(Exercise.points).filter_by(id=exercise.id)).one()
         regrade = session.scalar(select(Regrade).filter_by(exercise_id=exercise.id))
         # Only an exercise that has graded otherwise needs its submissions read.
@@ -90,6 +96,9 @@ def get_status(course: CourseAccess, slug: str, *, cursor: str | None = None) ->
             preview=_preview(session, exercise, regrade, points, behind | errors, cursor)
             if regrade
             else None,
+            hold=hold,
+            built_with=version.built_with,
+            has_public_draws=version.secret is None,
         )
 
 

@@ -3,24 +3,22 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from copy import copy
-from functools import lru_cache
 from typing import Any, Self
 
-from sqlalchemy import Executable, Row, exc, select
+from sqlalchemy import Executable, Row, exc
 from sqlalchemy.orm import Session
 
-from grader.engine.model.exercise import BuiltExercise
 from grader.engine.sandbox.warm import Sandbox
 from grader.services.core import data_folder
 from grader.services.core.builds import Builds
 from grader.services.core.errors import CannotStart, DatabaseUnavailable
+from grader.services.core.exercise_cache import ExerciseCache
 from grader.services.core.wakeups import Wakeups
 from grader.settings import Settings
+from grader.store import parts
 from grader.store.database import open_database
-from grader.store.models import ExerciseVersion
 from grader.store.transaction import LastStep, Transaction
 
-CACHED_VERSIONS = 64
 # Beside the usual one, these are a PostgreSQL that has become read-only, and a damaged SQLite file.
 _OUTAGES = (exc.OperationalError, exc.InternalError, exc.DatabaseError)
 
@@ -44,8 +42,9 @@ class Context:
             ) from error
         self.wakeups = wakeups or Wakeups()
         self.builds = Builds(self._held.enter_context(Sandbox()))
-        # Versions never change, so a cached one is never stale.
-        self.built_exercise = lru_cache(CACHED_VERSIONS)(self._load_built_exercise)
+        self.built_exercise = ExerciseCache(self._fetch_part).get  # by a version's `built_key`
+        # The id and `built_key` of each version that is known to work in this process.
+        self.proved: set[tuple[int, bytes]] = set()
 
     @contextmanager
     def reading(self) -> Iterator[Session]:
@@ -91,10 +90,9 @@ class Context:
     def __exit__(self, *_exception: object) -> None:
         self.close()
 
-    def _load_built_exercise(self, version_id: int) -> BuiltExercise:
+    def _fetch_part(self, key: bytes) -> bytes:
         with self.reading() as session:
-            built = session.scalars(select(ExerciseVersion.built).filter_by(id=version_id)).one()
-        return BuiltExercise.from_bytes(built)
+            return parts.fetch(session, key)
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
 
-from sqlalchemy import insert, literal, select
+from sqlalchemy import select
 from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
 
@@ -24,6 +24,7 @@ from grader.services.courses import course_removal
 from grader.services.exercises.exercises import CURRENT_VERSION
 from grader.services.marks import marks
 from grader.services.people import enrolments
+from grader.store import parts
 from grader.store.models import Course, Exercise, ExerciseVersion, User
 from grader.store.models.assignments import Assignment
 from grader.store.models.courses import Solutions
@@ -225,12 +226,12 @@ def _shifted(moment: datetime, zone: ZoneInfo, days: int) -> datetime:
 
 def _copy_exercises(session: Session, source_id: int, course_id: int, assignment_ids: dict[int, int]) -> None:
     current = (
-        select(Exercise, ExerciseVersion.id)
+        select(Exercise, ExerciseVersion)
         .join(ExerciseVersion, CURRENT_VERSION)
         .where(Exercise.course_id == source_id)
         .order_by(Exercise.id)
     )
-    for exercise, version_id in session.execute(current).all():
+    for exercise, version in session.execute(current).all():
         copy = Exercise(
             course_id=course_id,
             slug=exercise.slug,
@@ -241,7 +242,6 @@ def _copy_exercises(session: Session, source_id: int, course_id: int, assignment
         )
         session.add(copy)
         session.flush()
-        names = "title", "grading_digest", "files", "built"
-        version = select(literal(copy.id), *(getattr(ExerciseVersion, name) for name in names))
-        version = version.where(ExerciseVersion.id == version_id)
-        session.execute(insert(ExerciseVersion).from_select(["exercise_id", *names], version))
+        names = "title", "grading_digest", "files_key", "built_key", "secret", "built_with"
+        session.add(ExerciseVersion(exercise_id=copy.id, **{name: getattr(version, name) for name in names}))
+        parts.copy(session, copy.id, version.files_key, version.built_key)

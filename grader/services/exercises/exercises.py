@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-import msgpack
 from sqlalchemy import and_, bindparam, func, select
 from sqlalchemy.orm import Session, aliased
 
+from grader.engine.building.environment import environment
 from grader.engine.model.exercise import BuiltExercise
 from grader.services.access.course_access import COURSES, CourseAccess, course_of
 from grader.services.access.rights import Actor
@@ -29,6 +29,7 @@ from grader.services.marks.deadlines import (
     Deadlines,
     deadlines_of,
 )
+from grader.store import parts
 from grader.store.models import Course, Enrolment, Exercise, ExerciseVersion, Submission
 from grader.store.models.assignments import Assignment, Extension
 from grader.store.models.base import now
@@ -55,7 +56,7 @@ _OF_COURSE = (
     COURSES.add_columns(
         Exercise.id, Exercise.slug, ExerciseVersion.title, ExerciseVersion.id.label("version_id")
     )
-    .add_columns(*AVAILABILITY_COLUMNS, *DEADLINE_COLUMNS)
+    .add_columns(ExerciseVersion.built_key, *AVAILABILITY_COLUMNS, *DEADLINE_COLUMNS)
     .join(Exercise, Exercise.course_id == Course.id)
     .join(ExerciseVersion, CURRENT_VERSION)
     .outerjoin(Assignment, OWN_ASSIGNMENT)
@@ -116,12 +117,13 @@ class ExerciseAccess:
     slug: str
     title: str
     version_id: int
+    built_key: bytes
     availability: Availability
     deadlines: Deadlines  # the actor's own
 
     @property
     def built(self) -> BuiltExercise:
-        return self.course.context.built_exercise(self.version_id)
+        return self.course.context.built_exercise(self.built_key)
 
 
 def list_exercises(course: CourseAccess) -> list[ExerciseSummary]:
@@ -180,13 +182,23 @@ def find_exercise(
     course = course_of(context, actor, row)
     if not course or not may_see(course.rights, availability := availability_of(row, now())):
         raise NotFound(NO_SUCH_EXERCISE)
-    return ExerciseAccess(course, row.id, slug, row.title, row.version_id, availability, deadlines_of(row))
+    return ExerciseAccess(
+        course, row.id, slug, row.title, row.version_id, row.built_key, availability, deadlines_of(row)
+    )
 
 
 def add_version(
-    session: Session, course_id: int, slug: str, files: dict[str, bytes], built: BuiltExercise
+    session: Session,
+    course_id: int,
+    slug: str,
+    files: dict[str, bytes],
+    built: BuiltExercise,
+    secret: str | None = None,
 ) -> Exercise:
-    """Make this the exercise's current version, creating the exercise if it is new."""
+    """Make this the exercise's current version, creating the exercise if it is new.
+
+    `built` was built in this process, with this `secret`. The caller holds the lock on the course.
+    """
     exercise = session.scalar(select(Exercise).filter_by(course_id=course_id, slug=slug))
     if not exercise:
         exercise = Exercise(course_id=course_id, slug=slug)
@@ -197,8 +209,10 @@ def add_version(
             exercise_id=exercise.id,
             title=built.title,
             grading_digest=grading_digest(built),
-            files=msgpack.packb(files),
-            built=built.to_bytes(),
+            files_key=parts.write(session, exercise.id, files),
+            built_key=parts.write(session, exercise.id, built.model_dump()),
+            secret=secret,
+            built_with=environment(built.packages),
         )
     )
     return exercise

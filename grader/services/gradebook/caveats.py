@@ -7,6 +7,7 @@ from sqlalchemy import exists, func, select
 
 from grader.services.access.course_access import CourseAccess
 from grader.services.exercises.exercises import CURRENT_VERSION
+from grader.services.exercises.proofs import Hold, list_holds
 from grader.services.exercises.versions import OLDER, OUTDATES
 from grader.services.gradebook import sheet
 from grader.services.gradebook.gradebook import count_grader_errors
@@ -40,6 +41,7 @@ _WAITING = (
 @dataclass(frozen=True)
 class Caveats:
     waiting: int  # submissions whose result will count once they are graded
+    holds: Sequence[Hold]
     grader_errors: int
     outdated: Sequence[ExerciseColumn]  # exercises with a mark from a version that graded otherwise
     matches: int  # people who may be listed twice, or are unconfirmed. Told to those who can settle it.
@@ -54,6 +56,7 @@ def get_caveats(course: CourseAccess) -> Caveats:
         groups = sheet.read_groups(session, course.id)
     return Caveats(
         waiting=waiting,
+        holds=list_holds(course),
         grader_errors=count_grader_errors(course),
         outdated=[column for group in groups for column in group.columns if column.id in outdated],
         matches=len(matches.pairs) + len(matches.unconfirmed) if matches else 0,

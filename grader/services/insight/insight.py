@@ -13,7 +13,7 @@ from grader.services.access.course_access import CourseAccess
 from grader.services.core.context import Context
 from grader.services.exercises.exercises import exercise_in, list_exercises
 from grader.services.insight.stuck_groups import Member, StuckGroup, grouped
-from grader.store.models import Enrolment, Exercise, Result, Submission, User
+from grader.store.models import Enrolment, Exercise, ExerciseVersion, Result, Submission, User
 from grader.store.models.courses import HintOpening
 from grader.store.models.marks import Mark
 from grader.store.models.regrades import Symptom
@@ -181,6 +181,10 @@ def _rates(context: Context, attempts: Sequence[Any]) -> dict[str, Rate]:
     failed, ran = Counter[str](), Counter[str]()
     for failed_cases, students in Counter(row.failed_cases or "[]" for row in attempts).items():
         failed.update(dict.fromkeys(json.loads(failed_cases), students))
-    for version_id, students in Counter(row.version_id for row in attempts).items():
-        ran.update({case.name: students for case in context.built_exercise(version_id).cases})
+    students_of = Counter(row.version_id for row in attempts)
+    keys = select(ExerciseVersion.id, ExerciseVersion.built_key).where(ExerciseVersion.id.in_(students_of))
+    with context.reading() as session:
+        versions = session.execute(keys).all()
+    for version_id, key in versions:
+        ran.update({case.name: students_of[version_id] for case in context.built_exercise(key).cases})
     return defaultdict(lambda: Rate(0, 0), {name: Rate(failed[name], ran[name]) for name in ran})

@@ -2,14 +2,12 @@
 
 from pathlib import Path
 
-import msgpack
 from pydantic import BaseModel
 from sqlalchemy import select
 from sqlalchemy.exc import ProgrammingError
 from sqlalchemy.orm import Session
 
 from grader.bundled import EXERCISES
-from grader.engine.building.build import build
 from grader.engine.building.folder import find_exercises, read_folder
 from grader.engine.building.outline import Outline, read_outline
 from grader.engine.sandbox.warm import Sandbox
@@ -18,7 +16,9 @@ from grader.services.core.context import Context
 from grader.services.core.errors import CannotStart
 from grader.services.core.text import digest, new_token
 from grader.services.exercises.exercises import CURRENT_VERSION, add_version
-from grader.store import schema
+from grader.services.exercises.hidden_draws import build_version
+from grader.services.queue.lanes import move_held_jobs
+from grader.store import parts, schema
 from grader.store.models import Course, Exercise, ExerciseVersion, Secret
 
 _LOADED = "bundled_course"  # the name of its row among the secrets
@@ -75,10 +75,14 @@ def load_bundled_course(context: Context, sandbox: Sandbox, folder: Path = EXERC
             with context.reading() as session:
                 if not _is_due(session, loaded, path.name, files):
                     continue
-            built = build(sandbox, files)
+            built = build_version(context, sandbox, loaded.course_id, path.name, files)
             with context.writing() as session:
+                course_by_id(session, loaded.course_id, lock=True)
                 if _is_due(session, loaded, path.name, files):  # another replica serves staff meanwhile
-                    exercise = add_version(session, loaded.course_id, path.name, files, built)
+                    exercise = add_version(
+                        session, loaded.course_id, path.name, files, built.exercise, built.secret
+                    )
+                    move_held_jobs(session, exercise.id)
                     exercise.bundled_digest = _digest_of(files)
                     exercise.is_practice |= path.name not in loaded.positions
                     loaded.positions.setdefault(path.name, exercise.position)
@@ -121,9 +125,9 @@ def _is_due(session: Session, loaded: _Loaded, slug: str, files: dict[str, bytes
         return slug not in loaded.positions and course_by_id(session, loaded.course_id) is not None
     if exercise.bundled_digest in (None, _digest_of(files)):
         return False
-    current = select(ExerciseVersion.files).join_from(Exercise, ExerciseVersion, CURRENT_VERSION)
+    current = select(ExerciseVersion.files_key).join_from(Exercise, ExerciseVersion, CURRENT_VERSION)
     stored = session.scalars(current.where(Exercise.id == exercise.id)).one()
-    return _digest_of(msgpack.unpackb(stored)) == exercise.bundled_digest
+    return _digest_of(parts.read(session, stored)) == exercise.bundled_digest
 
 
 def _digest_of(files: dict[str, bytes]) -> str:

@@ -12,6 +12,7 @@ from grader.engine.sandbox.warm import Sandbox
 from grader.engine.sandbox.watched import WatchedSandbox
 from grader.services.core.context import Context
 from grader.services.core.errors import DatabaseUnavailable
+from grader.services.exercises.proofs import proved_exercise
 from grader.services.queue import jobs
 from grader.services.queue.lanes import MAX_TRIES
 from grader.store.models.submissions import Lane
@@ -80,7 +81,7 @@ class Grader:
         return None
 
     def _report(self, claim: jobs.Claim, sandbox: Sandbox) -> Report:
-        exercise = self._context.built_exercise(claim.version_id)
+        exercise = proved_exercise(self._context, sandbox, claim.version_id, claim.built_key)
         if claim.run_id:
             return try_out(sandbox, exercise, claim.source, claim.call)
         return grade(sandbox, exercise, claim.source)

@@ -29,7 +29,7 @@ from grader.services.queue import retries
 from grader.services.queue.lanes import JOINING, next_job
 from grader.services.queue.results import add_result, count_result
 from grader.store.database import DatabaseClock
-from grader.store.models import Job, Submission
+from grader.store.models import ExerciseVersion, Job, Submission
 from grader.store.models.base import now
 from grader.store.models.regrades import PreviewedResult
 from grader.store.models.submissions import Lane, Run
@@ -40,6 +40,12 @@ RUNS_KEPT_FOR = timedelta(days=1)
 
 _LATER = DatabaseClock() + bindparam("seconds", type_=Double)
 _SUBMITTED, _TRIED_OUT = Submission.id == Job.submission_id, Run.id == Job.run_id
+_BUILT_KEY = (
+    select(ExerciseVersion.built_key)
+    .where(ExerciseVersion.id == Job.version_id)
+    .correlate(Job)
+    .label("built_key")
+)
 
 
 def _of_the_work(name: str) -> Label[Any]:
@@ -57,6 +63,7 @@ def _claiming(job_id: ScalarSelect[int]) -> Executable:
             Job.id.label("job_id"),
             *(Job.tries, Job.submission_id, Job.run_id, Job.enrolment_id, Job.version_id, Job.regrade_id),
             Job.lane,
+            _BUILT_KEY,
             *map(_of_the_work, ("public_id", "source", "exercise_id")),
             select(Run.call).where(_TRIED_OUT).correlate(Job).scalar_subquery().label("call"),
         )
@@ -88,6 +95,7 @@ class Claim:
     enrolment_id: int
     exercise_id: int
     version_id: int
+    built_key: bytes
     regrade_id: int | None
     lane: Lane
     lease: str

@@ -18,6 +18,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.orm import InstrumentedAttribute, Session, aliased
 
+from grader.services.exercises.proofs import held_versions
 from grader.store.database import DatabaseClock
 from grader.store.models import ExerciseVersion, Job, Submission
 from grader.store.models.submissions import Lane
@@ -114,7 +115,15 @@ def start_over(session: Session, exercise_id: int, version_id: int) -> None:
     older = (
         select(ExerciseVersion.id).filter_by(exercise_id=exercise_id).where(ExerciseVersion.id < version_id)
     )
-    behind = update(Job).where(Job.submission_id.is_not(None), Job.version_id.in_(older))
-    session.connection().execute(
-        behind.values(version_id=version_id, lease=None, claimable_at=0, tries=0, obstacle=None)
-    )
+    _move(session, version_id, Job.submission_id.is_not(None), Job.version_id.in_(older))
+
+
+def move_held_jobs(session: Session, exercise_id: int) -> None:
+    """Likewise, from an exercise's held versions to the one that has just been added."""
+    newest = select(func.max(ExerciseVersion.id)).filter_by(exercise_id=exercise_id)
+    _move(session, session.execute(newest).scalar_one(), Job.version_id.in_(held_versions(exercise_id)))
+
+
+def _move(session: Session, version_id: int, *chosen: ColumnElement[bool]) -> None:
+    afresh = update(Job).values(version_id=version_id, lease=None, claimable_at=0, tries=0, obstacle=None)
+    session.connection().execute(afresh.where(*chosen))

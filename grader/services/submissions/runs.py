@@ -23,6 +23,7 @@ from grader.services.exercises.availability import (
     may_see,
 )
 from grader.services.exercises.exercises import find_exercise
+from grader.services.exercises.proofs import IS_HELD
 from grader.services.queue.lanes import IS_RUNNING, PLACE, enqueue
 from grader.services.submissions.intake import RateLimit, check_size, enrolment_of
 from grader.services.submissions.waiting import Progress, waiting_for
@@ -38,7 +39,9 @@ _ONE = (
     COURSES.add_columns(
         Exercise.slug, Run.enrolment_id.label("author"), Run.received_at, Run.source, Run.call
     )
-    .add_columns(Run.report, IS_RUNNING.label("is_running"), PLACE, *AVAILABILITY_COLUMNS)
+    .add_columns(
+        Run.report, IS_RUNNING.label("is_running"), IS_HELD.label("is_held"), PLACE, *AVAILABILITY_COLUMNS
+    )
     .join(Exercise, Exercise.course_id == Course.id)
     .join(Run, Run.exercise_id == Exercise.id)
     .outerjoin(Assignment, OWN_ASSIGNMENT)
@@ -120,6 +123,7 @@ def _read(context: Context, actor: Actor, run_id: str) -> RunView:
         received_at=row.received_at,
         status="graded" if row.report else "running" if row.is_running else "queued",
         place=row.place,
+        is_held=row.is_held and not row.is_running,
         report=student_view(Report.model_validate(row.report)) if row.report else None,
         source=row.source,
         call=decode_text(row.call) if row.call else None,

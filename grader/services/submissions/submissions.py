@@ -23,6 +23,7 @@ from grader.services.exercises.availability import (
     may_see,
 )
 from grader.services.exercises.exercises import CURRENT_VERSION, ExerciseAccess
+from grader.services.exercises.proofs import IS_HELD
 from grader.services.queue.lanes import IS_RUNNING, PLACE
 from grader.services.submissions.waiting import Progress, Status, waiting_for
 from grader.store.models import Course, Enrolment, Exercise, ExerciseVersion, Job, Result, Submission
@@ -41,7 +42,9 @@ STATUS = case((Submission.result_id.is_not(None), "graded"), (IS_RUNNING, "runni
 _ONE = (
     COURSES.add_columns(Submission.received_at, Submission.source, Exercise.slug, ExerciseVersion.title)
     .add_columns(_author.user_id, confirmed_ids.column(_author).label("external_id"), *AVAILABILITY_COLUMNS)
-    .add_columns(Result.report, STATUS, case((Result.id.is_(None), PLACE)).label("place"))
+    .add_columns(
+        Result.report, STATUS, case((Result.id.is_(None), PLACE)).label("place"), IS_HELD.label("is_held")
+    )
     .join(Exercise, Exercise.course_id == Course.id)
     .join(Submission, Submission.exercise_id == Exercise.id)
     .join(_author, _author.id == Submission.enrolment_id)
@@ -132,6 +135,7 @@ def _read(
         received_at=row.received_at,
         status=row.status,
         place=row.place,
+        is_held=row.is_held and row.status == "queued",
         report=student_view(report) if report and not full else report,
         source=row.source,
     )

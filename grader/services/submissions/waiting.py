@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Literal, TypeVar
 
@@ -36,6 +36,7 @@ class Progress:
     place: int | None  # in line, from 1, while queued
     report: Report | None
     source: bytes
+    is_held: bool = field(default=False, kw_only=True)  # It is queued until staff mend the exercise.
 
     def is_for(self, exercise: ExerciseAccess) -> bool:
         return (self.course, self.exercise) == (exercise.course.slug, exercise.slug)
@@ -75,7 +76,8 @@ class Waiter:
         with suppress(DatabaseUnavailable):
             while not view.report and self._pause():
                 if self._event and self._event.report:  # Graded in this process, so nothing is read back.
-                    return replace(view, status="graded", place=None, report=student_view(self._event.report))
+                    report = student_view(self._event.report)
+                    return replace(view, status="graded", place=None, is_held=False, report=report)
                 view = read()
         return view
 

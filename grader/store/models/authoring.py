@@ -14,7 +14,8 @@ class ExerciseDraft(Base):
     slug: Mapped[str] = mapped_column(primary_key=True)
     # Every save and every new version adds one. The row outlives its files, so that no number comes twice.
     revision: Mapped[int]
-    # Packed as a version's are. Null while there is nothing unpublished.
+    # A msgpack map of path to bytes. Null while there is nothing unpublished.
     files: Mapped[bytes | None] = mapped_column(deferred=True)
     title: Mapped[str | None]
     base_version: Mapped[int] = mapped_column(default=0)  # how many versions there were when it was begun
+    secret: Mapped[str | None]  # for its hidden inputs, until a version has one

@@ -85,7 +85,7 @@ class Exercise(Base):
 
 
 class ExerciseVersion(Base):
-    """Never changed once written."""
+    """Never changed once its exercise has a submission."""
 
     __tablename__ = "exercise_versions"
     __table_args__ = ({"sqlite_autoincrement": True},)
@@ -95,8 +95,33 @@ class ExerciseVersion(Base):
     title: Mapped[str]
     created_at: Mapped[datetime] = mapped_column(default=now)
     grading_digest: Mapped[str | None]  # equal in versions that grade alike; null is like no other
-    files: Mapped[bytes] = mapped_column(deferred=True)  # as authored: a msgpack map of path to bytes
-    built: Mapped[bytes] = mapped_column(deferred=True)
+    # Both are keys of parts.
+    files_key: Mapped[bytes]  # as authored: a map of path to bytes
+    built_key: Mapped[bytes]
+    # Both are null in versions from release 0.1.0.
+    secret: Mapped[str | None]  # what its hidden inputs were drawn from
+    built_with: Mapped[str | None]  # the versions of Python and its packages
+
+
+class ExercisePart(Base):
+    """A piece of the files or the built exercise of any of an exercise's versions. See `store/parts.py`."""
+
+    __tablename__ = "exercise_parts"
+
+    key: Mapped[bytes] = mapped_column(primary_key=True)  # the SHA-256 of `data`
+    exercise_id: Mapped[int] = mapped_column(part_of("exercises"), primary_key=True, index=True)
+    data: Mapped[bytes]
+
+
+class Proof(Base):
+    """Whether a version works with other software than it was built with."""
+
+    __tablename__ = "proofs"
+
+    version_id: Mapped[int] = mapped_column(part_of("exercise_versions"), primary_key=True)
+    environment: Mapped[str] = mapped_column(primary_key=True)
+    problem: Mapped[str | None]  # null if it works
+    proved_at: Mapped[datetime]
 
 
 class CodeDraft(Base):

@@ -12,6 +12,7 @@ from grader.services.access.course_access import CourseAccess
 from grader.services.authoring import editing
 from grader.services.authoring.publishing import ImportedExercise, import_zip
 from grader.services.core.errors import Invalid
+from grader.services.exercises.proofs import list_holds
 from grader.web.authoring.editor_fields import make_room
 from grader.web.shared.views import Pages, redirect_to
 
@@ -25,6 +26,7 @@ def list_page(course: CourseAccess, imported: list[ImportedExercise] | None = No
         "authoring/exercises.html",
         course=course,
         exercises=editing.list_authored(course),
+        holds=list_holds(course),
         sources=editing.copy_sources(course),
         imported=imported,
         most_bytes=MAX_ZIP_BYTES,

@@ -66,7 +66,7 @@ def edit(course: CourseAccess, slug: str) -> ResponseReturnValue:
     g.saved = course, draft
     try:
         if action == "check" or "add_case" in request.form:
-            return _saved_page(course, draft, review=publishing.check_files(course, draft.files))
+            return _saved_page(course, draft, review=publishing.check_files(course, slug, draft.files))
         if action == "try":
             return trial_page(course.slug, slug, publishing.try_draft(course, slug))
         if action == "publish":

@@ -8,6 +8,7 @@ from grader.services.access.course_access import CourseAccess, get_course_page, 
 from grader.services.access.rights import Actor
 from grader.services.core.context import Context
 from grader.services.exercises.exercises import list_exercises
+from grader.services.exercises.proofs import list_holds
 from grader.web.shared.views import Pages
 
 blueprint = Pages("courses", __name__)
@@ -25,6 +26,7 @@ def course_page(course: CourseAccess) -> str:
         "courses/course.html",
         course=course,
         exercises=exercises,
+        holds=list_holds(course),
         groups=[list(group) for _, group in groupby(exercises, lambda exercise: exercise.assignment_id)],
         page=get_course_page(course),
     )

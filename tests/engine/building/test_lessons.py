@@ -28,7 +28,7 @@ def with_lesson(lesson, solution=SOLUTION):
 def test_a_whole_lesson_is_built_and_stored(sandbox):
     top = 'hints = ["Start.", "Go on."]\nsteps = ["Return it."]\n[glossary]\nline = "Straight."\n'
     exercise = build(sandbox, with_lesson(top + QUIZ + PLOT + LAB))
-    assert BuiltExercise.from_bytes(exercise.to_bytes()) == exercise
+    assert BuiltExercise.model_validate(exercise.model_dump()) == exercise
     lesson = exercise.lesson
     assert (lesson.hints, lesson.quiz[0].answer, lesson.solution.code) == (("Start.", "Go on."), 1, SOLUTION)
     assert lesson.plot.expected[0][-1] == 1

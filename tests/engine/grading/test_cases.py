@@ -180,7 +180,7 @@ def test_a_large_array_is_compared_whole_but_not_copied_into_the_report(judge):
 
 
 def test_a_stored_exercise_grades_as_the_built_one_does(sandbox, sigmoid_relu):
-    stored = BuiltExercise.from_bytes(sigmoid_relu.to_bytes())
+    stored = BuiltExercise.model_validate(sigmoid_relu.model_dump())
     assert stored == sigmoid_relu
     source = b"from math import exp\ndef solve(xs): return [(1 / (1 + exp(-x)), max(x, 0)) for x in xs]"
     assert grade(sandbox, stored, source).mistake == "overflows-below"

@@ -134,7 +134,7 @@ def test_a_build_is_abandoned_at_its_deadline(where, monkeypatch):
         "[limits]\ncpu_seconds = 60", case(), solution="def solve():\n    while True: pass"
     )
     with pytest.raises(BrokenExercise, match="s in all"):
-        publishing.check_files(where, endless)
+        publishing.check_files(where, "double", endless)
 
 
 def test_only_so_many_build_at_once(context, where, monkeypatch):
@@ -143,5 +143,5 @@ def test_only_so_many_build_at_once(context, where, monkeypatch):
         for _ in range(builds.BUILDS_AT_ONCE):
             turns.enter_context(context.builds.turn())
         with pytest.raises(Throttled):
-            publishing.check_files(where, DOUBLE)
-    assert publishing.check_files(where, DOUBLE).cases == 4
+            publishing.check_files(where, "double", DOUBLE)
+    assert publishing.check_files(where, "double", DOUBLE).cases == 4

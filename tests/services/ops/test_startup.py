@@ -1,6 +1,5 @@
 import shutil
 
-import msgpack
 import pytest
 from sqlalchemy import delete, select, text
 
@@ -17,6 +16,7 @@ from grader.services.courses import course_admin
 from grader.services.exercises import exercises
 from grader.services.exercises.exercises import add_version
 from grader.services.ops import startup
+from grader.store import parts
 from grader.store.models import Course, Exercise, ExerciseVersion
 from tests.fixtures.context import at_once, count_rows, on_both_databases, starter_exercise
 
@@ -48,8 +48,8 @@ def test_an_unchanged_bundle_is_not_built_again(empty_context, sandbox, bundle):
     startup.load_bundled_course(empty_context, sandbox, bundle)
     startup.load_bundled_course(empty_context, None, bundle)  # building would need a sandbox
     with empty_context.reading() as session:
-        files = session.scalars(select(ExerciseVersion.files)).one()
-    assert msgpack.unpackb(files) == read_folder(bundle / "sigmoid-relu")
+        files = parts.read(session, session.scalars(select(ExerciseVersion.files_key)).one())
+    assert files == read_folder(bundle / "sigmoid-relu")
 
 
 def test_an_upgrade_adds_versions_and_keeps_the_old(empty_context, sandbox, bundle):
@@ -64,8 +64,9 @@ def test_an_upgrade_adds_versions_and_keeps_the_old(empty_context, sandbox, bund
     listed = exercises.list_exercises(get_course(empty_context, READER, "starter"))
     assert [exercise.slug for exercise in listed] == ["sigmoid-relu", "added"]
     assert starter_exercise(empty_context, READER).built.statement == "Reworded."
-    empty_context.built_exercise.cache_clear()
-    assert empty_context.built_exercise(old.version_id).statement == statement
+    with Context(empty_context.settings) as restarted:
+        assert restarted.built_exercise(old.built_key).statement == statement
+    assert starter_exercise(empty_context, READER).built.cases == old.built.cases
 
 
 def test_a_database_from_a_later_release_is_refused(empty_context):

@@ -41,7 +41,9 @@ def regrade_all(context):
         old = session.scalar(
             select(ExerciseVersion).join(Submission, Submission.exercise_id == ExerciseVersion.exercise_id)
         )
-        new = ExerciseVersion(exercise_id=old.exercise_id, title=old.title, files=old.files, built=old.built)
+        new = ExerciseVersion(
+            exercise_id=old.exercise_id, title=old.title, files_key=old.files_key, built_key=old.built_key
+        )
         session.add(new)
         session.flush()
         start_over(session, new.exercise_id, new.id)
