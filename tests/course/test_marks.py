@@ -13,6 +13,7 @@ from grader.engine.model import codec
 from tests.course.answers import PRELUDE, RIGHT, WRONG
 
 SLUGS = sorted(path.name for path in bundled.EXERCISES.iterdir() if path.is_dir())
+UNLUCKY_SECRET = "s15"  # Its first twenty large inputs for sigmoid-relu are all above -710.
 FLOAT32_FIGURES = {
     "tanh": [-0.76159418, 0, 0.76159418],
     "softplus": [0.31326166, 0.69314718, 1.31326163],
@@ -43,6 +44,21 @@ def test_a_right_answer_passes(sandbox, built, slug, body):
 def test_a_wrong_answer_fails_with_the_right_advice_or_none(sandbox, built, slug, body, mistake):
     report = grade(sandbox, built(slug), source(body))
     assert (report.verdict, report.mistake) == ("failed", mistake)
+
+
+@pytest.mark.parametrize("slug", SLUGS)
+def test_it_builds_whatever_a_server_draws(sandbox, slug):
+    """The fixed cases alone catch the starter and each mistake, and tell the mistakes apart."""
+    files = read_folder(bundled.EXERCISES / slug)
+    head, *cases = files["exercise.toml"].split(b"[[cases]]")
+    fixed = b"[[cases]]".join([head, *(case for case in cases if b"rng." not in case)])
+    assert build(sandbox, files | {"exercise.toml": fixed}).cases
+
+
+def test_an_overflow_is_caught_whatever_a_server_draws(sandbox):
+    exercise = build(sandbox, read_folder(bundled.EXERCISES / "sigmoid-relu"), UNLUCKY_SECRET)
+    body = "[[0 if v == -1000 else 1 / (1 + exp(-v)), max(v, 0)] for v in x]"
+    assert grade(sandbox, exercise, source(body)).verdict == "failed"
 
 
 @pytest.mark.parametrize("slug", SLUGS)
