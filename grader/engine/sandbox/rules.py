@@ -8,7 +8,7 @@ import builtins
 import importlib
 from collections import defaultdict
 from collections.abc import Iterator
-from types import ModuleType
+from types import BuiltinMethodType, MethodType, ModuleType
 
 _LOOPS = {
     ast.For: "a for loop",
@@ -28,6 +28,7 @@ _SCOPES = (
     ast.DictComp,
     ast.GeneratorExp,
 )
+_LITERALS = {ast.List: list, ast.Tuple: tuple, ast.Dict: dict, ast.Set: set, ast.JoinedStr: str}
 _NOTHING = object()
 
 
@@ -60,6 +61,20 @@ def _member(owner: object, name: str) -> object:
         return getattr(owner, name)
     except Exception:
         return _module(f"{owner.__name__}.{name}") if isinstance(owner, ModuleType) else _NOTHING
+
+
+def _same(first: object, second: object) -> bool:
+    """A bound method is a new object each time that it is looked up."""
+    kinds = (MethodType, BuiltinMethodType)
+    return first is second or (isinstance(first, kinds) and isinstance(second, kinds) and first == second)
+
+
+def _methods(names: list[str]) -> Iterator[tuple[str, type, str]]:
+    """Each name that stands for a member of a class, with that class and the member's own name."""
+    for name in names:
+        path, _, member = name.rpartition(".")
+        if path and name[0] != "." and isinstance(owner := resolve(path), type):
+            yield name, owner, member
 
 
 def enforce(tree: ast.Module, filename: str, loops: bool, imports: list[str], names: list[str]) -> None:
@@ -118,6 +133,14 @@ class _Reader:
     ) -> None:
         self.imports, self.names = imports, names
         self.forbidden = [(name, resolve(name)) for name in (*names, *imports) if name[0] not in ".@"]
+        self.methods = list(_methods(names))
+        self.own_methods = {
+            member.name
+            for node in nodes
+            if isinstance(node, ast.ClassDef)
+            for member in node.body
+            if isinstance(member, ast.FunctionDef)
+        }
         self.aliases: dict[str, list[object]] = defaultdict(list)
         self.starred: list[object] = [builtins]
         self.own = own
@@ -171,9 +194,22 @@ class _Reader:
             return f"uses .{node.attr}"
         if isinstance(getattr(node, "op", None), ast.MatMult) and "@" in self.names:
             return "uses the @ operator"
-        return next(
-            (f"uses {name}" for used in self._used(node) for name, it in self.forbidden if used is it), None
-        )
+        for used in self._used(node):
+            if banned := next((name for name, it in self.forbidden if _same(used, it)), None):
+                return f"uses {banned}"
+        if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Load):
+            for name, owner, member in self.methods:
+                if node.attr == member and self._may_be(node, owner):
+                    return f"uses .{member}, as in {name},"
+        return None
+
+    def _may_be(self, method: ast.Attribute, owner: type) -> bool:
+        """Source seldom shows an object's class, so the method counts unless it is plainly another's."""
+        subject = method.value
+        literal = type(subject.value) if isinstance(subject, ast.Constant) else _LITERALS.get(type(subject))
+        if known := [literal] if literal else self._meanings(subject):
+            return any(issubclass(it if isinstance(it, type) else type(it), owner) for it in known)
+        return method.attr not in self.own_methods
 
     def _used(self, node: ast.stmt | ast.expr) -> list[object]:
         if isinstance(node, ast.ImportFrom) and node.module and self.forbidden:

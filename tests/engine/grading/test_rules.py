@@ -67,6 +67,29 @@ def test_what_only_looks_like_a_breach_passes(sandbox, strict, lines):
     assert graded(sandbox, strict, lines).verdict == "passed"
 
 
+@pytest.mark.parametrize(
+    ("lines", "verdict"),
+    [
+        ("from collections import OrderedDict as D\nf = D.fromkeys", "invalid"),
+        ("from fractions import Fraction\nFraction.from_float(0.5)", "invalid"),
+        ("def f(x): return x.dot(x)", "invalid"),
+        ("np.ndarray.dot", "invalid"),
+        ("', '.join([])", "invalid"),
+        ("dict.fromkeys([]), np.dot(1, 1), b''.join([])", "passed"),
+        ("class V:\n    def dot(self): pass\nV().dot()", "passed"),
+    ],
+)
+def test_a_method_that_is_named_in_full(judge, lines, verdict):
+    names = [
+        "collections.OrderedDict.fromkeys",
+        "fractions.Fraction.from_float",
+        "np.ndarray.dot",
+        "str.join",
+    ]
+    source = f"import numpy as np\n{lines}\ndef solve(): return 1"
+    assert judge(source, f"[forbid]\nnames = {names}", case(returns="1")).verdict == verdict
+
+
 def test_the_reference_keeps_the_rules_and_a_rule_names_something(sandbox):
     with pytest.raises(BrokenExercise, match="The reference uses sorted on line 1"):
         build(sandbox, exercise_files(RULES, case(), solution="def solve(): return sorted([])"))
