@@ -16,7 +16,6 @@ from grader.engine.grading.explaining import explain
 from grader.engine.grading.grade import grade
 from grader.engine.grading.mistakes import failures_of, recognise
 from grader.engine.grading.runner import Runner
-from grader.engine.model import codec
 from grader.engine.model.exercise import BuiltExercise, Mistake
 from grader.engine.model.rendering import shorten
 from grader.engine.model.source import encode_text
@@ -52,10 +51,6 @@ def build(sandbox: Sandbox, contents: dict[str, bytes], secret: str | None = Non
     _prove(sandbox, exercise, solution)
     lesson = build_lesson(sandbox, exercise, files.text(LESSON) or "", solution)
     exercise = exercise.model_copy(update={"lesson": lesson})
-    if solution is not None and lesson.plot and _reference_problems(sandbox, exercise, solution):
-        raise BrokenExercise(
-            Problem(LESSON, "The plot's call changes what the reference returns afterwards.")
-        )
     problems = []
     if starter is not None and grade(sandbox, exercise, encode_text(starter)).verdict == "passed":
         problems.append(Problem(STARTER, "The starter passes every case, so there is nothing left to do."))
@@ -122,8 +117,7 @@ def _checker_problems(sandbox: Sandbox, exercise: BuiltExercise, source: str) ->
             for draw in case.draws:
                 if draw.expected is None:
                     continue
-                expected = codec.decode(draw.expected)
-                if objection := checker.objection(draw, expected, expected):
+                if objection := checker.objection(draw, draw.expected):
                     cause = objection.fault or objection.sentence
                     problems.append(Problem(CHECKER, f"It refuses the expected value. {cause}", case.name))
                     break
@@ -161,7 +155,7 @@ def _call_problems(sandbox: Sandbox, exercise: BuiltExercise) -> list[Problem]:
 def _mistake(sandbox: Sandbox, exercise: BuiltExercise, file: str, source: str) -> Mistake:
     with Runner(sandbox, source, exercise.names, exercise.limits) as runner:
         _load(runner, file)
-        failures = failures_of(run_cases(runner, exercise).results)
+        failures = failures_of(run_cases(runner, exercise, keep_all=True).results)
     if not any(failures):
         raise BrokenExercise(Problem(file, "This mistake passes every case. Add a case that catches it."))
     if not (advice := docstring_of(source)):

@@ -13,7 +13,7 @@ from grader.engine.building.mutants import mutants_of
 from grader.engine.building.problems import Problem
 from grader.engine.comparing.comparison import compare
 from grader.engine.comparing.numeric import real_block
-from grader.engine.grading.cases import TOTAL_TIME_FACTOR, run_cases
+from grader.engine.grading.cases import passes_all, run_cases
 from grader.engine.grading.runner import Runner
 from grader.engine.model import codec
 from grader.engine.model.exercise import BuiltExercise, Case
@@ -74,8 +74,8 @@ def _try_reference(sandbox: Sandbox, exercise: BuiltExercise, solution: str) -> 
     with Runner(sandbox, solution, exercise.names, tight) as runner:
         slowest = runner.load().cpu_seconds
         results = run_cases(runner, exercise).results
-    slowest = max([slowest, *(result.outcome.cpu_seconds for result in results if result.outcome)])
-    if _HEADROOM * max(slowest, runner.cpu_seconds / TOTAL_TIME_FACTOR) > limits.cpu_seconds:
+    slowest = max([slowest, *(result.seconds for result in results)])
+    if _HEADROOM * slowest > limits.cpu_seconds:
         message = "The reference takes over a third of the time allowed. Raise limits.cpu_seconds."
         warnings.append(Problem(SOLUTION, message))
     if any(result.verdict in ("memory", "error") for result in results):
@@ -108,8 +108,7 @@ def _try_mutants(
             return survivors, tried, True
         with Runner(sandbox, mutant.source, exercise.names, exercise.limits) as runner:
             runner.step_seconds = min(runner.step_seconds, max(0.05, _MUTANT_SLOWDOWN * slowest))
-            results = run_cases(runner, exercise, until_failure=True).results
-        if all(result.verdict == "passed" for result in results):
-            survivors.append(Survivor(mutant.line, printable(mutant.diff)))
+            if passes_all(runner, exercise):
+                survivors.append(Survivor(mutant.line, printable(mutant.diff)))
         tried += 1
     return survivors, tried, False

@@ -6,21 +6,24 @@ from typing import Any
 
 import numpy as np
 
+from grader.engine.grading.judging import CaseResult
 from grader.engine.model import codec
-from grader.engine.model.exercise import BuiltExercise, Failure
+from grader.engine.model.exercise import Failure
 from grader.engine.model.values import SETS
 from grader.engine.sandbox.replies import Outcome
 
 SIGNIFICANT_DIGITS, DECIMAL_PLACES = 6, 9
 # A larger value is taken byte for byte, since going through it would slow grading.
 LARGEST_ROUNDED_BYTES = 16 * 1024
+# So is one of over this size, plus this many times the expected value's.
+_ROUNDED_BYTES, _ROUNDED_FACTOR = 256, 9
 
 
-def of_cases(exercise: BuiltExercise, failures: tuple[Failure | None, ...]) -> str:
+def of_cases(results: list[CaseResult], failures: tuple[Failure | None, ...]) -> str:
     return _digest(
         [
-            (case.name, failure.draw, failure.verdict, failure.exception, _value(failure.value))
-            for case, failure in zip(exercise.cases, failures, strict=True)
+            (result.case.name, failure.draw, failure.verdict, failure.exception, _value(result))
+            for result, failure in zip(results, failures, strict=True)
             if failure
         ]
     )
@@ -34,10 +37,11 @@ def _digest(facts: object) -> str:
     return hashlib.blake2b(ascii(facts).encode(), digest_size=8).hexdigest()
 
 
-def _value(encoded: bytes | None) -> str | None:
-    if encoded is None:
-        return None
-    if len(encoded) <= LARGEST_ROUNDED_BYTES:
+def _value(result: CaseResult) -> str | None:
+    if not (encoded := result.outcome and result.outcome.value):
+        return result.summary.text if result.summary else None
+    expected = result.case.draws[result.draw].expected or b""
+    if len(encoded) <= min(LARGEST_ROUNDED_BYTES, _ROUNDED_BYTES + _ROUNDED_FACTOR * len(expected)):
         with suppress(RecursionError):  # Each level of a value can be an array of many dimensions.
             return _spelling(codec.decode(encoded))
     return hashlib.sha256(encoded).hexdigest()

@@ -1,42 +1,16 @@
-"""Runs an exercise's cases and decides each one's verdict."""
+"""Runs an exercise's cases: in which order, and in which child."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from grader.engine.comparing.comparison import Difference, compare
 from grader.engine.comparing.plotting import Series
 from grader.engine.grading.checker import Checker
 from grader.engine.grading.drawing import draw_plot
+from grader.engine.grading.judging import CaseResult, Judge
+from grader.engine.grading.rationing import ration
 from grader.engine.grading.runner import Runner
-from grader.engine.model import codec
 from grader.engine.model.exercise import BuiltExercise, Case
+from grader.engine.model.lesson import Plot
 from grader.engine.model.report import CaseVerdict
-from grader.engine.model.values import first_opaque, reply_limit
-from grader.engine.sandbox.clock import WALL_FACTOR
-from grader.engine.sandbox.replies import Outcome, opened
-
-MAX_TIMEOUTS = 3
-TOTAL_TIME_FACTOR = 10
-VERDICT_OF_STATUS: dict[str, CaseVerdict] = {
-    "raised": "error",
-    "crashed": "error",
-    "timeout": "timeout",
-    "blocked": "timeout",
-    "memory": "memory",
-    "unacceptable": "wrong",
-}
-
-
-@dataclass(frozen=True)
-class CaseResult:
-    """A case's first failing draw or, if it passed, its first draw."""
-
-    case: Case
-    verdict: CaseVerdict
-    draw: int = 0
-    outcome: Outcome | None = None
-    difference: Difference | None = None
-    checker_says: str | None = None
-    staff_note: str | None = None
 
 
 @dataclass(frozen=True)
@@ -45,87 +19,88 @@ class CaseResults:
     curves: tuple[Series, ...] | None
 
 
-def run_cases(runner: Runner, exercise: BuiltExercise, until_failure: bool = False) -> CaseResults:
-    """All that a student will see, the plot included, is finished before any hidden input is sent."""
-    announced_bytes = _announced_bytes(exercise)
-    results: dict[str, CaseResult] = {}
-    timeouts, failed = 0, False
-
-    def run_those(visible: bool) -> None:
-        nonlocal timeouts, failed
-        for case in exercise.cases:
-            if case.visible is not visible:
-                continue
-            skip = timeouts >= MAX_TIMEOUTS or (failed and until_failure)
-            result = (
-                CaseResult(case, "skipped") if skip else _run_case(runner, checker, case, announced_bytes)
-            )
-            results[case.name] = result
-            timeouts += result.verdict == "timeout"
-            failed |= result.verdict != "passed"
-
+def run_cases(runner: Runner, exercise: BuiltExercise, keep_all: bool = False) -> CaseResults:
+    """Code that passes runs once, in one child: the visible cases, the plot, then the hidden cases."""
+    visible, hidden = _split(exercise)
+    plot, curves = exercise.lesson.plot, None
     with Checker(runner, exercise.checker) as checker:
-        run_those(visible=True)
-        plot = exercise.lesson.plot
-        curves = draw_plot(runner, plot) if plot and not timeouts else None
-        run_those(visible=False)
-    return CaseResults([results[case.name] for case in exercise.cases], curves)
+        run = _Run(runner, Judge(runner, checker, exercise, keep_all))
+        in_limits = run.until_overrun(visible)
+        if in_limits and plot:
+            curves = run.draw(plot, hidden)
+        if in_limits and run.until_overrun(visible + hidden):
+            results = [run.results[case.name] for case in exercise.cases]
+        else:
+            results = ration(exercise, run.attempt, runner.step_seconds, runner.load_seconds)
+    return CaseResults(results, curves)
+
+
+def passes_all(runner: Runner, exercise: BuiltExercise) -> bool:
+    """Stops at the first case that fails."""
+    visible, hidden = _split(exercise)
+    with Checker(runner, exercise.checker) as checker:
+        judge = Judge(runner, checker, exercise)
+        return all(judge.run_case(case).verdict == "passed" for case in visible + hidden)
 
 
 def passes_alone(runner: Runner, exercise: BuiltExercise, failed: CaseResult) -> bool:
     """Run the failing draw again, as the first call in a fresh child."""
     runner.close()
     with Checker(runner, exercise.checker) as checker:
-        return (
-            _run_draw(runner, checker, failed.case, failed.draw, _announced_bytes(exercise)).verdict
-            == "passed"
-        )
+        return Judge(runner, checker, exercise).run_draw(failed.case, failed.draw).verdict == "passed"
 
 
-def _announced_bytes(exercise: BuiltExercise) -> int:
-    largest = max((len(draw.expected or b"") for case in exercise.cases for draw in case.draws), default=0)
-    return 1 << reply_limit(largest).bit_length()
+def _split(exercise: BuiltExercise) -> tuple[list[Case], list[Case]]:
+    return [case for case in exercise.cases if case.visible], [c for c in exercise.cases if not c.visible]
 
 
-def _out_of_time(runner: Runner) -> bool:
-    spent = max(runner.cpu_seconds, runner.wall_seconds / WALL_FACTOR)
-    return spent > TOTAL_TIME_FACTOR * runner.limits.cpu_seconds
+class _Run:
+    def __init__(self, runner: Runner, judge: Judge) -> None:
+        self._runner, self._judge = runner, judge
+        self.results: dict[str, CaseResult] = {}  # each as it would be under the full limit
+        self._hidden_verdict: CaseVerdict | None = None  # of the hidden cases that this child has seen
 
+    def until_overrun(self, cases: list[Case]) -> bool:
+        """False if one ran out of time or memory."""
+        return not any(self.attempt(case, self._runner.step_seconds).overran for case in cases)
 
-def _run_case(runner: Runner, checker: Checker, case: Case, announced_bytes: int) -> CaseResult:
-    passed: list[CaseResult] = []
-    for number in range(len(case.draws)):
-        if _out_of_time(runner):
-            return CaseResult(case, "skipped", number)
-        result = _run_draw(runner, checker, case, number, announced_bytes)
-        if result.verdict != "passed":
-            return result
-        passed = passed or [result]
-    return passed[0]
+    def attempt(self, case: Case, seconds: float) -> CaseResult:
+        """A case that has its result is not run again, but is held to `seconds` all the same."""
+        is_final = seconds >= self._runner.step_seconds
+        if known := self.results.get(case.name):
+            return known if is_final or known.seconds <= seconds else CaseResult(case, "timeout")
+        result = self._run(case, seconds)
+        if is_final or result.verdict != "timeout":
+            self.results[case.name] = result
+        return result
 
+    def draw(self, plot: Plot, hidden: list[Case]) -> tuple[Series, ...] | None:
+        """What the plot's call leaves behind must cost no point, and a child of its own costs time.
 
-def _run_draw(runner: Runner, checker: Checker, case: Case, number: int, announced_bytes: int) -> CaseResult:
-    draw = case.draws[number]
-    outcome = runner.call(
-        case.call, draw.inputs, number, reply_limit(len(draw.expected or b"")), announced_bytes
-    )
-    passing = CaseResult(case, "passed", number, outcome)
-    if outcome.error and case.raises in outcome.error.classes:
-        return passing
-    if outcome.value is not None and outcome.value == draw.expected and not checker.is_used:
-        return passing
-    outcome, got = opened(outcome, len(draw.expected or b""))
-    if outcome.value is None:
-        return replace(passing, verdict=VERDICT_OF_STATUS[outcome.status], outcome=outcome)
-    if draw.expected is None:
-        return replace(passing, verdict="wrong")
-    want = codec.decode(draw.expected)
-    if checker.is_used:
-        if opaque := first_opaque(got):
-            return replace(passing, verdict="wrong", difference=Difference("type", opaque, want))
-        objection = checker.objection(draw, got, want)
-        if objection is None:
-            return passing
-        return replace(passing, verdict="wrong", checker_says=objection.sentence, staff_note=objection.fault)
-    difference = compare(got, want, case.compare)
-    return passing if difference is None else replace(passing, verdict="wrong", difference=difference)
+        So code that has passed so far draws in its one child, and starts again if a hidden case then fails.
+        """
+        runner = self._runner
+        if hidden and any(result.verdict != "passed" for result in self.results.values()):
+            with Runner(runner.sandbox, runner.source, runner.names, runner.limits) as apart:
+                return draw_plot(apart, plot)
+        curves = draw_plot(runner, plot)
+        if not all(self.attempt(case, runner.step_seconds).verdict == "passed" for case in hidden):
+            self.results.clear()
+            self._leave_child()
+        return curves
+
+    def _run(self, case: Case, seconds: float) -> CaseResult:
+        if case.visible and self._hidden_verdict:  # The student would see what the child has kept.
+            self._leave_child()
+        result = self._judge.run_case(case, seconds)
+        if not case.visible:
+            # A child that gave one verdict after another could spell out an input with them.
+            if self._hidden_verdict not in (None, result.verdict) or not self._runner.is_loaded:
+                self._leave_child()
+            else:
+                self._hidden_verdict = result.verdict
+        return result
+
+    def _leave_child(self) -> None:
+        self._runner.close()
+        self._hidden_verdict = None

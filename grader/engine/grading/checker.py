@@ -4,10 +4,9 @@ from typing import NamedTuple, Self
 
 from grader.engine.grading.explaining import explain, frames_of
 from grader.engine.grading.runner import Runner
-from grader.engine.model import codec
 from grader.engine.model.exercise import Draw, Limits
 from grader.engine.model.rendering import render, shorten
-from grader.engine.model.values import MAX_STORED_BYTES, Unacceptable, reply_limit
+from grader.engine.model.values import Allowance
 from grader.engine.sandbox.replies import opened
 
 _REFUSED = "This is not a right answer."
@@ -30,15 +29,9 @@ class Checker:
     def __exit__(self, *_: object) -> None:
         self._runner.close()
 
-    def objection(self, draw: Draw, got: object, expected: object) -> Objection | None:
-        """Whatever goes wrong in here was brought about by `got`, so it makes the case wrong."""
-        given = codec.decode(draw.withheld) | codec.decode(draw.inputs)
-        values = {"given": given, "got": got, "expected": expected}
-        try:
-            inputs = codec.encode(values, 2 * reply_limit(MAX_STORED_BYTES))
-        except Unacceptable as refusal:
-            return Objection(f"The result {refusal}.")
-        outcome, answer = opened(self._runner.call("check(given, got, expected)", inputs, max_bytes=2**16))
+    def objection(self, draw: Draw, result: bytes) -> Objection | None:
+        """Whatever goes wrong in here was brought about by the result, so it makes the case wrong."""
+        outcome, answer = opened(self._runner.check(draw, result), allowance=Allowance())
         if outcome.value is None:
             steps = [
                 f"line {f.line}, in {f.function}: {f.code}" for f in frames_of(outcome, self._runner.source)

@@ -9,6 +9,7 @@ from grader.engine.model.exercise import BuiltExercise
 from grader.engine.model.report import Report
 from grader.engine.model.source import MAX_SOURCE_BYTES, TOO_LARGE, decode_text
 from grader.engine.model.tidying import tidy
+from grader.engine.model.values import Allowance
 from grader.engine.sandbox.replies import opened
 from grader.engine.sandbox.warm import Sandbox
 
@@ -44,9 +45,15 @@ def _run(sandbox: Sandbox, exercise: BuiltExercise, source: bytes, call: str | N
         if loading.status != "loaded" or loading.missing:
             return invalid_report(loading, text, exercise.limits)
         if call is not None:
-            return call_report(call, opened(runner.evaluate(tidy(call).strip()))[0], text, exercise.limits)
+            return _try_call(runner, call)
         run = run_cases(runner, exercise)
         return graded_report(exercise, run, text, loading, partial(passes_alone, runner, exercise))
+
+
+def _try_call(runner: Runner, call: str) -> Report:
+    outcome, _ = opened(runner.evaluate(tidy(call).strip()), allowance=Allowance())
+    summary = runner.summarise() if outcome.is_too_large else None
+    return call_report(call, outcome, summary, runner.source, runner.limits)
 
 
 def _not_python(text: str) -> Report | None:

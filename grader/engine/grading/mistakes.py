@@ -4,7 +4,7 @@ import re
 
 from grader.engine.comparing.comparison import compare
 from grader.engine.comparing.error_causes import LIST_AS_NUMBER
-from grader.engine.grading.cases import CaseResult
+from grader.engine.grading.judging import CaseResult
 from grader.engine.model import codec
 from grader.engine.model.exercise import BuiltExercise, Case, Failure, Mistake
 from grader.engine.model.values import SEQUENCES, SETS
@@ -60,6 +60,8 @@ def recognise(exercise: BuiltExercise, failures: tuple[Failure | None, ...]) -> 
 def _outline(failure: Failure | None) -> object:
     if not failure:
         return None
+    if failure.verdict in ("timeout", "skipped"):  # Which of the two it is depends on the other cases.
+        return "out of time"
     return failure.draw, failure.verdict, (failure.exception or "").partition(":")[0], failure.value is None
 
 

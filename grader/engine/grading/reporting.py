@@ -1,25 +1,22 @@
 """Writes the full report from the cases' results."""
 
 import math
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Iterator
 
 from grader.engine.comparing.wording import describe
 from grader.engine.grading import behaviour
-from grader.engine.grading.cases import (
-    MAX_TIMEOUTS,
-    TOTAL_TIME_FACTOR,
-    VERDICT_OF_STATUS,
-    CaseResult,
-    CaseResults,
-)
+from grader.engine.grading.cases import CaseResults
 from grader.engine.grading.explaining import explain, frames_of
+from grader.engine.grading.judging import VERDICT_OF_STATUS, CaseResult
 from grader.engine.grading.mistakes import failures_of, recognise
+from grader.engine.grading.runner import Summary
 from grader.engine.grading.teaching import diagnose, note_overflows, quote_warning
 from grader.engine.model import codec
 from grader.engine.model.exercise import BuiltExercise, Limits
 from grader.engine.model.plurals import count
-from grader.engine.model.rendering import printable, render
-from grader.engine.model.report import CaseReport, Drawing, Report
+from grader.engine.model.rendering import BRIEF, printable, render, with_kind
+from grader.engine.model.report import LIMIT_MESSAGES, CaseReport, Drawing, Report
 from grader.engine.sandbox.replies import Outcome
 
 _LONGEST_QUOTED_CALL = 60
@@ -53,11 +50,12 @@ def graded_report(
         report.message = "The case passed." if len(cases) == 1 else f"All {len(cases)} cases passed."
         return report
     failures = failures_of(run.results)
-    mistake, report.behaviour = recognise(exercise, failures), behaviour.of_cases(exercise, failures)
+    mistake, report.behaviour = recognise(exercise, failures), behaviour.of_cases(run.results, failures)
     diagnose(visible, guess=mistake is None, passes_alone=passes_alone)
     earned = math.fsum(case.points for case in cases if case.verdict == "passed")
     report.verdict, report.score = "failed", earned and earned / math.fsum(case.points for case in cases)
-    report.message = mistake.advice if mistake else _next_step(failed)
+    advice = mistake.advice if mistake else _next_step(failed)
+    report.message = " ".join([advice, *_limits_reached(failed, exercise.limits)])
     report.mistake = mistake.name if mistake else None
     return report
 
@@ -73,16 +71,32 @@ def _next_step(failed: list[CaseReport]) -> str:
     )
 
 
-def call_report(call: str, outcome: Outcome, source: str, limits: Limits) -> Report:
+def _limits_reached(failed: list[CaseReport], limits: Limits) -> Iterator[str]:
+    """Said whatever else the message is about. It rests on the verdicts alone, which students see."""
+    found = Counter(case.verdict for case in failed)
+    if found["timeout"]:
+        cases = count(found["timeout"], "case")
+        yield f"Your code ran out of time on {cases}: each call may take {limits.cpu_seconds:g} s."
+    if found["memory"]:
+        cases = count(found["memory"], "case")
+        yield f"Your code ran out of memory on {cases}: each call may use {limits.memory_mib} MiB."
+    if found["skipped"]:
+        yield f"Because of that, grading skipped {count(found['skipped'], 'other case')}."
+
+
+def call_report(call: str, outcome: Outcome, summary: Summary | None, source: str, limits: Limits) -> Report:
     """For a call that the student typed. Nothing is expected of it, so "passed" means that it returned."""
     case = CaseReport(name="Your call", visible=True, verdict="passed", points=0, call=printable(call))
     case.printed = outcome.printed
-    if outcome.value is None:
+    if summary:
+        case.returned = summary.text
+    elif outcome.value is not None:
+        case.returned = render(codec.decode(outcome.value))
+    else:
         case.verdict = VERDICT_OF_STATUS[outcome.status]
         in_call = outcome.error and not outcome.error.frames
         _explain_into(case, outcome, source, limits, "Your call" if in_call else "Your code")
         return Report(verdict="failed", message=case.message, cases=[case])
-    case.returned = render(codec.decode(outcome.value))
     case.note = quote_warning(outcome.warnings[0]) if outcome.warnings else None
     return Report(verdict="passed", message="Your call returned. Its result is not checked.", cases=[case])
 
@@ -104,18 +118,20 @@ def _case_report(result: CaseResult, source: str, limits: Limits) -> CaseReport:
     report.inputs = {name: render(value) for name, value in codec.decode(draw.inputs).items()}
     report.expected = f"raises {case.raises}" if draw.expected is None else render(want)
     if outcome is None:
-        report.message = (
-            f"Not run: grading stops after {MAX_TIMEOUTS} timeouts, "
-            f"or {TOTAL_TIME_FACTOR * limits.cpu_seconds:g} s in all."
-        )
+        report.message = LIMIT_MESSAGES["skipped"]
         return report
     report.printed = outcome.printed
     if outcome.value is not None:
         got = codec.decode(outcome.value)
         report.returned = render(got)
         report.message = "" if passed else _why_wrong(result, got, want)
+    elif result.summary:
+        report.returned = result.summary.text
+        report.message = "" if passed else _why_oversized_is_wrong(result, result.summary, want)
     elif passed:
-        report.returned = report.expected
+        report.returned = report.expected if outcome.error else None
+    elif result.checker_says:
+        report.message = result.checker_says
     else:
         _explain_into(report, outcome, source, limits, "Your code")
     if not passed:
@@ -123,11 +139,22 @@ def _case_report(result: CaseResult, source: str, limits: Limits) -> CaseReport:
     return report
 
 
+def _subject(call: str) -> str:
+    return call if len(call) <= _LONGEST_QUOTED_CALL and not {";", "\n"} & set(call) else "The call"
+
+
 def _why_wrong(result: CaseResult, got: object, want: object) -> str:
-    call = result.case.call
-    subject = call if len(call) <= _LONGEST_QUOTED_CALL and not {";", "\n"} & set(call) else "The call"
+    subject = _subject(result.case.call)
     if result.difference:
         return f"{subject} {describe(result.difference, got, want)}"
     if result.checker_says:
         return result.checker_says
-    return f"{subject} returned {render(got, 60)}, but should raise {result.case.raises}."
+    return f"{subject} returned {render(got, BRIEF)}, but should raise {result.case.raises}."
+
+
+def _why_oversized_is_wrong(result: CaseResult, summary: Summary, want: object) -> str:
+    case = result.case
+    should = f"raise {case.raises}" if case.raises else f"return {with_kind(want)}"
+    return result.checker_says or (
+        f"{_subject(case.call)} returned {summary.kind}, which is far too large. It should {should}."
+    )

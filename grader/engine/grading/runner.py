@@ -1,12 +1,27 @@
 """One piece of code, kept loaded in a confined child for as long as that child lasts."""
 
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
-from grader.engine.model.exercise import CodeRules, Limits
-from grader.engine.model.values import MAX_STORED_BYTES, reply_limit
+import msgpack
+
+from grader.engine.model.exercise import CodeRules, Draw, Limits
+from grader.engine.model.rendering import shorten
+from grader.engine.model.values import MAX_STORED_BYTES, Allowance, reply_limit
 from grader.engine.sandbox.child import Child
-from grader.engine.sandbox.replies import GARBLED, Outcome
+from grader.engine.sandbox.replies import GARBLED, Outcome, opened
 from grader.engine.sandbox.warm import Sandbox
+
+# Garbage is collected between calls, once they have used this much CPU time,
+_COLLECT_AFTER_SECONDS = 0.005
+# and this many times what the last collection took.
+_COLLECT_AFTER_FACTOR = 10
+
+
+class Summary(NamedTuple):
+    """Stands for a result that is too large to decode or to keep."""
+
+    text: str
+    kind: str  # such as "a list of shape (3, 2)"
 
 
 class Runner:
@@ -21,8 +36,9 @@ class Runner:
         self.sandbox, self.source, self.names, self.limits = sandbox, source, names, limits
         self._forbid = forbid.model_dump() if forbid else None
         self.step_seconds = limits.cpu_seconds  # for loading, and for each call
-        self.cpu_seconds = 0.0
-        self.wall_seconds = 0.0
+        self.load_seconds = 0.0  # what the last loading took
+        self._is_used = False  # whether the child has done more than load
+        self._until_collection = 0.0
         self._child: Child | None = None
 
     def __enter__(self) -> Self:
@@ -31,13 +47,19 @@ class Runner:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    @property
+    def is_loaded(self) -> bool:
+        return self._child is not None
+
     def load(self) -> Outcome:
         """Start afresh. The outcome is "loaded" with nothing `missing`, or else why not."""
         self.close()
         self._child = self.sandbox.child(self.limits.memory_mib)
+        self._is_used, self._until_collection = False, _COLLECT_AFTER_SECONDS
         outcome = self._ask(
             {"action": "load", "source": self.source, "names": self.names, "forbid": self._forbid}, 0
         )
+        self.load_seconds = outcome.seconds
         if outcome.status != "loaded" or outcome.missing:
             self.close()
         return outcome
@@ -49,15 +71,31 @@ class Runner:
         seed: int = 0,
         max_bytes: int = MAX_STORED_BYTES,
         announced_bytes: int = MAX_STORED_BYTES,
+        seconds: float | None = None,
     ) -> Outcome:
         """The child is told only `announced_bytes`, since `max_bytes` gives away the answer's size."""
         request = {"call": call, "inputs": inputs, "names": self.names, "max_bytes": announced_bytes}
-        return self._ask_loaded({"action": "call", "seed": seed, **request}, max_bytes)
+        return self._ask_loaded({"action": "call", "seed": seed, **request}, max_bytes, seconds)
 
     def evaluate(self, call: str) -> Outcome:
         """A student's own call, which may use every name in their module."""
         room = reply_limit(0)
         return self._ask_loaded({"action": "evaluate", "call": call, "max_bytes": room}, room)
+
+    def summarise(self) -> Summary | None:
+        """The code's own account of the result that it has just returned, so only for showing."""
+        if self._child is None:
+            return None
+        match opened(self._ask({"action": "summarise"}, 2**14), allowance=Allowance())[1]:
+            case [str(text), str(kind)]:
+                return Summary(shorten(text, 2000), shorten(kind, 200))
+        return None
+
+    def check(self, draw: Draw, result: bytes) -> Outcome:
+        """What a checker's `check` says of an encoded result, which need not have been found sound."""
+        inputs = msgpack.packb([draw.inputs, draw.withheld, result, draw.expected])
+        request = {"inputs": inputs, "expected_bytes": len(draw.expected or b""), "max_bytes": 2**16}
+        return self._ask_loaded({"action": "check", **request}, 2**16)
 
     def draw_inputs(self, given: str, entropy: list[int]) -> Outcome:
         request = {"action": "given", "given": given, "entropy": entropy, "seed": sum(entropy) % 2**32}
@@ -67,22 +105,27 @@ class Runner:
         """Its value lists the dotted names that stand for nothing here."""
         return self._ask_loaded({"action": "resolve", "names": names}, reply_limit(0))
 
-    def _ask_loaded(self, request: dict[str, Any], max_bytes: int) -> Outcome:
+    def _ask_loaded(self, request: dict[str, Any], max_bytes: int, seconds: float | None = None) -> Outcome:
+        if self._child and self._until_collection <= 0:
+            took = self._ask({"action": "collect"}, 1).cpu_seconds
+            self._until_collection = max(_COLLECT_AFTER_SECONDS, _COLLECT_AFTER_FACTOR * took)
         if self._child is None:
             self.load()
         if self._child is None:
             return Outcome("crashed", reason="did not load a second time")
-        outcome = self._ask(request, max_bytes)
+        was_used, self._is_used = self._is_used, True
+        outcome = self._ask(request, max_bytes, seconds)
         if outcome.status == "loaded":  # only code that forges replies says so here
             self.close()
             return GARBLED
+        if outcome.status == "memory" and was_used:  # Earlier calls may have left some, as in a cache.
+            return self._ask_loaded(request, max_bytes, seconds)
         return outcome
 
-    def _ask(self, request: dict[str, Any], max_bytes: int) -> Outcome:
+    def _ask(self, request: dict[str, Any], max_bytes: int, seconds: float | None = None) -> Outcome:
         assert self._child
-        outcome = self._child.ask(request, self.step_seconds, max_bytes)
-        self.cpu_seconds += outcome.cpu_seconds
-        self.wall_seconds += outcome.wall_seconds
+        outcome = self._child.ask(request, seconds or self.step_seconds, max_bytes)
+        self._until_collection -= outcome.cpu_seconds
         if outcome.status not in ("loaded", "returned", "raised"):
             self.close()
         return outcome

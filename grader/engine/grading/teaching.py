@@ -9,7 +9,7 @@ import numpy as np
 from grader.engine.comparing import diagnosis
 from grader.engine.comparing.error_causes import error_cause
 from grader.engine.comparing.numeric import Array, Numeric, grid, real_block, spread
-from grader.engine.grading.cases import CaseResult
+from grader.engine.grading.judging import CaseResult
 from grader.engine.model import codec
 from grader.engine.model.rendering import shorten
 from grader.engine.model.report import CaseReport

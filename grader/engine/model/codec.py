@@ -12,7 +12,15 @@ from typing import Any
 import msgpack
 import numpy as np
 
-from grader.engine.model.values import Opaque, Unacceptable, levels, too_deep, too_large
+from grader.engine.model.values import (
+    Allowance,
+    Opaque,
+    Unacceptable,
+    largest_allowance,
+    levels,
+    too_deep,
+    too_large,
+)
 
 
 class _Tag(enum.Enum):
@@ -32,6 +40,7 @@ _MARK = {tag: msgpack.ExtType(tag.value, b"") for tag in _Tag}
 _PLAIN = {type(None), bool, int, float, complex, str, bytes, list, tuple, set, frozenset, dict}
 _PLAIN |= {np.ndarray, Opaque}
 _NUMERIC_DTYPES = {np.dtype(code).str: np.dtype(code) for code in "?bhilBHILefdFD"}
+_SHORT_LIST = 4096
 
 
 class Malformed(Exception):
@@ -133,48 +142,57 @@ def decode_writable(data: bytes) -> Any:
     return _unpack(data, list_hook=raise_list)
 
 
-def decode_untrusted(data: bytes, expected_bytes: int) -> Any:
+def decode_untrusted(data: bytes, expected_bytes: int, allowance: Allowance | None = None) -> Any:
     """Raises Malformed or Unacceptable, and nothing else, whatever the bytes are.
 
     One byte can stand for a whole empty list, and keys can be chosen to collide, which takes quadratic
-    time. So both are counted, against what a value of the expected size could need.
+    time. So both are counted, and decoding stops as soon as the allowance is used up.
     """
-    longest = containers_left = 2**20 + expected_bytes
-    keys_left = 10_000 + expected_bytes // 2
+    largest = largest_allowance(expected_bytes)
+    containers_left, items_left, keys_left = map(min, allowance or largest, largest)
+    longest = min(items_left, largest.containers)
 
-    def spend(keys: int) -> None:
-        nonlocal containers_left, keys_left
+    def spend(items: int, keys: int) -> None:
+        nonlocal containers_left, items_left, keys_left
         containers_left -= 1
+        items_left -= items
         keys_left -= keys
-        if containers_left < 0 or keys_left < 0:
+        if containers_left < 0 or items_left < 0 or keys_left < 0:
             raise too_large()
 
     def raise_list(items: list[Any]) -> object:
         tag = items[0] if items else None
-        spend(len(items) - 1 if tag is _Tag.SET or tag is _Tag.FROZENSET else 0)
-        return _raise_list(items) if type(tag) is _Tag else items
+        if type(tag) is not _Tag:
+            spend(len(items), 0)
+            return items
+        if tag is not _Tag.COMPLEX and tag is not _Tag.BIG_INT:  # A number is one item of its container.
+            spend(len(items), len(items) - 1 if tag is _Tag.SET or tag is _Tag.FROZENSET else 0)
+        return _raise_list(items)
 
     def raise_dict(pairs: list[tuple[Any, Any]]) -> object:
-        spend(len(pairs))
+        spend(len(pairs), len(pairs))
         return dict(pairs)
 
     try:
-        # A dry run allocates nothing, so headers that promise more than follows cost nothing.
-        dry_run = msgpack.Unpacker(max_buffer_size=len(data) + 1, read_size=len(data) + 1)
-        dry_run.feed(data)
-        dry_run.skip()
+        if longest > _SHORT_LIST:
+            # A dry run allocates nothing, so headers that promise more than follows cost nothing.
+            dry_run = msgpack.Unpacker(max_buffer_size=len(data) + 1, read_size=len(data) + 1)
+            dry_run.feed(data)
+            dry_run.skip()
         value = _unpack(
             data,
             list_hook=raise_list,
             object_pairs_hook=raise_dict,
             max_array_len=longest,
-            max_map_len=longest,
+            max_map_len=min(longest, keys_left),
         )
     except Unacceptable:
         raise
     except (msgpack.StackError, RecursionError):
         raise too_deep() from None
     except (msgpack.UnpackException, ValueError, TypeError, OverflowError) as error:
+        if "exceeds max_" in str(error):  # msgpack has no class for a list or map that is too long
+            raise too_large() from None
         raise Malformed(type(error).__name__) from None
     if not all(kinds <= _PLAIN for _, kinds in levels(value, max_items=len(data))):
         raise Malformed("not plain data")

@@ -10,6 +10,7 @@ import numpy as np
 
 from grader.engine.model.values import SEQUENCES, SETS, Opaque, shape_of
 
+BRIEF = 60  # characters, for a value within a sentence
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 _SHORT_ROW = 4
 _BRACKETS = {list: "[]", np.ndarray: "[]", tuple: "()", set: "{}", frozenset: "{}", dict: "{}"}
@@ -43,6 +44,17 @@ def kind_of(value: object) -> str:
     if isinstance(value, Opaque):
         return f"an object of type {printable(value.type_name)}"
     return _KINDS[type(value)]
+
+
+def with_kind(value: object) -> str:
+    if value is None or isinstance(value, Opaque):
+        return kind_of(value)
+    if isinstance(value, SEQUENCES):
+        shape = shape_of(value)
+        if shape == (0,):
+            return f"an empty {kind_of(value).partition(' ')[2]}"
+        return f"{kind_of(value)} of shape {shape}" if shape else kind_of(value)
+    return f"{kind_of(value)} ({render(value, BRIEF)})"
 
 
 def render(value: object, limit: int = 800) -> str:

@@ -7,6 +7,13 @@ from pydantic import BaseModel, Field
 Verdict = Literal["passed", "failed", "invalid", "grader_error"]
 CaseVerdict = Literal["passed", "wrong", "error", "timeout", "memory", "skipped"]
 
+# All that a student is told of a hidden case that time or memory cost them.
+LIMIT_MESSAGES: dict[CaseVerdict, str] = {
+    "timeout": "Your code ran out of time on this case.",
+    "memory": "Your code ran out of memory on this case.",
+    "skipped": "This case was skipped, because your code used too much time or memory on other cases.",
+}
+
 
 class Frame(BaseModel):
     """One step of a traceback, in the submitted code."""
@@ -97,7 +104,9 @@ def student_view(report: Report) -> Report:
 
 def _student_case(case: CaseReport) -> CaseReport:
     fields = _SHOWN_OF_VISIBLE_CASE if case.visible else _SHOWN_OF_HIDDEN_CASE
-    return CaseReport(**{field: getattr(case, field) for field in fields})
+    shown = {field: getattr(case, field) for field in fields}
+    shown.setdefault("message", LIMIT_MESSAGES.get(case.verdict, ""))
+    return CaseReport(**shown)
 
 
 def grader_error(cause: str) -> Report:

@@ -1,9 +1,10 @@
 """Plain data: the only values that cross the sandbox's wall."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -38,6 +39,42 @@ def too_deep() -> Unacceptable:
 def reply_limit(expected_bytes: int) -> int:
     """The most bytes that a result may take, given the size of the expected one."""
     return 2**20 + 16 * expected_bytes
+
+
+class Allowance(NamedTuple):
+    """How much decoding a result may ask for, counted as it is encoded."""
+
+    containers: int = 128
+    items: int = 1024  # in all the containers together
+    keys: int = 256  # of dicts and sets
+
+
+def largest_allowance(expected_bytes: int) -> Allowance:
+    """For where any value may be right, as under a checker."""
+    most = 2**20 + expected_bytes
+    return Allowance(most, reply_limit(expected_bytes), 10_000 + expected_bytes // 2)
+
+
+def allowance_for(models: Iterable[object]) -> Allowance:
+    """Enough for whatever could match one of these values, in any mix of lists, tuples and arrays."""
+    containers = items = keys = 0
+    for level, kinds in levels(list(models), reply_limit(MAX_STORED_BYTES)):
+        items += len(level)
+        if kinds <= {list, tuple}:
+            containers += len(level)
+        elif not kinds.isdisjoint(_CONTAINERS):
+            for item in level:
+                if type(item) is np.ndarray:
+                    containers += sum(math.prod(item.shape[:axis]) for axis in range(item.ndim))
+                    items += item.size
+                elif isinstance(item, _CONTAINERS):
+                    containers += 1
+                    keys += 0 if isinstance(item, SEQUENCES) else len(item)
+    # An array of objects takes the most: three lists, which hold its tag and shape as well as its items.
+    least = Allowance()
+    return Allowance(
+        least.containers + 3 * containers, least.items + 2 * items + 8 * containers, least.keys + 2 * keys
+    )
 
 
 def levels(value: object, max_items: int) -> Iterator[tuple[list[Any], set[type]]]:

@@ -130,7 +130,8 @@ class Child:
         poller.register(self._leash, select.POLLIN)
         poller.register(self._channel, select.POLLIN | (select.POLLOUT if unsent else 0))
         while True:
-            events = dict(poller.poll(1000 * (_LIGHT_SECONDS if self._light_seconds else TICK_SECONDS)))
+            wait = _LIGHT_SECONDS if self._light_seconds else min(TICK_SECONDS, seconds)
+            events = dict(poller.poll(1000 * wait))
             channel_events = events.get(self._channel.fileno(), 0)
             if channel_events & ~select.POLLOUT:
                 chunk = self._receive()
@@ -145,6 +146,8 @@ class Child:
                     poller.modify(self._channel, select.POLLIN)
             elif events:
                 return self._ending()
+            elif stopwatch.cpu > seconds:  # a limit may be shorter than a tick
+                return Outcome("timeout")
             elif self._light_seconds and stopwatch.cpu >= self._light_seconds:
                 self._use_up_light_work(math.inf)
             if stopwatch.tick():

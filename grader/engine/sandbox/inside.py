@@ -7,6 +7,7 @@ import ast
 import builtins
 import contextlib
 import functools
+import gc
 import io
 import linecache
 import mmap
@@ -16,12 +17,13 @@ import sys
 import traceback
 import types
 import warnings
-from typing import Any
+from typing import Any, BinaryIO
 
 import msgpack
 import numpy as np
 
 from grader.engine.model import codec
+from grader.engine.model.rendering import render, with_kind
 from grader.engine.model.values import MAX_STORED_BYTES, Unacceptable, first_opaque
 from grader.engine.sandbox import rules
 from grader.engine.sandbox.protocol import (
@@ -76,6 +78,7 @@ _entropy = random.Random()
 _module = types.ModuleType(MODULE)
 _warned: list[Message] = []
 _packages: list[str] = []
+_last_result: list[bytes] = []  # kept until the next request, which may ask about it
 
 
 def prepare(packages: list[str]) -> None:
@@ -99,6 +102,7 @@ def _rehearse() -> None:
     frame(None, _call("f(xs, [1, -2])", _REHEARSAL_INPUTS, ["f"], 2**20)["value"])
     del _module.f, _module.np
     _compile_call.cache_clear()
+    _last_result.clear()
 
 
 def serve(rehearse: bool) -> None:
@@ -110,18 +114,24 @@ def serve(rehearse: bool) -> None:
     _send({"pid": os.getpid()})
     while header := incoming.read(HEADER.size):
         try:
-            envelope_bytes, value_bytes = HEADER.unpack(header)
-            request = msgpack.unpackb(incoming.read(envelope_bytes))
-            if value_bytes:
-                request["inputs"] = incoming.read(value_bytes)
-            _reset(request.pop("seed", 0))
-            reply = _ACTIONS[request.pop("action")](**request)
-            _send(reply | {"warnings": _warned} if _warned else reply)
+            _answer(incoming, *HEADER.unpack(header))
         except MemoryError:
             reserve.close()
             _send({"status": "memory"})
         except BaseException as error:
             _send({"status": "raised", "error": _describe(error), "warnings": _warned})
+
+
+def _answer(incoming: BinaryIO, envelope_bytes: int, value_bytes: int) -> None:
+    request = msgpack.unpackb(incoming.read(envelope_bytes))
+    action = _ACTIONS[request.pop("action")]
+    if action is not _summarise:
+        _last_result.clear()
+    if value_bytes:
+        request["inputs"] = incoming.read(value_bytes)
+    _reset(request.pop("seed", 0))
+    reply = action(**request)
+    _send(reply | {"warnings": _warned} if _warned else reply)
 
 
 def _send(message: Message) -> None:
@@ -167,7 +177,37 @@ def _run_call(call: str, scope: dict[str, Any], max_bytes: int) -> Message:
     statements, expression = _compile_call(call)
     if statements:
         exec(statements, scope)
-    return _returning(eval(expression, scope), max_bytes)
+    reply = _returning(eval(expression, scope), max_bytes)
+    _last_result.append(reply.get("value", b""))
+    return reply
+
+
+def _summarise() -> Message:
+    """The last result in words, for when the judge will not decode it."""
+    gc.disable()  # or most of the time would go on searching the new lists for cycles
+    try:
+        value = codec.decode(_last_result.pop())
+        return _returning([render(value), with_kind(value)], MAX_STORED_BYTES)
+    finally:
+        gc.enable()
+
+
+def _check(inputs: bytes, expected_bytes: int, max_bytes: int) -> Message:
+    """Run an author's checker. The student's result comes as it was sent, and is checked here."""
+    given, withheld, result, expected = msgpack.unpackb(inputs)
+    try:
+        opaque = first_opaque(codec.decode_untrusted(result, expected_bytes))
+    except Unacceptable as refusal:
+        return _returning(f"The result {refusal}.", max_bytes)
+    if opaque:
+        return _returning(f"The result holds {with_kind(opaque)}.", max_bytes)
+    withheld, given, got, expected = map(codec.decode_writable, (withheld, given, result, expected))
+    return _returning(_module.check(withheld | given, got, expected), max_bytes)
+
+
+def _collect() -> Message:
+    gc.collect()
+    return _returning(None, 1)
 
 
 def _draw_inputs(given: str, entropy: list[int]) -> Message:
@@ -259,6 +299,9 @@ _ACTIONS: dict[str, Any] = {
     "load": _load,
     "call": _call,
     "evaluate": _evaluate,
+    "summarise": _summarise,
+    "check": _check,
+    "collect": _collect,
     "resolve": _resolve,
     "given": _draw_inputs,
 }

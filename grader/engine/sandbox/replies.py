@@ -7,7 +7,8 @@ import msgpack
 from pydantic import BaseModel, ConfigDict, Field
 
 from grader.engine.model import codec
-from grader.engine.model.values import Unacceptable
+from grader.engine.model.values import Allowance, Unacceptable, too_large
+from grader.engine.sandbox.clock import WALL_FACTOR
 from grader.engine.sandbox.protocol import MAX_FRAMES
 
 _Name = Annotated[str, Field(max_length=80)]
@@ -64,6 +65,15 @@ class Outcome(NamedTuple):
     cpu_seconds: float = 0
     wall_seconds: float = 0  # less the time spent waiting for a CPU
 
+    @property
+    def seconds(self) -> float:
+        """The least time limit within which it would have come."""
+        return max(self.cpu_seconds, self.wall_seconds / WALL_FACTOR)
+
+    @property
+    def is_too_large(self) -> bool:
+        return self.status == "unacceptable" and self.reason == str(too_large())
+
 
 GARBLED = Outcome("crashed", reason="interfered with the grader's connection to it")
 
@@ -83,13 +93,15 @@ def parse_reply(envelope: bytes, value: bytes) -> Outcome:
     return Outcome(**vars(reply), value=value or None)
 
 
-def opened(outcome: Outcome, expected_bytes: int = 0) -> tuple[Outcome, Any]:
+def opened(
+    outcome: Outcome, expected_bytes: int = 0, allowance: Allowance | None = None
+) -> tuple[Outcome, Any]:
     """Check and decode an outcome's value. If it is unsound, the outcome comes back without one."""
     if outcome.value is None:
         return outcome, None
     try:
-        return outcome, codec.decode_untrusted(outcome.value, expected_bytes)
+        return outcome, codec.decode_untrusted(outcome.value, expected_bytes, allowance)
     except codec.Malformed:
         return GARBLED._replace(printed=outcome.printed), None
     except Unacceptable as refusal:
-        return Outcome("unacceptable", reason=str(refusal), printed=outcome.printed), None
+        return outcome._replace(status="unacceptable", value=None, reason=str(refusal)), None

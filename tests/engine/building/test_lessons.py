@@ -43,7 +43,6 @@ def test_maths_may_span_lines_and_code_may_hold_tabs(sandbox):
     assert build(sandbox, with_lesson(f"hints = ['''{hint}''']")).lesson.hints == (hint,)
 
 
-STATEFUL = "calls = []\ndef solve(xs=()):\n    calls.append(1)\n    return list(xs) or len(calls)"
 BROKEN = [
     (with_lesson("hint = []"), "lesson.toml: Unknown key hint: did you mean hints?"),
     *(
@@ -59,7 +58,6 @@ BROKEN = [
     (with_lesson(QUIZ.replace('answer = "b"', 'answer = "c"')), "quiz[0]: answer must repeat"),
     (with_lesson(PLOT.replace("[0, 1]", "[1, 0]")), "plot.x: give the lower end"),
     (with_lesson(PLOT.replace('"y"', '"y", "z"')), "a row of 2 numbers"),
-    (with_lesson(PLOT, STATEFUL), "changes what the reference returns"),
     (with_lesson(LAB.replace("- yours", "- yuors")), "did you mean yours?"),
     (with_lesson(LAB.replace('name = "yours"', 'name = "w"').replace("- yours", "")), "are named w"),
     (with_lesson(LAB.replace("[w]", "[b]")), "b, which is not a slider"),

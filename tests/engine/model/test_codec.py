@@ -15,7 +15,7 @@ from grader.engine.comparing.wording import describe
 from grader.engine.model.codec import Malformed, decode, decode_untrusted, encode
 from grader.engine.model.exercise import Tolerance
 from grader.engine.model.rendering import render
-from grader.engine.model.values import MAX_DEPTH, Opaque, Unacceptable
+from grader.engine.model.values import MAX_DEPTH, Allowance, Opaque, Unacceptable, allowance_for
 from tests.fixtures.values import plain_data
 
 ROOM = 2**20
@@ -52,6 +52,18 @@ def tagged(code, *parts):
 @given(plain_data)
 def test_plain_data_comes_back_exactly(value):
     assert exactly(through(value)) == exactly(decode(encode(value, ROOM))) == exactly(value)
+
+
+@given(plain_data)
+def test_a_value_fits_the_allowance_made_for_it(value):
+    data = encode([value] * 200, 100 * ROOM)
+    assert len(decode_untrusted(data, len(data), allowance_for([decode(data)]))) == 200
+
+
+@pytest.mark.parametrize("value", [[0] * 2000, [[]] * 200, [[0] * 100] * 20, dict.fromkeys(range(300))])
+def test_decoding_stops_at_the_allowance(value):
+    with pytest.raises(Unacceptable, match="too large"):
+        decode_untrusted(encode(value, ROOM), 0, Allowance())
 
 
 class Level(enum.IntEnum):

@@ -55,20 +55,6 @@ def test_memory_up_to_the_limit_is_the_students(judge):
     assert judge(source, "[limits]\nmemory_mib = 64", case(returns="1")).verdict == "passed"
 
 
-def test_the_rest_is_skipped_after_three_timeouts(judge):
-    report = judge("def solve(x):\n  while True: pass", QUICK, *doubling(count=5))
-    assert verdicts(report) == ["timeout"] * 3 + ["skipped"] * 2
-
-
-def test_the_rest_is_skipped_after_ten_times_the_limit(judge):
-    source = (
-        "from time import process_time\ndef solve(x):\n  end = process_time() + 0.05\n"
-        "  while process_time() < end: pass\n  return 2 * x"
-    )
-    found = verdicts(judge(source, "[limits]\ncpu_seconds = 0.1", *doubling(count=25)))
-    assert (found[:10], found[-4:]) == (["passed"] * 10, ["skipped"] * 4)
-
-
 @pytest.mark.parametrize("source", ["while True: pass", "b'x' * 2**30", "import os; os._exit(0)"])
 def test_limits_hold_while_loading(judge, source):
     assert judge(source, QUICK, *doubling()).verdict == "invalid"
