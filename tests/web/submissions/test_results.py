@@ -101,3 +101,13 @@ def test_odd_addresses_get_a_friendly_page(app, student_tab):
 @pytest.mark.parametrize("cursor", ["0", "%00", "9" * 300])
 def test_an_odd_cursor_finds_no_page(student_tab, cursor):
     assert student_tab.get(f"{EXERCISE}/history?cursor={cursor}").status_code == 404
+
+
+def test_the_page_says_that_a_hidden_case_ran_out_of_memory(student_tab, grade_queued):
+    source = TELLS.replace('raise OSError("terces"[::-1])', "b'x' * 2**30")
+    url = student_tab.fill(EXERCISE, source=source).location
+    grade_queued()
+    text = text_of(student_tab.get(url))
+    assert "Your code ran out of memory on this case." in text
+    assert "each call may use 256 MiB" in text
+    assert "secret" not in text
