@@ -98,7 +98,7 @@ class Hold(ResponseBody):
     slug: str
     title: str
     built_with: str | None = Field(description="Null if release 0.1.0 built it.")
-    fails_with: str
+    fails_with: str | None = Field(description="Null if it cannot run at all, as when a package is missing.")
     problem: str
     waiting: int = Field(description="Submissions that are graded once it is published or rebuilt.")
 

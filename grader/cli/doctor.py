@@ -38,9 +38,11 @@ def _tell_of_holds() -> None:
     with plain_errors(), Context(load_settings()) as context:
         holds = proofs.all_holds(context) if startup.schema_is_current(context) else []
     for hold in holds:
+        cause = hold.problem
+        if hold.fails_with:
+            cause = f"It fails with {hold.fails_with}. An instructor can mend it on its Regrade page."
         click.echo(
-            f"HELD     {hold.course}/{hold.slug}: it fails with {hold.fails_with}, and has "
-            f"{count(hold.waiting, 'submission')} waiting. An instructor can mend it on its Regrade page."
+            f"HELD     {hold.course}/{hold.slug}: {count(hold.waiting, 'submission')} waiting. {cause}"
         )
 
 

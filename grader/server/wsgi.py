@@ -32,7 +32,7 @@ from grader.settings import Settings
 
 THREADS = MAX_WAITERS + passwords.MAX_IN_LINE + 32  # so that those who wait can never take them all
 MAX_CONNECTIONS = 4096  # Browsers keep theirs open, and a whole class may come at once.
-_OTHER_FILES = 512
+_OTHER_FILES = 2048  # most of them for the sandboxes of paused jobs
 _MAX_UNSENT_BYTES = 32 * 1024
 _PR_SET_PDEATHSIG, _M_ARENA_MAX = 1, -8
 

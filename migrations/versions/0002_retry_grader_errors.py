@@ -9,6 +9,10 @@ down_revision = "0001"
 
 def upgrade() -> None:
     op.add_column("jobs", sa.Column("obstacle", sa.Text(), nullable=True))
+    obstructed = sa.text("obstacle IS NOT NULL")
+    op.create_index(
+        "ix_jobs_obstructed", "jobs", ["version_id"], sqlite_where=obstructed, postgresql_where=obstructed
+    )
     op.add_column("submissions", sa.Column("retry_at", sa.DateTime(timezone=True), nullable=True))
     op.add_column(
         "submissions",

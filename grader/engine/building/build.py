@@ -16,6 +16,7 @@ from grader.engine.grading.explaining import explain
 from grader.engine.grading.grade import grade
 from grader.engine.grading.mistakes import failures_of, recognise
 from grader.engine.grading.runner import Runner
+from grader.engine.model import codec
 from grader.engine.model.exercise import BuiltExercise, Mistake
 from grader.engine.model.rendering import shorten
 from grader.engine.model.source import encode_text

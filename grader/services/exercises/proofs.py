@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from datetime import timedelta
 from itertools import groupby
 
-from sqlalchemy import ColumnElement, Select, delete, exists, func, or_, select
+from sqlalchemy import ColumnElement, Select, delete, exists, func, null, or_, select, union_all
 from sqlalchemy.exc import IntegrityError
+from sqlalchemy.orm import aliased
 
 from grader.engine.building.build import problems_here
 from grader.engine.building.environment import environment
@@ -25,21 +26,26 @@ from grader.store.models.courses import Proof
 FAILURE_KEPT_FOR = timedelta(minutes=10)
 
 _FAILED = Proof.problem.is_not(None)
+_left = aliased(Job)
+# Why a version's jobs wait: it failed its proof, or the last grader that took one could not run it at all.
+_CAUSES = union_all(
+    select(Proof.version_id, Proof.environment, Proof.problem, Proof.proved_at.label("at")).where(_FAILED),
+    select(_left.version_id, null(), _left.obstacle, _left.queued_at).where(_left.obstacle.is_not(None)),
+).subquery()
 # About the row of `jobs` that a query has joined.
-IS_HELD = exists().where(Proof.version_id == Job.version_id, _FAILED).correlate(Job)
+IS_HELD = exists().where(_CAUSES.c.version_id == Job.version_id).correlate(Job)
 
 _ITS_JOBS = Job.version_id == ExerciseVersion.id
 _WAITING = select(func.count()).where(_ITS_JOBS, Job.submission_id.is_not(None), Job.regrade_id.is_(None))
 _HOLDS = (
     select(Course.slug.label("course"), Exercise.slug, ExerciseVersion.title, ExerciseVersion.built_with)
-    .add_columns(
-        Proof.environment, Proof.problem, Proof.version_id, _WAITING.scalar_subquery().label("waiting")
-    )
-    .join_from(Proof, ExerciseVersion)
+    .add_columns(_CAUSES.c.environment, _CAUSES.c.problem, _CAUSES.c.version_id)
+    .add_columns(_WAITING.scalar_subquery().label("waiting"))
+    .join_from(_CAUSES, ExerciseVersion, ExerciseVersion.id == _CAUSES.c.version_id)
     .join(Exercise, Exercise.id == ExerciseVersion.exercise_id)
     .join(Course, Course.id == Exercise.course_id)
-    .where(_FAILED, ~Course.is_deleted, or_(CURRENT_VERSION, exists().where(_ITS_JOBS)))
-    .order_by(Course.slug, *EXERCISE_ORDER, Proof.proved_at.desc())
+    .where(~Course.is_deleted, or_(CURRENT_VERSION, exists().where(_ITS_JOBS)))
+    .order_by(Course.slug, *EXERCISE_ORDER, _CAUSES.c.environment.is_(None), _CAUSES.c.at.desc())
 )
 
 
@@ -53,7 +59,7 @@ class Hold:
     slug: str
     title: str
     built_with: str | None  # unknown for a version from release 0.1.0
-    fails_with: str
+    fails_with: str | None  # none if it cannot run at all, as when a package is missing
     problem: str  # It may show a hidden case's values.
     waiting: int  # submissions
 
@@ -84,9 +90,9 @@ def hold_on(course: CourseAccess, slug: str) -> Hold | None:
 
 def held_versions(exercise_id: int) -> Select[int]:
     return (
-        select(Proof.version_id)
-        .join(ExerciseVersion)
-        .where(ExerciseVersion.exercise_id == exercise_id, _FAILED)
+        select(ExerciseVersion.id)
+        .filter_by(exercise_id=exercise_id)
+        .where(ExerciseVersion.id.in_(select(_CAUSES.c.version_id)))
     )
 
 

@@ -10,6 +10,7 @@ from grader.engine.model.report import Verdict
 from grader.store.models.base import Base, Packed, now, part_of
 
 _IS_GRADED = text("verdict IS NOT NULL")
+_IS_OBSTRUCTED = text("obstacle IS NOT NULL")
 _AWAITS_RETRY = text("retry_at IS NOT NULL")
 
 
@@ -80,7 +81,13 @@ class Job(Base):
     """Grading still owed to a submission or a run. It is deleted as its result is stored."""
 
     __tablename__ = "jobs"
-    __table_args__ = (Index(None, "lane", "turn", "id"), Index(None, "enrolment_id", "lane", "turn"))
+    __table_args__ = (
+        Index(None, "lane", "turn", "id"),
+        Index(None, "enrolment_id", "lane", "turn"),
+        Index(
+            "ix_jobs_obstructed", "version_id", sqlite_where=_IS_OBSTRUCTED, postgresql_where=_IS_OBSTRUCTED
+        ),
+    )
 
     id: Mapped[int] = mapped_column(primary_key=True)
     submission_id: Mapped[int | None] = mapped_column(part_of("submissions"), unique=True)

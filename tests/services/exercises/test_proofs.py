@@ -165,7 +165,7 @@ def test_everyone_is_told_where_they_look(classroom, context, sandbox, work, tab
 
     doctor = CliRunner().invoke(main, ["doctor"], env={"GRADER_DATA_DIR": str(context.settings.data_dir)})
     assert doctor.exit_code == 0
-    assert doctor.stdout.splitlines()[-1].startswith("HELD     algebra/old: it fails with Python")
+    assert doctor.stdout.splitlines()[-1].startswith("HELD     algebra/old: 1 submission waiting. It fails")
 
 
 @pytest.mark.parametrize(

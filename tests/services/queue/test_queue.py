@@ -7,6 +7,7 @@ from grader.engine.sandbox.warm import Sandbox
 from grader.services.access.rights import Actor
 from grader.services.core.context import Context
 from grader.services.core.errors import DatabaseUnavailable
+from grader.services.exercises.proofs import all_holds
 from grader.services.queue import grader, jobs
 from grader.services.queue.grader import Grader
 from grader.services.queue.lanes import MAX_TRIES
@@ -108,12 +109,15 @@ def test_a_grader_that_lacks_a_package_leaves_its_jobs_to_others(classroom, cont
             lacking.see_through(claim, lambda *_usage: None)
     assert get_submission(context, LMS, plain.id).report.verdict == "passed"
     with context.reading() as session:
-        left = session.execute(select(Job.tries, Job.obstacle).order_by(Job.id)).all()
-    assert [tries for tries, _ in left] == [0] * 3
-    assert "pandas is not allowed here" in left[0].obstacle
+        assert session.scalars(select(Job.tries)).all() == [0] * 3
+    (hold,) = all_holds(context)
+    assert (hold.slug, hold.waiting, hold.fails_with) == ("frames", 3, None)
+    assert "pandas is not allowed here" in hold.problem
+    assert get_submission(context, LMS, needy[2].id).is_held
 
     assert [grade_next(context, sandbox) for _ in needy] == [True] * 3
     assert {get_submission(context, LMS, view.id).report.verdict for view in needy} == {"passed"}
+    assert all_holds(context) == []
 
 
 @on_both_databases
