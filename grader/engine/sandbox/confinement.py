@@ -40,7 +40,7 @@ class Confinement:
         landlock.enforce(self._ruleset)
         for number, descriptor in enumerate(descriptors):
             os.dup2(descriptor, number)
-        os.closerange(len(descriptors), 2**31 - 1)
+        libc.close_from(len(descriptors))
         for limit, value in _LIMITS.items():
             resource.setrlimit(limit, (value, value))
         seccomp.enforce(self._filter)

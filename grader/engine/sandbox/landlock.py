@@ -42,8 +42,9 @@ def _readable(also: Iterable[str]) -> Iterator[tuple[Path, int]]:
     yield package.with_name("numpy.libs"), _READ_FILE
     # The packages that the exercise asked for; while it is being built, its data folder.
     yield from ((Path(path), _READ_FILE | (_READ_DIR if os.path.isdir(path) else 0)) for path in also)
-    # Public data that zoneinfo and pandas read to convert times.
-    yield Path("/usr/share/zoneinfo"), _READ_FILE
+    # Public data that zoneinfo and pandas read to convert times. A conda Python has its own copy.
+    time_zones = ["/usr/share/zoneinfo", *sysconfig.get_config_var("TZPATH").split(os.pathsep)]
+    yield from ((Path(folder), _READ_FILE) for folder in time_zones if os.path.isabs(folder))
     # Modules such as zlib and sqlite3 link to system libraries, which the loader finds in its cache.
     yield Path("/etc/ld.so.cache"), _READ_FILE
     for folder in _library_folders():

@@ -16,7 +16,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NoReturn
 
-from grader.engine.sandbox import inside, protocol, warming
+from grader.engine.sandbox import inside, libc, protocol, warming
 from grader.engine.sandbox.confinement import Confinement
 from grader.engine.sandbox.faults import SandboxUnavailable
 
@@ -79,7 +79,7 @@ class _Parent:
             self.become_child(channel, output, rehearse=request == protocol.REHEARSED)
         os.close(channel)
         os.close(output)
-        child = _Child(pid, os.pidfd_open(pid), leash)
+        child = _Child(pid, libc.pidfd_open(pid), leash)
         for descriptor in (child.pidfd, child.leash):
             self.children[descriptor] = child
             self.poller.register(descriptor, select.POLLIN)

@@ -112,7 +112,7 @@ def compile_filter() -> Program:
         comparisons = [_Comparison(a.position, _MASKED_EQUAL, a.mask, a.value) for a in arguments]
         tests = (_Comparison * len(arguments))(*comparisons)
         _check(library.seccomp_rule_add_array(context, _ALLOW, number, len(arguments), tests))
-    with open(os.memfd_create("filter"), "rb") as file:
+    with libc.memory_file("filter") as file:
         _check(library.seccomp_export_bpf(context, file.fileno()))
         file.seek(0)
         instructions = file.read()

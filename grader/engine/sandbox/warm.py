@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Self
 
 from grader.engine.model import codec
-from grader.engine.sandbox import cpus
+from grader.engine.sandbox import cpus, libc
 from grader.engine.sandbox.child import Child
 from grader.engine.sandbox.faults import SandboxFault, SandboxUnavailable
 from grader.engine.sandbox.protocol import PLAIN, REHEARSED, Setup
@@ -174,7 +174,7 @@ class Sandbox:
             raise SandboxUnavailable("Time limits need /proc and a kernel built with CONFIG_SCHED_INFO.")
         command = [sys.executable, *_FLAGS, "-c", _BOOT, *self._arguments()]
         self._control, far_end = socket.socketpair(type=socket.SOCK_SEQPACKET)
-        with far_end, open(os.memfd_create("errors"), "rb") as errors:
+        with far_end, libc.memory_file("errors") as errors:
             self._parent = subprocess.Popen(
                 command,
                 stdin=far_end.fileno(),

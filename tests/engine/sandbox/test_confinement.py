@@ -20,7 +20,13 @@ from grader.engine.sandbox import seccomp
 from grader.engine.sandbox.warm import Sandbox
 from tests.fixtures.exercises import case, judge_with
 
-PRELUDE = "import ctypes, fcntl, mmap, os, resource, signal, socket, subprocess, sys, termios, threading\n"
+PRELUDE = """
+import ctypes, fcntl, mmap, os, resource, signal, socket, subprocess, sys, termios, threading
+
+def libc(function, *arguments):  # for the calls that some builds of Python lack
+    if getattr(ctypes.CDLL(None, use_errno=True), function)(*arguments) == -1:
+        raise OSError(ctypes.get_errno(), function)
+"""
 
 
 @pytest.fixture(scope="module", params=[1, 2, 6], ids="Landlock ABI {}".format)
@@ -88,7 +94,7 @@ REFUSED = [
     "socket.socket(socket.AF_UNIX)",
     "socket.socketpair()",
     "os.kill(pid, signal.SIGKILL)",
-    "os.pidfd_open(pid)",
+    "libc('syscall', 434, pid, 0)",  # pidfd_open
     "resource.prlimit(pid, resource.RLIMIT_NOFILE, (1, 1))",
     "os.setpriority(os.PRIO_PROCESS, pid, 19)",
     "os.sched_setaffinity(pid, [0])",
@@ -98,7 +104,7 @@ REFUSED = [
     "os.fork() or os._exit(0)",
     "os.execv(sys.executable, ['python', '-c', ''])",
     "subprocess.run(['true'])",
-    "os.memfd_create('x')",
+    "libc('memfd_create', b'x', 0)",
     "mmap.mmap(-1, 4096, flags=mmap.MAP_SHARED)",
     "os.pipe()",
     "os.setsid()",
@@ -167,6 +173,21 @@ def test_a_foreign_system_call_abi_ends_the_child(confined):
 )
 def test_solutions_and_other_packages_are_unreadable(confined, path):
     assert run(confined, "open(path).read()", path=str(path)).error.classes[0] == "PermissionError"
+
+
+@pytest.mark.parametrize(
+    "expression",
+    [
+        "__import__('zoneinfo').ZoneInfo('Europe/Berlin').key == 'Europe/Berlin'",
+        "__import__('sqlite3').connect(':memory:').execute('SELECT 1').fetchone() == (1,)",
+        "__import__('lzma').decompress(__import__('lzma').compress(b'x')) == b'x'",
+        "__import__('numpy').fft.fft([1, 1]).tolist() == [2, 0]",
+        "__import__('numpy').linalg.svd([[1] * 300] * 300).S[0].round().item() == 300",
+    ],
+)
+def test_libraries_and_their_data_are_readable_wherever_this_python_keeps_them(sandbox, expression):
+    outcome = run(sandbox, expression)
+    assert outcome.value and codec.decode(outcome.value) is True, outcome
 
 
 def test_a_child_holds_no_privilege_descriptor_or_setting(monkeypatch):
