@@ -40,7 +40,12 @@ class Settings(BaseSettings):
     @field_validator("data_dir")
     @classmethod
     def _absolute(cls, folder: Path) -> Path:
-        return folder.expanduser().absolute()
+        try:
+            return folder.expanduser().absolute()
+        except RuntimeError:
+            raise ValueError(
+                f"GRADER_DATA_DIR starts with {folder.parts[0]}, which is nobody's home. Give its full path."
+            ) from None
 
     @field_validator("database_url")
     @classmethod

@@ -47,6 +47,7 @@ def _tell_of_holds() -> None:
 
 
 def _sandbox() -> str:
+    startup.check_temporary_folder()
     with Sandbox() as sandbox:
         sandbox.verify()
     return "code runs, and is confined"
@@ -54,6 +55,7 @@ def _sandbox() -> str:
 
 def _database() -> str:
     with Context(load_settings()) as context:
+        context.check_data_folder()
         current = startup.schema_is_current(context)
         with context.writing():
             pass

@@ -25,6 +25,7 @@ def serve(host: str, port: int) -> None:
             if not settings.redis_url:
                 sandbox.verify()
             startup.migrate(context)
+            startup.check_temporary_folder()
             startup.load_bundled_course(context, sandbox)
             setup_token = accounts.new_setup_token(context)
             # Read now, so that the serving process can be restarted during a database outage.

@@ -40,6 +40,14 @@ _POSTGRESQL_DEFAULTS = {
 # it had locked. This is shorter than a lease.
 FROZEN_CLIENT_SECONDS = 10.0
 _STARTUP_LOCK = int.from_bytes(b"grader")
+_STARTUP_LOCK_FILE = "startup.lock"
+SQLITE_SIDE_FILES = ("-wal", "-shm", "-journal")
+
+
+def sqlite_files(database: Path) -> list[Path]:
+    """Each file that is written when this database is used. Some may not exist."""
+    beside = [database.name + ending for ending in SQLITE_SIDE_FILES]
+    return [database, *map(database.with_name, (*beside, _STARTUP_LOCK_FILE))]
 
 
 class Sqlite:
@@ -80,7 +88,7 @@ class Sqlite:
 
     @contextmanager
     def startup_lock(self) -> Iterator[None]:
-        with self._file.with_name("startup.lock").open("a") as lock:
+        with self._file.with_name(_STARTUP_LOCK_FILE).open("a") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             with self.engine.connect() as connection:
                 # The file remembers this. It is set here because it does not wait for other processes.

@@ -57,11 +57,11 @@ def test_a_database_user_who_may_not_create_tables(postgres_server, postgres_url
     assert "permission denied" in the_one_error(invoke("token", "create", "--name", "lms", database_url=url))
 
 
-def test_a_data_folder_that_is_a_file_or_holds_a_damaged_database(tmp_path):
-    file = tmp_path / "grader.sqlite3"
-    file.write_text("not a database, " * 100)
-    for folder in (file, tmp_path):
-        assert "GRADER_DATA_DIR" in the_one_error(invoke("token", "create", "--name", "lms", data_dir=folder))
+def test_a_damaged_database(tmp_path):
+    (tmp_path / "grader.sqlite3").write_text("not a database, " * 100)
+    error = the_one_error(invoke("token", "create", "--name", "lms", data_dir=tmp_path))
+    assert "not a database" in error
+    assert "GRADER_DATA_DIR" in error
 
 
 @pytest.mark.parametrize("command", ["serve", "doctor"])

@@ -11,12 +11,12 @@ from sqlalchemy.orm import Session
 from grader.engine.sandbox.warm import Sandbox
 from grader.services.core import data_folder
 from grader.services.core.builds import Builds
-from grader.services.core.errors import CannotStart, DatabaseUnavailable
+from grader.services.core.errors import DatabaseUnavailable
 from grader.services.core.exercise_cache import ExerciseCache
 from grader.services.core.wakeups import Wakeups
 from grader.settings import Settings
 from grader.store import parts
-from grader.store.database import open_database
+from grader.store.database import open_database, sqlite_files
 from grader.store.transaction import LastStep, Transaction
 
 # Beside the usual one, these are a PostgreSQL that has become read-only, and a damaged SQLite file.
@@ -28,18 +28,12 @@ class Context:
 
     def __init__(self, settings: Settings, wakeups: Wakeups | None = None) -> None:
         self.settings = settings
-        self._held = ExitStack()
         self._last_steps: tuple[LastStep, ...] = ()
-        try:
+        with data_folder.explaining_errors(settings.data_dir), ExitStack() as held:
             if not settings.database_url:
-                self._held.enter_context(data_folder.locked(settings.data_dir))
+                held.enter_context(data_folder.locked(settings.data_dir))
             self.database = open_database(settings)
-        except OSError as error:
-            self._held.close()
-            raise CannotStart(
-                f"Cannot use the data folder {settings.data_dir}: {error.strerror}. "
-                "Set GRADER_DATA_DIR to a folder that this user can write."
-            ) from error
+            self._held = held.pop_all()
         self.wakeups = wakeups or Wakeups()
         self.builds = Builds(self._held.enter_context(Sandbox()))
         self.built_exercise = ExerciseCache(self._fetch_part).get  # by a version's `built_key`
@@ -73,9 +67,15 @@ class Context:
         with _outage_as_error():
             return self.database.execute_unflushed(statement, values)
 
+    def check_data_folder(self) -> None:
+        """Not done on creation, so that a serving process can be restarted while the disk is full."""
+        if not self.settings.database_url:
+            data_folder.check_writable(self.settings.data_dir, sqlite_files(self.settings.sqlite_file))
+
     @contextmanager
     def startup_lock(self) -> Iterator[None]:
         """Held by one process at a time, among all that use this database."""
+        self.check_data_folder()
         with _outage_as_error(), self.database.startup_lock():
             yield
 

@@ -13,12 +13,10 @@ from sqlalchemy.engine import URL
 from grader.services.core import data_folder
 from grader.services.core.errors import ServiceError
 from grader.settings import Settings
+from grader.store.database import SQLITE_SIDE_FILES, sqlite_files
 from grader.store.models import Submission
 from grader.store.models.base import now
 from grader.store.schema import schema_state
-
-# Beside another database than their own, SQLite would replay these into it.
-_SIDE_FILES = ("-wal", "-shm", "-journal")
 
 
 class CannotCopy(ServiceError):
@@ -35,15 +33,22 @@ def back_up(settings: Settings, target: Path) -> None:
             )
         if os.path.lexists(target):
             raise CannotCopy(f"{target} exists already. Name a new file.")
-        with data_folder.locked(settings.data_dir), _checked_copy(database, target.parent) as copy:
-            target.touch(mode=0o600, exist_ok=False)  # Another backup may have taken the name meanwhile.
-            copy.replace(target)
+        try:
+            with data_folder.locked(settings.data_dir), _checked_copy(database, target.parent) as copy:
+                target.touch(mode=0o600, exist_ok=False)  # Another backup may have taken the name meanwhile.
+                copy.replace(target)
+        except sqlite3.OperationalError as error:
+            # Even to read, SQLite must create its side files, unless they are there already.
+            if error.sqlite_errorcode != sqlite3.SQLITE_FULL:
+                data_folder.check_writable(settings.data_dir, sqlite_files(database))
+            raise
         _sync(target.parent)
 
 
 def restore(settings: Settings, backup: Path, *, replace: bool) -> Path | None:
     """Gives the folder that the present database was moved to, if there was one."""
     database = _sqlite_file(settings, "pg_restore")
+    data_folder.check_writable(database.parent)
     with (
         _plain_errors(f"Cannot restore {backup} to {database}"),
         data_folder.locked(database.parent, alone=True),
@@ -101,7 +106,8 @@ def _check(copy: Path, source: Path) -> None:
 
 
 def _move_aside(database: Path) -> Path | None:
-    files = [file for ending in ("", *_SIDE_FILES) if (file := Path(f"{database}{ending}")).exists()]
+    """Its side files go too, or SQLite would replay them into the next database."""
+    files = [file for ending in ("", *SQLITE_SIDE_FILES) if (file := Path(f"{database}{ending}")).exists()]
     if not files:
         return None
     kept = Path(tempfile.mkdtemp(prefix=f"replaced-{now():%Y%m%d-%H%M%S}-", dir=database.parent))

@@ -1,5 +1,6 @@
 """Getting a database ready: its tables, and the bundled course."""
 
+import tempfile
 from pathlib import Path
 
 from pydantic import BaseModel
@@ -22,6 +23,17 @@ from grader.store import parts, schema
 from grader.store.models import Course, Exercise, ExerciseVersion, Secret
 
 _LOADED = "bundled_course"  # the name of its row among the secrets
+
+
+def check_temporary_folder() -> None:
+    """gunicorn keeps a file there, and a build its exercise's data."""
+    try:
+        tempfile.gettempdir()
+    except FileNotFoundError:
+        raise CannotStart(
+            "Cannot write a temporary file. Make /tmp writable and free some space there, "
+            "or set TMPDIR to another folder."
+        ) from None
 
 
 def schema_is_current(context: Context) -> bool:
