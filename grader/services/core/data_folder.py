@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from grader.engine.sandbox import libc
 from grader.services.core.errors import CannotStart
 
 _LEAST_FREE_BYTES = 2**20
@@ -40,8 +41,7 @@ def check_writable(folder: Path, files: Iterable[Path] = ()) -> None:
         _create(folder)
         with tempfile.TemporaryFile(dir=folder) as probe:
             os.posix_fallocate(probe.fileno(), 0, _LEAST_FREE_BYTES)
-    # They are not opened, since closing one would release the locks that SQLite holds on it.
-    if closed := [file.name for file in files if file.exists() and not os.access(file, os.R_OK | os.W_OK)]:
+    if closed := [file.name for file in files if _is_closed(file)]:
         cause = f"this user may not read and write {', '.join(closed)}"
         raise _unusable(folder, cause, "Change the owner or permissions")
 
@@ -53,6 +53,16 @@ def explaining_errors(folder: Path) -> Iterator[None]:
     except OSError as error:
         cause, fix = _CAUSES_AND_FIXES.get(error.errno or 0, (str(error.strerror), "Mend that"))
         raise _unusable(folder, cause, fix) from error
+
+
+def _is_closed(file: Path) -> bool:
+    """It is not opened, since closing it would release SQLite's locks on it."""
+    try:
+        # os.access does not say why it failed, and other processes create and delete these files.
+        libc.call("access", bytes(file), os.R_OK | os.W_OK)
+    except OSError as error:
+        return not isinstance(error, FileNotFoundError)
+    return False
 
 
 def _create(folder: Path) -> None:
