@@ -1,7 +1,7 @@
 # Every target sets up what it needs. PYTHON=... picks the interpreter; ARGS=... goes to the command.
 BIN := .venv/bin
 
-.PHONY: serve test lint bench bench-width endurance constraints run-env dev-env programs
+.PHONY: serve test test-conda test-oldest lint bench bench-width endurance constraints run-env dev-env programs
 .NOTPARALLEL:
 
 serve: run-env
@@ -9,6 +9,12 @@ serve: run-env
 
 test: dev-env programs
 	$(BIN)/pytest --numprocesses auto --maxprocesses 8 $(ARGS)
+
+test-conda:
+	@sh scripts/test-conda.sh $(ARGS)
+
+test-oldest: programs
+	@sh scripts/test-oldest.sh $(ARGS)
 
 lint: dev-env
 	$(BIN)/ruff check .

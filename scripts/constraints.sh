@@ -2,7 +2,7 @@
 set -eu
 
 python=${PYTHON:-python3.11}
-# A version that suits the oldest Python suits the newer ones, but not the other way round.
+# A version that suits the oldest Python nearly always suits the newer ones, but not the other way round.
 if ! "$python" -c 'import sys; sys.exit(sys.version_info[:2] != (3, 11))'; then
     echo "Versions are chosen on Python 3.11. Say where it is: make constraints PYTHON=/path/to/python3.11" >&2
     exit 1
@@ -17,5 +17,6 @@ trap 'rm -rf "$scratch"' EXIT
 "$scratch/venv/bin/pip" list --format freeze --path "$scratch/packages" --exclude solve-grader >"$scratch/pins"
 {
     echo "# Written by \`make constraints\`."
-    cat "$scratch/pins"
+    # Their last releases for 3.11 have no wheels from 3.15 on, so there pip chooses.
+    sed -E 's/^(numpy|scipy)==.*/&; python_version < "3.15"/' "$scratch/pins"
 } >constraints.txt
