@@ -130,7 +130,7 @@ class Child:
         poller.register(self._leash, select.POLLIN)
         poller.register(self._channel, select.POLLIN | (select.POLLOUT if unsent else 0))
         while True:
-            wait = _LIGHT_SECONDS if self._light_seconds else min(TICK_SECONDS, seconds)
+            wait = _LIGHT_SECONDS if self._light_seconds else min(stopwatch.tick_seconds, seconds)
             events = dict(poller.poll(1000 * wait))
             channel_events = events.get(self._channel.fileno(), 0)
             if channel_events & ~select.POLLOUT:

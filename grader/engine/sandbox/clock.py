@@ -26,6 +26,11 @@ class Stopwatch:
     def cpu(self) -> float:
         return self._cpu_total() - self._cpu_start
 
+    @property
+    def tick_seconds(self) -> float:
+        """Code that has slept for a while needs fewer looks, and many may be asleep at once."""
+        return TICK_SECONDS * (4 if self.wall - self._last_lap[0] > _LONGEST_GAP else 1)
+
     def lap(self) -> tuple[float, float]:
         """The CPU and wall seconds since the last lap."""
         cpu_before, wall_before = self._last_lap

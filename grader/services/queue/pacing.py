@@ -5,8 +5,9 @@ from collections.abc import Callable
 
 from grader.engine.sandbox.child import Child
 from grader.services.queue.grader import CutShort
-from grader.services.queue.sharing import SLICE_SECONDS, Share, Sharing
+from grader.services.queue.sharing import Share, Sharing
 
+SLICE_SECONDS = 0.018  # just under a tick. A job that outlasts its first slice is a long one.
 _LONGEST_SLICE_SECONDS = 0.5  # by the clock, as sleeps shorter than a tick show in no other count
 _ASLEEP_BELOW = 0.25  # of a CPU
 # Longer than any wait for a sandbox, so a thread that is not heard from for this long has hung.

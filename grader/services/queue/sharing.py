@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-SLICE_SECONDS = 0.05  # A job that outlasts its first slice is a long one.
+FIRST_STEP_SECONDS = 0.075
 # Use is compared in steps of this factor, and the earlier job goes first within a step. Were it compared
 # exactly, equal jobs would advance together, and all finish as late as the last.
-STEP_FACTOR = 4
+STEP_FACTOR = 3
 BYTES_PER_SLOT = 512 * 2**20
 BYTES_PER_JOB = 8 * 2**20  # for its processes and its thread, beside what its code allocates
 
@@ -97,7 +97,7 @@ class Sharing:
             together = students[share.enrolment_id, share.is_regrade]
             return share.is_regrade, _step(together), _step(share.cpu_seconds)
 
-        free = (self._slots - self._slots_in_use) * self._long_jobs_per_slot
+        free = max((self._slots - self._slots_in_use) * self._long_jobs_per_slot, self._slots // 2)
         for share in sorted(self._shares, key=rank):
             if share.is_asleep or free > 0:
                 free -= not share.is_asleep
@@ -122,4 +122,4 @@ class Sharing:
 
 
 def _step(cpu_seconds: float) -> int:
-    return int(math.log(max(cpu_seconds / SLICE_SECONDS, 1), STEP_FACTOR))
+    return math.ceil(math.log(max(cpu_seconds / FIRST_STEP_SECONDS, 1), STEP_FACTOR))
