@@ -48,10 +48,8 @@ class Progress:
     @property
     def pause_seconds(self) -> int:
         """How long to leave before asking again. A long or stalled line must not be slowed by its askers."""
-        if not self.place:
-            return 1
         waited = max(0, (now() - self.received_at).total_seconds())
-        return min(1 + int(self.place / _PLACES_A_SECOND + waited / 4), _MAX_PAUSE_SECONDS)
+        return min(1 + int((self.place or 0) / _PLACES_A_SECOND + waited / 4), _MAX_PAUSE_SECONDS)
 
 
 View = TypeVar("View", bound=Progress)

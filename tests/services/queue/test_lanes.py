@@ -79,7 +79,7 @@ def test_the_pause_between_looks_grows_with_the_line_and_the_wait(context):
     first = send(context, "a")
     stalled = replace(first, received_at=first.received_at - timedelta(hours=1))
     assert first.pause_seconds < replace(first, place=500).pause_seconds < stalled.pause_seconds == 30
-    assert replace(stalled, status="running", place=None).pause_seconds == 1
+    assert replace(stalled, status="running", place=None).pause_seconds == 30  # it may be paused
 
 
 @on_both_databases
