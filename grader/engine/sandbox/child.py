@@ -15,7 +15,7 @@ import msgpack
 from grader.engine.model.rendering import printable
 from grader.engine.model.values import too_large
 from grader.engine.sandbox import cpus
-from grader.engine.sandbox.clock import TICK_SECONDS, WALL_FACTOR, Stopwatch
+from grader.engine.sandbox.clock import WALL_FACTOR, Stopwatch
 from grader.engine.sandbox.faults import SandboxFault, SandboxUnavailable
 from grader.engine.sandbox.protocol import HEADER, MAX_ENVELOPE_BYTES, MAX_PRINTED_BYTES, PLAIN, frame
 from grader.engine.sandbox.replies import GARBLED, Outcome, parse_reply

@@ -97,6 +97,7 @@ class Sharing:
             together = students[share.enrolment_id, share.is_regrade]
             return share.is_regrade, _step(together), _step(share.cpu_seconds)
 
+        # Several slots' threads share one interpreter lock, so even in a rush they leave half the CPUs idle.
         free = max((self._slots - self._slots_in_use) * self._long_jobs_per_slot, self._slots // 2)
         for share in sorted(self._shares, key=rank):
             if share.is_asleep or free > 0:

@@ -26,22 +26,26 @@ def running(shares):
 
 
 def test_those_that_have_used_least_run_and_the_earliest_of_about_equal_ones(idle):
-    shares = admit(idle, *(Share(n, cpu_seconds=used) for n, used in enumerate([3, 0.7, 0.3, 0.06])))
+    shares = admit(idle, *(Share(n, cpu_seconds=used) for n, used in enumerate([3, 0.6, 0.3, 0.06])))
     assert running(shares) == [1, 3]
     idle.withdraw(shares[3])
     assert running(shares[:3]) == [1, 2]
-    shares[1].cpu_seconds = 4
+    shares[1].cpu_seconds = 9
     idle.update(shares[1])
     assert running(shares[:3]) == [0, 2]
 
 
 def test_long_jobs_get_only_the_slots_that_new_ones_leave():
-    sharing = Sharing(slots=2)
+    sharing = Sharing(slots=1)
     shares = admit(sharing, Share(1, cpu_seconds=2), Share(2, cpu_seconds=0.1))
     assert running(shares) == []
     with sharing.slot_left_free():
         assert running(shares) == [1]
     assert running(shares) == []
+
+
+def test_long_jobs_keep_half_of_several_slots_even_in_a_rush():
+    assert running(admit(Sharing(slots=4), *(Share(n, cpu_seconds=1) for n in range(4)))) == [0, 1]
 
 
 def test_sleeping_code_takes_nobodys_cpu(idle):
