@@ -81,10 +81,11 @@ class Expecting:
         if self._solution is None:
             self._check_without_reference(entry)
         draws, names, used = [], set(), used_names(call)
+        secret = self._secret_for(entry, given, returns)
         for number in range(entry.repeat):
             inputs, expected = _NO_INPUTS, None
             if given:
-                outcome = runner.draw_inputs(given, self._entropy(entry, number))
+                outcome = runner.draw_inputs(given, _entropy(secret, entry.name, number))
                 inputs = self._stored(outcome, runner, MANIFEST, "given", entry)
             if returns:
                 outcome = runner.call(returns, inputs, number)
@@ -104,12 +105,10 @@ class Expecting:
             raise BrokenExercise(Problem(MANIFEST, "call uses nothing of the student's.", entry.name))
         return _Draft(entry, call, names, draws)
 
-    def _entropy(self, entry: CaseEntry, number: int) -> list[int]:
-        """What seeds one draw of `given`. It tells nothing of the secret, or of another draw."""
-        if entry.visible or self._secret is None:
-            return [zlib.crc32(entry.name.encode()), number]
-        mixed = hmac.digest(self._secret.encode(), f"{number} {entry.name}".encode(), "sha256")
-        return list(struct.unpack(">8I", mixed))
+    def _secret_for(self, entry: CaseEntry, given: str, returns: str) -> str | None:
+        # Such a value may hold for the author's own draw alone, and only a reference could tell.
+        is_stated = returns and entry.repeat == 1 and not used_names(returns) & defined_names(given)
+        return None if entry.visible or (is_stated and self._solution is None) else self._secret
 
     def _check_without_reference(self, entry: CaseEntry) -> None:
         if entry.returns is None and entry.raises is None:
@@ -181,6 +180,14 @@ class Expecting:
             hint=entry.hint,
             compare=self._manifest.tolerance_of(entry),
         )
+
+
+def _entropy(secret: str | None, case_name: str, number: int) -> list[int]:
+    """What seeds one draw of `given`. It tells nothing of the secret, or of another draw."""
+    if secret is None:
+        return [zlib.crc32(case_name.encode()), number]
+    mixed = hmac.digest(secret.encode(), f"{number} {case_name}".encode(), "sha256")
+    return list(struct.unpack(">8I", mixed))
 
 
 def _snippet(entry: CaseEntry, key: str) -> str:

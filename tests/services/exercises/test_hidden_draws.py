@@ -68,6 +68,17 @@ def test_only_the_hidden_draws_differ_from_those_made_offline(course, offline):
     assert not numbers(hidden) & (numbers(offline.cases[1]) | numbers(twins))
 
 
+def test_a_value_that_nothing_can_confirm_keeps_the_draw_that_it_was_written_for(sandbox):
+    def is_secret(solution=None, **keys):
+        files = exercise_files(case(call="solve(xs)", given=GIVEN, **keys), **(solution or {}))
+        return build(sandbox, files, "a secret").cases != build(sandbox, files).cases
+
+    assert not is_secret(returns="1.9731")
+    assert is_secret(returns="sum(xs)")
+    assert is_secret(returns="4", repeat=2)
+    assert is_secret({"solution": "def solve(xs): return len(xs)"}, returns="4")
+
+
 def test_versions_and_copies_keep_the_draws(course):
     publishing.publish_files(course, "drawn", DRAWN)
     first = cases(course)
