@@ -146,10 +146,14 @@ def _call_problems(sandbox: Sandbox, exercise: BuiltExercise) -> list[Problem]:
     }
     if not users:
         return []
+    # Only a module's members count, since a call may replace an object such as sys.stdout.
+    specs = {name: f"{name.rpartition('.')[0]}.__spec__" for name in users if "." in name}
     with Runner(sandbox, "", (), author_limits(exercise.limits)) as runner:
-        _, unknown = opened(runner.resolve(tuple(sorted(users))))
+        _, unknown = opened(runner.resolve((*sorted(users), *specs.values())))
     return [
-        Problem(MANIFEST, f"call uses {name}, which does not exist.", users[name]) for name in unknown or ()
+        Problem(MANIFEST, f"call uses {name}, which does not exist.", users[name])
+        for name in unknown or ()
+        if name in users and specs.get(name) not in unknown
     ]
 
 

@@ -73,12 +73,15 @@ def library_names(call: str, inputs: Collection[str] = ()) -> set[str]:
     modules = {
         name: value.__name__ for name, value in ALWAYS_DEFINED.items() if isinstance(value, ModuleType)
     }
-    found, variables = set(), {*inputs}
+    found, assigned, variables = set(), set(), {*inputs}
     for node in nodes:
-        if isinstance(node, ast.Try):  # It may allow for a name that is missing.
-            return set()
-        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-            variables.add(node.id)
+        match node:
+            case ast.Try() | ast.Name("hasattr" | "getattr") | ast.Attribute(_, "__version__"):
+                return set()  # It may allow for a name that is missing.
+            case ast.Name(name, ast.Store()) | ast.arg(name):
+                variables.add(name)
+            case ast.Attribute(_, name, ast.Store()):
+                assigned.add(name)
         if isinstance(node, ast.Import | ast.ImportFrom):
             for alias in node.names:
                 full = f"{node.module}.{alias.name}" if isinstance(node, ast.ImportFrom) else alias.name
@@ -86,7 +89,7 @@ def library_names(call: str, inputs: Collection[str] = ()) -> set[str]:
                 modules[alias.asname or first] = first if "." in alias.name and not alias.asname else full
                 found.add(full)
     for node in nodes:
-        if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Load):
+        if isinstance(node, ast.Attribute) and node.attr not in assigned:
             first, *rest = ast.unparse(node).split(".")
             if first in modules.keys() - variables and all(map(str.isidentifier, rest)):
                 found.add(".".join([modules[first], *rest]))

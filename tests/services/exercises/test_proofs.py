@@ -184,6 +184,23 @@ def test_what_a_call_takes_from_libraries(call, names):
     assert library_names(call) == names
 
 
-def test_an_input_may_have_a_modules_name(sandbox):
-    files = exercise_files(case(given="math = 'maths'", call="solve(math.upper())", returns="1"))
+@pytest.mark.parametrize(
+    "call",
+    [
+        "solve(math.upper())",
+        "import io, sys; sys.stdout = io.StringIO(); solve(); sys.stdout.getvalue()",
+        "import sys, unittest.mock as m\nwith m.patch('sys.stdout'): x = sys.stdout.called\nsolve(x)",
+        "import builtins; builtins.seen = []; solve(builtins.seen)",
+        "(np.product if hasattr(np, 'product') else np.prod)(solve())",
+        "solve(lambda np: np.upper())",
+    ],
+)
+def test_a_sound_call_is_not_taken_for_one_that_lacks_a_name(sandbox, call):
+    files = exercise_files(case(given="math = 'maths'", call=call, returns="1"))
     assert build(sandbox, files).names == ("solve",)
+
+
+@pytest.mark.parametrize("call", ["np.linalg.gone(solve())", "np.gone.sum(solve())", "import gone; solve()"])
+def test_a_call_that_lacks_a_name_is_refused(sandbox, call):
+    with pytest.raises(BrokenExercise, match="gone, which does not exist"):
+        build(sandbox, exercise_files(case(call=call, returns="1")))
