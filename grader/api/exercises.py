@@ -165,6 +165,7 @@ def rebuild_exercise(course: CourseAccess, slug: str) -> object:
     """Build an exercise's published files again, as a new version
 
     It uses today's packages, and draws the hidden inputs from a secret. Held submissions are then graded.
+    A rebuild that would change nothing adds no version.
     """
     return publishing.rebuild(course, slug)
 

@@ -27,12 +27,13 @@ from grader.services.authoring.regrades import is_behind
 from grader.services.core.builds import BUILD_SECONDS, OutOfTime
 from grader.services.core.errors import Conflict, NotFound, Throttled
 from grader.services.exercises.exercises import add_version, exercise_in
-from grader.services.exercises.hidden_draws import Built, build_version
+from grader.services.exercises.hidden_draws import Built, build_version, is_published
 from grader.services.exercises.lessons import LessonView, lesson_view
 from grader.services.exercises.proofs import hold_on
 from grader.services.marks import marks
 from grader.services.queue.lanes import move_held_jobs
 from grader.store.models import Exercise
+from grader.store.models.authoring import ExerciseDraft
 
 
 @dataclass(frozen=True)
@@ -102,7 +103,10 @@ def publish_files(
 
 
 def rebuild(course: CourseAccess, slug: str) -> Publication:
-    """Publish the published files again, with today's packages and with secret hidden inputs."""
+    """Publish the published files again, with today's packages and with secret hidden inputs.
+
+    If it has both already, and comes out the same, there is no new version.
+    """
     return _publish(course, slug, editing.get_published(course, slug)[1], None, None, is_rebuild=True)
 
 
@@ -168,7 +172,11 @@ def _publish(
         is_edit = files != editing.published_files(session, course.id, slug)
         if is_edit and is_rebuild:
             raise Conflict("Someone published this exercise during the rebuild.")
-        if changed := is_edit or is_rebuild or is_held:
+        if (
+            changed := is_edit
+            or is_held
+            or (is_rebuild and not is_published(session, course.id, slug, built))
+        ):
             _add_version(session, course, slug, files, built, is_edit)
         exercise = session.scalars(select(Exercise).filter_by(course_id=course.id, slug=slug)).one()
         if practice is not None and practice != exercise.is_practice:
@@ -188,12 +196,14 @@ def _add_version(
     exercise_id = add_version(session, course.id, slug, files, built.exercise, built.secret).id
     marks.lock(session, exercise_id)  # as a regrade does, which moves jobs too
     move_held_jobs(session, exercise_id)
-    row = editing.next_revision(session, course.id, slug)
-    if not is_edit:  # A draft lacks nothing that this version has.
-        row.base_version = (row.base_version or 0) + 1
+    row = session.get(ExerciseDraft, (course.id, slug))
+    if is_edit:
+        row = editing.next_revision(session, course.id, slug)
+    elif row:  # Neither a draft nor an open editor lacks anything that this version has.
+        row.base_version += 1
     session.flush()
     draft = editing.draft_in(session, course.id, slug)
-    if draft.files == files:
+    if row and draft.files == files:
         row.files = row.title = None
     version = draft.exercise.version
     action = f"published version {version} of {slug}" if is_edit else f"rebuilt {slug} as version {version}"

@@ -69,6 +69,13 @@ def build_version(
     return Built(build(sandbox, files, secret), secret)
 
 
+def is_published(session: Session, course_id: int, slug: str, built: Built) -> bool:
+    """Whether this build of the published files is what the current version already is."""
+    old = _current(session, course_id, slug)
+    new = grading_digest(built.exercise), built.secret, environment(built.exercise.packages)
+    return old is not None and (old.grading_digest, old.secret, old.built_with) == new
+
+
 def secret_of(session: Session, course_id: int, slug: str) -> str:
     """That of its current version, or else of its draft, or else a new one."""
     current = _current(session, course_id, slug)

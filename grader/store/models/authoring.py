@@ -12,7 +12,7 @@ class ExerciseDraft(Base):
 
     course_id: Mapped[int] = mapped_column(part_of("courses"), primary_key=True)
     slug: Mapped[str] = mapped_column(primary_key=True)
-    # Every save and every new version adds one. The row outlives its files, so that no number comes twice.
+    # Every save and published edit adds one. The row outlives its files, so that no number comes twice.
     revision: Mapped[int]
     # A msgpack map of path to bytes. Null while there is nothing unpublished.
     files: Mapped[bytes | None] = mapped_column(deferred=True)

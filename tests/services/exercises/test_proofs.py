@@ -128,12 +128,13 @@ def test_undoing_the_upgrade_ends_the_hold(classroom, course, context, sandbox, 
     assert (proofs.list_holds(course), count_rows(context, Result)) == ([], 1)
 
 
-def test_a_rebuild_leaves_a_draft_as_it_was(course):
+def test_rebuilding_twice_adds_one_version_and_disturbs_no_editor(classroom, course, sandbox):
+    add_old_exercise(classroom, sandbox, DOUBLE)
     edited = DOUBLE | {"statement.md": b"Reworded."}
-    editing.save_draft(course, "double", edited, editing.get_draft(course, "double").revision)
-    assert publishing.rebuild(course, "double").exercise.version == 2
-    draft = editing.get_draft(course, "double")
-    assert (draft.files, draft.is_behind) == (edited, False)
+    saved = editing.save_draft(course, "old", edited, editing.get_draft(course, "old").revision)
+    assert [publishing.rebuild(course, "old").exercise.version for _ in range(2)] == [2, 2]
+    draft = editing.get_draft(course, "old")
+    assert (draft.files, draft.revision, draft.is_behind) == (edited, saved.revision, False)
 
 
 def test_everyone_is_told_where_they_look(classroom, context, sandbox, work, tab_of, api):
