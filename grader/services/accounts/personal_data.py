@@ -21,7 +21,7 @@ from grader.store.models.regrades import PreviewedResult, Symptom
 # Our own keys, which say nothing about the person.
 _LEFT_OUT = {"token_hash", "idempotency_key", "request_hash", "lease"}
 # These are written for staff, and the file goes to the student.
-_LEFT_OUT |= {"reason", "mistake", "behaviour", "words"}
+_LEFT_OUT |= {"reason", "mistake", "behaviour", "words", "obstacle"}
 _PREVIEWED = select(PreviewedResult.result_id).correlate(None)
 # Nor is a regrade theirs to see until it is applied.
 _ONLY = {

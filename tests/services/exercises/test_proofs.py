@@ -10,6 +10,7 @@ from grader.engine.building.environment import environment
 from grader.engine.building.problems import BrokenExercise
 from grader.engine.building.snippets import library_names
 from grader.services.access.course_access import get_course
+from grader.services.accounts import personal_data
 from grader.services.authoring import editing, publishing
 from grader.services.core.context import Context
 from grader.services.exercises import proofs
@@ -135,6 +136,14 @@ def test_rebuilding_twice_adds_one_version_and_disturbs_no_editor(classroom, cou
     assert [publishing.rebuild(course, "old").exercise.version for _ in range(2)] == [2, 2]
     draft = editing.get_draft(course, "old")
     assert (draft.files, draft.revision, draft.is_behind) == (edited, saved.revision, False)
+
+
+def test_a_students_data_leaves_out_why_a_job_waits(classroom, course, sandbox, work):
+    add_old_exercise(classroom, sandbox)
+    classroom.submit(classroom.student, RIGHT, "old")
+    work()
+    [job] = personal_data.export(course, classroom.enrolment_id(classroom.student)).records["jobs"]
+    assert "obstacle" not in job
 
 
 def test_everyone_is_told_where_they_look(classroom, context, sandbox, work, tab_of, api):
