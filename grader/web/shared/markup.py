@@ -5,6 +5,7 @@ from functools import lru_cache
 
 import nh3
 from markdown_it import MarkdownIt
+from markdown_it.common.utils import unescapeAll
 from markdown_it.token import Token
 from markupsafe import Markup, escape
 from mdit_py_plugins.dollarmath import dollarmath_plugin
@@ -21,14 +22,22 @@ from grader.web.shared.maths import maths
 
 # Colouring is slow pure Python, so longer code is shown plain.
 MAX_COLOURED_CHARACTERS = 20_000
-# Some of Pygments' other lexers, such as those for C and R, take seconds over a few thousand characters.
-_COLOURED = {
-    *("python", "pycon", "pytb", "bash", "console", "json", "toml", "yaml", "sql", "diff", "tex"),
-    *("julia", "matlab"),
-}
-_LANGUAGES = {
-    alias for _, aliases, *_ in get_all_lexers(plugins=False) if _COLOURED & {*aliases} for alias in aliases
-}
+# Some lexers, such as those for C and R, take time with the square of a block's length, or worse.
+MAX_SHORT_BLOCK = 3000
+_LEXERS = [aliases for _, aliases, *_ in get_all_lexers(plugins=False)]
+
+
+def _aliases(languages: str) -> set[str]:
+    return {alias for aliases in _LEXERS if set(languages.split()) & {*aliases} for alias in aliases}
+
+
+_IN_SHORT_BLOCKS = _aliases(
+    "r rconsole c cpp cuda csharp java kotlin scala javascript typescript go rust haskell scheme ruby lua "
+    "fortran octave powershell html css xml markdown ini make docker"
+)
+_LANGUAGES = _IN_SHORT_BLOCKS | _aliases(
+    "python numpy pycon pytb bash console json toml yaml sql diff tex julia matlab"
+)
 
 _MATHML_TAGS = {
     *("math", "menclose", "mfrac", "mi", "mn", "mo", "mover", "mpadded", "mphantom", "mroot", "mrow"),
@@ -74,6 +83,7 @@ def markdown(text: str) -> Markup:
         tokens = _MARKDOWN.parse(text)
     except TooCostly:
         return Markup('<p class="as-written">{}</p>').format(text)
+    _ration_colour(tokens)
     # The cleaner would strip our drawings, so a word that no author can guess holds each one's place.
     placeholder, figures = new_token(), []
     for token in tokens:
@@ -96,6 +106,18 @@ def inline_markdown(text: str) -> Markup:
         return Markup(_CLEANER.clean(_MARKDOWN.renderInline(text)))
     except TooCostly:
         return escape(text)
+
+
+def _ration_colour(tokens: list[Token]) -> None:
+    """Blocks in the slower languages are coloured only if they are short, and while they are few."""
+    room = MAX_COLOURED_CHARACTERS
+    for token in tokens:
+        language = unescapeAll(token.info).lower().split()[:1]  # as the renderer reads it
+        if token.type == "fence" and _IN_SHORT_BLOCKS.intersection(language):
+            if len(token.content) <= min(room, MAX_SHORT_BLOCK):
+                room -= len(token.content)
+            else:
+                token.info = ""
 
 
 def _figure(token: Token) -> str | None:

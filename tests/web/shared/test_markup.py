@@ -8,7 +8,7 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 from grader.engine.building.figures import MAX_MARKDOWN_LENGTH
 from grader.engine.model.report import percent
 from grader.web.shared import markdown_limits
-from grader.web.shared.markup import MAX_COLOURED_CHARACTERS, markdown, python_lines
+from grader.web.shared.markup import MAX_COLOURED_CHARACTERS, MAX_SHORT_BLOCK, markdown, python_lines
 from grader.web.shared.maths import MAX_FORMULA_LENGTH
 
 
@@ -134,5 +134,14 @@ def test_only_short_code_in_a_known_language_is_coloured():
         return bool(parsed(markdown(f"```{language}\n{code}```")).select("code span"))
 
     assert is_coloured("Py", "if 1: pass\n") and is_coloured("sh", "echo 'a'\n")
-    assert not is_coloured("c", "int a;\n")
+    assert all(is_coloured(name, "if (a) f(1)\n") for name in ("R", "c", "c++", "java", "js"))
+    assert not is_coloured("cobol", "MOVE 1 TO A.\n")
+    assert not any(is_coloured(name, "1\n" * MAX_SHORT_BLOCK) for name in ("c", "C title", "&#99;"))
     assert not is_coloured("python", "1\n" * MAX_COLOURED_CHARACTERS)
+
+
+def test_a_text_has_only_so_much_code_coloured_in_the_slower_languages():
+    code = "1" * 1999 + "\n"
+    blocks = parsed(markdown(f"```c\n{code}```\n" * 11 + f"```python\n{code}```")).select("code")
+    assert [bool(block.span) for block in blocks] == [True] * 10 + [False, True]
+    assert {block.text for block in blocks} == {code}
