@@ -107,7 +107,8 @@ def rebuild(course: CourseAccess, slug: str) -> Publication:
 
     If it has both already, and comes out the same, there is no new version.
     """
-    return _publish(course, slug, editing.get_published(course, slug)[1], None, None, is_rebuild=True)
+    exercise, files = editing.get_published(course, slug)
+    return _publish(course, slug, files, None, None, rebuilt_version=exercise.version)
 
 
 def import_zip(
@@ -159,10 +160,11 @@ def _publish(
     files: Files,
     practice: bool | None,
     revision: int | None,
-    is_rebuild: bool = False,
+    rebuilt_version: int | None = None,
 ) -> Publication:
     course.require("author")
     editing.require_slug(slug)
+    is_rebuild = rebuilt_version is not None
     with course.context.builds.turn() as sandbox:
         built = build_version(course.context, sandbox, course.id, slug, files, redraw=is_rebuild)
     is_held = hold_on(course, slug) is not None
@@ -172,11 +174,11 @@ def _publish(
         is_edit = files != editing.published_files(session, course.id, slug)
         if is_edit and is_rebuild:
             raise Conflict("Someone published this exercise during the rebuild.")
-        if (
-            changed := is_edit
-            or is_held
-            or (is_rebuild and not is_published(session, course.id, slug, built))
-        ):
+        changed = is_edit or is_held
+        if is_rebuild:  # Another may have been first, as after a double click, and with another secret.
+            is_first = editing.find_authored(session, course.id, slug).version == rebuilt_version
+            changed = is_first and (is_held or not is_published(session, course.id, slug, built))
+        if changed:
             _add_version(session, course, slug, files, built, is_edit)
         exercise = session.scalars(select(Exercise).filter_by(course_id=course.id, slug=slug)).one()
         if practice is not None and practice != exercise.is_practice:

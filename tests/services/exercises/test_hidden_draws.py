@@ -137,6 +137,22 @@ def test_a_released_exercise_keeps_its_draws_until_a_regrade_is_owed_anyway(
     assert not numbers(cases(course)[1]) & numbers(offline.cases[1])
 
 
+@pytest.mark.usefixtures("released")
+def test_of_two_rebuilds_at_once_the_first_gives_the_secret(course, monkeypatch):
+    first = []
+
+    def overtaken(*arguments, **options):
+        built = hidden_draws.build_version(*arguments, **options)
+        monkeypatch.setattr(publishing, "build_version", hidden_draws.build_version)
+        publishing.rebuild(course, "drawn")
+        first.append(cases(course))
+        return built
+
+    monkeypatch.setattr(publishing, "build_version", overtaken)
+    assert publishing.rebuild(course, "drawn").exercise.version == 2
+    assert [cases(course)] == first
+
+
 @on_both_databases
 @pytest.mark.usefixtures("released")
 def test_one_without_submissions_is_redrawn_unasked(classroom, course, offline):
