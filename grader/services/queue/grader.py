@@ -34,11 +34,12 @@ class Grader:
         self._context, self._sandbox = context, sandbox
         self._unfinished: deque[jobs.Claim] = deque()  # ours to give back, as soon as the database answers
         self._passed_over: dict[int, float] = {}  # versions that cannot be graded here, and until when
+        self._proving: list[int] = []  # Their other jobs wait, or each would repeat the proof.
 
     def claim(self, last_lane: Lane = Lane.BULK) -> jobs.Claim | None:
         now = time.monotonic()
         passed_over = [version for version, until in self._passed_over.copy().items() if until > now]
-        return jobs.claim_next(self._context, last_lane, passed_over)
+        return jobs.claim_next(self._context, last_lane, passed_over + self._proving)
 
     def see_through(self, claim: jobs.Claim, watch: Watch) -> None:
         try:
@@ -81,7 +82,11 @@ class Grader:
         return None
 
     def _report(self, claim: jobs.Claim, sandbox: Sandbox) -> Report:
-        exercise = proved_exercise(self._context, sandbox, claim.version_id, claim.built_key)
+        self._proving.append(claim.version_id)
+        try:
+            exercise = proved_exercise(self._context, sandbox, claim.version_id, claim.built_key)
+        finally:
+            self._proving.remove(claim.version_id)
         if claim.run_id:
             return try_out(sandbox, exercise, claim.source, claim.call)
         return grade(sandbox, exercise, claim.source)

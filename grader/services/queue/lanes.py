@@ -27,11 +27,15 @@ MAX_TRIES = 5
 LONGEST_HOLD_SECONDS = 30.0  # over a lease, and over any pause between tries
 _INSTANT_SECONDS = 0.001
 
-_other, _candidate = aliased(Job), aliased(Job)
+_other, _candidate, _left = aliased(Job), aliased(Job), aliased(Job)
+# The jobs of an exercise that is on hold stand in nobody's way.
+_IS_IN_LINE = _other.version_id.not_in(select(_left.version_id).where(_left.obstacle.is_not(None)))
 _LANE = bindparam("to_lane", type_=Integer)
 _STUDENT = bindparam("student", type_=Integer)
 _last_own_turn = select(func.max(_other.turn)).where(_other.enrolment_id == _STUDENT, _other.lane == _LANE)
-_turn_being_served = select(func.min(_other.turn)).where(_other.lane == _LANE)
+_turn_being_served = (
+    select(_other.turn).where(_other.lane == _LANE, _IS_IN_LINE).order_by(_other.turn).limit(1)
+)
 # A job joins the round after its student's last one or, if they have none, after the one being served.
 JOINING = {
     "lane": _LANE,
@@ -50,7 +54,7 @@ IS_RUNNING = and_(Job.lease.is_not(None), _is_held_back(Job))
 _waiting_ahead = (
     select(func.count())
     .where(_other.lane == Job.lane, tuple_(_other.turn, _other.id) < tuple_(Job.turn, Job.id))
-    .where(~_is_held_back(_other))
+    .where(~_is_held_back(_other), _IS_IN_LINE)
     .correlate(Job)
     .scalar_subquery()
 )

@@ -15,6 +15,7 @@ from grader.services.submissions.submissions import get_submission
 from grader.services.submissions.submitting import submit
 from grader.store import database
 from grader.store.models import Job, Result
+from tests.fixtures.classroom import DOUBLE, scoring
 from tests.fixtures.context import (
     RIGHT_SOURCE,
     SIGMOID_RELU,
@@ -25,6 +26,7 @@ from tests.fixtures.context import (
     on_postgresql,
 )
 from tests.fixtures.exercises import case, exercise_files
+from tests.fixtures.holds import add_old_exercise
 from tests.fixtures.processes import wait_until
 
 LMS = Actor("lms", is_admin=True)
@@ -114,10 +116,21 @@ def test_a_grader_that_lacks_a_package_leaves_its_jobs_to_others(classroom, cont
     assert (hold.slug, hold.waiting, hold.fails_with) == ("frames", 3, None)
     assert "pandas is not allowed here" in hold.problem
     assert get_submission(context, LMS, needy[2].id).is_held
+    assert send(context).place == 1
 
-    assert [grade_next(context, sandbox) for _ in needy] == [True] * 3
+    assert [grade_next(context, sandbox) for _ in range(5)] == [True] * 4 + [False]
     assert {get_submission(context, LMS, view.id).report.verdict for view in needy} == {"passed"}
     assert all_holds(context) == []
+
+
+def test_an_exercises_other_jobs_wait_while_it_is_proved(classroom, context, sandbox):
+    add_old_exercise(classroom, sandbox, DOUBLE)
+    for _ in range(2):
+        classroom.submit(classroom.student, scoring(4), "old")
+    proving, claimed = Grader(context, sandbox), []
+    proving.see_through(proving.claim(), lambda *_usage: claimed.append(proving.claim()))
+    assert claimed[0] is None
+    assert len([claim for claim in claimed if claim]) == 1
 
 
 @on_both_databases
