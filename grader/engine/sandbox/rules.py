@@ -141,6 +141,7 @@ class _Reader:
             for member in node.body
             if isinstance(member, ast.FunctionDef)
         }
+        self.called = {node.func for node in nodes if isinstance(node, ast.Call)}
         self.aliases: dict[str, list[object]] = defaultdict(list)
         self.starred: list[object] = [builtins]
         self.own = own
@@ -209,7 +210,10 @@ class _Reader:
         literal = type(subject.value) if isinstance(subject, ast.Constant) else _LITERALS.get(type(subject))
         if known := [literal] if literal else self._meanings(subject):
             return any(issubclass(it if isinstance(it, type) else type(it), owner) for it in known)
-        return method.attr not in self.own_methods
+        if method.attr in self.own_methods or (isinstance(subject, ast.Name) and subject.id == "self"):
+            return False
+        # What is only read, as in `stats.mean`, is a field that shares the method's name.
+        return method in self.called or not callable(getattr(owner, method.attr, None))
 
     def _used(self, node: ast.stmt | ast.expr) -> list[object]:
         if isinstance(node, ast.ImportFrom) and node.module and self.forbidden:

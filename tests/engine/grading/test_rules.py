@@ -77,6 +77,10 @@ def test_what_only_looks_like_a_breach_passes(sandbox, strict, lines):
         ("', '.join([])", "invalid"),
         ("dict.fromkeys([]), np.dot(1, 1), b''.join([])", "passed"),
         ("class V:\n    def dot(self): pass\nV().dot()", "passed"),
+        ("def f(x): return x.T", "invalid"),
+        ("def fit(self, x): self.mean = x.mean()", "invalid"),
+        ("def scale(self, x): return (x - self.mean) / self.T", "passed"),
+        ("def scale(stats, x): return x - stats.mean", "passed"),
     ],
 )
 def test_a_method_that_is_named_in_full(judge, lines, verdict):
@@ -84,6 +88,8 @@ def test_a_method_that_is_named_in_full(judge, lines, verdict):
         "collections.OrderedDict.fromkeys",
         "fractions.Fraction.from_float",
         "np.ndarray.dot",
+        "np.ndarray.mean",
+        "np.ndarray.T",
         "str.join",
     ]
     source = f"import numpy as np\n{lines}\ndef solve(): return 1"
