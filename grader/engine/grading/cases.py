@@ -31,6 +31,7 @@ def run_cases(runner: Runner, exercise: BuiltExercise, keep_all: bool = False) -
         if in_limits and run.until_overrun(visible + hidden):
             results = [run.results[case.name] for case in exercise.cases]
         else:
+            run.forget_hidden()
             results = ration(exercise, run.attempt, runner.step_seconds, runner.load_seconds)
     return CaseResults(results, curves)
 
@@ -73,6 +74,12 @@ class _Run:
         if is_final or result.verdict != "timeout":
             self.results[case.name] = result
         return result
+
+    def forget_hidden(self) -> None:
+        """A case's time decides whether it is skipped, so a child could spell out an input by dawdling."""
+        self.results = {
+            name: result for name, result in self.results.items() if result.case.visible or result.overran
+        }
 
     def draw(self, plot: Plot, hidden: list[Case]) -> tuple[Series, ...] | None:
         """What the plot's call leaves behind must cost no point, and a child of its own costs time.

@@ -59,3 +59,24 @@ def solve(x):
         for secret in (0b10110101_010, 0b01001110_010)
     )
     assert first == second
+
+
+def test_nor_can_the_cases_that_are_skipped(judge):
+    source = """
+from time import process_time
+seen = []
+def solve(x):
+    seen.append(x)
+    while seen[0] < 1000 or len(seen) > 5: pass
+    end = process_time() + 0.03 * (seen[0] >> len(seen) & 1)
+    while process_time() < end: pass
+"""
+    # The four that follow the secret are of middling size, so they are the ones that rationing leaves.
+    order = [*range(50, 54), *range(10, 14), *range(90, 98)]
+    others = [case(f"case {n}", f"solve({n})", returns="-1") for n in order]
+    limits = "[limits]\ncpu_seconds = 0.15"
+    first, second = (
+        verdicts(judge(source, limits, case("secret", f"solve({secret})", returns="-1"), *others))[1:5]
+        for secret in (0b10000_1010_00, 0b10000_0101_00)
+    )
+    assert first == second
