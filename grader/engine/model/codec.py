@@ -5,6 +5,7 @@ Exercise versions store these bytes, so the codes below never change meaning.
 
 import enum
 import math
+from collections.abc import Callable
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
@@ -151,6 +152,14 @@ def decode_untrusted(data: bytes, expected_bytes: int, allowance: Allowance | No
     largest = largest_allowance(expected_bytes)
     containers_left, items_left, keys_left = map(min, allowance or largest, largest)
     longest = min(items_left, largest.containers)
+    tags_left = containers_left + items_left
+
+    def read_tag(code: int, _: bytes) -> _Tag:
+        """A list is counted only once it ends, and until then may nest any number of tagged numbers."""
+        nonlocal tags_left
+        if (tags_left := tags_left - 1) < 0:
+            raise too_large()
+        return _Tag(code)
 
     def spend(items: int, keys: int) -> None:
         nonlocal containers_left, items_left, keys_left
@@ -181,6 +190,7 @@ def decode_untrusted(data: bytes, expected_bytes: int, allowance: Allowance | No
             dry_run.skip()
         value = _unpack(
             data,
+            ext_hook=read_tag,
             list_hook=raise_list,
             object_pairs_hook=raise_dict,
             max_array_len=longest,
@@ -199,10 +209,12 @@ def decode_untrusted(data: bytes, expected_bytes: int, allowance: Allowance | No
     return value
 
 
-def _unpack(data: bytes, **options: object) -> Any:
+def _unpack(
+    data: bytes, ext_hook: Callable[[int, bytes], _Tag] = lambda code, _: _Tag(code), **options: object
+) -> Any:
     return msgpack.unpackb(
         data,
-        ext_hook=lambda code, _: _Tag(code),
+        ext_hook=ext_hook,
         strict_map_key=False,
         unicode_errors="surrogatepass",
         **options,

@@ -66,6 +66,15 @@ def test_decoding_stops_at_the_allowance(value):
         decode_untrusted(encode(value, ROOM), 0, Allowance())
 
 
+def test_decoding_stops_within_lists_that_have_not_ended():
+    value = []
+    for _ in range(10):
+        value = [*[1j] * 1000, value]
+    before_any_list_ends = encode(value, ROOM)[:-100]
+    with pytest.raises(Unacceptable, match="too large"):
+        decode_untrusted(before_any_list_ends, 0, Allowance())
+
+
 class Level(enum.IntEnum):
     HIGH = 3
 
