@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from grader.engine.comparing.comparison import Difference, compare
+from grader.engine.comparing.wording import describe
 from grader.engine.grading.checker import Checker
 from grader.engine.grading.runner import Runner, Summary
 from grader.engine.model import codec
@@ -106,7 +107,10 @@ class Judge:
         largest = max(map(len, [draw.expected or b"", *self._mistaken_values(passing)]))
         if len(value) <= _KEPT_BYTES + _KEPT_FACTOR * largest:
             return result
-        summary = Summary(render(got), with_kind(got))
+        found = result.difference
+        summary = Summary(
+            render(got), with_kind(got), describe(found, got, want) if found and found.path else None
+        )
         return replace(result, outcome=outcome._replace(value=None), difference=None, summary=summary)
 
     def _open(self, passing: CaseResult, outcome: Outcome, want: object) -> tuple[Outcome, Any]:

@@ -154,6 +154,8 @@ def _why_wrong(result: CaseResult, got: object, want: object) -> str:
 
 def _why_oversized_is_wrong(result: CaseResult, summary: Summary, want: object) -> str:
     case = result.case
+    if summary.difference:
+        return f"{_subject(case.call)} {summary.difference}"
     should = f"raise {case.raises}" if case.raises else f"return {with_kind(want)}"
     return result.checker_says or (
         f"{_subject(case.call)} returned {summary.kind}, which is far too large. It should {should}."

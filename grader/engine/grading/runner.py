@@ -22,6 +22,7 @@ class Summary(NamedTuple):
 
     text: str
     kind: str  # such as "a list of shape (3, 2)"
+    difference: str | None = None  # completes "The call ...", where it lies within the result
 
 
 class Runner:

@@ -58,7 +58,7 @@ def largest_allowance(expected_bytes: int) -> Allowance:
 def allowance_for(models: Iterable[object]) -> Allowance:
     """Enough for whatever could match one of these values, in any mix of lists, tuples and arrays."""
     containers = items = keys = 0
-    for level, kinds in levels(list(models), reply_limit(MAX_STORED_BYTES)):
+    for level, kinds in chain.from_iterable(levels(model, reply_limit(MAX_STORED_BYTES)) for model in models):
         items += len(level)
         if kinds <= {list, tuple}:
             containers += len(level)

@@ -6,6 +6,7 @@ from grader.engine.building.build import build
 from grader.engine.grading.cases import run_cases
 from grader.engine.grading.grade import try_out
 from grader.engine.grading.runner import Runner
+from grader.engine.model.values import MAX_DEPTH
 from tests.fixtures.exercises import case, exercise_files
 
 ONE = case(returns="1", visible=True)
@@ -44,6 +45,17 @@ def test_it_is_described_and_not_kept(sandbox, judge, value, kind):
 @pytest.mark.parametrize("expected", ["np.ones((3000, 1), 'i1')", "[[1]] * 3000"])
 def test_a_right_result_passes_in_its_bulkiest_forms(judge, expected, value):
     assert judge(f"import numpy as np\ndef solve(): return {value}", case(returns=expected)).score == 1
+
+
+def test_a_right_result_passes_at_the_greatest_depth(judge):
+    nested = f"__import__('functools').reduce(lambda inner, _: [inner, []], range({MAX_DEPTH - 1}), [{{}}])"
+    assert judge(f"def solve(): return {nested.format(1.0)}", case(returns=nested.format(1))).score == 1
+
+
+def test_a_bulky_result_of_the_right_shape_is_told_where_it_differs(judge):
+    source = "import numpy as np\ndef solve(): return np.full(10_000, 2, complex)"
+    message = judge(source, case(returns="[1] * 10_000", visible=True)).cases[0].message
+    assert "at [0]" in message
 
 
 @pytest.mark.parametrize(
