@@ -41,9 +41,9 @@ def _try_in_turn(
 ) -> dict[str, CaseResult]:
     """The functions take turns, until each has no case left or can afford no more overruns."""
     results = {}
-    turns = deque((queue, 1) for queue in queues)
+    turns = deque((queue, 1, False) for queue in queues)
     while turns:
-        queue, overruns_left = turns.popleft()
+        queue, overruns_left, overran_last = turns.popleft()
         if not overruns_left:
             if not spare:
                 continue
@@ -53,10 +53,12 @@ def _try_in_turn(
         if result.overran:
             overruns_left -= 1
             queue.reverse()  # Code tends to fail on the largest inputs or on the smallest, not on both.
+            if overran_last:  # Where it does, the middle is the best guess.
+                queue.rotate(len(queue) // 2)
         elif result.verdict == "passed":
             overruns_left += OVERRUNS_PER_PASS
         if queue:
-            turns.append((queue, overruns_left))
+            turns.append((queue, overruns_left, result.overran))
     return results
 
 

@@ -54,8 +54,8 @@ class Pacer:
         self._slice_began = time.monotonic()
         self._report_use()
         if not self.is_long:
-            self.is_long = True
             self._on_long()
+            self.is_long = True
 
     def _report_use(self) -> None:
         self._children = {child for child in self._children if not child.is_closed}

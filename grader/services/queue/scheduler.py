@@ -92,7 +92,7 @@ class Scheduler:
                     break
                 self._sandbox.has_backlog = found >= BACKLOG_JOBS
                 if self._grade(claim).is_long:
-                    self._context.wakeups.new_jobs.notify()  # there may be spare room now
+                    self._context.wakeups.new_jobs.notify()  # there may be room for another now
                     return False
             return True
         finally:
@@ -102,7 +102,7 @@ class Scheduler:
 
     def _claim(self) -> jobs.Claim | None:
         with self._surviving():
-            claim = self._grader.claim(Lane.BULK if self._sharing.has_spare_room() else Lane.NEW)
+            claim = self._grader.claim(self._sharing.last_lane())
             self._in_outage = False
             return claim
         return None
@@ -115,14 +115,14 @@ class Scheduler:
         with self._surviving():
             self._grader.see_through(claim, pacer.watch)
         del self._in_hand[claim]
-        if pacer.is_long:
-            self._sharing.withdraw(share)
+        self._sharing.withdraw(share)
         return pacer
 
     def _hand_slot_on(self, claim: jobs.Claim) -> None:
         self._start_thread()
         if claim.lane is Lane.NEW:
-            jobs.move_to_slow_lane(self._context, claim)
+            with self._surviving():
+                jobs.move_to_slow_lane(self._context, claim)
 
     @contextmanager
     def _surviving(self) -> Iterator[None]:

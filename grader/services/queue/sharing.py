@@ -2,10 +2,12 @@
 
 import math
 import threading
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+
+from grader.store.models.submissions import Lane
 
 FIRST_STEP_SECONDS = 0.075
 # Use is compared in steps of this factor, and the earlier job goes first within a step. Were it compared
@@ -31,10 +33,6 @@ class Share:
         self.is_withdrawn = True
         self.may_run.set()
 
-    @property
-    def held_bytes(self) -> int:
-        return BYTES_PER_JOB + self.allocated_bytes
-
 
 class Sharing:
     """Jobs in their first slice have used least of all, so long jobs get the slots that those leave."""
@@ -43,6 +41,8 @@ class Sharing:
         self._slots, self._long_jobs_per_slot = slots, long_jobs_per_slot
         self._slots_in_use = slots
         self._shares: list[Share] = []  # in order of arrival
+        # From when a job is sent back until another ends. Taking it up before then would only repeat that.
+        self._is_crowded = False
         self._lock = threading.Lock()
 
     @contextmanager
@@ -56,12 +56,13 @@ class Sharing:
             with self._changing():
                 self._slots_in_use += 1
 
-    def has_spare_room(self) -> bool:
-        """Whether a slot's thread could start a job without taking anything from another."""
+    def last_lane(self) -> Lane:
+        """The last from which a slot's thread may claim a job now."""
         with self._lock:
+            if self._is_crowded or 2 * _held_bytes(self._at_risk()) > self._most_bytes:
+                return Lane.NEW
             awake = sum(not share.is_asleep for share in self._shares)
-            held_bytes = sum(share.held_bytes for share in self._shares)
-            return awake + self._slots_in_use <= self._slots and 2 * held_bytes < self._most_bytes
+            return Lane.BULK if awake + self._slots_in_use <= self._slots else Lane.SLOW
 
     def update(self, share: Share) -> None:
         """Admit a long job, or take note of what it has used."""
@@ -72,6 +73,8 @@ class Sharing:
 
     def withdraw(self, share: Share) -> None:
         with self._changing():
+            if share in self._shares:
+                self._is_crowded = False
             share.withdraw()
 
     @property
@@ -86,20 +89,22 @@ class Sharing:
             if self._shares:
                 self._share_out()
 
-    def _share_out(self) -> None:
+    def _ranked(self) -> list[Share]:
         # A student's jobs count together, so that sending many gains nothing.
-        students: dict[tuple[int, bool], float] = {}
+        students: dict[tuple[int, bool], float] = defaultdict(float)
         for share in self._shares:
-            own = share.enrolment_id, share.is_regrade
-            students[own] = students.get(own, 0) + share.cpu_seconds
+            students[share.enrolment_id, share.is_regrade] += share.cpu_seconds
 
         def rank(share: Share) -> tuple[bool, int, int]:
             together = students[share.enrolment_id, share.is_regrade]
             return share.is_regrade, _step(together), _step(share.cpu_seconds)
 
+        return sorted(self._shares, key=rank)
+
+    def _share_out(self) -> None:
         # Several slots' threads share one interpreter lock, so even in a rush they leave half the CPUs idle.
         free = max((self._slots - self._slots_in_use) * self._long_jobs_per_slot, self._slots // 2)
-        for share in sorted(self._shares, key=rank):
+        for share in self._ranked():
             if share.is_asleep or free > 0:
                 free -= not share.is_asleep
                 if not share.may_run.is_set():
@@ -107,19 +112,21 @@ class Sharing:
             elif share.may_run.is_set():
                 share.may_run.clear()
 
+    def _at_risk(self) -> list[Share]:
+        """In order of rank. The first in rank and the furthest along are spared, so both can finish."""
+        furthest = sorted(self._shares, key=lambda share: -share.cpu_seconds)[: self._slots]
+        return [share for share in self._ranked()[self._slots :] if share not in furthest]
+
     def _make_room(self) -> None:
-        """Withdraw those that lose the least work for the most memory. The furthest along always finish."""
-        excess = sum(share.held_bytes for share in self._shares) - self._most_bytes
-        if excess <= 0:
-            return
-        students = Counter[int]()
-        for share in self._shares:
-            students[share.enrolment_id] += share.held_bytes
-        others = sorted(self._shares, key=lambda share: -share.cpu_seconds)[self._slots :]
-        for share in sorted(others, key=lambda share: share.cpu_seconds / students[share.enrolment_id]):
-            share.withdraw()
-            if (excess := excess - share.held_bytes) <= 0:
-                return
+        if _held_bytes(self._shares) > self._most_bytes:
+            at_risk = self._at_risk()
+            while _held_bytes(at_risk) > self._most_bytes:
+                at_risk.pop().withdraw()
+                self._is_crowded = True
+
+
+def _held_bytes(shares: list[Share]) -> int:
+    return sum(BYTES_PER_JOB + share.allocated_bytes for share in shares)
 
 
 def _step(cpu_seconds: float) -> int:

@@ -1,5 +1,6 @@
 import threading
 from contextlib import closing
+from unittest.mock import DEFAULT, Mock
 
 import pytest
 from sqlalchemy import select, update
@@ -30,6 +31,12 @@ def send_patient(classroom):
     """To an exercise whose limit no test waits for."""
     classroom.add_exercise("patient", exercise_files("[limits]\ncpu_seconds = 30", case(returns="1")))
     return lambda source: classroom.submit(classroom.enrol(), source, "patient")
+
+
+@pytest.fixture(autouse=True)
+def usual_priority(monkeypatch):
+    """Or other tests would leave these long jobs almost no CPU."""
+    monkeypatch.setattr("grader.engine.sandbox.child._LOW_PRIORITY_NICENESS", 0)
 
 
 @pytest.fixture
@@ -72,7 +79,7 @@ def test_a_long_job_is_paused_for_others_and_never_started_again(
 ):
     paused, pause = [], Child.paused
     monkeypatch.setattr(Child, "paused", lambda child: paused.append(child.pid) or pause(child))
-    long = send_patient(computing(1.5))
+    long = send_patient(computing(1))
     wait_until(lambda: [lane for lane, *_ in queued(context)] != [Lane.NEW])
     others = [send_patient(computing(0.1)) for _ in range(4)]
     assert [verdict_of(context, view) for view in (*others, long)] == ["passed"] * 5
@@ -85,10 +92,27 @@ def test_jobs_that_do_not_fit_in_memory_wait_in_the_queue_and_all_finish(
 ):
     monkeypatch.setattr(sharing, "BYTES_PER_SLOT", 64 * 2**20)
     monkeypatch.setattr(scheduler, "RENEW_SECONDS", 0.05)
-    sent = [send_patient(b"held = bytearray(40 * 2**20)\n" + computing(0.25)) for _ in range(3)]
+    sent = [send_patient(b"held = bytearray(40 * 2**20)\n" + computing(0.25)) for _ in range(5)]
     with closing(Scheduler(context, sandbox, slots=1)):
-        assert [verdict_of(context, view) for view in sent] == ["passed"] * 3
+        assert [verdict_of(context, view) for view in sent] == ["passed"] * 5
     assert len(claims) > len(sent)
+
+
+def test_right_code_passes_endless_code_after_a_restart_too(context, sandbox, send_patient):
+    *_, right = [send_patient(source) for source in (LOOP, LOOP, LOOP, computing(0.1))]
+    with context.writing() as session:
+        session.execute(update(Job).values(lane=Lane.SLOW.value))
+    with closing(Scheduler(context, sandbox, slots=1)):
+        assert verdict_of(context, right) == "passed"
+        assert len(queued(context)) == 3
+
+
+def test_a_slot_outlasts_a_thread_that_cannot_be_started(context, sandbox, send_patient, monkeypatch):
+    with closing(Scheduler(context, sandbox, slots=1)) as grading:
+        monkeypatch.setattr(
+            grading, "_start_thread", Mock(side_effect=[RuntimeError, DEFAULT], wraps=grading._start_thread)
+        )
+        assert verdict_of(context, send_patient(computing(0.1))) == "passed"
 
 
 @pytest.fixture

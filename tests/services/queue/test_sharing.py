@@ -3,6 +3,7 @@ from contextlib import ExitStack
 import pytest
 
 from grader.services.queue.sharing import BYTES_PER_JOB, BYTES_PER_SLOT, Share, Sharing
+from grader.store.models.submissions import Lane
 
 
 @pytest.fixture
@@ -59,31 +60,36 @@ def test_many_jobs_gain_their_student_nothing_and_regrades_come_last(idle):
     assert running(shares) == [1, 21]
 
 
-def test_there_is_spare_room_only_while_a_cpu_and_memory_are_unused():
+def test_regrades_are_claimed_only_while_a_cpu_is_unused():
     sharing = Sharing(slots=2)
-    (share,) = admit(sharing, Share(1, cpu_seconds=1))
-    assert not sharing.has_spare_room()
+    admit(sharing, Share(1, cpu_seconds=1))
+    assert sharing.last_lane() is Lane.SLOW
     with sharing.slot_left_free():
-        assert sharing.has_spare_room()
-        share.allocated_bytes = BYTES_PER_SLOT
-        assert not sharing.has_spare_room()
+        assert sharing.last_lane() is Lane.BULK
 
 
-def test_when_memory_is_short_those_that_lose_least_go_and_the_furthest_along_stay(idle):
-    large = BYTES_PER_SLOT // 2
-    shares = admit(
-        idle,
-        Share(0, cpu_seconds=0.06),
-        *(Share(n, cpu_seconds=used, allocated_bytes=large) for n, used in enumerate([5, 0.2, 1, 0.5], 1)),
-    )
-    assert [share.is_withdrawn for share in shares] == [False, False, True, False, False]
-    shares[1].allocated_bytes = 10 * BYTES_PER_SLOT
-    idle.update(shares[1])
-    assert [share.is_withdrawn for share in shares] == [True, False, True, False, True]
+def test_when_memory_is_short_the_last_in_rank_go_but_not_the_furthest_along():
+    sharing = Sharing(slots=1)
+    large = [
+        Share(n, cpu_seconds=used, allocated_bytes=BYTES_PER_SLOT // 3)
+        for n, used in enumerate([5, 1, 0.5, 0.2])
+    ]
+    shares = admit(sharing, *large, Share(9, cpu_seconds=0.02, allocated_bytes=10 * BYTES_PER_SLOT))
+    assert [share.is_withdrawn for share in shares] == [False, True, False, False, False]
+
+
+def test_jobs_that_were_sent_back_are_claimed_again_only_once_another_has_ended():
+    sharing = Sharing(slots=1)
+    shares = admit(sharing, *(Share(n, cpu_seconds=1 / n, allocated_bytes=BYTES_PER_SLOT) for n in (1, 2, 9)))
+    sharing.withdraw(shares[1])  # as its thread does, after giving it up
+    sharing.withdraw(Share(4))  # a quick one
+    assert sharing.last_lane() is Lane.NEW
+    sharing.withdraw(shares[2])
+    assert sharing.last_lane() is Lane.SLOW
 
 
 def test_one_students_flood_pushes_out_only_their_own_jobs(idle):
-    (other,) = admit(idle, Share(1, cpu_seconds=0.06))
-    flood = admit(idle, *(Share(2, cpu_seconds=0.1) for _ in range(300)))
-    assert not other.is_withdrawn
-    assert sum(not share.is_withdrawn for share in flood) == 2 * BYTES_PER_SLOT // BYTES_PER_JOB - 1
+    others = admit(idle, *(Share(n, cpu_seconds=0.5) for n in range(10)))
+    flood = admit(idle, *(Share(99, cpu_seconds=0.1) for _ in range(300)))
+    assert not any(share.is_withdrawn for share in others)
+    assert sum(not share.is_withdrawn for share in flood) < 2 * BYTES_PER_SLOT // BYTES_PER_JOB
