@@ -81,16 +81,16 @@ def test_a_loop_in_one_function_costs_a_slow_one_nothing(judge, step):
     source = f"{WORK}def solve(n):\n    while True: pass\ndef slow(n): return work(0.03) or n"
     slow = [case(f"slow {n}", f"slow({n})", returns=str(n), visible=n == 1) for n in range(3)]
     report = judge(source, SHORT, *[*doubling(count=7), *slow][::step])
-    looping = ["timeout", "skipped", "skipped", "timeout", "timeout", "skipped", "timeout"]
+    looping = ["timeout", "timeout", "skipped", "skipped", "timeout", "skipped", "timeout"]
     assert verdicts(report)[::step] == looping + ["passed"] * 3
+    assert "ran out of time on 4 cases" in report.message
+    assert "skipped 3 other cases" in report.message
 
 
 def test_slow_right_cases_are_found_between_those_that_loop(judge):
     source = f"{WORK}def solve(n):\n    while n in (10, 11, 15, 16): pass\n    return work(0.03) or n"
     report = judge(source, SHORT, *(case(f"n{n}", f"solve({n})", returns=str(n)) for n in range(10, 17)))
     assert verdicts(report)[2:5] == ["passed"] * 3
-    assert "ran out of time on 4 cases" in report.message
-    assert "skipped 3 other cases" in report.message
 
 
 def test_a_loop_that_fills_the_memory_is_rationed_too(judge):
