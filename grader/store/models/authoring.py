@@ -19,3 +19,4 @@ class ExerciseDraft(Base):
     title: Mapped[str | None]
     base_version: Mapped[int] = mapped_column(default=0)  # how many versions there were when it was begun
     secret: Mapped[str | None]  # for its hidden inputs, until a version has one
+    practice: Mapped[bool | None]  # what publishing it will make of practice. Null leaves that as it is.
