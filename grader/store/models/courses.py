@@ -133,6 +133,20 @@ class CodeDraft(Base):
     exercise_id: Mapped[int] = mapped_column(part_of("exercises"), primary_key=True, index=True)
     source: Mapped[bytes]
     saved_at: Mapped[datetime]
+    revision: Mapped[str] = mapped_column(server_default="first.0")
+
+
+class EarlierDraft(Base):
+    """Code that was replaced as someone's draft, or that a newer draft kept from becoming it."""
+
+    __tablename__ = "earlier_drafts"
+
+    user_id: Mapped[int] = mapped_column(part_of("users"), primary_key=True)
+    exercise_id: Mapped[int] = mapped_column(part_of("exercises"), primary_key=True, index=True)
+    id: Mapped[str] = mapped_column(primary_key=True)
+    source: Mapped[bytes]
+    saved_at: Mapped[datetime]
+    kept_at: Mapped[datetime] = mapped_column(default=now)
 
 
 class HintOpening(Base):
