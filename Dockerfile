@@ -1,7 +1,9 @@
 FROM python:3.13-slim AS build
+ARG EXTRAS=science
+ARG PIP_EXTRA_INDEX_URL
 COPY . /source
 RUN python -m venv /opt/grader \
-    && /opt/grader/bin/pip install --no-cache-dir --constraint /source/constraints.txt /source
+    && /opt/grader/bin/pip install --no-cache-dir --constraint /source/constraints.txt "/source[$EXTRAS]"
 
 FROM python:3.13-slim
 RUN apt-get update \

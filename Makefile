@@ -1,13 +1,14 @@
 # Every target sets up what it needs. PYTHON=... picks the interpreter; ARGS=... goes to the command.
 BIN := .venv/bin
 
-.PHONY: serve test test-conda test-oldest lint bench bench-width endurance constraints run-env dev-env programs
+.PHONY: serve test test-conda test-oldest lint bench bench-width endurance constraints torch run-env dev-env programs
 .NOTPARALLEL:
 
 serve: run-env
 	@exec $(BIN)/grader serve $(ARGS)
 
 test: dev-env programs
+	-@sh scripts/torch-cpu.sh
 	$(BIN)/pytest --numprocesses auto --maxprocesses 8 $(ARGS)
 
 test-conda:
@@ -37,8 +38,11 @@ endurance: dev-env programs
 constraints:
 	@sh scripts/constraints.sh
 
+torch: run-env
+	@sh scripts/torch-cpu.sh
+
 run-env:
-	@sh scripts/venv.sh .
+	@sh scripts/venv.sh '.[science]'
 
 dev-env:
 	@sh scripts/venv.sh '.[dev]'

@@ -18,5 +18,5 @@ trap 'rm -rf "$scratch"' EXIT
 {
     echo "# Written by \`make constraints\`."
     # Their last releases for 3.11 have no wheels from 3.15 on, so there pip chooses.
-    sed -E 's/^(numpy|scipy)==.*/&; python_version < "3.15"/' "$scratch/pins"
+    sed -E 's/^(contourpy|numpy|scipy)==.*/&; python_version < "3.15"/' "$scratch/pins"
 } >constraints.txt
