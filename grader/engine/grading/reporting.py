@@ -39,7 +39,7 @@ def graded_report(
     loading: Outcome,
     passes_alone: Callable[[CaseResult], bool],
 ) -> Report:
-    cases = [_case_report(result, source, exercise.limits) for result in run.results]
+    cases = [_case_report(result, source, exercise) for result in run.results]
     visible = [(result, case) for result, case in zip(run.results, cases, strict=True) if case.visible]
     note_overflows(visible)
     report = Report(verdict="passed", score=1.0, message="", cases=cases, printed=loading.printed or None)
@@ -107,14 +107,16 @@ def _explain_into(case: CaseReport, outcome: Outcome, source: str, limits: Limit
     case.traceback = frames_of(outcome, source) or None
 
 
-def _case_report(result: CaseResult, source: str, limits: Limits) -> CaseReport:
+def _case_report(result: CaseResult, source: str, exercise: BuiltExercise) -> CaseReport:
     case, outcome, passed = result.case, result.outcome, result.verdict == "passed"
     report = CaseReport(name=case.name, visible=case.visible, verdict=result.verdict, points=case.points)
     if passed and not case.visible:
         return report
     draw = case.draws[result.draw]
     want = codec.decode(draw.expected) if draw.expected else None
-    report.call = case.call
+    # In a lab, the student moves sliders and never sees the code that the call is written for.
+    is_lab = exercise.lesson.lab is not None
+    report.call, subject = (None, "Your answer") if is_lab else (case.call, _subject(case.call))
     report.inputs = {name: render(value) for name, value in codec.decode(draw.inputs).items()}
     report.expected = f"raises {case.raises}" if draw.expected is None else render(want)
     if outcome is None:
@@ -124,16 +126,16 @@ def _case_report(result: CaseResult, source: str, limits: Limits) -> CaseReport:
     if outcome.value is not None:
         got = codec.decode(outcome.value)
         report.returned = render(got)
-        report.message = "" if passed else _why_wrong(result, got, want)
+        report.message = "" if passed else _why_wrong(subject, result, got, want)
     elif result.summary:
         report.returned = result.summary.text
-        report.message = "" if passed else _why_oversized_is_wrong(result, result.summary, want)
+        report.message = "" if passed else _why_oversized_is_wrong(subject, result, result.summary, want)
     elif passed:
         report.returned = report.expected if outcome.error else None
     elif result.checker_says:
         report.message = result.checker_says
     else:
-        _explain_into(report, outcome, source, limits, "Your code")
+        _explain_into(report, outcome, source, exercise.limits, "Your answer" if is_lab else "Your code")
     if not passed:
         report.hint, report.staff_note = case.hint, result.staff_note
     return report
@@ -143,8 +145,7 @@ def _subject(call: str) -> str:
     return call if len(call) <= _LONGEST_QUOTED_CALL and not {";", "\n"} & set(call) else "The call"
 
 
-def _why_wrong(result: CaseResult, got: object, want: object) -> str:
-    subject = _subject(result.case.call)
+def _why_wrong(subject: str, result: CaseResult, got: object, want: object) -> str:
     if result.difference:
         return f"{subject} {describe(result.difference, got, want)}"
     if result.checker_says:
@@ -152,11 +153,11 @@ def _why_wrong(result: CaseResult, got: object, want: object) -> str:
     return f"{subject} returned {render(got, BRIEF)}, but should raise {result.case.raises}."
 
 
-def _why_oversized_is_wrong(result: CaseResult, summary: Summary, want: object) -> str:
+def _why_oversized_is_wrong(subject: str, result: CaseResult, summary: Summary, want: object) -> str:
     case = result.case
     if summary.difference:
-        return f"{_subject(case.call)} {summary.difference}"
+        return f"{subject} {summary.difference}"
     should = f"raise {case.raises}" if case.raises else f"return {with_kind(want)}"
     return result.checker_says or (
-        f"{_subject(case.call)} returned {summary.kind}, which is far too large. It should {should}."
+        f"{subject} returned {summary.kind}, which is far too large. It should {should}."
     )

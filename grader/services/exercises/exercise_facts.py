@@ -29,11 +29,13 @@ def examples(exercise: BuiltExercise) -> list[Example]:
 
 def rules(exercise: BuiltExercise) -> list[str]:
     hidden = sum(not case.visible for case in exercise.cases)
+    cases = count(len(exercise.cases), "case") + (f", {hidden} of them hidden" if hidden else "")
+    if exercise.lesson.lab:  # It has no code to limit.
+        return [f"Your sliders\u2019 values are checked on {cases}."]
     limits = exercise.limits
     seconds = f"{limits.cpu_seconds:g} second{'' if limits.cpu_seconds == 1 else 's'}"
     return [
-        f"Your code is tried on {count(len(exercise.cases), 'case')}"
-        + (f", {hidden} of them hidden." if hidden else "."),
+        f"Your code is tried on {cases}.",
         *_comparison_rules(exercise),
         *_code_rules(exercise),
         f"Each case may use {seconds} of processor time and {limits.memory_mib} MiB of memory.",
