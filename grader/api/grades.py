@@ -71,16 +71,20 @@ class Override(RequestBody):
 class _Scope(Query):
     assignment_id: int | None = Field(default=None, description="Only this assignment's marks.")
     with_removed: bool = False
+    search: str = Field(default="", description="Words of a name, email, id or section.")
 
 
 class _Filter(_Scope, Paged):
-    search: str = Field(default="", description="Words of a name, email, id or section.")
+    pass
 
 
 class _Layout(_Scope):
     format: Format = "csv"
     by: By = Field(default="exercise", description="What each column of marks is for.")
     match: MoodleMatch = Field(default="email", description="What Moodle will know students by.")
+    with_unassigned: bool = Field(
+        default=False, description="For Canvas or Moodle, include exercises that are in no assignment."
+    )
 
 
 @blueprint.operation("GET /grades", "read", gives=page_of(Grades))

@@ -1,7 +1,7 @@
 """The gradebook as a file: for a spreadsheet, or for an LMS to import."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple, get_args
 
 from grader.services.access.course_access import CourseAccess
@@ -25,6 +25,7 @@ class GradebookExport:
     media_type: str
     students: int
     titles: tuple[str, ...]  # of the columns of marks
+    unassigned_left_out: tuple[str, ...]  # exercises' titles
     unmatched: tuple[Unmatched, ...]
     content: Iterator[bytes]  # No mark is read until this is.
 
@@ -47,18 +48,34 @@ def export(
     by: str = "exercise",
     assignment_id: int | None = None,
     match: str = "email",
+    search: str = "",
     with_removed: bool = False,
+    with_unassigned: bool = False,
 ) -> GradebookExport:
-    """`match` is what Moodle will be told to know students by. A draft is exported only by its id."""
+    """`match` is what Moodle will be told to know students by. A draft is exported only by its id.
+
+    An LMS grades every column, so its file has exercises that are in no assignment only `with_unassigned`.
+    """
     course.require("read")
     for field, value, choices in ("format", format, Format), ("by", by, By), ("match", match, MoodleMatch):
         if value not in get_args(choices):
             raise Invalid(field, f"For \u201c{field}\u201d, choose one of: {', '.join(get_args(choices))}.")
+    matches = sheet.matching(search)
     with course.context.reading() as session:
         groups = sheet.only_assignment(sheet.read_groups(session, course.id), assignment_id)
         students = sheet.read_students(session, course.id, with_removed=with_removed)
     if assignment_id is None:
         groups = sheet.published(groups)
+    left_out: tuple[str, ...] = ()
+    if format in ("canvas", "moodle") and by == "exercise" and not with_unassigned:
+        left_out = tuple(one.title for group in groups if not group.assignment_id for one in group.columns)
+        groups = [group for group in groups if group.assignment_id]
+        if left_out and not groups:
+            raise Invalid(
+                "with_unassigned",
+                "No published assignment has exercises yet, so the file would have no marks. "
+                "Publish one, or include the exercises that are in no assignment.",
+            )
     sums = _sums(groups, by)
     if format == "canvas":
         layout = formats.canvas(students)
@@ -68,6 +85,12 @@ def export(
         layout = formats.plain(students)
         # An LMS adds up for itself, and would count a total as one more piece of work.
         sums += [_Sum("Total of assignments", assigned)] if (assigned := sheet.assigned(groups)) else []
+    # Only now, since an id is unusable if it is shared with anyone, whether or not the search finds them.
+    layout = replace(
+        layout,
+        rows=[row for row in layout.rows if matches(row[0])],
+        unmatched=[one for one in layout.unmatched if matches(one.student)],
+    )
     titles = formats.distinct((layout.title(one.name, one.points) for one in sums), layout.headings)
     head: list[SpreadsheetRow] = [[*layout.headings, *titles]]
     if format == "canvas":
@@ -79,6 +102,7 @@ def export(
         media_type=XLSX if format == "xlsx" else "text/csv",
         students=len(layout.rows),
         titles=tuple(titles),
+        unassigned_left_out=left_out,
         unmatched=tuple(layout.unmatched),
         content=as_xlsx(rows) if format == "xlsx" else as_csv(rows, for_excel=format == "csv"),
     )

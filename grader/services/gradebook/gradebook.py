@@ -5,9 +5,7 @@ from dataclasses import dataclass
 from sqlalchemy import func, select
 
 from grader.services.access.course_access import CourseAccess
-from grader.services.core.errors import Invalid
 from grader.services.core.paging import CountedPage, page_within
-from grader.services.core.text import MAX_LINE_LENGTH, has_words, search_words
 from grader.services.gradebook import sheet
 from grader.services.gradebook.sheet import ColumnGroup, MarkCell, MarkCells, Student
 from grader.store.models import Exercise, Submission
@@ -46,14 +44,12 @@ def get_gradebook(
 ) -> Gradebook:
     """One page, by name. Each word of `search` must be found."""
     course.require("read")
-    if len(search) > MAX_LINE_LENGTH:
-        raise Invalid("search", f"A search may have at most {MAX_LINE_LENGTH} characters.")
-    words = search_words(search)
+    matches = sheet.matching(search)
     with course.context.reading() as session:
         groups = sheet.read_groups(session, course.id)
         students = sheet.read_students(session, course.id, with_removed=True)
         page = page_within(
-            students, cursor, lambda one: (with_removed or not one.is_removed) and _matches(one, words)
+            students, cursor, lambda one: (with_removed or not one.is_removed) and matches(one)
         )
         cells = sheet.read_cells(session, [student.id for student in page.items])
     shown = sheet.only_assignment(groups, assignment_id)
@@ -82,10 +78,6 @@ def count_grader_errors(course: CourseAccess) -> int:
     query = select(func.count()).where(Submission.exercise_id.in_(exercises), IS_GRADER_ERROR)
     with course.context.reading() as session:
         return session.scalars(query).one()
-
-
-def _matches(one: Student, words: list[str]) -> bool:
-    return has_words(words, one.name, one.email, one.external_id, one.login, one.section, one.canvas_id)
 
 
 def _marks(

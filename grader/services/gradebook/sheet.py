@@ -1,7 +1,7 @@
 """The gradebook's rows, columns and cells, which its pages and its exports share."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Any, NamedTuple
@@ -10,8 +10,8 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from grader.services.access.confirmed_ids import CONFIRMED_ID, IS_UNCONFIRMED
-from grader.services.core.errors import NotFound
-from grader.services.core.text import folded, is_id, is_line
+from grader.services.core.errors import Invalid, NotFound
+from grader.services.core.text import MAX_LINE_LENGTH, folded, has_words, is_id, is_line, search_words
 from grader.services.exercises.exercises import ASSIGNMENT_ORDER, CURRENT_VERSION, EXERCISE_ORDER
 from grader.store.models import Enrolment, Exercise, ExerciseVersion, Role, User
 from grader.store.models.assignments import Assignment
@@ -101,6 +101,16 @@ def read_students(session: Session, course_id: int, *, with_removed: bool) -> li
     return sorted(
         (student for student in students if with_removed or not student.is_removed),
         key=lambda student: (folded(student.name), student.id),
+    )
+
+
+def matching(search: str) -> Callable[[Student], bool]:
+    """Each word must be found."""
+    if len(search) > MAX_LINE_LENGTH:
+        raise Invalid("search", f"A search may have at most {MAX_LINE_LENGTH} characters.")
+    words = search_words(search)
+    return lambda one: has_words(
+        words, one.name, one.email, one.external_id, one.login, one.section, one.canvas_id
     )
 
 

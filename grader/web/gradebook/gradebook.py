@@ -93,12 +93,22 @@ def submissions_page(course: CourseAccess) -> str:
 
 
 @blueprint.get("/export")
-def export_page(course: CourseAccess) -> str:
+def export_page(course: CourseAccess) -> ResponseReturnValue:
     groups = gradebook.list_groups(course)
-    export = _export(course) if "format" in request.args else None
-    return render_template(
-        "gradebook/export.html", course=course, groups=groups, export=export, caveats=get_caveats(course)
+    export, refusal = None, None
+    try:
+        export = _export(course) if "format" in request.args else None
+    except Invalid as error:  # Shown above the form, where it can be put right.
+        refusal = str(error)
+    page = render_template(
+        "gradebook/export.html",
+        course=course,
+        groups=groups,
+        export=export,
+        refusal=refusal,
+        caveats=get_caveats(course),
     )
+    return page, 422 if refusal else 200
 
 
 @blueprint.get("/download")
@@ -110,9 +120,10 @@ def download(course: CourseAccess) -> Response:
 def _export(course: CourseAccess) -> exports.GradebookExport:
     return exports.export(
         course,
-        **{name: request.args[name] for name in ("format", "by", "match") if name in request.args},
+        **{name: request.args[name] for name in ("format", "by", "match", "search") if name in request.args},
         assignment_id=number_in_query("assignment"),
         with_removed="removed" in request.args,
+        with_unassigned="unassigned" in request.args,
     )
 
 

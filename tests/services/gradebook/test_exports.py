@@ -79,6 +79,21 @@ def test_a_draft_is_in_no_total_and_is_exported_only_on_request(marked):
     ]
 
 
+def test_an_lms_file_has_unassigned_exercises_only_on_request(marked):
+    for format in "canvas", "moodle":
+        made = export(marked, format=format)
+        assert (made.titles, made.unassigned_left_out) == (("Double", "Again"), ("Spare",))
+        assert export(marked, format=format, with_unassigned=True).titles == ("Double", "Again", "Spare")
+
+
+def test_a_search_does_not_make_a_shared_id_usable(marked):
+    give(marked, "One", 1, login="same", section="Monday")
+    give(marked, "Two", 2, login="same", section="Friday")
+    made = export(marked, format="canvas", search="monday")
+    assert table(made)[2:] == [["One (same)", "", "", "", "Monday", "1", ""]]
+    assert (made.students, list(problems(made))) == (1, ["One"])
+
+
 def test_xlsx_keeps_text_as_text(marked):
     texts = ["<r>&</r>", "=1+1", "{=1+1}"]
     for number, text in enumerate(texts):
@@ -139,11 +154,11 @@ def test_moodle_gets_no_row_with_a_blank_id(marked):
     by_email, by_id = (export(marked, format="moodle", match=match) for match in ("email", "id"))
     heading, *rows = table(by_id)
     assert ",".join(heading) == (
-        "First name,Last name,ID number,Institution,Department,Email address,Double,Again,Spare"
+        "First name,Last name,ID number,Institution,Department,Email address,Double,Again"
     )
     assert rows == [
-        ["A", "Both", "007", "", "", "a@example.org", "1", "-", "-"],
-        ["", "Number", "9", "", "", "(none)", "0", "-", "-"],
+        ["A", "Both", "007", "", "", "a@example.org", "1", "-"],
+        ["", "Number", "9", "", "", "(none)", "0", "-"],
     ]
     assert list(problems(by_id)) == ["B Zero", marked.student.name]
     assert [(row[2], row[6]) for row in table(by_email)[1:]] == [("007", "1"), ("(none)", "8")]
@@ -155,7 +170,10 @@ def test_moodle_gets_no_row_with_a_blank_id(marked):
 
 def test_no_file_puts_unconfirmed_marks_under_the_rosters_ids(classroom):
     def rows():
-        return [[row for row in table(export(classroom, **each)) if "7" in row] for each in files]
+        return [
+            [row for row in table(export(classroom, with_unassigned=True, **each)) if "7" in row]
+            for each in files
+        ]
 
     files = {}, {"format": "canvas"}, {"format": "moodle"}, {"format": "moodle", "match": "id"}
     roster = {"external_id": "s-1", "email": "one@example.edu", "login": "one", "canvas_id": "55"}
@@ -169,7 +187,9 @@ def test_no_file_puts_unconfirmed_marks_under_the_rosters_ids(classroom):
         [],
     ]
     for each in files:
-        assert problems(export(classroom, **each))["Student One"].startswith("Is unconfirmed")
+        assert problems(export(classroom, with_unassigned=True, **each))["Student One"].startswith(
+            "Is unconfirmed"
+        )
     merging.settle_match(as_instructor(classroom), student, same=True)
     assert rows() == [
         [["Student One", "one@example.edu", "s-1", "one", "A", "7"]],

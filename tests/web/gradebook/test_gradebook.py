@@ -87,3 +87,18 @@ def test_an_assistant_is_told_whose_ids_an_export_withholds(marked, tabs):
     assert "The file gives no email, ID or login for 1 student." in page
     assert "Is unconfirmed" in page
     assert "s-1" not in tabs[0].get(f"{BOOK}/download?format=csv").text
+
+
+def test_the_export_keeps_the_gradebooks_filter(marked, tab_of):
+    tab, query = tab_of(marked.assistant), f"search=nobody&assignment={marked.assignment_id}&removed=1"
+    link = soup(tab.get(f"/courses/algebra/gradebook?{query}")).find("a", string="Export")["href"]
+    form = soup(tab.get(link))
+    assert form.select_one("#search")["value"] == "nobody" and form.select_one("[name=removed][checked]")
+    assert form.select_one("#assignment [selected]").string == "Week 1"
+    assert "0 students, with 2 columns" in text_of(tab.get(f"{link}&format=canvas"))
+
+
+def test_an_lms_file_with_no_columns_is_refused_beside_its_form(classroom, tab_of):
+    page = tab_of(classroom.assistant).get("/courses/algebra/gradebook/export?format=moodle")
+    assert page.status_code == 422 and "would have no marks" in text_of(page)
+    assert soup(page).select_one("[name=unassigned]")
