@@ -21,6 +21,7 @@ from grader.services.marks import marks
 from grader.services.marks.deadlines import DEADLINE_COLUMNS, OWN_EXTENSION, Deadlines, deadlines_of
 from grader.store.models import Course, Enrolment, Exercise, User
 from grader.store.models.assignments import Assignment, Extension
+from grader.store.models.base import now
 
 _STUDENTS = (
     select(Enrolment.id, User.name, Enrolment.external_id, Enrolment.email, User.email.label("account_email"))
@@ -108,6 +109,8 @@ def set_extension(
         key = {"assignment_id": assignment.id, "enrolment_id": enrolment_id}
         if grant:
             session.merge(Extension(**key, **asdict(grant)))
+            session.flush()
+            _check_attempts_are_usable(before, _read(session, assignment, enrolment_id).deadlines)
             action = f"gave an extension on \u201c{assignment.title}\u201d: {_in_words(grant, course)}"
         else:
             session.execute(delete(Extension).filter_by(**key))
@@ -136,6 +139,16 @@ def _checked(
     if grant == ExtensionGrant():
         raise Invalid("due_at", "Give a later date or extra attempts.")
     return ExtensionGrant(due_at, closes_at, grant.extra_attempts)
+
+
+def _check_attempts_are_usable(before: ExtensionView, after: Deadlines) -> None:
+    gains_attempts = (after.max_attempts or 0) > (before.deadlines.max_attempts or 0)
+    if gains_attempts and after.closes_at and after.is_closed(now()):
+        raise Invalid(
+            "closes_at",
+            "An extra attempt could not be used, because the assignment closed for this student on "
+            f"{to_the_minute(after.closes_at, after.time_zone)}. Give a close date in the future too.",
+        )
 
 
 def _check_not_earlier(field: str, name: str, given: datetime, of_class: datetime | None, zone: str) -> None:

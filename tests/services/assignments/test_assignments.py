@@ -106,6 +106,15 @@ def test_what_cannot_be_meant_is_refused_with_its_field(new_classroom):
         assign(classroom, title="Week 2")
 
 
+def test_an_extra_attempt_needs_time_to_use_it(classroom):
+    assignment = assign(classroom, closes_at=now() - DAY, max_attempts=1)
+    for dates in {}, {"closes_at": now() - HOUR}:
+        with pytest.raises(Invalid, match="could not be used"):
+            extend(classroom, assignment, extra_attempts=1, **dates)
+    assert not list_extensions(staff(classroom), assignment.id).items
+    assert extend(classroom, assignment, extra_attempts=1, closes_at=now() + DAY).deadlines.max_attempts == 2
+
+
 @on_both_databases
 def test_marks_follow_the_time_of_receipt_the_dates_and_extensions(new_classroom, grade_queued, monkeypatch):
     classroom = new_classroom("berlin", time_zone="Europe/Berlin")
