@@ -6,6 +6,7 @@ from pydantic import Field
 
 from grader.api.framework.operations import Operations
 from grader.api.framework.shapes import ResponseBody
+from grader.engine.model.report import Verdict
 from grader.services.access.course_access import CourseAccess
 from grader.services.insight import insight
 from grader.services.insight.insight import MOST_ATTEMPTS_SHOWN
@@ -16,8 +17,9 @@ blueprint = Operations(__name__, "Insight", "/courses/<course>")
 class ExerciseProgress(ResponseBody):
     slug: str
     title: str
-    attempted: int = Field(description="Students, as is `solved`.")
-    solved: int
+    attempted: int = Field(description="Students who have submitted code that could run.")
+    solved: int = Field(description="Students whose submission that counts has a full score.")
+    unsolved: int = Field(description="Other students who have submitted, even code that could not run.")
     attempts: int
     mean_score: float | None = Field(description="After late penalties, and before overrides.")
 
@@ -52,6 +54,7 @@ class StuckGroup(ResponseBody):
 
     members: list[StuckStudent]
     mistake: str | None = Field(description="The author's name for it.")
+    verdict: Verdict = Field(description="`passed` where that submission is not the one that counts.")
     message: str
     failed_cases: list[str]
     source: str
@@ -60,7 +63,7 @@ class StuckGroup(ResponseBody):
 class ExerciseInsight(ResponseBody):
     students: int
     started_at: list[datetime] = Field(description="Each student's first submission, in order.")
-    solved_at: list[datetime] = Field(description="Each student's first that passed.")
+    solved_at: list[datetime] = Field(description="The first full score of each student who has solved it.")
     attempts_to_solve: list[int] = Field(
         description=f"How many took 1, 2 and so on, up to {MOST_ATTEMPTS_SHOWN} or more."
     )

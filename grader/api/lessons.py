@@ -44,6 +44,7 @@ class LessonSummary(ResponseBody):
     is_closed: bool
     attempts_left: int | None
     best_score: float | None = Field(description="From 0 to 1, before any late penalty.")
+    is_solved: bool = Field(description="Whether the submission that counts has a full score.")
     mark: OwnMark | None
 
 

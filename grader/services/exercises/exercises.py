@@ -21,6 +21,7 @@ from grader.services.exercises.availability import (
     availability_of,
     may_see,
 )
+from grader.services.exercises.solving import IS_SOLVED
 from grader.services.exercises.versions import grading_digest
 from grader.services.marks.deadlines import (
     DEADLINE_COLUMNS,
@@ -33,6 +34,7 @@ from grader.store import parts
 from grader.store.models import Course, Enrolment, Exercise, ExerciseVersion, Submission
 from grader.store.models.assignments import Assignment, Extension
 from grader.store.models.base import now
+from grader.store.models.gradebook import Comment
 from grader.store.models.marks import Mark
 
 NO_SUCH_EXERCISE = "There is no such exercise, or it is not open to you."
@@ -73,6 +75,8 @@ _LIST = (
         Mark.score,
         Mark.late_days,
         Mark.overridden,
+        IS_SOLVED.label("is_solved"),
+        select(Comment.submission_id).join(Submission).where(_OWN_WORK).exists().label("has_comment"),
         _BEST.where(~Submission.is_practice).scalar_subquery().label("best_attempt"),
         _BEST.where(Submission.is_practice).scalar_subquery().label("best_practice"),
         select(func.count(Submission.id)).where(_OWN_WORK, USES_AN_ATTEMPT).scalar_subquery().label("used"),
@@ -104,8 +108,22 @@ class ExerciseSummary:
     is_closed: bool
     attempts_left: int | None
     best_score: float | None  # before any penalty, and without practice that is left out
+    is_solved: bool
     has_uncounted_practice: bool
+    missed_close: bool  # There is no mark, because all work with a score came after it.
+    has_extension: bool  # one that changes these deadlines
+    has_comment: bool
     mark: OwnMark | None
+
+    @property
+    def has_uncounted_pass(self) -> bool:
+        return self.best_score == 1 and not self.is_solved
+
+    @property
+    def is_worth_trying(self) -> bool:
+        """A pass that lost to earlier work by its late penalty would lose again."""
+        is_settled = self.is_solved or (self.has_uncounted_pass and self.deadlines.counts == "best")
+        return not (is_settled or self.is_closed or self.attempts_left == 0)
 
 
 @dataclass(frozen=True)
@@ -143,6 +161,8 @@ def _summary(row: Any, is_student: bool, at: datetime) -> ExerciseSummary:
     has_mark = is_student and row.score is not None
     is_left_out = deadlines.leaves_out(row.best_practice is not None)
     scores = row.best_attempt, None if is_left_out else row.best_practice
+    best_score = max((score for score in scores if score is not None), default=None)
+    own_terms = deadlines.due_at, deadlines.closes_at, deadlines.max_attempts
     return ExerciseSummary(
         slug=row.slug,
         title=row.title,
@@ -156,8 +176,12 @@ def _summary(row: Any, is_student: bool, at: datetime) -> ExerciseSummary:
         attempts_left=max(0, deadlines.max_attempts - row.used)
         if is_student and deadlines.max_attempts
         else None,
-        best_score=max((score for score in scores if score is not None), default=None),
+        best_score=best_score,
+        is_solved=bool(row.is_solved) if is_student else best_score == 1,
         has_uncounted_practice=is_student and is_left_out,
+        missed_close=is_student and not has_mark and best_score is not None,
+        has_extension=own_terms != (row.due_at, row.closes_at, row.max_attempts),
+        has_comment=bool(row.has_comment),
         mark=OwnMark(row.score * row.points, row.late_days, row.overridden) if has_mark else None,
     )
 

@@ -2,16 +2,18 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
 from sqlalchemy import and_, bindparam, func, select
 
+from grader.engine.model.exercise import BuiltExercise
 from grader.services.access.course_access import CourseAccess
 from grader.services.core.context import Context
 from grader.services.exercises.exercises import exercise_in, list_exercises
+from grader.services.exercises.solving import IS_SOLVED
 from grader.services.insight.stuck_groups import Member, StuckGroup, grouped
 from grader.store.models import Enrolment, Exercise, ExerciseVersion, Result, Submission, User
 from grader.store.models.courses import HintOpening
@@ -26,22 +28,37 @@ IS_STUDENT = and_(
 STUDENT_NAMES = select(Enrolment.id, User.name).join(User).where(IS_STUDENT)
 _CLASS_SIZE = select(func.count()).where(IS_STUDENT)
 _STUDENTS = select(Enrolment.id).where(IS_STUDENT)
-_SOLVED = select(func.count(Submission.enrolment_id.distinct())).where(
+_HAS_RESULT = Submission.verdict != "grader_error"
+_STARTED = select(func.count(Submission.enrolment_id.distinct())).where(
     Submission.exercise_id == Exercise.id,
-    Submission.verdict == "passed",
+    _HAS_RESULT,
     # Adding 0 keeps both databases from looking up each student in turn.
     (Submission.enrolment_id + 0).in_(_STUDENTS),
 )
 _ATTEMPTED = (
-    select(Mark.exercise_id, func.count(), func.sum(Mark.attempts), func.avg(Mark.earned))
+    select(
+        Mark.exercise_id,
+        func.count().filter(IS_SOLVED).label("solved"),
+        func.count().label("attempted"),
+        func.sum(Mark.attempts).label("attempts"),
+        func.avg(Mark.earned).label("mean_score"),
+    )
     .join_from(Enrolment, Mark)
     .where(IS_STUDENT, Mark.attempts > 0)
     .group_by(Mark.exercise_id)
     .subquery()
 )
-_PROGRESS = select(Exercise.slug, _SOLVED.scalar_subquery(), *list(_ATTEMPTED.c)[1:]).join(
-    _ATTEMPTED, _ATTEMPTED.c.exercise_id == Exercise.id
+_PROGRESS = (
+    select(
+        Exercise.slug,
+        _STARTED.scalar_subquery(),
+        *(func.coalesce(_ATTEMPTED.c[name], 0) for name in ("solved", "attempted", "attempts")),
+        _ATTEMPTED.c.mean_score,
+    )
+    .outerjoin(_ATTEMPTED, _ATTEMPTED.c.exercise_id == Exercise.id)
+    .where(Exercise.course_id == bindparam("course"))
 )
+_SOLVERS = select(Mark.enrolment_id).where(Mark.exercise_id == bindparam("exercise"), IS_SOLVED)
 _WORK = (
     select(
         Submission.enrolment_id,
@@ -50,13 +67,14 @@ _WORK = (
         Submission.public_id,
         Submission.result_id,
         Result.version_id,
+        Submission.score,
         Symptom.failed_cases,
         Symptom.mistake,
         Symptom.behaviour,
     )
     .join_from(Submission, Result, Result.id == Submission.result_id)
     .outerjoin(Symptom)
-    .where(Submission.exercise_id == bindparam("exercise"), Submission.verdict != "grader_error")
+    .where(Submission.exercise_id == bindparam("exercise"), _HAS_RESULT)
     .order_by(Submission.received_at, Submission.id)
 )
 _HINTS = (
@@ -72,10 +90,15 @@ class ExerciseProgress:
     slug: str
     title: str
     assignment_title: str | None
+    started: int = 0  # students, as are the next two
     solved: int = 0
-    attempted: int = 0  # students, as is `solved`
+    attempted: int = 0  # with code that could run
     attempts: int = 0
     mean_score: float | None = None  # of those who attempted it, after late penalties and before overrides
+
+    @property
+    def unsolved(self) -> int:
+        return self.started - self.solved
 
 
 @dataclass(frozen=True)
@@ -106,7 +129,7 @@ class Insight:
     title: str
     students: int
     started_at: tuple[datetime, ...]  # each student's first submission, in order
-    solved_at: tuple[datetime, ...]  # and their first that passed
+    solved_at: tuple[datetime, ...]  # the first full score of each who has solved it
     attempts_to_solve: tuple[int, ...]  # how many took 1, 2, ...; the last is MOST_ATTEMPTS_SHOWN or more
     cases: tuple[CaseRates, ...]
     hints: tuple[int, ...]  # how many opened each
@@ -135,11 +158,15 @@ def get_insight(course: CourseAccess, slug: str) -> Insight:
         connection, ids = session.connection(), {"course": course.id, "exercise": exercise.id}
         names = dict(connection.execute(STUDENT_NAMES, ids).all())
         hints = dict(connection.execute(_HINTS, ids).all())
-        class_ = _Class(row for row in connection.execute(_WORK, ids).all() if row[0] in names)
-        groups, ungrouped = grouped(session, class_.failing, names)
-    built = exercise.built
-    first = _rates(course.context, [own[0] for own in class_.attempts.values()])
-    latest = _rates(course.context, [own[-1] for own in class_.attempts.values()])
+        solvers = set(connection.scalars(_SOLVERS, ids))
+        class_ = _Class((row for row in connection.execute(_WORK, ids).all() if row[0] in names), solvers)
+    firsts, latests = ([own[end] for own in class_.attempts.values()] for end in (0, -1))
+    versions = _versions(course.context, {exercise.version_id, *(row.version_id for row in firsts + latests)})
+    # The newest wording, so that editing a mistake's advice does not split its group.
+    advice = {mistake.name: mistake.advice for built in versions.values() for mistake in built.mistakes}
+    with course.context.reading() as session:
+        groups, ungrouped = grouped(session, class_.unsolved, names, advice)
+    built, first, latest = exercise.built, _rates(versions, firsts), _rates(versions, latests)
     return Insight(
         slug=slug,
         title=exercise.title,
@@ -157,7 +184,7 @@ def get_insight(course: CourseAccess, slug: str) -> Insight:
 class _Class:
     """Each student's way through an exercise, from rows of _WORK."""
 
-    def __init__(self, rows: Iterable[Any]) -> None:
+    def __init__(self, rows: Iterable[Any], solvers: Container[int]) -> None:
         self.started_at: list[datetime] = []
         self.solved_at: dict[int, datetime] = {}
         self.attempts: dict[int, list[Any]] = defaultdict(list)
@@ -170,21 +197,26 @@ class _Class:
             latest[student] = row
             if verdict != "invalid":
                 self.attempts[student].append(row)
-            if verdict == "passed" and student not in self.solved_at:
+            if student in solvers and row.score == 1 and student not in self.solved_at:
                 self.solved_at[student] = received_at
                 self.took[min(len(self.attempts[student]), MOST_ATTEMPTS_SHOWN)] += 1
-        self.failing = [row for student, row in latest.items() if student not in self.solved_at]
+        self.unsolved = [row for student, row in latest.items() if student not in self.solved_at]
 
 
-def _rates(context: Context, attempts: Sequence[Any]) -> dict[str, Rate]:
+def _versions(context: Context, ids: set[int]) -> dict[int, BuiltExercise]:
+    """By id, oldest first."""
+    keys = select(ExerciseVersion.id, ExerciseVersion.built_key).where(ExerciseVersion.id.in_(ids))
+    with context.reading() as session:
+        versions = session.execute(keys.order_by(ExerciseVersion.id)).all()
+    return {version_id: context.built_exercise(key) for version_id, key in versions}
+
+
+def _rates(versions: Mapping[int, BuiltExercise], attempts: Sequence[Any]) -> dict[str, Rate]:
     """By a case's name, which is what lasts from one version to the next."""
     failed, ran = Counter[str](), Counter[str]()
     for failed_cases, students in Counter(row.failed_cases or "[]" for row in attempts).items():
         failed.update(dict.fromkeys(json.loads(failed_cases), students))
     students_of = Counter(row.version_id for row in attempts)
-    keys = select(ExerciseVersion.id, ExerciseVersion.built_key).where(ExerciseVersion.id.in_(students_of))
-    with context.reading() as session:
-        versions = session.execute(keys).all()
-    for version_id, key in versions:
-        ran.update({case.name: students_of[version_id] for case in context.built_exercise(key).cases})
+    for version_id, built in versions.items():
+        ran.update({case.name: students_of[version_id] for case in built.cases})
     return defaultdict(lambda: Rate(0, 0), {name: Rate(failed[name], ran[name]) for name in ran})

@@ -8,7 +8,7 @@ from typing import Any
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from grader.engine.model.report import CaseReport, Report
+from grader.engine.model.report import CaseReport, Report, Verdict
 from grader.engine.model.source import decode_text
 from grader.store.models import Result, Submission
 
@@ -27,21 +27,27 @@ class StuckGroup:
     """All but `members` and `mistake` describe the sample, which is the first member's submission."""
 
     members: tuple[Member, ...]
-    mistake: str | None  # the author's name for it
+    mistake: str | None  # the shortest of the author's names for it
+    verdict: Verdict  # "passed" where that submission is not the one that counts
     message: str
-    failed_cases: tuple[str, ...]  # none if the code could not run
+    failed_cases: tuple[str, ...]  # none unless the verdict is "failed"
     first_failure: CaseReport | None
     source: str
 
 
 def grouped(
-    session: Session, latest: Sequence[Any], names: Mapping[int, str]
+    session: Session, latest: Sequence[Any], names: Mapping[int, str], advice: Mapping[str, str]
 ) -> tuple[tuple[StuckGroup, ...], tuple[Member, ...]]:
-    """The largest groups, and everyone else. `latest` has a submission and its symptom for each student."""
+    """The largest groups, and everyone else. `latest` has a submission and its symptom for each student.
+
+    Known mistakes with the same `advice` are one mistake, written in several ways.
+    """
     alike = defaultdict(list)
     for row in sorted(latest, key=lambda row: (names[row.enrolment_id].casefold(), row.enrolment_id)):
-        alike[row.mistake, None if row.mistake else row.behaviour].append(row)
-    ranked = sorted(alike.values(), key=lambda rows: (-len(rows), not rows[0].mistake))
+        alike[row.verdict, advice.get(row.mistake, row.mistake) or row.behaviour].append(row)
+    ranked = sorted(
+        alike.values(), key=lambda rows: (rows[0].verdict == "passed", -len(rows), not rows[0].mistake)
+    )
     shown, rest = ranked[:MAX_GROUPS], ranked[MAX_GROUPS:]
     query = select(Result.id, Result.report, Submission.source).join(Submission)
     found = session.execute(query.where(Result.id.in_([rows[0].result_id for rows in shown])))
@@ -51,16 +57,25 @@ def grouped(
         return tuple(Member(row.enrolment_id, names[row.enrolment_id], row.public_id) for row in rows)
 
     # A sample is missing if its author was erased a moment ago.
-    groups = [_group(members(rows), sample) for rows in shown if (sample := samples.get(rows[0].result_id))]
+    groups = [
+        _group(members(rows), _name(rows), sample)
+        for rows in shown
+        if (sample := samples.get(rows[0].result_id))
+    ]
     return tuple(groups), members([row for rows in rest for row in rows])
 
 
-def _group(members: tuple[Member, ...], sample: Any) -> StuckGroup:
+def _name(rows: list[Any]) -> str | None:
+    return min(sorted({row.mistake for row in rows if row.mistake}), key=len, default=None)
+
+
+def _group(members: tuple[Member, ...], mistake: str | None, sample: Any) -> StuckGroup:
     report = Report.model_validate(sample.report)
     failed = [case for case in report.cases if case.verdict != "passed"]
     return StuckGroup(
         members=members,
-        mistake=report.mistake,
+        mistake=mistake,
+        verdict=report.verdict,
         message=report.message,
         failed_cases=tuple(case.name for case in failed),
         first_failure=min(failed, key=lambda case: case.verdict == "skipped", default=None),

@@ -65,7 +65,18 @@ def test_the_figures_are_of_current_students_alone(taught):
     overview = get_overview(as_instructor(taught)[0])
     (row,) = overview.exercises
     assert (overview.students, row.solved, row.attempted, row.attempts) == (8, 2, 6, 10)
+    assert row.unsolved == 5  # with G, whose code never ran
     assert row.mean_score == pytest.approx(3.75 / 6)
+
+
+def test_known_mistakes_with_the_same_advice_are_one_group(context, admin, new_student, grade_queued):
+    no_abs = ["[x / (1 + x) for x in xs]", "np.array(xs) / (1 + np.array(xs))"]
+    for number, body in enumerate(no_abs * 2 + ["[x + abs(x) for x in xs]"] * 3):
+        source = f"import numpy as np\ndef solve(xs): return {body}".encode()
+        submit(context, new_student(number), "starter", "softsign", source)
+    grade_queued()
+    groups = get_insight(get_course(context, admin, "starter"), "softsign").groups
+    assert [(group.mistake, len(group.members)) for group in groups] == [("no-abs", 4), ("no-brackets", 3)]
 
 
 def test_nobody_is_lost_past_the_largest_groups(taught, monkeypatch):
