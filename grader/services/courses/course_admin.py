@@ -3,6 +3,7 @@
 import logging
 import re
 import unicodedata
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
@@ -14,10 +15,10 @@ from sqlalchemy.orm import Session
 from grader.engine.building.figures import figure_problems
 from grader.engine.model.plurals import count
 from grader.services.access import audit
-from grader.services.access.course_access import CourseAccess, get_course, lock_course
+from grader.services.access.course_access import STARTER, CourseAccess, get_course, lock_course
 from grader.services.access.rights import Actor
 from grader.services.core.context import Context
-from grader.services.core.errors import Forbidden, Invalid
+from grader.services.core.errors import Forbidden, Invalid, NotFound
 from grader.services.core.text import check_choice, clean_line, clean_text, new_token
 from grader.services.core.times import FIRST_YEAR, LAST_YEAR
 from grader.services.courses import course_removal
@@ -105,6 +106,13 @@ def change_course(
             for exercise_id in session.scalars(assigned.order_by(Exercise.id)).all():
                 marks.refresh(session, exercise_id)
     return get_course(course.context, course.actor, course.slug)
+
+
+def suggest_starter_zone(context: Context, admin: Actor, time_zone: str) -> None:
+    """The bundled course is made before anyone could choose its zone. An unknown one is no error."""
+    with suppress(Invalid, NotFound):
+        if (course := get_course(context, admin, STARTER)).time_zone == "UTC":
+            change_course(course, time_zone=time_zone)
 
 
 def copy_course(course: CourseAccess, *, title: str, slug: str = "", days: int = 0) -> CourseAccess:

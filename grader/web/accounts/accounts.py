@@ -8,6 +8,7 @@ from flask.typing import ResponseReturnValue
 from grader.services.access import course_access
 from grader.services.accounts import accounts, invitations, resets
 from grader.services.core.context import Context
+from grader.services.courses.course_admin import suggest_starter_zone
 from grader.web.shared import visitor
 from grader.web.shared.views import Pages, redirect_to
 
@@ -25,7 +26,9 @@ def setup_page(context: Context, token: str) -> str:
 
 @blueprint.post("/setup/<token>", on_error=setup_page)
 def set_up(context: Context, token: str) -> ResponseReturnValue:
-    visitor.remember(accounts.create_administrator(context, token, **_new_account()))
+    admin = accounts.create_administrator(context, token, **_new_account())
+    visitor.remember(admin)
+    suggest_starter_zone(context, admin, request.form.get("time_zone", ""))
     return _to_course(course_access.STARTER)
 
 

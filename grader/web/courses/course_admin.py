@@ -16,9 +16,10 @@ blueprint = Pages("course_admin", __name__)
 @blueprint.get("/courses/new")
 def new_page(context: Context, actor: Actor) -> str:
     course_admin.require_creator(context, actor)
-    latest = list_courses(context, actor)[-1:]
+    # UTC is what a course has until someone chooses, so the browser's zone is the better guess.
+    chosen = [course.time_zone for course in list_courses(context, actor) if course.time_zone != "UTC"]
     return render_template(
-        "courses/new.html", zones=course_admin.time_zones(), zone=latest[0].time_zone if latest else "UTC"
+        "courses/new.html", zones=course_admin.time_zones(), zone=chosen[-1] if chosen else None
     )
 
 
