@@ -347,6 +347,21 @@ def test_the_bundled_course_is_owed_no_regrade(released, request):
     assert before == after
 
 
+@pytest.mark.parametrize(("penalty", "expected"), [(0.1, False), (0, True)])
+def test_lateness_stays_with_whoever_judged_the_late_scores_sent(released, penalty, expected):
+    with released.connect() as connection:
+        connection.execute(f"UPDATE assignments SET late_penalty = {penalty}")
+        sent = "state = 'delivered', due_at = NULL, lms_submitted_at = '2027-01-02 16:00:00.000000'"
+        connection.execute(f"UPDATE deliveries SET {sent} WHERE event = 'score'")
+        connection.commit()
+    assert run_grader("token", "create", "--name", "New", **released.settings).returncode == 0
+    with released.connect() as connection:
+        assert connection.execute("SELECT lms_owns_lateness FROM assignments").fetchall() == [(expected,)]
+        assert connection.execute("SELECT state FROM deliveries WHERE event = 'score'").fetchall() == [
+            ("delivered",)
+        ]
+
+
 def test_waiting_deliveries_arrive_and_the_lms_is_still_linked(site, api, campus):
     assert api.rows("webhooks", "url events") == [(f"{campus.url}/hook", ["submission.graded"])]
     delivered = [

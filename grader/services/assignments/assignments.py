@@ -185,7 +185,7 @@ def _assign(
 
 
 def _lateness(settings: AssignmentSettings) -> tuple[object, ...]:
-    return settings.due_at, settings.late_penalty, settings.lms_owns_lateness
+    return settings.due_at, settings.lms_owns_lateness
 
 
 def _told(verb: str, settings: AssignmentSettings, changes: str) -> str:

@@ -29,7 +29,6 @@ from grader.store import parts
 from grader.store.models import Course, Exercise, ExerciseVersion, User
 from grader.store.models.assignments import Assignment
 from grader.store.models.courses import Solutions
-from grader.store.models.lti import LineItem
 
 MAX_SLUG_LENGTH = 60
 MAX_PAGE_LENGTH = 100_000
@@ -135,10 +134,6 @@ def copy_contents(session: Session, source: Course, copy: Course, days: int = 0)
     copy.time_zone, copy.page, copy.solutions = source.time_zone, source.page, source.solutions
     assignments = select(Assignment).filter_by(course_id=source.id).order_by(Assignment.id)
     drafts = {each.id: _draft_of(each, copy, days) for each in session.scalars(assignments)}
-    # The copy has no grade column yet, so nobody would apply a late penalty that was left to one.
-    with_column = select(LineItem.assignment_id).where(LineItem.assignment_id.in_(drafts))
-    for assignment_id in filter(None, session.scalars(with_column)):
-        drafts[assignment_id].lms_owns_lateness = False
     session.add_all(drafts.values())
     session.flush()
     _copy_exercises(session, source.id, copy.id, {old: new.id for old, new in drafts.items()})

@@ -22,6 +22,7 @@ from grader.services.courses import course_admin
 from grader.services.lti import lti_activities, lti_members, lti_platforms
 from grader.services.lti.lti_members import LmsMember
 from grader.store.models import Course, Enrolment, Exercise, Submission, User
+from grader.store.models.assignments import Assignment
 from grader.store.models.lti import LineItem, LinkedCourse, LmsUser, Platform
 from grader.store.models.submissions import Run
 from grader.store.transaction import Transaction
@@ -53,6 +54,7 @@ class LinkView:
 class LmsLinks:
     links: list[LinkView]
     is_empty: bool
+    lateness_left_to_lms: dict[int, str]  # assignments' titles, by id
 
 
 def sign_in_member(session: Transaction, link: LinkedCourse, person: LmsMember) -> LmsSignIn:
@@ -84,6 +86,8 @@ def get_links(course: CourseAccess) -> LmsLinks:
         ).all()
         items = session.scalars(select(LineItem).join(LinkedCourse).filter_by(course_id=course.id)).all()
         activities = lti_activities.of_course(session, course.id)
+        left = select(Assignment.id, Assignment.title).filter_by(course_id=course.id, lms_owns_lateness=True)
+        left_to_lms = dict(session.execute(left.order_by(Assignment.id)).all())
     tied = {(item.linked_course_id, item.exercise_id, item.assignment_id) for item in items}
     links = [
         LinkView(
@@ -98,7 +102,7 @@ def get_links(course: CourseAccess) -> LmsLinks:
         )
         for link, name, count in rows
     ]
-    return LmsLinks(links, is_empty=not activities)
+    return LmsLinks(links, is_empty=not activities, lateness_left_to_lms=left_to_lms)
 
 
 def new_code(course: CourseAccess, use: str) -> str:

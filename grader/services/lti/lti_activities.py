@@ -8,7 +8,7 @@ was launched, where it finds the exercise of that slug, or the one assignment of
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import exists, select
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from grader.services.access.course_access import CourseAccess
@@ -24,7 +24,6 @@ from grader.services.exercises.availability import (
     of_assignment,
 )
 from grader.services.exercises.exercises import CURRENT_VERSION, EXERCISE_ORDER
-from grader.services.marks import marks
 from grader.services.outbox import lms_scores
 from grader.store.models import Exercise, ExerciseVersion
 from grader.store.models.assignments import Assignment
@@ -131,8 +130,6 @@ def link_column(session: Transaction, link: LinkedCourse, url: str, activity: Ac
     if item and (item.exercise_id, item.assignment_id) == (activity.exercise_id, activity.assignment_id):
         return False
     action = f"linked a grade column to \u201c{activity.title}\u201d"
-    if activity.assignment_id and _hand_over_lateness(session, activity.assignment_id):
-        action += ", and took over its late penalty"
     item = item or LineItem(linked_course_id=link.id, url=url)
     item.exercise_id, item.assignment_id = activity.exercise_id, activity.assignment_id
     session.add(item)
@@ -140,18 +137,4 @@ def link_column(session: Transaction, link: LinkedCourse, url: str, activity: Ac
     who = session.get_one(Platform, link.platform_id).name
     session.add(AuditEntry(course_id=link.course_id, who=who, action=action, reason=""))
     lms_scores.send_existing(session, line_item_id=item.id)
-    return True
-
-
-def _hand_over_lateness(session: Transaction, assignment_id: int) -> bool:
-    """Only at its first column, so that staff can take it back for good."""
-    assignment = session.get_one(Assignment, assignment_id)
-    has_column = session.scalar(select(exists().where(LineItem.assignment_id == assignment_id)))
-    if has_column or assignment.lms_owns_lateness:
-        return False
-    assignment.lms_owns_lateness = True
-    exercises = select(Exercise.id).filter_by(assignment_id=assignment_id).order_by(Exercise.id)
-    for exercise_id in session.scalars(exercises).all():
-        marks.refresh(session, exercise_id)
-    lms_scores.lateness_changed(session, assignment_id)
     return True

@@ -44,6 +44,7 @@ class Registration:
     deployments: tuple[str, ...] = ()
     token_audience: str | None = None
     trusts_sis_ids: bool = False
+    admits_administrators: bool = False
 
 
 @dataclass(frozen=True)
@@ -79,6 +80,7 @@ def list_platforms(context: Context, actor: Actor) -> list[PlatformView]:
                 tuple(each.lms_id for each in deployments if each.platform_id == platform.id),
                 platform.token_audience,
                 platform.trusts_sis_ids,
+                platform.admits_administrators,
             ),
             count,
         )
@@ -132,6 +134,7 @@ def store(session: Session, platform: Platform, registration: Registration) -> i
     platform.token_audience = clean_line("token_audience", audience) if audience else None
     platform.origins = " ".join(_clean_origins(registration.origins))
     platform.trusts_sis_ids = registration.trusts_sis_ids
+    platform.admits_administrators = registration.admits_administrators
     platform.keys = platform.keys_fetched_at = None
     deployments = dict.fromkeys(clean_line("deployments", each) for each in registration.deployments)
     if len(deployments) > MAX_DEPLOYMENTS:

@@ -16,7 +16,7 @@ from grader.store.database import DatabaseClock
 from grader.store.models.base import now
 from grader.store.models.outbox import Delivery, State
 
-LEASE_SECONDS = 90.0  # longer than the four calls that a score can take
+LEASE_SECONDS = 90.0  # longer than the five calls that a score can take
 FIRST_PAUSE_SECONDS, MAX_PAUSE_SECONDS = 5.0, 3600.0
 MAX_TRIES = 78  # about three days
 KEPT_DELIVERED, KEPT_UNDELIVERED = timedelta(days=7), timedelta(days=30)
@@ -48,6 +48,7 @@ class DeliveryResult:
     status: Literal["delivered", "later", "unreachable", "refused"]
     words: str
     wait_seconds: float = 0  # that the other side asked for
+    kept_its_time: bool = False  # an LMS took the score, but not the submission's time
 
 
 def unreachable(response: HttpResponse) -> DeliveryResult:

@@ -44,7 +44,9 @@ def deliver_one(context: Context, destination: str, send_score: SendScore) -> De
     except Exception:
         log.exception("Delivery %d could not be made.", delivery.id)
         result = DeliveryResult("later", "Something went wrong on our side. The server's log has the cause.")
-    accepted = message.as_accepted() if isinstance(message, LmsScore) and result.status == "delivered" else {}
+    accepted = {}
+    if isinstance(message, LmsScore) and result.status == "delivered":
+        accepted = message.as_accepted(result.kept_its_time)
     with context.writing() as session:
         delivery_queue.record_result(session, delivery, result, **accepted)
     return result

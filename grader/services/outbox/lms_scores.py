@@ -33,16 +33,27 @@ class LmsScore:
     given: float | None  # None takes back a score that was sent
     maximum: float
     submitted_at: datetime | None
-    newest_at: datetime | None  # when the newest work reported so far, with this, really came
-    is_new_attempt: bool
+    held_at: datetime | None  # the submission time that the LMS is known to have
+    due_at: datetime | None
     timestamp: datetime
 
     @property
     def content(self) -> str:
         return f"{self.given} of {self.maximum}, submitted at {self.submitted_at}, for {self.line_item_url}"
 
-    def as_accepted(self) -> dict[str, Any]:
-        return {"lms_has": self.content, "lms_submitted_at": self.newest_at}
+    @property
+    def is_new_attempt(self) -> bool:
+        """Canvas stores a time only with a new attempt, so a corrected time needs one too."""
+        return self.submitted_at not in (None, self.held_at)
+
+    @property
+    def is_on_time_either_way(self) -> bool:
+        """Whether an LMS that keeps the time that it has comes to the same grade."""
+        return all(at and self.due_at and at <= self.due_at for at in (self.submitted_at, self.held_at))
+
+    def as_accepted(self, kept_its_time: bool) -> dict[str, Any]:
+        held_at = self.submitted_at if self.is_new_attempt and not kept_its_time else self.held_at
+        return {"lms_has": self.content, "lms_submitted_at": held_at}
 
 
 @dataclass
@@ -95,13 +106,11 @@ def prepare(session: Session, delivery: Delivery) -> LmsScore | None:
         .join(LmsUser, LmsUser.linked_course_id == LinkedCourse.id)
         .where(LineItem.id == delivery.line_item_id, LmsUser.id == delivery.lms_user_id)
     ).one()
-    given, maximum, submitted_at, received_at = _total(session, item.id, user.enrolment_id)
+    given, maximum, submitted_at, due_at = _total(session, item.id, user.enrolment_id)
     # Moodle compares whole seconds. A try whose answer was lost may have arrived, so each try counts.
     stamp = max(int(time.time()), (delivery.stamp or 0) + 1)
-    newest_at = max(filter(None, (received_at, delivery.lms_submitted_at)), default=None)
-    is_new = newest_at != delivery.lms_submitted_at
-    timestamp = datetime.fromtimestamp(stamp, UTC)
-    score = LmsScore(platform, item.url, user.sub, given, maximum, submitted_at, newest_at, is_new, timestamp)
+    timestamp, held_at = datetime.fromtimestamp(stamp, UTC), delivery.lms_submitted_at
+    score = LmsScore(platform, item.url, user.sub, given, maximum, submitted_at, held_at, due_at, timestamp)
     if given is None and delivery.stamp is None:
         session.delete(delivery)
     elif score.content == delivery.lms_has:
@@ -110,6 +119,8 @@ def prepare(session: Session, delivery: Delivery) -> LmsScore | None:
         close(delivery, "failed", "Not sent, since the LMS no longer lists them as a student.")
     else:
         delivery.stamp, delivery.lms_has = stamp, None
+        if score.is_new_attempt:
+            delivery.lms_submitted_at = None  # in doubt until it answers
         return score
     return None
 
@@ -117,14 +128,13 @@ def prepare(session: Session, delivery: Delivery) -> LmsScore | None:
 def _total(
     session: Session, line_item_id: int, enrolment_id: int
 ) -> tuple[float | None, float, datetime | None, datetime | None]:
-    """The score, its maximum, the time to report, and when the latest work that counts really came."""
+    """The score, its maximum, the time to report, and the class's due date."""
     rows = session.execute(
         select(
             Exercise.points,
             Mark.score,
             Submission.received_at,
             Assignment.due_at,
-            Assignment.late_penalty,
             Assignment.lms_owns_lateness,
         )
         .join_from(LineItem, Exercise, COVERS)
@@ -138,16 +148,22 @@ def _total(
     weights = [row.points for row in rows] if any(row.points for row in rows) else [1.0] * len(rows)
     earned = [row.score * weight for row, weight in zip(rows, weights, strict=True) if row.score is not None]
     times = [_reported_time(row) for row in rows if row.received_at]
-    received_at = max((row.received_at for row in rows if row.received_at), default=None)
+    due_at = _due_minute(rows[0]) if rows else None
     given = round(sum(earned), 6) if earned else None
-    return given, round(sum(weights), 6) or 1.0, max(times, default=None), received_at
+    return given, round(sum(weights), 6) or 1.0, max(times, default=None), due_at
 
 
 def _reported_time(row: Any) -> datetime:
-    """The real one, unless lateness is ours to penalise: an LMS that saw late work would do so again."""
+    """While lateness is ours, with or without a penalty, the LMS sees none, so its own policy stays idle."""
     received_at: datetime = row.received_at
-    is_ours = row.due_at and row.late_penalty and not row.lms_owns_lateness
-    return min(received_at, row.due_at) if is_ours else received_at
+    due_at = _due_minute(row)
+    return min(received_at, due_at) if due_at and not row.lms_owns_lateness else received_at
+
+
+def _due_minute(row: Any) -> datetime | None:
+    """Our 17:00 includes its whole minute, but Canvas counts 17:00:01 as late."""
+    due_at: datetime | None = row.due_at
+    return due_at and due_at.replace(second=0, microsecond=0)
 
 
 def _ids(name: str) -> Any:

@@ -24,6 +24,8 @@ class Platform(Base):
     keys_url: Mapped[str]
     origins: Mapped[str] = mapped_column(default="")  # that may frame us, with spaces between
     trusts_sis_ids: Mapped[bool] = mapped_column(default=False)  # its people cannot edit their own
+    # As instructors, in any course where they have no role.
+    admits_administrators: Mapped[bool] = mapped_column(default=False, server_default=false())
     keys: Mapped[str | None]  # its key set as last fetched, in JSON
     keys_fetched_at: Mapped[datetime | None]
 

@@ -63,4 +63,4 @@ class Delivery(Base):
     lms_user_id: Mapped[int | None] = mapped_column(part_of("lti_users"), index=True)
     stamp: Mapped[int | None] = mapped_column(BigInteger)  # the last timestamp sent, in Unix seconds
     lms_has: Mapped[str | None]  # the score that the LMS is known to have. Null while that is in doubt.
-    lms_submitted_at: Mapped[datetime | None]  # when the newest work that it was told of really came
+    lms_submitted_at: Mapped[datetime | None]  # the submission time that it is known to have

@@ -80,6 +80,7 @@ def _registration() -> Registration:
         deployments=_words("deployments"),
         token_audience=request.form.get("token_audience"),
         trusts_sis_ids=request.form.get("trusts_sis_ids") == "True",
+        admits_administrators=request.form.get("admits_administrators") == "True",
     )
 
 

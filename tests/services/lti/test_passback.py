@@ -1,6 +1,7 @@
 """Scores, against a fake with the habits of Canvas and of Moodle."""
 
 import json
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from functools import partial
 
@@ -16,9 +17,11 @@ from grader.services.core.outgoing import CallFailed
 from grader.services.gradebook import overrides
 from grader.services.lti.protocol import keys, passback
 from grader.services.lti.protocol.access_tokens import SCORE, access_token
-from grader.services.outbox import deliveries, lms_scores
+from grader.services.marks import marks
+from grader.services.outbox import deliveries, dispatcher, lms_scores
 from grader.services.outbox.dispatcher import deliver_one
 from grader.store.models import Submission
+from grader.store.models.assignments import Extension
 from grader.store.models.lti import LineItem, LinkedCourse, LmsUser, Platform
 from grader.store.models.regrades import Regrade
 from tests.fixtures.classroom import DOUBLE, scoring
@@ -101,7 +104,9 @@ def link(lms_context, classroom, strict_lms):
 
 
 def submitted_at(lms, cell):
-    return datetime.fromisoformat(lms.scores[cell]["submission"]["submittedAt"])
+    """As Canvas holds it. Moodle holds none, so there it is as last sent."""
+    sent = datetime.fromisoformat(lms.scores[cell]["submission"]["submittedAt"])
+    return lms.times[cell] if lms.is_canvas else sent
 
 
 def stamp(seconds_ahead, microsecond=0):
@@ -133,12 +138,12 @@ def test_changes_within_a_second_all_arrive_as_one_attempt(link, strict_lms, gra
         link.override(points)
         deliver()
         assert strict_lms.grades[cell] == points * 10
-    assert (strict_lms.attempts[cell], submitted_at(strict_lms, cell)) == (1, DUE)
+    assert (strict_lms.attempts[cell], submitted_at(strict_lms, cell)) == (strict_lms.is_canvas, DUE)
     link.submit(4, DUE + timedelta(hours=1))
     overrides.remove_override(link.staff, link.student, "double")
     grade_queued()
     deliver()
-    assert (strict_lms.grades[cell], strict_lms.attempts[cell]) == (100, 2)
+    assert (strict_lms.grades[cell], strict_lms.attempts[cell]) == (100, 2 if strict_lms.is_canvas else 0)
     assert strict_lms.score_statuses() == [200] * 5
     assert (link.row.state, link.row.to, link.row.about) == ("delivered", "Algebra 101", "double")
 
@@ -278,7 +283,7 @@ def test_an_assignment_gets_the_sum_and_follows_its_points_and_deadline(
 
     assert after(plan(lms_owns_lateness=True), both) == (25, 40, late)
     # The penalty is now ours, so the LMS must see no lateness.
-    assert after(plan(), both) == (22, 40, week.settings.due_at.replace(microsecond=999_000))
+    assert after(plan(), both) == (22, 40, DUE)
     assert after(plan(due_at=late), both) == (25, 40, late)
     receiver.subscribe(classroom)
     assert after(plan(due_at=late), {"double": 20, "again": 30}) == (35, 50, late)
@@ -340,37 +345,101 @@ def test_a_regrade_is_sent_once_applied_and_makes_no_work_late(
     ]
 
 
-@on_canvas
-def test_the_reported_time_follows_the_terms_even_where_the_score_stays(
-    classroom, link, strict_lms, grade_queued, deliver
-):
-    late = DUE + timedelta(hours=1)
-    link.submit(4, late)
+def assigned(link, **settings):
+    """An assignment that is due at DUE, here and in the LMS. Gives it and the student's cell."""
+    link.lms.due_at, link.lms.late_penalty = DUE, 0.1
+    settings = AssignmentSettings("Week 1", is_draft=False, due_at=DUE, **settings)
+    week = assignments.create_assignment(link.staff, settings, {"double": 10})
+    return week, link.add_column(assignment_id=week.id)
+
+
+def change(link, week, **settings):
+    assignments.update_assignment(link.staff, week.id, replace(week.settings, **settings), {"double": 10})
+
+
+def test_late_work_is_penalised_once_by_whoever_owns_lateness(link, strict_lms, grade_queued, deliver):
+    link.submit(4, DUE + timedelta(hours=1))
     grade_queued()
-    plan, points = partial(AssignmentSettings, "Week 1", due_at=DUE, late_penalty=0.2), {"double": 10}
-    week = assignments.create_assignment(link.staff, plan(lms_owns_lateness=True), points)
-    cell = link.add_column(assignment_id=week.id)
-    link.override(10)
+    week, cell = assigned(link, late_penalty=0.2)
+    by_the_lms = 90 if strict_lms.is_canvas else 100
+    for settings, grade in (
+        ({}, 80),
+        ({"lms_owns_lateness": True}, by_the_lms),
+        ({}, 80),
+        ({"late_penalty": 0}, 100),
+        ({"late_penalty": 0, "lms_owns_lateness": True}, by_the_lms),
+    ):
+        change(link, week, **settings)
+        deliver()
+        assert strict_lms.grades[cell] == grade
+
+
+@on_canvas
+def test_a_late_retry_lowers_no_grade_and_an_extension_counts(link, strict_lms, grade_queued, deliver):
+    week, cell = assigned(link, late_penalty=0.02)
+    for quarters, at, grade in (3, DUE + timedelta(seconds=30), 75), (4, DUE + timedelta(days=5), 90):
+        link.submit(quarters, at)
+        grade_queued()
+        deliver()
+        assert strict_lms.grades[cell] == grade
+    with link.context.writing() as session:
+        session.add(Extension(assignment_id=week.id, enrolment_id=link.student, due_at=DUE + timedelta(9)))
+        marks.refresh(session, link.classroom.exercise_id)
     deliver()
-    assert submitted_at(strict_lms, cell) == late
-    for due_at in DUE, DUE - timedelta(days=1):
-        moved = assignments.update_assignment(link.staff, week.id, plan(due_at=due_at), points)
-        deliver()
-        assert submitted_at(strict_lms, cell) == moved.settings.due_at.replace(microsecond=999_000)
-    assert strict_lms.attempts[cell] == 1
+    assert (strict_lms.grades[cell], strict_lms.attempts[cell]) == (100, 1)
 
 
 @on_canvas
-def test_a_change_of_which_submission_counts_is_no_new_attempt(link, strict_lms, grade_queued, deliver):
-    later, points = DUE + timedelta(hours=1), {"double": 10}
+def test_canvas_gets_the_time_of_the_submission_that_counts(link, strict_lms, grade_queued, deliver):
     link.submit(4, DUE)
-    link.submit(2, later)
+    link.submit(2, DUE + timedelta(hours=1))
     grade_queued()
-    week = assignments.create_assignment(link.staff, AssignmentSettings("Week 1", counts="last"), points)
-    cell = link.add_column(assignment_id=week.id)
-    for counts, at in ("last", later), ("best", DUE), ("last", later):
-        assignments.update_assignment(
-            link.staff, week.id, AssignmentSettings("Week 1", counts=counts), points
-        )
+    week, cell = assigned(link, lms_owns_lateness=True)
+    for counts, grade in ("last", 40), ("best", 100):
+        change(link, week, counts=counts)
         deliver()
-        assert (submitted_at(strict_lms, cell), strict_lms.attempts[cell]) == (at, 1)
+        assert strict_lms.grades[cell] == grade
+
+    def answer_is_lost(context, score):
+        passback.send_score(context, score)
+        raise CallFailed("No answer.")
+
+    change(link, week, counts="last")
+    deliver_one(link.context, f"lms {link.id}", answer_is_lost)
+    change(link, week, counts="best")
+    deliver()
+    assert strict_lms.grades[cell] == 100
+
+
+@on_canvas
+def test_a_score_arrives_when_canvas_allows_no_more_attempts(link, strict_lms, grade_queued, deliver):
+    week, cell = assigned(link)
+    strict_lms.allowed_attempts = 1
+    for quarters, hours in (1, -1), (2, 1):
+        link.submit(quarters, DUE + timedelta(hours=hours))
+        grade_queued()
+        deliver()
+        assert (strict_lms.grades[cell], link.row.state) == (25 * quarters, "delivered")
+    change(link, week, lms_owns_lateness=True)  # Now the time matters.
+    deliver()
+    assert link.row.state == "failed" and "Allow unlimited attempts" in link.row.words
+    strict_lms.allowed_attempts = None
+    deliveries.retry_undelivered(link.staff)
+    deliver()
+    assert (strict_lms.grades[cell], link.row.state) == (40, "delivered")
+
+
+@on_moodle
+def test_a_locked_column_holds_up_no_other(classroom, link, strict_lms, start_courier, monkeypatch):
+    monkeypatch.setattr(dispatcher, "POLL_SECONDS", 3600)  # as long as a destination would rest
+    monkeypatch.setattr(dispatcher, "MAX_REST_SECONDS", 3600)
+    locked, free = link.add_column(), link.add_column()
+    strict_lms.locked.add(locked[0])
+    link.override(5)
+    start_courier()
+    wait_until(lambda: free in strict_lms.grades)
+    [waiting] = [each for each in listed(classroom) if "locked" in each.words]
+    assert (waiting.state, locked in strict_lms.grades) == ("pending", False)
+    strict_lms.locked.clear()
+    deliveries.retry_undelivered(link.staff)
+    wait_until(lambda: strict_lms.grades.get(locked) == 50)

@@ -113,12 +113,27 @@ def test_a_new_key_is_fetched_but_not_at_every_launch(lms, tab, monkeypatch):
             "student",
         ),
         (["membership#ContentDeveloper"], "instructor"),
-        (["institution/person#Administrator"], "instructor"),
+        (["institution/person#Administrator"], None),
+        (["membership#Administrator"], "instructor"),
         (["institution/person#Instructor", "system/person#User"], None),
     ],
 )
 def test_roles(roles, role):
     assert role_of([LIS + each for each in roles]) == role
+
+
+def test_an_administrator_needs_a_course_role_unless_the_platform_admits_them(lms, tab):
+    roles = [f"{LIS}institution/person#Administrator"]
+    assert_refused(lms, lms.launch(tab, "admin-1", roles=roles), "students and staff")
+    lti_platforms.change_platform(lms.context, ADMIN, lms.id, lms.registration(admits_administrators=True))
+    assert lms.launch(tab, "admin-1", roles=[*roles, f"{LIS}membership#Mentor"]).status_code == 400
+    assert "Bring in exercises" in text_of(lms.launch(tab, "admin-1", roles=roles))
+
+
+def test_a_test_student_is_not_enrolled(lms, tab):
+    roles = [f"{LIS}membership#Learner", "http://purl.imsglobal.org/vocab/lti/system/person#TestUser"]
+    assert_refused(lms, lms.launch(tab, roles=roles), "Leave Student View")
+    assert count_rows(lms.context, Enrolment) == 0
 
 
 @on_both_databases

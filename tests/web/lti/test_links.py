@@ -68,16 +68,14 @@ def test_picking_an_assignment(lms, tab, classroom):
 
 
 @on_both_databases
-def test_a_first_column_takes_over_lateness_and_gets_the_marks_so_far(lms, tab, classroom, grade_queued):
+def test_a_first_column_gets_the_marks_so_far_with_their_penalty(lms, tab, classroom, grade_queued):
     lms.tie(classroom)
     key = f"assignment:{assign(classroom, due_at=datetime(2020, 1, 1, tzinfo=UTC), late_penalty=0.5)}"
     classroom.submit(classroom.enrol(external_id="student-1"), scoring(4))
     grade_queued()
     assert every(lms.context, Mark.score) == [0]
     lms.launch(tab, custom={"activity": key}, column="1")
-    assert (every(lms.context, Mark.score), every(lms.context, Delivery.event)) == ([1], ["score"])
-    with lms.context.writing() as session:
-        session.execute(update(Assignment).values(lms_owns_lateness=False))
+    assert (every(lms.context, Mark.score), every(lms.context, Delivery.event)) == ([0], ["score"])
     for column in "1", "2":
         lms.launch(tab, custom={"activity": key}, column=column)
     assert every(lms.context, Assignment.lms_owns_lateness) == [False]
@@ -137,13 +135,17 @@ def test_linking_a_course_needs_both_sides(lms, app, classroom, new_classroom):
     assert linked_courses.get_links(get_course(context, classroom.instructor, "algebra")).links == []
 
 
-@pytest.mark.parametrize("has_column", [True, False])
-def test_a_copy_takes_back_the_lateness_that_a_column_took(lms, tab, classroom, has_column):
-    key = f"assignment:{assign(classroom, late_penalty=0.5, lms_owns_lateness=not has_column)}"
+@pytest.mark.parametrize("is_chosen", [True, False])
+def test_lateness_is_the_lmss_only_by_choice_which_is_shown_and_copied(lms, tab, classroom, is_chosen):
+    key = f"assignment:{assign(classroom, late_penalty=0.5, lms_owns_lateness=is_chosen)}"
     lms.tie(classroom)
-    lms.launch(tab, custom={"activity": key}, column="1" if has_column else None)
+    lms.launch(tab, "teacher-1", custom={"activity": key}, column="1")
+    named = soup(tab.get("/courses/algebra/lms")).select("#lateness a")
+    assert [(each.string, tab.get(each["href"]).status_code) for each in named] == [
+        ("Week 1", 200)
+    ] * is_chosen
     course_admin.copy_course(get_course(lms.context, classroom.instructor, "algebra"), title="Next term")
-    assert every(lms.context, Assignment.lms_owns_lateness) == [True, not has_column]
+    assert every(lms.context, Assignment.lms_owns_lateness) == [is_chosen] * 2
 
 
 def test_a_code_dies_with_its_course(context, classroom, new_classroom, monkeypatch):

@@ -69,7 +69,9 @@ def test_registering_by_link(lms_context, admin_tab, tab, family):
     @lms.app.post("/registration_endpoint")
     def register():
         received.append(request.json)
-        return {"client_id": "7", TOOL: {"deployment_id": "3"} if family == "moodle" else {}}
+        return {"client_id": "7"} | (
+            {TOOL: {"deployment_id": "3"}} if family == "moodle" else {"deployment_id": "3"}
+        )
 
     form = hidden_fields(admin_tab.get(PAGE)) | {"name": "Campus", "origins": "campus.example.edu"}
     link = soup(admin_tab.post(f"{PAGE}/link", data=form)).select_one("#link").string
@@ -92,7 +94,7 @@ def test_registering_by_link(lms_context, admin_tab, tab, family):
     assert (tool[TOOL].get("https://canvas.instructure.com/lti/privacy_level") == "public") is (
         family == "canvas"
     )
-    assert platform.registration.deployments == (("3",) if family == "moodle" else ())
+    assert platform.registration.deployments == ("3",)
     assert platform.registration.trusts_sis_ids is (family == "canvas")
 
 

@@ -15,6 +15,7 @@ from grader.services.core.text import new_token
 from grader.services.courses.course_admin import time_zones
 from grader.services.lti import lti_activities
 from grader.services.lti.linked_courses import LmsSignIn, sign_in_member
+from grader.services.lti.lti_members import LmsMember
 from grader.services.lti.protocol.messages import Launch
 from grader.services.lti.protocol.verifying import LOGIN_LIFE, LaunchRefused, Verified
 from grader.store.models import Course
@@ -47,14 +48,11 @@ def complete_held(context: Context, token: str) -> LaunchResult:
 
 def complete(context: Context, platform_id: int, claims: dict[str, Any]) -> LaunchResult:
     launch = Launch.model_validate(claims)
-    person = launch.as_person()
-    if not person:
-        roles = ", ".join(role.rpartition("/")[2] for role in launch.roles[:10]) or "none"
-        raise LaunchRefused(
-            f"Only a course's students and staff may open Grader. The LMS gave these roles: {roles}."
-        )
 
     def arrive(session: Transaction) -> tuple[LinkedCourse, LmsSignIn]:
+        if not (platform := session.get(Platform, platform_id)):
+            raise LaunchRefused("The platform was removed during the launch.")
+        person = _person(launch, platform)
         link = _linked_course(session, platform_id, launch)
         return link, sign_in_member(session, link, person)
 
@@ -67,9 +65,21 @@ def complete(context: Context, platform_id: int, claims: dict[str, Any]) -> Laun
     return LaunchResult(arrived, launch.activity, None)
 
 
+def _person(launch: Launch, platform: Platform) -> LmsMember:
+    if person := launch.as_person(platform.admits_administrators):
+        return person
+    if launch.is_test_student:
+        raise LaunchRefused(
+            "The LMS's test student cannot open Grader, since it would count as one of the class. "
+            "Leave Student View and open the link as yourself. Staff can try every exercise."
+        )
+    roles = ", ".join(role.rpartition("/")[2] for role in launch.roles[:10]) or "none"
+    raise LaunchRefused(
+        f"Only a course's students and staff may open Grader. The LMS gave these roles: {roles}."
+    )
+
+
 def _linked_course(session: Session, platform_id: int, launch: Launch) -> LinkedCourse:
-    if not session.get(Platform, platform_id):
-        raise LaunchRefused("The platform was removed during the launch.")
     key = {"platform_id": platform_id, "deployment": launch.deployment, "lms_id": launch.context_id}
     link = session.scalar(select(LinkedCourse).filter_by(**key))
     if not link:

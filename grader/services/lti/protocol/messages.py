@@ -16,6 +16,7 @@ GRADES = "https://purl.imsglobal.org/spec/lti-ags/claim/endpoint"
 ROSTER = "https://purl.imsglobal.org/spec/lti-nrps/claim/namesroleservice"
 _LIS = "http://purl.imsglobal.org/vocab/lis/v2/"
 _ADMINISTRATORS = {f"{_LIS}{kind}/person#Administrator" for kind in ("institution", "system")}
+_TEST_USER = "http://purl.imsglobal.org/vocab/lti/system/person#TestUser"
 # The first that someone has decides. Canvas calls its assistants Instructor as well.
 _ROLES: tuple[tuple[str, Role], ...] = (
     ("Instructor#TeachingAssistant", "assistant"),
@@ -71,9 +72,14 @@ class UserClaims(LtiMessage):
     email: OptionalText = None
     sis_id: OptionalText = None
 
-    def as_person(self) -> LmsMember | None:
+    @property
+    def is_test_student(self) -> bool:
+        """Such as the one behind Canvas's Student View."""
+        return _TEST_USER in self.roles and role_of(self.roles) == "student"
+
+    def as_person(self, admits_administrators: bool) -> LmsMember | None:
         """None for someone who neither teaches nor learns in the course, such as an observing parent."""
-        role = role_of(self.roles)
+        role = None if self.is_test_student else role_of(self.roles, admits_administrators)
         name = self.name or _optional_text(f"{self.given_name or ''} {self.family_name or ''}")
         return role and LmsMember(self.sub, role, name, self.email and self.email.lower(), self.sis_id)
 
@@ -110,12 +116,13 @@ class Launch(UserClaims):
     picking: DeepLinkSettings | None = at(f"{DEEP_LINKING}deep_linking_settings", default=None)
 
 
-def role_of(roles: list[str]) -> Role | None:
+def role_of(roles: list[str], admits_administrators: bool = False) -> Role | None:
     """Roles in the institution say nothing of this course: Canvas sends a teacher's wherever they study."""
     short = {role.removeprefix(f"{_LIS}membership#").removeprefix(f"{_LIS}membership/") for role in roles}
     if role := next((ours for theirs, ours in _ROLES if theirs in short), None):
         return role
-    return "instructor" if _ADMINISTRATORS & short else None
+    is_observer = any(role.partition("#")[0] == "Mentor" for role in short)
+    return "instructor" if admits_administrators and _ADMINISTRATORS & short and not is_observer else None
 
 
 def faulty_field(error: ValidationError) -> str:

@@ -46,6 +46,7 @@ class _Configuration(LtiMessage):
 class _Registered(LtiMessage):
     client_id: Id
     deployment: OptionalText = at(_TOOL, "deployment_id", default=None)
+    canvas_deployment: OptionalText = at("deployment_id", default=None)
 
 
 def invited_origins(context: Context, token: str) -> list[str]:
@@ -90,6 +91,7 @@ def _negotiate(context: Context, invited: Any, url: str, bearer: str | None, our
         context.settings, "POST", theirs.registration_endpoint, headers=headers, json=tool
     )
     registered = _read(_Registered, response)
+    deployment = registered.deployment or registered.canvas_deployment
     return Registration(
         name=invited["name"],
         issuer=theirs.issuer,
@@ -98,7 +100,7 @@ def _negotiate(context: Context, invited: Any, url: str, bearer: str | None, our
         token_url=theirs.token_endpoint,
         keys_url=theirs.jwks_uri,
         origins=tuple(invited["origins"]),
-        deployments=(registered.deployment,) if registered.deployment else (),
+        deployments=(deployment,) if deployment else (),
         # Canvas gives a bare host name here, and accepts its token URL.
         token_audience=None if is_canvas else theirs.authorization_server,
         trusts_sis_ids=is_canvas,  # where only administrators can set them

@@ -106,8 +106,8 @@ def _people(context: Context, platform: Platform, link: LinkedCourse) -> list[Lm
         members = [member for page in pages for member in _Members.model_validate(page).members]
     except ValidationError as error:
         raise CallFailed(f"The LMS's answer has no usable {faulty_field(error)}.") from None
-    active = (member.as_person() for member in members if member.status in (None, "Active"))
-    if people := list(filter(None, active)):
+    active = (member for member in members if member.status in (None, "Active"))
+    if people := list(filter(None, (each.as_person(platform.admits_administrators) for each in active))):
         return people
     raise CallFailed("The LMS lists nobody at all, as it may for a course that has ended.")
 
