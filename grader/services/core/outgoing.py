@@ -5,6 +5,7 @@ import socket
 import ssl
 import time
 from collections.abc import Iterable, Mapping
+from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cache
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
@@ -14,6 +15,7 @@ import httpcore
 import httpx
 
 from grader.services.core.errors import Invalid, ServiceError
+from grader.services.core.https_proxy import Proxy, proxy_for
 from grader.services.core.json_text import JsonTooLarge, parse_json
 from grader.settings import Networks, Settings
 
@@ -91,14 +93,22 @@ def call(
         )
     except (Invalid, UnicodeError) as error:
         raise CallFailed(f"The request cannot be made. {_printable(str(error))}") from None
-    host, network = request.url.host, _Network(settings.private_targets, time.monotonic() + seconds)
+    host, deadline = request.url.host, time.monotonic() + seconds
     try:
-        return _exchange(request, network, max_bytes)
+        return _exchange(
+            request, _Network(settings.private_targets, deadline, proxy_for(request.url)), max_bytes
+        )
     except (httpcore.TimeoutException, TimeoutError):
         raise CallFailed(f"{host} did not answer within {seconds:g} seconds.") from None
     except httpcore.LocalProtocolError:  # its text would quote the header, which may hold a token
         raise CallFailed("The request cannot be made. A header holds something that is not text.") from None
-    except (httpcore.NetworkError, httpcore.ProtocolError, OSError, UnicodeError) as error:
+    except (
+        httpcore.NetworkError,
+        httpcore.ProtocolError,
+        httpcore.ProxyError,
+        OSError,
+        UnicodeError,
+    ) as error:
         raise CallFailed(_printable(f"The call to {host} failed: {error}")) from None
 
 
@@ -117,6 +127,19 @@ def clean_url(field: str, url: str) -> str:
     if parts.userinfo:
         raise Invalid(field, "The address must not hold a user name or password.")
     return url
+
+
+def is_private(url: str) -> bool:
+    """Whether a checked URL's host now leads to private addresses alone."""
+    try:
+        addresses = _resolve(httpx.URL(url).raw_host.decode(), None)
+    except (OSError, UnicodeError):
+        return False
+    return not any(is_allowed(address, ()) for address in addresses)
+
+
+def _resolve(host: str, port: int | None) -> list[str]:
+    return [str(entry[4][0]) for entry in socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)]
 
 
 def is_allowed(address: str, private_targets: Networks) -> bool:
@@ -169,6 +192,7 @@ def _printable(text: str) -> str:
 class _Network(httpcore.NetworkBackend):
     private_targets: Networks
     deadline: float
+    proxy: Proxy | None
 
     def connect_tcp(
         self,
@@ -179,8 +203,7 @@ class _Network(httpcore.NetworkBackend):
         socket_options: Iterable[Any] | None = None,
     ) -> httpcore.NetworkStream:
         """Looks the name up once and connects to the very address that was checked."""
-        found = [str(entry[4][0]) for entry in socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)]
-        addresses = [address for address in found if is_allowed(address, self.private_targets)]
+        addresses = [address for address in _resolve(host, port) if is_allowed(address, self.private_targets)]
         if not addresses:
             raise CallFailed(
                 f"{host} is not a public address. The operator can allow it in GRADER_PRIVATE_TARGETS."
@@ -189,11 +212,27 @@ class _Network(httpcore.NetworkBackend):
             # An address that drops packets must leave time for the others.
             share = _left(self.deadline) / min(len(addresses), 3)
             try:
-                stream = httpcore.SyncBackend().connect_tcp(addresses.pop(0), port, share)
-                return _Stream(stream, self.deadline)
+                return _Stream(self._connect(addresses.pop(0), port, share), self.deadline)
             except (httpcore.ConnectError, httpcore.ConnectTimeout):
                 if not addresses:
                     raise
+
+    def _connect(self, address: str, port: int, seconds: float) -> httpcore.NetworkStream:
+        if not self.proxy:
+            return httpcore.SyncBackend().connect_tcp(address, port, seconds)
+        deadline = time.monotonic() + seconds
+        try:
+            with ExitStack() as on_failure:
+                # The operator chose the proxy, so it may be private. That does not make it a target.
+                stream = httpcore.SyncBackend().connect_tcp(self.proxy.host, self.proxy.port, seconds)
+                on_failure.callback(stream.close)
+                self.proxy.open_tunnel(_Stream(stream, deadline), address, port)
+                on_failure.pop_all()
+                return stream
+        except (httpcore.NetworkError, httpcore.ProtocolError, httpcore.TimeoutException, OSError) as error:
+            raise httpcore.ConnectError(
+                f"HTTPS_PROXY made no connection: {str(error) or 'timed out'}"
+            ) from None
 
 
 @dataclass(frozen=True)

@@ -87,6 +87,14 @@ def count_undelivered(course: CourseAccess) -> dict[State, int]:
         return dict(session.execute(counts.group_by(Delivery.state)).all())
 
 
+def count_switched_off(course: CourseAccess) -> int:
+    """The undelivered that cannot be retried, since their webhook is off."""
+    course.require("manage")
+    query = select(func.count()).where(Delivery.course_id == course.id, _UNDELIVERED, ~_CAN_BE_SENT)
+    with course.context.reading() as session:
+        return session.scalars(query).one()
+
+
 def retry(course: CourseAccess, delivery_id: int) -> None:
     """Whatever its state. A message keeps its id, and a score is sent as it is now, even if unchanged."""
     course.require("manage")
@@ -101,17 +109,27 @@ def retry(course: CourseAccess, delivery_id: int) -> None:
 
 
 def retry_undelivered(course: CourseAccess) -> int:
-    """All that failed or are waiting, but for tests and those of webhooks that are off. Gives how many."""
+    """All that failed or are waiting, but for those of webhooks that are off. Gives how many."""
     course.require("manage")
     # A row that is locked is being sent or queued just now, and waiting for it could deadlock.
     chosen = (
         select(Delivery.id)
-        .where(Delivery.course_id == course.id, _UNDELIVERED, Delivery.event != "test")
+        .where(Delivery.course_id == course.id, _UNDELIVERED)
         .with_for_update(skip_locked=True)
+        .correlate(None)
+    )
+    firsts = (
+        select(func.min(Delivery.id))
+        .where(Delivery.id.in_(chosen), Delivery.state == "pending", Delivery.lease.is_(None))
+        .group_by(Delivery.destination)
         .correlate(None)
     )
     with course.context.writing() as session:
         if count := _start_over(session, DatabaseClock(), Delivery.id.in_(chosen)):
+            # One goes to each destination even while it rests. If that arrives, the rest is over.
+            session.connection().execute(
+                update(Delivery).where(Delivery.id.in_(firsts)).values(due_at=URGENT)
+            )
             course.audit(session, f"retried the undelivered deliveries ({count:,})")
     return count
 

@@ -15,7 +15,7 @@ from grader.services.access import audit
 from grader.services.access.course_access import CourseAccess
 from grader.services.access.rights import Actor
 from grader.services.core.errors import Invalid, NotFound, Throttled
-from grader.services.core.outgoing import clean_url
+from grader.services.core.outgoing import clean_url, is_private
 from grader.services.core.text import is_id
 from grader.services.outbox import webhook_messages
 from grader.store.models.base import now
@@ -53,7 +53,7 @@ def list_webhooks(course: CourseAccess) -> list[WebhookView]:
 def add_webhook(course: CourseAccess, url: str, events: Sequence[str]) -> NewWebhook:
     course.require("manage", "read")  # which its events amount to
     secret = webhook_messages.SECRET_PREFIX + base64.b64encode(secrets.token_bytes(32)).decode()
-    webhook = Webhook(course_id=course.id, url=clean_url("url", url), events=_clean(events), secret=secret)
+    webhook = Webhook(course_id=course.id, url=_clean_address(url), events=_clean(events), secret=secret)
     with course.locked() as session:
         urls = session.scalars(select(Webhook.url).filter_by(course_id=course.id)).all()
         if webhook.url in urls:
@@ -120,6 +120,17 @@ def _find(session: Session, course_id: int, webhook_id: int) -> Webhook:
     if not (webhook := session.scalar(query) if is_id(webhook_id) else None):
         raise NotFound("There is no such webhook.")
     return webhook
+
+
+def _clean_address(url: str) -> str:
+    url = clean_url("url", url)
+    if httpx.URL(url).scheme != "https" and not is_private(url):
+        raise Invalid(
+            "url",
+            "Use an https address, since deliveries hold students' marks. "
+            "Plain http is only for a server on a private network.",
+        )
+    return url
 
 
 def _clean(events: Sequence[str]) -> list[str]:

@@ -1,6 +1,6 @@
 """A course's pages for its LMS: where launches land, picking content, and the roster."""
 
-from flask import flash, g, render_template, request, session
+from flask import flash, g, render_template, request, session, url_for
 from flask.typing import ResponseReturnValue
 
 from grader.engine.model.plurals import count
@@ -12,15 +12,19 @@ from grader.services.lti import linked_courses
 from grader.services.lti.lti_activities import open_activity
 from grader.services.lti.lti_platforms import frame_origins, origin_of
 from grader.services.lti.protocol import deep_linking, syncing
+from grader.services.lti.protocol.launching import PICKING_LIFE
 from grader.web.lti.handshake import addresses
-from grader.web.shared import lms_sign_ins
+from grader.web.shared import framing, lms_sign_ins
 from grader.web.shared.views import Pages, redirect_to
 
 blueprint = Pages("lms", __name__, url_prefix="/courses/<course>/lms")
 
+_PICKING = "picking-"  # a cookie for each course, with the token of an LMS's open request to pick content
+
 
 @blueprint.get("/open")
 def open_link(course: CourseAccess) -> ResponseReturnValue:
+    _end_picking(course)  # They have left the picker without an answer.
     if not (key := request.args.get("activity")):
         needs_filling = "manage" in course.rights and linked_courses.get_links(course).is_empty
         return redirect_to(".lms_page" if needs_filling else "pages.courses.course_page")
@@ -48,13 +52,29 @@ def open_courses(course: CourseAccess) -> str:
     return render_template("courses/courses.html", courses=courses)
 
 
+@blueprint.app_template_global()
+def picker_url() -> str | None:
+    """The way back for an instructor who left the picker, as to add exercises."""
+    course = (request.view_args or {}).get("course", "")
+    token = framing.cookies(_PICKING).get(course)
+    if not token or "launch" not in g or request.endpoint in ("pages.lms.pick_page", "pages.lms.pick"):
+        return None
+    return url_for("pages.lms.pick_page", course=course, token=token)
+
+
+def _end_picking(course: CourseAccess) -> None:
+    if course.slug in framing.cookies(_PICKING):
+        framing.drop_cookie(_PICKING + course.slug)
+
+
 @blueprint.get("/pick/<token>")
 def pick_page(course: CourseAccess, token: str) -> str:
+    choices = deep_linking.choices(course, token)
+    framing.set_cookie(_PICKING + course.slug, token, PICKING_LIFE)
     return render_template(
         "lti/pick.html",
-        choices=deep_linking.choices(course, token),
+        choices=choices,
         course=course,
-        token=token,
         whole_course=deep_linking.WHOLE_COURSE,
     )
 
@@ -65,6 +85,7 @@ def pick(course: CourseAccess, token: str) -> str:
     if not picked and "cancel" not in request.form:
         raise Invalid("activity", "Pick what the link should open.")
     reply = deep_linking.reply(course, token, picked, addresses().launch)
+    _end_picking(course)
     # The form goes to the LMS, which may redirect to any of its origins.
     g.form_origins = [origin_of("return URL", reply.url), *frame_origins(course.context)]
     return render_template("lti/reply.html", reply=reply)
@@ -107,8 +128,9 @@ def use_code(course: CourseAccess) -> ResponseReturnValue:
     if arrived := linked_courses.use_code(course, request.form.get("code", "")):
         lms_sign_ins.begin(arrived)
         flash("Your LMS course now opens this course. Sync the roster to bring in its students.")
-        return redirect_to(".lms_page", course=arrived.course)
-    flash("The exercises are copied. Assignments came as drafts, so check their dates and publish them.")
-    if token := request.form.get("picking"):
-        return redirect_to(".pick_page", token=token)
-    return redirect_to(".lms_page")
+    else:
+        flash("The exercises are copied. Assignments came as drafts, so check their dates and publish them.")
+    slug = arrived.course if arrived else course.slug
+    if token := framing.cookies(_PICKING).get(course.slug):
+        return redirect_to(".pick_page", course=slug, token=token)
+    return redirect_to(".lms_page", course=slug)

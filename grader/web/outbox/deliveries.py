@@ -4,6 +4,7 @@ from flask import render_template, request
 from flask.typing import ResponseReturnValue
 
 from grader.services.access.course_access import CourseAccess
+from grader.services.core.errors import Invalid
 from grader.services.outbox import deliveries
 from grader.web.shared.query_args import cursor
 from grader.web.shared.views import Pages, redirect_to
@@ -20,6 +21,7 @@ def deliveries_page(course: CourseAccess) -> str:
         course=course,
         state=state,
         undelivered=deliveries.count_undelivered(course),
+        switched_off=deliveries.count_switched_off(course),
     )
 
 
@@ -29,10 +31,13 @@ def retry(course: CourseAccess, delivery_id: int) -> ResponseReturnValue:
     return _done("It is on its way again.")
 
 
-@blueprint.post("/retry")
+@blueprint.post("/retry", on_error=deliveries_page)
 def retry_undelivered(course: CourseAccess) -> ResponseReturnValue:
-    count = deliveries.retry_undelivered(course)
-    return _done(f"{count:,} {'delivery is' if count == 1 else 'deliveries are'} on the way again.")
+    if count := deliveries.retry_undelivered(course):
+        return _done(f"{count:,} {'delivery is' if count == 1 else 'deliveries are'} being tried again.")
+    if deliveries.count_switched_off(course):
+        raise Invalid("delivery", "Nothing was sent. Turn the webhook on first.")
+    return _done("There was nothing left to retry.")
 
 
 def _done(message: str) -> ResponseReturnValue:

@@ -1,6 +1,8 @@
 """Every call here goes to a server of the test's own, on 127.0.0.1."""
 
+import select
 import socket
+import socketserver
 import ssl
 import threading
 from contextlib import suppress
@@ -54,7 +56,7 @@ def test_loopback_is_refused_before_any_connection(listener):
         listener.accept()
 
 
-def test_a_redirect_is_not_followed_and_no_proxy_is_used(answering, monkeypatch):
+def test_a_redirect_is_not_followed_and_plain_http_uses_no_proxy(answering, monkeypatch):
     url, requests = answering(b"HTTP/1.1 302 Found\r\nLocation: /next\r\nContent-Length: 4\r\n\r\na\0\nb")
     monkeypatch.setenv("HTTP_PROXY", url.partition("/hook")[0])  # a proxy would be sent the whole URL
     monkeypatch.delenv("NO_PROXY", raising=False)
@@ -90,7 +92,10 @@ def self_signed(path):
     key, name = ec.generate_private_key(ec.SECP256R1()), x509.Name.from_rfc4514_string("CN=test")
     period = datetime.now(UTC) - timedelta(days=1), datetime.now(UTC) + timedelta(days=1)
     draft = x509.CertificateBuilder(name, name, key.public_key(), 1, *period)
-    draft = draft.add_extension(x509.SubjectAlternativeName([x509.IPAddress(ip_address("127.0.0.1"))]), False)
+    draft = draft.add_extension(
+        x509.SubjectAlternativeName([x509.IPAddress(ip_address("127.0.0.1")), x509.DNSName("localhost")]),
+        False,
+    )
     pem = serialization.Encoding.PEM
     private = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
     path.write_bytes(private + draft.sign(key, hashes.SHA256()).public_bytes(pem))
@@ -98,6 +103,7 @@ def self_signed(path):
 
 
 def test_https_needs_a_trusted_certificate(answering, tmp_path, monkeypatch):
+    monkeypatch.setenv("no_proxy", "*")
     monkeypatch.setattr(outgoing, "_tls", outgoing._tls.__wrapped__)
     tls, certificate = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER), self_signed(tmp_path / "own.pem")
     tls.load_cert_chain(certificate)
@@ -111,6 +117,74 @@ def test_https_needs_a_trusted_certificate(answering, tmp_path, monkeypatch):
         get()
     monkeypatch.setenv("SSL_CERT_FILE", certificate)
     assert get().body == b"ok"
+
+
+class Tunnel(socketserver.BaseRequestHandler):
+    def handle(self):
+        self.server.asked.append(asked := self.request.recv(65536).decode())
+        if self.server.status != 200:
+            self.request.sendall(b"HTTP/1.1 %d No\r\nContent-Length: 0\r\n\r\n" % self.server.status)
+            return
+        port = int(asked.split()[1].rpartition(":")[2])
+        with suppress(OSError), socket.create_connection(("127.0.0.1", port)) as target:
+            self.request.sendall(b"HTTP/1.1 200 Connection established\r\n\r\n")
+            other = {self.request: target, target: self.request}
+            while data := (ready := select.select(list(other), [], [])[0][0]).recv(65536):
+                other[ready].sendall(data)
+
+
+@pytest.fixture
+def proxy(monkeypatch):
+    """As HTTPS_PROXY, with a password. It is on 127.0.0.2, which `ALLOWING` does not allow as a target."""
+    with socketserver.TCPServer(("127.0.0.2", 0), Tunnel) as server:
+        server.asked, server.status = [], 200
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        for name in "https_proxy", "no_proxy", "NO_PROXY":
+            monkeypatch.delenv(name, raising=False)
+        monkeypatch.setenv("HTTPS_PROXY", f"http://grader:p%40ss@127.0.0.2:{server.server_address[1]}")
+        yield server
+        server.shutdown()
+
+
+def test_the_proxy_is_asked_for_the_address_that_was_checked(proxy, answering, tmp_path, monkeypatch):
+    monkeypatch.setattr(outgoing, "_tls", outgoing._tls.__wrapped__)
+    tls, certificate = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER), self_signed(tmp_path / "own.pem")
+    tls.load_cert_chain(certificate)
+    monkeypatch.setenv("SSL_CERT_FILE", certificate)
+
+    def get():
+        reply = b"HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nok"
+        url, requests = answering(
+            reply, wrap=lambda connection: tls.wrap_socket(connection, server_side=True)
+        )
+        assert call(ALLOWING, "GET", url.replace("http://127.0.0.1", "https://localhost")).body == b"ok"
+        assert b"Host: localhost:" in requests[-1] and b"Proxy" not in requests[-1]
+
+    get()
+    [asked] = proxy.asked
+    assert asked.startswith("CONNECT 127.0.0.1:") and "Proxy-Authorization: Basic Z3JhZGVyOnBAc3M=" in asked
+    monkeypatch.setenv("NO_PROXY", "example.edu, localhost")
+    get()
+    assert len(proxy.asked) == 1
+
+
+def test_a_proxy_opens_no_private_address_and_its_faults_are_named(proxy, listener, monkeypatch):
+    port = listener.getsockname()[1]
+    for settings, url in (
+        (Settings(), f"https://localhost:{port}/"),
+        (ALLOWING, f"https://127.0.0.2:{proxy.server_address[1]}/"),
+    ):
+        with pytest.raises(CallFailed, match="not a public address"):
+            call(settings, "GET", url)
+    assert proxy.asked == []
+    proxy.status = 407
+    with pytest.raises(CallFailed, match=r"HTTPS_PROXY .* HTTP 407"):
+        call(ALLOWING, "GET", f"https://127.0.0.1:{port}/")
+    for unusable in "socks5://u:secret@127.0.0.2:1", "http://u:secret/@127.0.0.2:1":
+        monkeypatch.setenv("HTTPS_PROXY", unusable)
+        with pytest.raises(CallFailed, match="must look like") as failure:
+            call(ALLOWING, "GET", f"https://127.0.0.1:{port}/")
+        assert "secret" not in str(failure.value)
 
 
 def test_what_is_not_http_is_a_failed_call(answering):

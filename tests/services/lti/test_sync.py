@@ -54,6 +54,8 @@ def test_people_come_leave_and_come_back(context, strict_lms, classroom, link_id
     def run():
         return sync(get_course(context, classroom.instructor, "algebra"), link_id)
 
+    strict_lms.add_member("test-student")
+    strict_lms.members[-1]["roles"].append("http://purl.imsglobal.org/vocab/lti/system/person#TestUser")
     listed = classroom.enrol(external_id="sis-1")
     token = tokens.create_personal_token(get_course(context, listed, "algebra"), name="Laptop")
     for key in None, "exercise:sigmoid-relu", "exercise:double":
@@ -62,7 +64,7 @@ def test_people_come_leave_and_come_back(context, strict_lms, classroom, link_id
     assert students(context) == ["sis-1", "sis-2", "sis-3", "sis-4"]
     assert [path for _, path, _ in strict_lms.requests].count("/token") == 2  # one for each scope
 
-    strict_lms.members[1]["status"], left = "Inactive", strict_lms.members.pop()
+    strict_lms.members[1]["status"], left = "Inactive", strict_lms.members.pop(-2)
     strict_lms.tokens.clear()
     assert run() == Synced(3, 0, 2, 0, None)
     assert students(context) == ["sis-2", "sis-3"]

@@ -130,7 +130,7 @@ def test_410_stops_a_webhook_until_it_is_turned_on(staff, classroom, receiver, d
     assert "410" in webhooks.list_webhooks(staff)[0].off_because
     with pytest.raises(Invalid, match="off"):
         deliveries.retry(staff, listed(classroom)[0].id)
-    assert deliveries.retry_undelivered(staff) == 0
+    assert (deliveries.retry_undelivered(staff), deliveries.count_switched_off(staff)) == (0, 2)
 
     webhooks.change_webhook(staff, hook.id, is_on=True)
     assert deliveries.retry_undelivered(staff) == 2
@@ -183,6 +183,26 @@ def test_a_backlog_is_not_thrown_at_a_server_that_is_down(staff, classroom, star
     webhooks.send_test(staff, hook.id)
     wait_until(lambda: listed(classroom, state="failed"))
     assert [json.loads(body)["type"] for body, _ in receiver.received] == ["grade.changed", "test"]
+
+
+@on_both_databases
+def test_retrying_all_sends_tests_too_and_ends_a_pause(staff, classroom, start_courier, receiver):
+    hook = receiver.subscribe(classroom)
+    receiver.answer = "", 503, {"Retry-After": "3600"}
+    webhooks.send_test(staff, hook.id)
+    start_courier()
+    wait_until(lambda: listed(classroom, state="failed"))
+    override(classroom, 0.1)
+    override(classroom, 0.2)
+    receiver.answer = "", 204
+    assert deliveries.retry_undelivered(staff) == 3
+    wait_until(lambda: len(listed(classroom, state="delivered")) == 3)
+
+
+def test_plain_http_is_only_for_a_private_network(staff):
+    with pytest.raises(Invalid, match="Use an https address"):
+        webhooks.add_webhook(staff, "http://93.184.1.1/hook", ["grade.changed"])  # Adding calls nothing.
+    assert webhooks.add_webhook(staff, "http://localhost/hook", ["grade.changed"])
 
 
 def test_what_was_due_during_a_try_does_not_end_the_rest_after_it(

@@ -67,6 +67,29 @@ def test_picking_an_assignment(lms, tab, classroom):
     assert tab.get(reply.request.path).status_code == lms.launch(tab, picking=True).status_code == 403
 
 
+def test_the_picker_is_one_click_away_until_it_is_answered(lms, tab):
+    def way_back(address):
+        return [each["href"] for each in soup(tab.get(address)).find_all("a", string="pick what to link")]
+
+    picker = lms.launch(tab, "teacher-1", picking=True)
+    authoring = soup(picker).find("a", string="Add exercises")["href"]
+    assert (way_back(authoring), way_back(picker.request.path)) == ([picker.request.path], [])
+    tab.post(picker.request.path, data=hidden_fields(picker) | {"cancel": "1"})
+    assert way_back(authoring) == []
+    lms.launch(tab, "teacher-1", picking=True)
+    lms.launch(tab, "teacher-1")
+    assert way_back(authoring) == []
+
+
+@pytest.mark.parametrize("use", ["copy", "link"])
+def test_a_code_leads_back_to_the_picker(lms, tab, classroom, use):
+    code = linked_courses.new_code(get_course(lms.context, classroom.instructor, "algebra"), use)
+    picker = lms.launch(tab, "teacher-1", picking=True)
+    address = soup(picker).select_one("form[action$='/code']")["action"]
+    back = tab.post(address, data=hidden_fields(picker) | {"code": code}, follow_redirects=True)
+    assert soup(back).select_one("[name=activity]")["value"] == "exercise:double"
+
+
 @on_both_databases
 def test_a_first_column_gets_the_marks_so_far_with_their_penalty(lms, tab, classroom, grade_queued):
     lms.tie(classroom)
