@@ -53,6 +53,16 @@ def test_pick_launch_solve_and_the_mark_is_in_the_lms(lms, page, new_classroom, 
     assert complaints == []
 
 
+def test_a_first_link_is_picked_after_adding_exercises(lms, page):
+    page.goto(lms.page(lms.link("teacher-1", course="new-course", picking=True)))
+    frame = page.frame_locator("iframe")
+    frame.get_by_role("link", name="Add exercises").click()
+    frame.get_by_role("link", name="pick what to link").click()
+    frame.get_by_role("checkbox").first.check()
+    press(frame, "Add to the LMS")
+    expect_heading(frame, "Linked")
+
+
 def test_where_a_frame_keeps_no_cookies_a_new_window_does(lms, app, page, grading, deliver):
     def drop_cookies(_app, response):
         """As Safari does. Chromium keeps partitioned cookies even when it blocks third parties."""
