@@ -17,6 +17,7 @@ import sys
 import traceback
 import types
 import warnings
+from collections.abc import Callable
 from typing import Any, BinaryIO
 
 import msgpack
@@ -78,6 +79,7 @@ _entropy = random.Random()
 _module = types.ModuleType(MODULE)
 _warned: list[Message] = []
 _packages: list[str] = []
+resets: list[Callable[[int], None]] = []  # of the exercise's packages
 _last_result: list[bytes] = []  # kept until the next request, which may ask about it
 
 
@@ -146,6 +148,8 @@ def _reset(seed: int) -> None:
     random.seed(seed)
     _entropy.seed(seed)
     np.random.seed(seed)
+    for reset in resets:
+        reset(seed)
     _output.room = MAX_PRINTED_BYTES + 1
     sys.stdout = sys.stderr = _stdout
     _warned.clear()

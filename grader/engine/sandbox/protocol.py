@@ -3,6 +3,7 @@
 import math
 import struct
 from dataclasses import dataclass
+from typing import TypedDict
 
 import msgpack
 import numpy as np
@@ -18,13 +19,20 @@ FILENAME = "solution.py"
 ALWAYS_DEFINED = {"np": np, "math": math, "nan": math.nan, "inf": math.inf}
 
 
+class Package(TypedDict):
+    name: str
+    root: str  # the folder that holds its modules
+    modules: list[str]  # top-level
+    metadata: str  # its .dist-info folder, if it has one
+
+
 @dataclass(frozen=True)
 class Setup:
     """What a warm parent is told when it starts."""
 
     highest_landlock_abi: int
     packages: list[str]  # as students are told of them
-    modules: list[str]  # to import for those packages
+    installed: list[Package]  # those, and all that they require
     readable: list[str]
 
 

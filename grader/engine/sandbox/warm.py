@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 import threading
+import time
 from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
@@ -24,6 +25,7 @@ _ENVIRONMENT = {
     "PYTHONHASHSEED": "0",
     "OPENBLAS_NUM_THREADS": "1",
     "OMP_NUM_THREADS": "1",
+    "OMP_THREAD_LIMIT": "1",
     "MKL_NUM_THREADS": "1",
     "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",  # A large array then costs a few page faults, not thousands.
 }
@@ -33,6 +35,7 @@ _BOOT = (
     "import sys; sys.path += sys.argv[2:]; from grader.engine.sandbox.parent import main; main(sys.argv[1])"
 )
 SPARES = 2  # so that one is ready even while the last one used is being replaced
+IDLE_SECONDS = 15 * 60  # after which a parent with packages is let go, for its memory
 _START_SECONDS = 120
 _NEWEST_LANDLOCK_ABI = 6
 _SELF_TEST = """
@@ -66,6 +69,9 @@ class Sandbox:
         self._parent: subprocess.Popen[bytes] | None = None
         self._control: socket.socket | None = None
         self._spares: list[Child] = []
+        self._in_use: set[Child] = set()
+        self._last_used = 0.0
+        self._idle_timer: threading.Timer | None = None
         self.spares_wanted = SPARES
         # A spare that rehearses answers sooner, but takes more CPU in all, which a backlog cannot spare.
         self.has_backlog = False
@@ -115,7 +121,10 @@ class Sandbox:
         with self._lock:
             control = self._live_control()
             child = self._spares.pop(0) if self._spares else Child(control)
-        child.after_close = self._add_spares
+            self._in_use.add(child)
+            if self._packages and not self._idle_timer:
+                self._check_for_idleness_in(IDLE_SECONDS)
+        child.after_close = lambda: self._take_back(child)
         try:
             child.start(memory_mib)
         except BaseException as error:
@@ -126,9 +135,27 @@ class Sandbox:
             raise
         return child
 
-    def _add_spares(self) -> None:
-        """Done as a child closes, not as it starts: a fork beside it would slow it by half."""
+    def _check_for_idleness_in(self, seconds: float) -> None:
+        self._idle_timer = threading.Timer(seconds, self._stop_if_idle)
+        self._idle_timer.daemon = True
+        self._idle_timer.start()
+
+    def _stop_if_idle(self) -> None:
+        with self._lock:
+            if self._idle_timer is not threading.current_thread():  # stopped while this waited for the lock
+                return
+            idle_seconds = 0 if self._in_use else time.monotonic() - self._last_used
+            if idle_seconds < IDLE_SECONDS:
+                self._check_for_idleness_in(IDLE_SECONDS - idle_seconds)
+            else:
+                self._stop()
+
+    def _take_back(self, child: Child) -> None:
+        """Spares are added as a child closes, not as it starts: a fork beside it would slow it by half."""
         with self._lock, contextlib.suppress(SandboxFault, OSError):
+            child.after_close = lambda: None  # or the cycle would keep the child until a collection
+            self._in_use.discard(child)
+            self._last_used = time.monotonic()
             while self._control and len(self._spares) < self.spares_wanted:
                 self._spares.append(Child(self._control, PLAIN if self.has_backlog else REHEARSED))
 
@@ -174,13 +201,13 @@ class Sandbox:
             raise SandboxUnavailable("Time limits need /proc and a kernel built with CONFIG_SCHED_INFO.")
         command = [sys.executable, *_FLAGS, "-c", _BOOT, *self._arguments()]
         self._control, far_end = socket.socketpair(type=socket.SOCK_SEQPACKET)
-        with far_end, libc.memory_file("errors") as errors:
+        with far_end, libc.memory_file("errors") as errors, self._environment() as environment:
             self._parent = subprocess.Popen(
                 command,
                 stdin=far_end.fileno(),
                 stdout=subprocess.DEVNULL,
                 stderr=errors,
-                env=_ENVIRONMENT,
+                env=environment,
                 cwd=self._folder or "/",
                 process_group=0,
             )
@@ -200,22 +227,31 @@ class Sandbox:
             last_line = errors.read().decode(errors="replace").strip().rpartition("\n")[2]
         raise SandboxFault(f"The warm interpreter did not start. {last_line}")
 
+    @contextlib.contextmanager
+    def _environment(self) -> Iterator[dict[str, str]]:
+        """Packages load with an empty home, so they find no settings or tokens and leave no caches."""
+        if not self._packages:
+            yield _ENVIRONMENT
+            return
+        with tempfile.TemporaryDirectory(prefix="grader-home-") as home:
+            yield _ENVIRONMENT | {"HOME": home, "TMPDIR": home, "USER": "grader"}
+
     def _arguments(self) -> list[str]:
         """The parent's set-up, then the folders that it imports from."""
         setup = Setup(self._highest_landlock_abi, list(self._packages), [], [])
-        roots = _import_roots()
         if self._folder:
             setup.readable.append(str(self._folder))
         if self._packages:
             from grader.engine.sandbox.packages import locate  # slow to import, and seldom needed
 
             installed = locate(self._packages)
-            setup.modules.extend(installed.modules)
+            setup.installed.extend(installed.packages)
             setup.readable.extend(installed.paths)
-            roots += installed.roots
-        return [json.dumps(asdict(setup)), *dict.fromkeys(roots)]
+        return [json.dumps(asdict(setup)), *dict.fromkeys(_import_roots())]
 
     def _stop(self) -> None:
+        if self._idle_timer:
+            self._idle_timer.cancel()
         while self._spares:
             self._spares.pop().close()
         if self._control:
@@ -225,7 +261,7 @@ class Sandbox:
                 self._parent.wait(timeout=2)
             self._parent.kill()
             self._parent.wait()
-        self._control = self._parent = None
+        self._control = self._parent = self._idle_timer = None
 
 
 def _is_open(control: socket.socket) -> bool:

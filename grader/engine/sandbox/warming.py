@@ -19,10 +19,12 @@ _USUAL_MODULES = (
 
 
 def warm_up(setup: Setup) -> None:
-    for name in (*_USUAL_MODULES, *setup.modules):
+    for name in _USUAL_MODULES:
         importlib.import_module(name)
-    if "scipy" in setup.modules:
-        _warm_up_scipy()
+    if setup.packages:
+        from grader.engine.sandbox.preloading import preload  # slow to import, and seldom needed
+
+        inside.resets.append(preload(setup))
     site.setquit()
     site.sethelper()
     sys.dont_write_bytecode = True
@@ -32,14 +34,6 @@ def warm_up(setup: Setup) -> None:
     repr(square)
     codec.decode(codec.encode([square, (1.0, 2)], 2**20))
     inside.prepare(["numpy", *setup.packages])
-
-
-def _warm_up_scipy() -> None:
-    """Its subpackages load on first use, which can take a whole case's time. It has a BLAS of its own."""
-    for name in ("fft", "integrate", "interpolate", "optimize", "signal", "sparse", "spatial", "stats"):
-        importlib.import_module(f"scipy.{name}")
-    linalg = importlib.import_module("scipy.linalg")
-    linalg.blas.dgemm(1, np.eye(128), linalg.lu(np.ones((128, 128)))[0])
 
 
 def hide_own_modules() -> None:

@@ -1,0 +1,16 @@
+"""What the well-known packages need in order to run quickly and repeatably in the sandbox.
+
+A package needs no profile to be used. A profile applies also where its package is only required by another.
+"""
+
+from grader.engine.sandbox.profiles import matplotlib, pandas, scikit_learn, scipy, sympy, torch
+from grader.engine.sandbox.profiles.profile import Profile
+
+PROFILES: dict[str, Profile] = {
+    "scipy": scipy.PROFILE,
+    "sympy": sympy.PROFILE,
+    "matplotlib": matplotlib.PROFILE,
+    "pandas": pandas.PROFILE,
+    "scikit-learn": scikit_learn.PROFILE,
+    "torch": torch.PROFILE,
+}

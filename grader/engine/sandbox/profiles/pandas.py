@@ -1,0 +1,16 @@
+"""pandas draws from numpy's generator, so it needs no seed of its own."""
+
+import io
+
+from grader.engine.sandbox.profiles.profile import Profile
+
+
+def _warm_up() -> None:
+    import pandas as pd
+
+    table = pd.read_csv(io.StringIO("day,kind,size\n2030-01-01,a,1.5\n"), parse_dates=["day"])
+    str(table.merge(table).pivot_table("size", "day", "kind").describe())
+    table.to_csv()
+
+
+PROFILE = Profile(module="pandas", preload="io.formats.html", warm_up=_warm_up)

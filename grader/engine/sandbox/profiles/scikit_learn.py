@@ -1,0 +1,29 @@
+"""scikit-learn draws from numpy's generator, so it needs no seed of its own."""
+
+import numpy as np
+
+from grader.engine.sandbox.profiles.profile import Profile
+
+
+def _adapt() -> None:
+    import threadpoolctl
+
+    threadpoolctl._HAS_PROCFS = False  # It then asks the loader for the libraries, and not /proc.
+
+
+def _warm_up() -> None:
+    from sklearn.cluster import KMeans
+
+    KMeans(2, n_init=1).fit(np.eye(4))  # finds the thread pools, once
+
+
+PROFILE = Profile(
+    module="sklearn",
+    environment={"JOBLIB_MULTIPROCESSING": "0"},  # Every n_jobs then means one job at a time.
+    preload="calibration cluster compose datasets decomposition discriminant_analysis dummy ensemble "
+    "feature_extraction.text feature_selection gaussian_process impute inspection linear_model manifold "
+    "metrics mixture model_selection multiclass naive_bayes neighbors neural_network pipeline preprocessing "
+    "svm tree",
+    adapt=_adapt,
+    warm_up=_warm_up,
+)
