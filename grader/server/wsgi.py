@@ -33,6 +33,7 @@ from grader.settings import Settings
 THREADS = MAX_WAITERS + passwords.MAX_IN_LINE + 32  # so that those who wait can never take them all
 MAX_CONNECTIONS = 4096  # Browsers keep theirs open, and a whole class may come at once.
 _OTHER_FILES = 2048  # most of them for the sandboxes of paused jobs
+_TCP_NOTSENT_LOWAT = 25  # by number, since conda's Pythons lack the name
 _MAX_UNSENT_BYTES = 32 * 1024
 _PR_SET_PDEATHSIG, _M_ARENA_MAX = 1, -8
 
@@ -51,7 +52,7 @@ def listen(host: str, port: int) -> socket.socket:
     # gunicorn sets this too late for those who connect while we start; each answer would wait 40 ms.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     # Or the kernel would hold megabytes for a client that does not read, and hide a slow reader's progress.
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NOTSENT_LOWAT, _MAX_UNSENT_BYTES)
+    listener.setsockopt(socket.IPPROTO_TCP, _TCP_NOTSENT_LOWAT, _MAX_UNSENT_BYTES)
     return listener
 
 

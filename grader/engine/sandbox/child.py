@@ -22,7 +22,8 @@ from grader.engine.sandbox.replies import GARBLED, Outcome, parse_reply
 
 # Hears of a child, and of the CPU and wall seconds that it has used since the last hearing: at every tick,
 # and after every reply. It may pause the child for a while, or raise to abandon the work.
-Watch = Callable[["Child", float, float], None]
+# It hears of None before a wait for packages to load.
+Watch = Callable[["Child | None", float, float], None]
 _START_SECONDS = 30
 _LOW_PRIORITY_NICENESS = 10
 _LIGHT_SECONDS = 0.003

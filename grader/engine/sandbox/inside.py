@@ -17,7 +17,6 @@ import sys
 import traceback
 import types
 import warnings
-from collections.abc import Callable
 from typing import Any, BinaryIO
 
 import msgpack
@@ -27,6 +26,7 @@ from grader.engine.model import codec
 from grader.engine.model.rendering import render, with_kind
 from grader.engine.model.values import MAX_STORED_BYTES, Unacceptable, first_opaque
 from grader.engine.sandbox import rules
+from grader.engine.sandbox.profile import Profile
 from grader.engine.sandbox.protocol import (
     ALWAYS_DEFINED,
     CHANNEL,
@@ -79,7 +79,7 @@ _entropy = random.Random()
 _module = types.ModuleType(MODULE)
 _warned: list[Message] = []
 _packages: list[str] = []
-resets: list[Callable[[int], None]] = []  # of the exercise's packages
+profiles: list[Profile] = []  # of the exercise's packages
 _last_result: list[bytes] = []  # kept until the next request, which may ask about it
 
 
@@ -132,7 +132,12 @@ def _answer(incoming: BinaryIO, envelope_bytes: int, value_bytes: int) -> None:
     if value_bytes:
         request["inputs"] = incoming.read(value_bytes)
     _reset(request.pop("seed", 0))
-    reply = action(**request)
+    try:
+        reply = action(**request)
+    except RuntimeError as error:
+        if any(profile.is_out_of_memory(error) for profile in profiles):
+            raise MemoryError from None
+        raise
     _send(reply | {"warnings": _warned} if _warned else reply)
 
 
@@ -148,8 +153,9 @@ def _reset(seed: int) -> None:
     random.seed(seed)
     _entropy.seed(seed)
     np.random.seed(seed)
-    for reset in resets:
-        reset(seed)
+    for profile in profiles:
+        profile.reset()
+        profile.seed(seed)
     _output.room = MAX_PRINTED_BYTES + 1
     sys.stdout = sys.stderr = _stdout
     _warned.clear()

@@ -5,11 +5,12 @@ import importlib
 import os
 import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from importlib import metadata
 from importlib.machinery import ModuleSpec, PathFinder
 
 from grader.engine.sandbox import landlock
+from grader.engine.sandbox.profile import Profile
 from grader.engine.sandbox.profiles import PROFILES
 from grader.engine.sandbox.protocol import Package, Setup
 
@@ -34,12 +35,14 @@ class _Finder:
             yield metadata.Distribution.at(folder)
 
 
-def preload(setup: Setup) -> Callable[[int], None]:
-    """Returns what a child calls before each request, with its seed."""
+def preload(setup: Setup) -> list[Profile]:
+    """Returns the profiles that apply."""
     sys.meta_path.append(_Finder(setup.installed))
     # A package then behaves alike whatever else is installed, and loads nothing that a child cannot read.
     sys.path[:] = landlock.standard_library()
-    os.cpu_count = lambda: 1  # so that "use every CPU" starts no thread
+    # A child has one thread, so "use every CPU" must start no more.
+    os.cpu_count = lambda: 1
+    os.sched_getaffinity = lambda _pid, /: {0}
     modules = {package["name"]: package["modules"] for package in setup.installed}
     profiles = [profile for name, profile in PROFILES.items() if name in modules]
     for profile in profiles:
@@ -53,13 +56,7 @@ def preload(setup: Setup) -> Callable[[int], None]:
     for name in sorted(set(map(_canonical, setup.packages)) - PROFILES.keys()):
         for module in _main_modules(name, modules[name]):
             importlib.import_module(module)
-
-    def reset(seed: int) -> None:
-        for profile in profiles:
-            profile.reset()
-            profile.seed(seed)
-
-    return reset
+    return profiles
 
 
 def _main_modules(package: str, modules: list[str]) -> list[str]:

@@ -86,6 +86,11 @@ class Sandbox:
     def parent_pid(self) -> int | None:
         return self._parent.pid if self._parent else None
 
+    @property
+    def is_loading_packages(self) -> bool:
+        """Whether a child would take seconds to come."""
+        return bool(self._packages) and not self._idle_timer
+
     def with_packages(self, packages: tuple[str, ...]) -> "Sandbox":
         """Each set of packages has a warm parent of its own, which closes with this one."""
         if packages == self._packages:

@@ -24,7 +24,7 @@ def warm_up(setup: Setup) -> None:
     if setup.packages:
         from grader.engine.sandbox.preloading import preload  # slow to import, and seldom needed
 
-        inside.resets.append(preload(setup))
+        inside.profiles.extend(preload(setup))
     site.setquit()
     site.sethelper()
     sys.dont_write_bytecode = True

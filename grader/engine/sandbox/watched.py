@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from grader.engine.sandbox.child import Child, Watch
 from grader.engine.sandbox.warm import Sandbox
 
+_LOADING_SECONDS = 1.0  # about the least that packages take
+
 
 class WatchedSandbox(Sandbox):
     """It only lends another sandbox's children, so it needs no closing."""
@@ -23,6 +25,8 @@ class WatchedSandbox(Sandbox):
             yield WatchedSandbox(lender, self._watch)
 
     def child(self, memory_mib: int) -> Child:
+        if self._lender.is_loading_packages:
+            self._watch(None, 0, _LOADING_SECONDS)
         child = self._lender.child(memory_mib)
         child.watch = self._watch
         return child

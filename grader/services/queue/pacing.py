@@ -29,8 +29,9 @@ class Pacer:
     def has_hung(self) -> bool:
         return not self._is_paused and time.monotonic() - self._slice_began > HUNG_AFTER_SECONDS
 
-    def watch(self, child: Child, cpu_seconds: float, wall_seconds: float) -> None:
-        self._children.add(child)
+    def watch(self, child: Child | None, cpu_seconds: float, wall_seconds: float) -> None:
+        if child:
+            self._children.add(child)
         judge_seconds = time.thread_time()
         self._cpu_seconds += cpu_seconds + judge_seconds - self._judge_seconds
         self._wall_seconds += wall_seconds
@@ -40,7 +41,7 @@ class Pacer:
             or time.monotonic() - self._slice_began > _LONGEST_SLICE_SECONDS
         ):
             self._end_slice()
-        if self.is_long:
+        if child and self.is_long:
             child.lower_priority()
             if not self.share.may_run.is_set():
                 self._pause(child)

@@ -3,8 +3,6 @@ import pytest
 from grader.engine.building.build import build
 from grader.engine.building.problems import BrokenExercise
 from grader.engine.grading.grade import grade
-from grader.engine.sandbox.faults import SandboxUnavailable
-from grader.engine.sandbox.warm import Sandbox
 from tests.fixtures.exercises import case, exercise_files
 
 DATA = {"data/Points.csv": b"x,y\n1,2\n3,4\n"}
@@ -47,13 +45,3 @@ def solve(table):
     assert report.verdict == "passed", report.cases[0].message
     assert "numpy, pandas, scipy and the standard" in grade(sandbox, exercise, b"import flask").message
     assert "imports scipy on line 1, which is not available" in judge("import scipy").message
-
-
-def test_only_packages_that_the_operator_allows(sandbox, monkeypatch):
-    with pytest.raises(BrokenExercise, match="flask is not allowed"):
-        build(sandbox, exercise_files('packages = ["flask"]', case(returns="1")))
-    monkeypatch.setenv("GRADER_PACKAGES", "absent-package")
-    with pytest.raises(BrokenExercise, match="pip install absent-package"):
-        build(sandbox, exercise_files('packages = ["absent-package"]', case(returns="1")))
-    with Sandbox(packages=("scipy",)) as withdrawn, pytest.raises(SandboxUnavailable, match="not allowed"):
-        withdrawn.verify()

@@ -3,8 +3,8 @@
 A package needs no profile to be used. A profile applies also where its package is only required by another.
 """
 
+from grader.engine.sandbox.profile import Profile
 from grader.engine.sandbox.profiles import matplotlib, pandas, scikit_learn, scipy, sympy, torch
-from grader.engine.sandbox.profiles.profile import Profile
 
 PROFILES: dict[str, Profile] = {
     "scipy": scipy.PROFILE,

@@ -5,7 +5,7 @@ import io
 import os
 from typing import Any
 
-from grader.engine.sandbox.profiles.profile import Profile
+from grader.engine.sandbox.profile import Profile
 
 
 def _adapt() -> None:

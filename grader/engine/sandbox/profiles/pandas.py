@@ -2,7 +2,7 @@
 
 import io
 
-from grader.engine.sandbox.profiles.profile import Profile
+from grader.engine.sandbox.profile import Profile
 
 
 def _warm_up() -> None:

@@ -2,13 +2,15 @@
 
 import numpy as np
 
-from grader.engine.sandbox.profiles.profile import Profile
+from grader.engine.sandbox.profile import Profile
 
 
 def _adapt() -> None:
     import threadpoolctl
 
     threadpoolctl._HAS_PROCFS = False  # It then asks the loader for the libraries, and not /proc.
+    for controller in threadpoolctl._ALL_CONTROLLERS:  # BLAS would wait for ever for a second thread
+        controller.set_num_threads = lambda _self, _count: None
 
 
 def _warm_up() -> None:

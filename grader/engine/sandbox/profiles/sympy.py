@@ -1,6 +1,6 @@
 """sympy imports much of itself from within its functions."""
 
-from grader.engine.sandbox.profiles.profile import Profile
+from grader.engine.sandbox.profile import Profile
 
 
 def _warm_up() -> None:

@@ -3,7 +3,7 @@
 import copy
 from typing import Any
 
-from grader.engine.sandbox.profiles.profile import Profile
+from grader.engine.sandbox.profile import Profile
 
 
 def _adapt() -> None:
@@ -17,6 +17,8 @@ def _adapt() -> None:
         return iterate(loader)
 
     torch.utils.data.DataLoader.__iter__ = iterate_without_workers
+    # It would need a compiler and a disk, and changes only the speed.
+    torch.compile = lambda model=None, **_options: (lambda later: later) if model is None else model
     torch.set_num_interop_threads(1)
     torch.set_num_threads = torch.set_num_interop_threads = lambda _count: None
 
@@ -49,4 +51,5 @@ PROFILE = Profile(
     adapt=_adapt,
     warm_up=_warm_up,
     seed=_seed,
+    is_out_of_memory=lambda error: "can't allocate memory" in str(error) or "std::bad_alloc" in str(error),
 )

@@ -15,3 +15,4 @@ class Profile:
     # These two run in the child, before each request.
     seed: Callable[[int], object] = lambda _seed: None
     reset: Callable[[], None] = lambda: None
+    is_out_of_memory: Callable[[RuntimeError], bool] = lambda _error: False  # if it raises no MemoryError
