@@ -31,7 +31,7 @@ def rules(exercise: BuiltExercise) -> list[str]:
     hidden = sum(not case.visible for case in exercise.cases)
     cases = count(len(exercise.cases), "case") + (f", {hidden} of them hidden" if hidden else "")
     if exercise.lesson.lab:  # It has no code to limit.
-        return [f"Your sliders\u2019 values are checked on {cases}."]
+        return [f"Your sliders\u2019 values are checked on {cases}.", _comparison_rules(exercise)[0]]
     limits = exercise.limits
     seconds = f"{limits.cpu_seconds:g} second{'' if limits.cpu_seconds == 1 else 's'}"
     return [

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import and_, bindparam, func, select
+from sqlalchemy import and_, bindparam, exists, func, select
 
 from grader.engine.model.exercise import BuiltExercise
 from grader.services.access.course_access import CourseAccess
@@ -28,10 +28,14 @@ IS_STUDENT = and_(
 STUDENT_NAMES = select(Enrolment.id, User.name).join(User).where(IS_STUDENT)
 _CLASS_SIZE = select(func.count()).where(IS_STUDENT)
 _STUDENTS = select(Enrolment.id).where(IS_STUDENT)
-_HAS_RESULT = Submission.verdict != "grader_error"
-_STARTED = select(func.count(Submission.enrolment_id.distinct())).where(
+_NEVER_RAN = select(func.count(Submission.enrolment_id.distinct())).where(
     Submission.exercise_id == Exercise.id,
-    _HAS_RESULT,
+    Submission.verdict == "invalid",
+    ~exists().where(
+        Mark.exercise_id == Submission.exercise_id,
+        Mark.enrolment_id == Submission.enrolment_id,
+        Mark.attempts > 0,
+    ),
     # Adding 0 keeps both databases from looking up each student in turn.
     (Submission.enrolment_id + 0).in_(_STUDENTS),
 )
@@ -51,7 +55,7 @@ _ATTEMPTED = (
 _PROGRESS = (
     select(
         Exercise.slug,
-        _STARTED.scalar_subquery(),
+        _NEVER_RAN.scalar_subquery(),
         *(func.coalesce(_ATTEMPTED.c[name], 0) for name in ("solved", "attempted", "attempts")),
         _ATTEMPTED.c.mean_score,
     )
@@ -74,7 +78,7 @@ _WORK = (
     )
     .join_from(Submission, Result, Result.id == Submission.result_id)
     .outerjoin(Symptom)
-    .where(Submission.exercise_id == bindparam("exercise"), _HAS_RESULT)
+    .where(Submission.exercise_id == bindparam("exercise"), Submission.verdict != "grader_error")
     .order_by(Submission.received_at, Submission.id)
 )
 _HINTS = (
@@ -90,15 +94,15 @@ class ExerciseProgress:
     slug: str
     title: str
     assignment_title: str | None
-    started: int = 0  # students, as are the next two
-    solved: int = 0
+    never_ran: int = 0  # students who have submitted only code that could not run
+    solved: int = 0  # students, as is `attempted`
     attempted: int = 0  # with code that could run
     attempts: int = 0
     mean_score: float | None = None  # of those who attempted it, after late penalties and before overrides
 
     @property
     def unsolved(self) -> int:
-        return self.started - self.solved
+        return self.never_ran + self.attempted - self.solved
 
 
 @dataclass(frozen=True)

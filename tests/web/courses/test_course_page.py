@@ -12,6 +12,7 @@ from grader.services.gradebook.comments import set_comment
 from grader.services.insight.insight import get_insight, get_overview
 from grader.store.models.base import now
 from tests.fixtures.classroom import scoring
+from tests.fixtures.context import on_both_databases
 from tests.fixtures.pages import soup, text_of
 
 COURSE = "/courses/algebra"
@@ -43,6 +44,16 @@ def test_solved_follows_the_submission_that_counts(
     assert ("Solved" in text, "not the one that counts" in text) == (solved, not solved)
     (row,), insight = get_overview(staff).exercises, get_insight(staff, "double")
     assert (row.solved, row.unsolved) == (len(insight.solved_at), len(insight.groups)) == (solved, 1 - solved)
+
+
+@on_both_databases
+@pytest.mark.parametrize(("quarters", "solved"), [(4, 1), (2, 0)])
+def test_a_late_penalty_does_not_undo_solving(classroom, staff, tab_of, grade_queued, quarters, solved):
+    assign(staff, due_at=now() - DAY, late_penalty=0.1)
+    classroom.submit(classroom.student, scoring(quarters))
+    grade_queued()
+    assert f"{solved} of 1 solved" in text_of(tab_of(classroom.student).get(COURSE))
+    assert get_overview(staff).exercises[0].solved == len(get_insight(staff, "double").solved_at) == solved
 
 
 def test_a_pass_that_earns_no_mark_is_not_shown_as_a_failure(classroom, staff, tab_of, grade_queued):
