@@ -6,7 +6,7 @@ from flask import url_for
 from pydantic import Field
 
 from grader.api.framework.operations import Operations
-from grader.api.framework.shapes import RequestBody, ResponseBody
+from grader.api.framework.shapes import SENDER, RequestBody, ResponseBody
 from grader.handlers import site_url
 from grader.services.access.course_access import CourseAccess
 from grader.services.accounts.launch_links import DEFAULT_SECONDS, MAX_SECONDS, create_link
@@ -15,7 +15,7 @@ blueprint = Operations(__name__, "Launch links")
 
 
 class NewLaunchLink(RequestBody):
-    student: str = Field(description="Your id for the student. An unknown one is enrolled in the course.")
+    student: str = Field(description=SENDER)
     exercise: str = Field(description="Its slug. It must be open to students.")
     name: str | None = Field(default=None, description="The student's name, if they are new to the course.")
     expires_in: int = Field(default=DEFAULT_SECONDS, ge=1, le=MAX_SECONDS, description="In seconds.")

@@ -8,8 +8,8 @@ from grader.api.framework.operations import Operations
 from grader.api.framework.requests import enrolment_id
 from grader.api.framework.shapes import Paged, PersonName, RequestBody, ResponseBody, StudentId, at, page_of
 from grader.services.access.course_access import CourseAccess
-from grader.services.accounts import personal_data
-from grader.services.people import external_ids, merging, people
+from grader.services.accounts import administration, personal_data
+from grader.services.people import detaching, details, external_ids, merging, people
 from grader.services.people.merging import MatchedBy
 from grader.store.models import Role
 
@@ -19,11 +19,13 @@ blueprint = Operations(__name__, "People", "/courses/<course>")
 class Person(ResponseBody):
     enrolment_id: int = at("id")
     student: StudentId = at("external_id")
-    name: str
+    name: str = Field(description="The roster's, or else the account's.")
     role: Role
     email: str | None = Field(description="The roster's.")
     login: str | None
     section: str | None
+    canvas_id: str | None
+    account_name: str | None = Field(description="Null for someone who has no account.")
     account_email: str | None = Field(description="Null for someone who has no account.")
     is_unconfirmed: bool = at(
         "matched_by_email",
@@ -45,8 +47,28 @@ class NewPerson(RequestBody):
     role: Role = "student"
 
 
+# This name and `set_role` are in generated clients, from when only the role could change.
 class NewRole(RequestBody):
-    role: Role
+    """What is left out stays as it is. Null clears anything but the role and the name."""
+
+    role: Role | None = None
+    student: str | None = Field(default=None, description="Your id for them. The old one is let go.")
+    name: str | None = Field(default=None, description="The roster's.")
+    email: str | None = Field(default=None, description="The roster's.")
+    login: str | None = None
+    section: str | None = None
+    canvas_id: str | None = None
+
+
+class NewEmail(RequestBody):
+    email: str
+
+
+class Detachment(RequestBody):
+    person: PersonName
+    same_person: bool = Field(
+        default=False, description="If true, the account leaves the course and all the work stays."
+    )
 
 
 class Merge(RequestBody):
@@ -80,7 +102,7 @@ class PersonalData(ResponseBody):
 
 
 class Erasure(ResponseBody):
-    account_erased: bool = Field(description="False if they have an account and it stays.")
+    account_erased: bool = Field(description="False if an account of theirs stays.")
 
 
 @blueprint.operation("GET /people", "read", gives=page_of(Person))
@@ -106,11 +128,29 @@ def get_person(course: CourseAccess, person: str) -> object:
 
 @blueprint.operation("PATCH /people/<path:person>", "people", gives=Person)
 def set_role(course: CourseAccess, person: str, body: NewRole) -> object:
-    """Change a person's role
+    """Change a person's role, id, name or other details
 
     The token must have all the rights of any role of staff that it gives or takes.
     """
-    return people.set_role(course, enrolment_id(course, person, "people"), body.role)
+    changes = body.model_dump(exclude_unset=True, exclude={"role"})
+    return details.edit_person(course, enrolment_id(course, person, "people"), changes, body.role)
+
+
+@blueprint.operation("PUT /account-emails/<path:person>", "admin", gives=Person)
+def set_account_email(course: CourseAccess, person: str, body: NewEmail) -> object:
+    """Correct the email that a person signs in with"""
+    whose = enrolment_id(course, person, "people")
+    administration.set_email_of_person(course, whose, body.email)
+    return people.get_person(course, whose)
+
+
+@blueprint.operation("POST /detachments", "people", gives=Person)
+def detach_account(course: CourseAccess, body: Detachment) -> object:
+    """Detach an account from a roster entry
+
+    Gives the entry, which keeps its ids. The account stays in the course with the submissions that it sent.
+    """
+    return detaching.detach(course, enrolment_id(course, body.person, "people"), same_person=body.same_person)
 
 
 @blueprint.operation("DELETE /people/<path:person>", "people", gives=Person)

@@ -8,7 +8,15 @@ from pydantic import Field
 from grader.api.framework import retries
 from grader.api.framework.operations import Operations, shown_as
 from grader.api.framework.problems import Problem
-from grader.api.framework.shapes import Query, RequestBody, ResponseBody, ShownReport, StudentId, page_of
+from grader.api.framework.shapes import (
+    SENDER,
+    Query,
+    RequestBody,
+    ResponseBody,
+    ShownReport,
+    StudentId,
+    page_of,
+)
 from grader.engine.model.source import MAX_SOURCE_BYTES, encode_text
 from grader.handlers import http_error
 from grader.services.access.course_access import CourseAccess, get_course
@@ -30,7 +38,7 @@ _SOURCE = f"Python code, up to {MAX_SOURCE_BYTES // 1024} KiB as UTF-8."
 class NewSubmission(RequestBody):
     student: str | None = Field(
         default=None,
-        description="Your id for the student. An unknown one is enrolled. A personal token leaves it out.",
+        description=f"{SENDER} A personal token leaves it out.",
     )
     source: str = Field(description=_SOURCE)
 
@@ -75,7 +83,7 @@ class Run(_Progress):
 
 
 class BatchEntry(RequestBody):
-    student: str
+    student: str = Field(description=SENDER)
     exercise: str
     source: str = Field(description=_SOURCE)
 

@@ -110,9 +110,12 @@ class Tour:
         self("settleMatch", {"same": True}, person="student:r1")
         assert self("mergePeople", {"kept": "student:r1", "other": "student:r2"})["student"] == "r1"
         assert self("getPerson", person="student:r2")["student"] == "r1"
+        corrected = self("setAccountEmail", {"email": "2@example.edu"}, person="student:r1")
+        assert corrected["account_email"] == "2@example.edu"
         self._opens(self("createInvitation", {"role": "student"})["url"])
         self._opens(self("createClaimLink", {"person": self.ids["person"]})["url"])
         self._opens(self("createClaimLinks", {"replace": True})["items"][0]["url"])
+        assert self("detachAccount", {"person": "student:r1", "same_person": True})["account_email"] is None
         self._opens(self("getCourse", rights=["people"])["join_url"])
         self._opens(self("createLaunchLink", {"student": STUDENT, "exercise": "double"})["url"])
         self.ids["invitation_id"] = self("listInvitations")["items"][0]["id"]

@@ -20,6 +20,7 @@ from pydantic_core import PydanticCustomError
 from grader.engine.model.report import Report
 
 PERSON = "`student:` and your id for them, or `enrolment:` and their `enrolment_id`."
+SENDER = "Your id for the student, who is enrolled if it is unknown. Or `student:ID` or `enrolment:NUMBER`."
 _MOMENT = re.compile(r"\d{4}-\d\d-\d\d[Tt ]\d\d:\d\d(:\d\d(\.\d+)?)?([Zz]|[+-]\d\d:\d\d)")
 
 

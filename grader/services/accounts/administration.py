@@ -1,18 +1,21 @@
 """The administrator's view of all accounts."""
 
 import logging
+from bisect import bisect
 from dataclasses import dataclass
 
 from sqlalchemy import exists, func, or_, select
 from sqlalchemy.orm import Session
 
 from grader.services.access import token_validity
-from grader.services.access.course_access import NOT_DELETED
+from grader.services.access.course_access import NOT_DELETED, CourseAccess
 from grader.services.access.rights import Actor, require_admin
+from grader.services.accounts import own_account
 from grader.services.core.context import Context
 from grader.services.core.errors import Invalid, NotFound
-from grader.services.core.paging import Page, first_page, limited
-from grader.services.core.text import is_id, is_line
+from grader.services.core.paging import Page, first_page
+from grader.services.core.text import is_id, is_line, natural_order
+from grader.services.people import people
 from grader.store.models import Course, Enrolment, Role, User
 from grader.store.models.credentials import CoursePassword
 
@@ -52,16 +55,23 @@ class UserEnrolment:
 def list_users(
     context: Context, actor: Actor, *, search: str = "", admins: bool = False, cursor: str | None = None
 ) -> Page[UserView]:
-    """By email."""
+    """By email. Sorted here, since neither database puts s2 before s10."""
     require_admin(actor)
     if not all(is_line(text) for text in (search.strip(), cursor) if text):
         return Page([])
-    query = _ACCOUNTS.where(User.email > (cursor or ""), *([User.is_admin] if admins else []))
+    query = select(User.email).where(User.email.is_not(None), *([User.is_admin] if admins else []))
     for word in search.split():
         query = query.where(or_(*(text.icontains(word, autoescape=True) for text in (User.name, User.email))))
     with context.reading() as session:
-        rows = session.execute(limited(query.order_by(User.email)))
-        return first_page((UserView(**row._asdict()) for row in rows), key=lambda user: user.email)
+        places = sorted(_place(email or "") for email in session.scalars(query))
+        emails = first_page((email for _, email in places[bisect(places, _place(cursor or "")) :]), key=str)
+        rows = session.execute(_ACCOUNTS.where(User.email.in_(emails.items)))
+        users = sorted((UserView(**row._asdict()) for row in rows), key=lambda user: _place(user.email))
+    return Page(users, emails.next_cursor)
+
+
+def _place(email: str) -> tuple[str, str]:
+    return natural_order(email), email
 
 
 def get_user(context: Context, actor: Actor, user_id: int) -> tuple[UserView, list[UserEnrolment]]:
@@ -95,6 +105,20 @@ def set_creates_courses(context: Context, actor: Actor, user_id: int, creates_co
         user_with_account(session, user_id).creates_courses = creates_courses
     facts = {"user_id": user_id, "creates_courses": creates_courses, "by": actor.user_id}
     log.info("The right to create courses was changed.", extra=facts)
+
+
+def set_email(context: Context, actor: Actor, user_id: int, email: str) -> None:
+    require_admin(actor)
+    with context.writing() as session:
+        own_account.set_email(session, user_with_account(session, user_id), email)
+    log.info("An account's email was changed.", extra={"user_id": user_id, "by": actor.user_id})
+
+
+def set_email_of_person(course: CourseAccess, enrolment_id: int, email: str) -> None:
+    require_admin(course.actor)
+    with course.context.reading() as session:
+        user_id = people.enrolment_in(session, course.id, enrolment_id).user_id
+    set_email(course.context, course.actor, user_id, email)
 
 
 def delete_user(context: Context, actor: Actor, user_id: int) -> None:

@@ -18,7 +18,7 @@ from grader.services.accounts.links import Link
 from grader.services.core.context import Context
 from grader.services.core.errors import Invalid, NotFound
 from grader.services.core.text import clean_line, digest, is_id
-from grader.services.people import enrolments, people
+from grader.services.people import detaching, enrolments, people
 from grader.services.people.people import ROLES, Person
 from grader.store.models import Course, Enrolment, Role, User
 from grader.store.models.base import now
@@ -120,13 +120,17 @@ def read_invitation(context: Context, token: str) -> InvitationDetails:
         invitation, waiting = _open(session, token)
         course = session.get_one(Course, invitation.course_id)
         person = people.person_of(session, waiting) if waiting else None
-        name, email = (person.name, person.email) if person else (None, None)
+        name, email = (person.name, person.address) if person else (None, None)
         return InvitationDetails(course.slug, course.title, invitation.role, name, email)
 
 
-def accept(context: Context, actor: Actor, token: str) -> None:
+def accept(context: Context, actor: Actor, token: str, *, is_theirs: bool = False) -> None:
+    """A link to someone's place needs the actor's word that it `is_theirs`: a classmate may be signed in."""
     user_id = accounts.own_account(actor)
     with context.writing() as session:
+        if (waiting := _open(session, token)[1]) and not is_theirs:
+            name = people.person_of(session, waiting).name
+            raise Invalid("is_theirs", f"This link is for {name} alone. Say first whether that is you.")
         _use(session, token, session.get_one(User, user_id))
 
 
@@ -175,10 +179,16 @@ def _use(session: Transaction, token: str, user: User) -> None:
 def _claim(session: Transaction, waiting: Enrolment, own: Enrolment | None, user: User) -> Enrolment:
     # Staff who try a student's link, or a classmate still signed in, must not become that student.
     role = own.role if own else "instructor" if user.is_admin else waiting.role
-    if role != waiting.role or (own and any(getattr(own, field) for field in enrolments.ROSTER_FIELDS)):
+    if role != waiting.role or (own and enrolments.roster_values(own)):
         raise Invalid(
             "account",
             "You are signed in as someone else in this course. Sign out and open the link again. "
+            "If both are you, ask your instructor to merge them.",
+        )
+    if own and detaching.has_grants(session, own.id):
+        raise Invalid(
+            "account",
+            "Staff have given this account a mark or an extension, so it cannot take another place. "
             "If both are you, ask your instructor to merge them.",
         )
     if own:

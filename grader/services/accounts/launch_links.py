@@ -9,6 +9,7 @@ from sqlalchemy.orm import Session
 
 from grader.services.access import token_validity
 from grader.services.access.course_access import CourseAccess
+from grader.services.access.names import NAME_IN_COURSE
 from grader.services.access.rights import RIGHTS_OF_ROLE
 from grader.services.accounts.accounts import SESSION_LIFETIME
 from grader.services.accounts.links import Link
@@ -18,7 +19,7 @@ from grader.services.core.errors import Forbidden, Invalid, NotFound
 from grader.services.core.text import clean_line, digest, new_token
 from grader.services.exercises.availability import may_see
 from grader.services.exercises.exercises import CURRENT_VERSION, exercise_in
-from grader.services.people import enrolments
+from grader.services.people import external_ids
 from grader.store.models import ApiToken, Course, Enrolment, Exercise, ExerciseVersion, SignIn, User
 from grader.store.models.base import now
 from grader.store.models.credentials import LaunchLink
@@ -42,7 +43,7 @@ class Destination:
 _LINKS = (
     select(
         User.id.label("user_id"),
-        User.name,
+        NAME_IN_COURSE.label("name"),
         Course.slug.label("course_slug"),
         Course.title.label("course_title"),
         Exercise.slug.label("exercise_slug"),
@@ -67,7 +68,7 @@ def create_link(
     name: str | None = None,
     expires_in: int = DEFAULT_SECONDS,
 ) -> Link:
-    """`student` is an external id. Someone unknown is enrolled, under `name` if there is one."""
+    """`student` is as for a submission. Someone who is enrolled by this gets the `name`."""
     course.require("submit")
     if course.actor.token_id is None:
         raise Forbidden("Only an API token can make a launch link.")
@@ -80,7 +81,7 @@ def create_link(
         found = exercise_in(session, course, exercise)
         if not may_see(RIGHTS_OF_ROLE["student"], found.availability):
             raise Forbidden("Students cannot open this exercise. Open its assignment, or make it practice.")
-        enrolment_id = enrolments.find_or_enrol(session, course.id, student, name)
+        enrolment_id = external_ids.sender(session, course.id, student, name)
         if session.get_one(Enrolment, enrolment_id).removed_at:
             raise Forbidden("This student was removed from the course. Its instructor can bring them back.")
         lapsed = select(LaunchLink.token_hash).where(LaunchLink.expires_at < now())

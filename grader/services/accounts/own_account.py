@@ -2,15 +2,18 @@
 
 from dataclasses import dataclass
 
-from sqlalchemy import update
+from sqlalchemy import delete, update
+from sqlalchemy.exc import IntegrityError
+from sqlalchemy.orm import Session
 
 from grader.services.access.rights import Actor
 from grader.services.accounts import accounts
 from grader.services.accounts.passwords import hash_new_password
 from grader.services.core.context import Context
 from grader.services.core.errors import Invalid
-from grader.services.core.text import clean_line
+from grader.services.core.text import clean_email, clean_line
 from grader.store.models import User
+from grader.store.models.credentials import ResetLink
 
 
 @dataclass(frozen=True)
@@ -31,14 +34,39 @@ def rename(context: Context, actor: Actor, name: str) -> None:
         session.execute(update(User).filter_by(id=user_id).values(name=name))
 
 
-def change_password(context: Context, actor: Actor, *, current: str, password: str, address: str) -> None:
-    """Every session of the account ends, the caller's too. Wrong guesses count as they do at sign-in."""
+def change_email(context: Context, actor: Actor, *, email: str, password: str, address: str) -> None:
+    """It takes the password, or whoever finds a browser signed in could lock its owner out."""
+    user_id = _prove(context, actor, "proof", password, address)
+    with context.writing() as session:
+        set_email(session, session.get_one(User, user_id), email)
+
+
+def set_email(session: Session, user: User, email: str) -> None:
+    """A reset link ends, since it may have been sent to the wrong address."""
+    if (email := clean_email(email)) == user.email:
+        return
+    session.execute(delete(ResetLink).filter_by(user_id=user.id))
+    user.email = email
     try:
-        proven = accounts.sign_in(context, get_account(context, actor).email, current, address)
+        session.flush()
+    except IntegrityError:
+        raise Invalid("email", "Another account has this email.") from None
+
+
+def _prove(context: Context, actor: Actor, field: str, password: str, address: str) -> int:
+    """Wrong guesses count as they do at sign-in."""
+    try:
+        proven = accounts.sign_in(context, get_account(context, actor).email, password, address)
     except Invalid:
-        raise Invalid("current", "That is not your current password.") from None
+        raise Invalid(field, "That is not your current password.") from None
+    return accounts.own_account(proven)
+
+
+def change_password(context: Context, actor: Actor, *, current: str, password: str, address: str) -> None:
+    """Every session of the account ends, the caller's too."""
+    user_id = _prove(context, actor, "current", current, address)
     password_hash = hash_new_password(password)
     with context.writing() as session:
-        user = session.get_one(User, accounts.own_account(proven), with_for_update={"key_share": True})
+        user = session.get_one(User, user_id, with_for_update={"key_share": True})
         accounts.forget_password(session, user)
         user.password_hash = password_hash

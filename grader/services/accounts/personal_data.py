@@ -16,10 +16,11 @@ from grader.services.people import enrolments, people
 from grader.store import references
 from grader.store.models import Exercise, Job, Result, User
 from grader.store.models.assignments import Assignment
+from grader.store.models.courses import FormerAccount
 from grader.store.models.regrades import PreviewedResult, Symptom
 
 # Our own keys, which say nothing about the person.
-_LEFT_OUT = {"token_hash", "idempotency_key", "request_hash", "lease"}
+_LEFT_OUT = {"token_hash", "idempotency_key", "request_hash", "lease", "account_id"}
 # These are written for staff, and the file goes to the student.
 _LEFT_OUT |= {"reason", "mistake", "behaviour", "words", "obstacle"}
 _PREVIEWED = select(PreviewedResult.result_id).correlate(None)
@@ -56,6 +57,9 @@ def export(course: CourseAccess, enrolment_id: int) -> PersonalData:
             rows = session.execute(query.order_by(*table.primary_key))
             records[table.name] = [_plain(row._asdict()) for row in rows]
         account = session.execute(select(User.name, User.email, User.created_at).filter_by(id=user_id)).one()
+        former = select(User.name, User.email, User.created_at).join(FormerAccount)
+        rows = session.execute(former.where(FormerAccount.enrolment_id == enrolment_id).order_by(User.id))
+        records[FormerAccount.__tablename__] = [_plain(row._asdict()) for row in rows]
         # Only those that the records name: the others may not have opened yet.
         exercises = select(Exercise.id, Exercise.slug).where(Exercise.id.in_(_named(records, "exercise_id")))
         assignments = select(Assignment.id, Assignment.title).where(
@@ -69,17 +73,22 @@ def export(course: CourseAccess, enrolment_id: int) -> PersonalData:
 
 
 def erase(course: CourseAccess, enrolment_id: int) -> bool:
-    """Gives whether the account went too. It stays if it is used elsewhere, or the actor is confined."""
+    """Gives whether all their accounts went too. One stays if used elsewhere, or if the actor is confined."""
     course.require("people")
     with course.context.writing() as session:
         enrolment = people.to_change(session, course, enrolment_id)
         enrolments.lock_work(session, course.id, enrolment_id)
         if enrolment.role != "student":
             raise Invalid("person", "Only a student can be erased. Change this person\u2019s role first.")
-        user_id, has_account = enrolment.user_id, enrolments.has_account(session, enrolment)
+        accounts = {*session.scalars(select(FormerAccount.user_id).filter_by(enrolment_id=enrolment_id))}
+        if enrolments.has_account(session, enrolment):
+            accounts.add(enrolment.user_id)
         course.audit(session, "erased a student's data")
         enrolments.erase(session, enrolment)
-        return not has_account or (not course.actor.scope and delete_if_unused(session, user_id))
+        remaining = [
+            each for each in sorted(accounts) if course.actor.scope or not delete_if_unused(session, each)
+        ]
+        return not remaining
 
 
 def _named(records: Mapping[str, list[dict[str, object]]], column: str) -> set[object]:

@@ -10,12 +10,13 @@ from sqlalchemy.orm import Session
 from grader.engine.model.plurals import count
 from grader.services.access.confirmed_ids import CONFIRMED_ID
 from grader.services.access.course_access import CourseAccess
+from grader.services.access.names import NAME_IN_COURSE
 from grader.services.assignments.assignment_settings import MAX_ATTEMPTS, check_close_follows_due
 from grader.services.assignments.assignments import find_assignment
 from grader.services.core.errors import Conflict, Invalid, NotFound
 from grader.services.core.mark_locks import lock_each
-from grader.services.core.paging import Page, cursor_id, first_page, limited
-from grader.services.core.text import clean_text, digest, has_words, is_id, search_words
+from grader.services.core.paging import Page, cursor_id, page_within
+from grader.services.core.text import clean_text, digest, has_words, is_id, natural_order, search_words
 from grader.services.core.times import end_of_minute, to_the_minute
 from grader.services.marks import marks
 from grader.services.marks.deadlines import DEADLINE_COLUMNS, OWN_EXTENSION, Deadlines, deadlines_of
@@ -24,14 +25,19 @@ from grader.store.models.assignments import Assignment, Extension
 from grader.store.models.base import now
 
 _STUDENTS = (
-    select(Enrolment.id, User.name, Enrolment.external_id, Enrolment.email, User.email.label("account_email"))
+    select(
+        Enrolment.id,
+        NAME_IN_COURSE.label("name"),
+        Enrolment.external_id,
+        Enrolment.email,
+        User.email.label("account_email"),
+    )
     .add_columns(CONFIRMED_ID.label("confirmed_id"), *DEADLINE_COLUMNS)
     .join_from(Assignment, Course)
     .join(Enrolment, and_(Enrolment.course_id == Course.id, Enrolment.role == "student"))
     .join(User, User.id == Enrolment.user_id)
     .outerjoin(Extension, OWN_EXTENSION)
     .where(Assignment.id == bindparam("assignment"), Enrolment.removed_at.is_(None))
-    .order_by(Enrolment.id)
 )
 
 
@@ -61,13 +67,20 @@ def list_extensions(
 ) -> Page[ExtensionView]:
     """The students who have one or, given a `search`, all whose name, email or id holds its words."""
     course.require("read")
-    query = _STUDENTS.where(Enrolment.id > cursor_id(cursor))
-    if not (words := search_words(search)):
-        query = limited(query.where(Extension.enrolment_id.is_not(None)))
+    words = search_words(search)
+    # The cursor's student keeps their place in the order, even if their extension has been withdrawn.
+    listed = Extension.enrolment_id.is_not(None) | (Enrolment.id == cursor_id(cursor))
+    query = _STUDENTS if words else _STUDENTS.where(listed)
+
+    def is_wanted(row: Any) -> bool:
+        if words:
+            return has_words(words, row.name, row.external_id, row.email, row.account_email)
+        return row.extra_attempts is not None
+
     with course.context.reading() as session:
         rows = session.execute(query, {"assignment": find_assignment(session, course, assignment_id).id})
-        found = first_page(
-            row for row in rows if has_words(words, row.name, row.external_id, row.email, row.account_email)
+        found = page_within(
+            sorted(rows, key=lambda row: (natural_order(row.name), row.id)), cursor, is_wanted
         )
     return Page([_view(row) for row in found.items], found.next_cursor)
 

@@ -10,6 +10,7 @@ from sqlalchemy.orm import Session
 from grader.services.access.course_access import CourseAccess
 from grader.services.authoring.regrades import find_for_regrading, is_behind, is_stale, previewed, to_regrade
 from grader.services.core.paging import Page, page_within
+from grader.services.core.text import natural_order
 from grader.services.exercises.exercises import ExerciseAccess
 from grader.services.exercises.proofs import Hold, hold_on
 from grader.services.exercises.versions import outdated_by
@@ -149,7 +150,7 @@ def _effect(
         if student in names
     ]
     changes = [c for c in changes if (c.before, c.attempts_before) != (c.after, c.attempts_after)]
-    changes.sort(key=lambda c: (not c.gain, c.gain, c.name.casefold(), c.enrolment_id))
+    changes.sort(key=lambda c: (not c.gain, c.gain, natural_order(c.name), c.enrolment_id))
     rises, falls = sum(c.gain > 0 for c in changes), sum(c.gain < 0 for c in changes)
     return RegradeEffect(
         rises=rises,

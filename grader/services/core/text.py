@@ -15,6 +15,7 @@ MAX_LINE_LENGTH = 255
 EMAIL = re.compile(r"[^@\s,;|<>]+@[^@\s,;|<>]+")
 # Control characters and lone surrogates. PostgreSQL takes neither NUL nor a surrogate.
 _NOT_TEXT = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+_NUMBER = re.compile("0*([0-9]+)")
 
 
 def is_line(text: str) -> bool:
@@ -52,6 +53,11 @@ def folded(text: str) -> str:
         return text.lower()
     letters = unicodedata.normalize("NFKD", text).upper().casefold()
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
+
+
+def natural_order(text: str) -> str:
+    """A key for sorting names and ids: `folded`, and with s2 before s10."""
+    return _NUMBER.sub(lambda found: f"{len(found[1]):03}{found[1]}", folded(text))
 
 
 def search_words(search: str) -> list[str]:

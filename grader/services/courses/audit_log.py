@@ -6,6 +6,7 @@ from datetime import datetime
 from sqlalchemy import select
 
 from grader.services.access.course_access import CourseAccess
+from grader.services.access.names import NAME_IN_COURSE
 from grader.services.core.paging import Page, cursor_id, first_page, limited
 from grader.services.gradebook import sheet
 from grader.store.models import Enrolment, Exercise, User
@@ -35,7 +36,7 @@ def list_entries(
     course.require("read")
     query = (
         select(AuditEntry.id, AuditEntry.at, AuditEntry.who, AuditEntry.action, AuditEntry.reason)
-        .add_columns(AuditEntry.enrolment_id, User.name, Exercise.slug)
+        .add_columns(AuditEntry.enrolment_id, NAME_IN_COURSE, Exercise.slug)
         .outerjoin_from(AuditEntry, Enrolment, Enrolment.id == AuditEntry.enrolment_id)
         .outerjoin(User, User.id == Enrolment.user_id)
         .outerjoin(Exercise, Exercise.id == AuditEntry.exercise_id)

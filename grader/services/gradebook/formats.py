@@ -9,6 +9,7 @@ from typing import Literal
 from grader.services.gradebook.sheet import Student
 from grader.services.gradebook.spreadsheets import without_formulas
 from grader.services.marks.points import points_text
+from grader.services.people.names import split_name
 
 MoodleMatch = Literal["email", "id"]
 _Id = Callable[[Student], str | None]
@@ -83,7 +84,8 @@ def moodle(students: Sequence[Student], match: MoodleMatch) -> ExportLayout:
         elif match == "id" and not number(student):
             unmatched.append(_unmatched(student, "ID", student.real_id))
         else:
-            first, _, last = student.name.rpartition(" ")
+            given, last, suffix = split_name(student.name)
+            first = f"{given} {suffix}".strip()
             cells = first, last, number(student) or _NO_MOODLE_ID, "", "", email(student) or _NO_MOODLE_ID
             rows.append((student, cells))
     headings = "First name", "Last name", "ID number", "Institution", "Department", "Email address"

@@ -10,8 +10,16 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from grader.services.access.confirmed_ids import CONFIRMED_ID, IS_UNCONFIRMED
+from grader.services.access.names import NAME_IN_COURSE
 from grader.services.core.errors import Invalid, NotFound
-from grader.services.core.text import MAX_LINE_LENGTH, folded, has_words, is_id, is_line, search_words
+from grader.services.core.text import (
+    MAX_LINE_LENGTH,
+    has_words,
+    is_id,
+    is_line,
+    natural_order,
+    search_words,
+)
 from grader.services.exercises.exercises import ASSIGNMENT_ORDER, CURRENT_VERSION, EXERCISE_ORDER
 from grader.store.models import Enrolment, Exercise, ExerciseVersion, Role, User
 from grader.store.models.assignments import Assignment
@@ -76,7 +84,7 @@ MarkCells = Mapping[int, MarkCell]  # by exercise id
 
 STUDENT_COLUMNS: tuple[Any, ...] = (
     Enrolment.id,
-    User.name,
+    NAME_IN_COURSE,
     func.coalesce(Enrolment.email, User.email),
     Enrolment.external_id,
     Enrolment.login,
@@ -100,7 +108,7 @@ def read_students(session: Session, course_id: int, *, with_removed: bool) -> li
     students = [Student(*row) for row in session.execute(query)]
     return sorted(
         (student for student in students if with_removed or not student.is_removed),
-        key=lambda student: (folded(student.name), student.id),
+        key=lambda student: (natural_order(student.name), student.id),
     )
 
 

@@ -11,6 +11,7 @@ from sqlalchemy import and_, bindparam, exists, func, select
 
 from grader.engine.model.exercise import BuiltExercise
 from grader.services.access.course_access import CourseAccess
+from grader.services.access.names import NAME_IN_COURSE
 from grader.services.core.context import Context
 from grader.services.exercises.exercises import exercise_in, list_exercises
 from grader.services.exercises.solving import IS_SOLVED
@@ -25,7 +26,7 @@ MOST_ATTEMPTS_SHOWN = 10
 IS_STUDENT = and_(
     Enrolment.course_id == bindparam("course"), Enrolment.role == "student", Enrolment.removed_at.is_(None)
 )
-STUDENT_NAMES = select(Enrolment.id, User.name).join(User).where(IS_STUDENT)
+STUDENT_NAMES = select(Enrolment.id, NAME_IN_COURSE).join_from(Enrolment, User).where(IS_STUDENT)
 _CLASS_SIZE = select(func.count()).where(IS_STUDENT)
 _STUDENTS = select(Enrolment.id).where(IS_STUDENT)
 _NEVER_RAN = select(func.count(Submission.enrolment_id.distinct())).where(

@@ -10,6 +10,7 @@ from sqlalchemy.orm import Session
 
 from grader.engine.model.report import CaseReport, Report, Verdict
 from grader.engine.model.source import decode_text
+from grader.services.core.text import natural_order
 from grader.store.models import Result, Submission
 
 MAX_GROUPS = 20
@@ -43,7 +44,7 @@ def grouped(
     Known mistakes with the same `advice` are one mistake, written in several ways.
     """
     alike = defaultdict(list)
-    for row in sorted(latest, key=lambda row: (names[row.enrolment_id].casefold(), row.enrolment_id)):
+    for row in sorted(latest, key=lambda row: (natural_order(names[row.enrolment_id]), row.enrolment_id)):
         alike[row.verdict, advice.get(row.mistake, row.mistake) or row.behaviour].append(row)
     ranked = sorted(
         alike.values(), key=lambda rows: (rows[0].verdict == "passed", -len(rows), not rows[0].mistake)

@@ -8,6 +8,7 @@ from typing import Any, get_args
 from sqlalchemy import exists, func, select, tuple_, update
 
 from grader.services.access.course_access import CourseAccess
+from grader.services.access.names import NAME_IN_COURSE
 from grader.services.core.errors import Invalid, NotFound
 from grader.services.core.paging import Page, bad_cursor, first_page, limited
 from grader.services.outbox.delivery_queue import NEW_DELIVERIES, URGENT, restart_values
@@ -30,7 +31,7 @@ _LIST = (
         Delivery.lease,
         Webhook.url,
         LinkedCourse.title.label("lms_course"),
-        User.name.label("student"),
+        NAME_IN_COURSE.label("student"),
         func.coalesce(Exercise.slug, Assignment.title).label("about"),
     )
     .outerjoin_from(Delivery, Webhook)

@@ -14,15 +14,16 @@ from grader.services.core.errors import Invalid
 from grader.services.core.mark_locks import lock_each
 from grader.services.marks import marks
 from grader.store import references
-from grader.store.models import Enrolment, Exercise, Job, Role, SignIn, User
+from grader.store.models import Enrolment, Exercise, Job, Role, SignIn, Submission, User
 from grader.store.models.assignments import Extension
 from grader.store.models.audit import AuditEntry
-from grader.store.models.courses import Alias
+from grader.store.models.courses import Alias, FormerAccount
 from grader.store.models.credentials import Invitation
 from grader.store.models.marks import Mark, Override
 from grader.store.transaction import Transaction
 
 ROSTER_FIELDS = ("external_id", "email", "login", "section", "canvas_id")
+UNNAMED = "Unnamed"
 
 _COURSE, _EXTERNAL_ID = bindparam("course_id", type_=Integer), bindparam("external_id", type_=Text)
 _KNOWN = select(Enrolment.id, Enrolment.matched_by_email)
@@ -64,7 +65,7 @@ def join(session: Session, course_id: int, user: User) -> Enrolment:
     rows = session.scalars(with_email.with_for_update()).all()
     if len(rows) != 1 or not _is_blank(session, rows[0]):
         return enrol(session, course_id, user.id, "student")
-    rows[0].matched_by_email, rows[0].roster_name = True, session.get_one(User, rows[0].user_id).name
+    rows[0].matched_by_email = True
     transfer(session, rows[0], user.id)
     return rows[0]
 
@@ -101,10 +102,10 @@ def find_or_enrol(
 
 def unlink_account(session: Session, enrolment: Enrolment) -> Enrolment:
     """Give the roster entry an enrolment of its own again. The account keeps the work that it did."""
+    name = name_without_account(enrolment)
     roster = {field: getattr(enrolment, field) for field in ROSTER_FIELDS}
     for field in ROSTER_FIELDS:
         setattr(enrolment, field, None)
-    name = enrolment.roster_name or next(filter(None, roster.values()), "Unnamed")
     enrolment.matched_by_email, enrolment.roster_name = False, None
     session.flush()
     unlinked = add(session, enrolment.course_id, name, **roster)
@@ -123,15 +124,43 @@ def give_id(session: Session, enrolment: Enrolment, external_id: str) -> None:
     enrolment.external_id, enrolment.id_is_made_up = external_id, False
 
 
+def set_name(session: Session, enrolment: Enrolment, name: str) -> None:
+    """Name them in this course. An account, or a user whom other courses share, keeps its own name."""
+    user = session.get_one(User, enrolment.user_id)
+    elsewhere = exists().where(Enrolment.user_id == user.id, Enrolment.id != enrolment.id)
+    if user.email or session.scalar(select(elsewhere)):
+        enrolment.roster_name = name
+    else:
+        user.name, enrolment.roster_name = name, None
+
+
+def roster_name(session: Session, enrolment: Enrolment) -> str | None:
+    """What the roster, the API or an LMS calls them. An id or an email that stands in for a name is none."""
+    user = session.get_one(User, enrolment.user_id)
+    name = enrolment.roster_name or (None if user.email else user.name)
+    aliases = session.scalars(select(Alias.external_id).filter_by(enrolment_id=enrolment.id))
+    return None if name in (UNNAMED, *aliases, *roster_values(enrolment)) else name
+
+
+def roster_values(enrolment: Enrolment) -> list[str]:
+    """Empty for someone whom the course knows only by their account."""
+    return [value for field in ROSTER_FIELDS if (value := getattr(enrolment, field))]
+
+
+def name_without_account(enrolment: Enrolment) -> str:
+    return enrolment.roster_name or next(iter(roster_values(enrolment)), UNNAMED)
+
+
 def has_account(session: Session, enrolment: Enrolment) -> bool:
     return session.get_one(User, enrolment.user_id).email is not None
 
 
 def transfer(session: Session, enrolment: Enrolment, user_id: int) -> None:
     """Give an enrolment to a user who has none in its course."""
+    enrolment.roster_name = roster_name(session, enrolment)
     former, enrolment.user_id = enrolment.user_id, user_id
     session.execute(delete(Invitation).filter_by(enrolment_id=enrolment.id))
-    _move_user_work(session, enrolment.course_id, former, user_id)
+    move_user_work(session, enrolment.course_id, former, user_id)
 
 
 def merge(session: Transaction, kept: Enrolment, other: Enrolment) -> None:
@@ -143,6 +172,9 @@ def merge(session: Transaction, kept: Enrolment, other: Enrolment) -> None:
     lock_work(session, course_id, kept.id, other.id)
     _refuse_conflicting_overrides(session, kept, other)
     _widen_extensions(session, kept, other)
+    name = roster_name(session, kept) or roster_name(session, other)
+    for each in kept, other:
+        _note_own_work(session, each)
     # Marks are made afresh, so that an LMS that knew only one of the two is told of them all.
     old_marks = delete(Mark).where(Mark.enrolment_id.in_([kept.id, other.id]))
     exercise_ids = sorted(set(session.scalars(old_marks.returning(Mark.exercise_id))))
@@ -152,6 +184,8 @@ def merge(session: Transaction, kept: Enrolment, other: Enrolment) -> None:
     for column in references.columns_naming(Enrolment.__tablename__):
         references.move(session, column, other.id, kept.id)
     takes_account = has_account(session, other) and not has_account(session, kept)
+    if has_account(session, other) and not takes_account:
+        session.merge(FormerAccount(enrolment_id=kept.id, user_id=other.user_id))
     session.delete(other)
     session.flush()
     if other.external_id and (not kept.external_id or (kept.id_is_made_up and not other.id_is_made_up)):
@@ -161,12 +195,14 @@ def merge(session: Transaction, kept: Enrolment, other: Enrolment) -> None:
         session.add(Alias(course_id=course_id, external_id=other.external_id, enrolment_id=kept.id))
     for field in ROSTER_FIELDS:
         setattr(kept, field, getattr(kept, field) or getattr(other, field))
-    kept.matched_by_email, kept.roster_name = False, None
+    kept.matched_by_email = False
     kept.removed_at = kept.removed_at and other.removed_at
     if takes_account:
         transfer(session, kept, other.user_id)
     else:
-        _move_user_work(session, course_id, other.user_id, kept.user_id)
+        move_user_work(session, course_id, other.user_id, kept.user_id)
+    if name:
+        set_name(session, kept, name)
     for exercise_id in exercise_ids:
         marks.refresh(session, exercise_id, kept.id)
 
@@ -177,7 +213,7 @@ def erase(session: Session, enrolment: Enrolment) -> None:
         session.execute(delete(column.table).where(column == enrolment.user_id, in_course))
     session.delete(enrolment)
     session.flush()
-    _release_user(session, enrolment.course_id, enrolment.user_id)
+    release_user(session, enrolment.course_id, enrolment.user_id)
 
 
 def lock_work(session: Session, course_id: int, *enrolment_ids: int) -> None:
@@ -204,13 +240,20 @@ def _is_blank(session: Session, enrolment: Enrolment) -> bool:
     return not any(session.execute(select(*(exists().where(test) for test in tests))).one())
 
 
-def _move_user_work(session: Session, course_id: int, former: int, heir: int) -> None:
+def _note_own_work(session: Session, enrolment: Enrolment) -> None:
+    """Before it is mixed with a roster entry's, so that detaching the account can part them again."""
+    if not roster_values(enrolment):
+        unowned = update(Submission).filter_by(enrolment_id=enrolment.id, account_id=None)
+        session.execute(unowned.values(account_id=enrolment.user_id))
+
+
+def move_user_work(session: Session, course_id: int, former: int, heir: int) -> None:
     for column, in_course in references.own_work(course_id):
         references.move(session, column, former, heir, in_course)
-    _release_user(session, course_id, former)
+    release_user(session, course_id, former)
 
 
-def _release_user(session: Session, course_id: int, former: int) -> None:
+def release_user(session: Session, course_id: int, former: int) -> None:
     session.execute(delete(SignIn).filter_by(user_id=former, course_id=course_id))
     token_validity.delete_invalid(session, [former])
     in_a_course = exists().where(Enrolment.user_id == User.id)

@@ -1,16 +1,70 @@
 """People as another system knows them: by the id that it gave them in one course."""
 
+import re
 from dataclasses import replace
 
+from sqlalchemy import select
 from sqlalchemy.exc import IntegrityError
+from sqlalchemy.orm import Session
 
+from grader.services.access.confirmed_ids import CONFIRMED_ID
 from grader.services.access.course_access import CourseAccess, get_course
 from grader.services.access.rights import RIGHTS_OF_ROLE, Right, Scope
-from grader.services.core.errors import Conflict, NotFound
+from grader.services.core.errors import Conflict, Invalid, NotFound
 from grader.services.core.text import clean_email, clean_line, is_line
 from grader.services.people import enrolments, people
 from grader.services.people.people import Person
 from grader.store.models import Enrolment
+
+_PREFIXES = ("student:", "enrolment:")
+
+
+def clean_id(student: str) -> str:
+    """For an id that someone is to be given."""
+    if (student := clean_line("student", student)).startswith(_PREFIXES):
+        raise Invalid("student", "Give the id alone. It cannot begin with student: or enrolment:.")
+    return student
+
+
+def sender(session: Session, course_id: int, student: str, name: str | None = None) -> int:
+    """The enrolment for work that comes under `student`: an external id, student:ID or enrolment:NUMBER.
+
+    Only a plain id that is unknown enrols anyone.
+    """
+    if student.startswith(_PREFIXES):
+        found = _named(session, course_id, student)
+        if not found.matched_by_email or _is_by_number(session, course_id, student):
+            return found.id
+        student = found.external_id or student
+    return enrolments.find_or_enrol(session, course_id, student, name)
+
+
+def id_in_receipt(session: Session, enrolment_id: int, student: str | None) -> str | None:
+    if student and student.startswith(_PREFIXES):
+        return session.scalar(select(CONFIRMED_ID).where(Enrolment.id == enrolment_id))
+    return student
+
+
+def _is_by_number(session: Session, course_id: int, student: str) -> bool:
+    return student.startswith("enrolment:") and not enrolments.find(session, course_id, student)
+
+
+def _named(session: Session, course_id: int, student: str) -> Enrolment:
+    """Whoever has this very text as their id comes first, since a roster's ids may look like anything."""
+    found = None
+    if is_line(student) and _is_by_number(session, course_id, student):
+        if re.fullmatch("[0-9]{1,10}", number := student.removeprefix("enrolment:")):
+            found = people.enrolment_in(session, course_id, int(number))
+        # Numbers can be guessed, and the right to submit must not open the work of staff.
+        if found and found.role != "student":
+            raise NotFound("This enrolment is not a student\u2019s.")
+    elif is_line(student):
+        found = enrolments.find(session, course_id, student) or enrolments.find(
+            session, course_id, student.removeprefix("student:")
+        )
+    if not found:
+        raise NotFound("Nobody in this course has this id.")
+    return found
 
 
 def enrol(
@@ -24,7 +78,7 @@ def enrol(
 ) -> Person:
     """They have no account until they claim their place."""
     course.require("people")
-    new_role, student = people.grantable_role(course, role), clean_line("student", student)
+    new_role, student = people.grantable_role(course, role), clean_id(student)
     name, section = name and clean_line("name", name), section and clean_line("section", section)
     email = email and clean_email(email)
     taken = Conflict("Someone in this course has this id already. If they were removed, bring them back.")
@@ -65,14 +119,15 @@ def acting_for(course: CourseAccess, student: str | None) -> CourseAccess:
     """The course as that person may use it, with a student's rights. With no `student`, the actor's own."""
     if student is None:
         return course
-    found = holder(course, student, "submit")
+    course.require("submit")
+    student = student.strip()
+    with course.context.reading() as session:
+        found = _named(session, course.id, student)
     if found.removed_at:
         raise NotFound("This student was removed from the course.")
     if found.matched_by_email:  # Drafts and hints are their work, as a submission is.
         with course.context.writing() as session:
-            found = session.get_one(
-                Enrolment, enrolments.find_or_enrol(session, found.course_id, student.strip())
-            )
+            found = session.get_one(Enrolment, sender(session, course.id, student))
     scope = Scope(found.course_id, RIGHTS_OF_ROLE["student"])
     actor = replace(course.actor, is_admin=False, user_id=found.user_id, scope=scope)
     return get_course(course.context, actor, course.slug)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from sqlalchemy import select, union
+from sqlalchemy import func, select, union
 from sqlalchemy.orm import Session
 
 from grader.services.access.course_access import CourseAccess
@@ -16,7 +16,7 @@ from grader.services.core.text import folded
 from grader.services.outbox.outbox import ExerciseOutbox
 from grader.services.people import enrolments, people
 from grader.services.people.people import Person
-from grader.store.models import Submission
+from grader.store.models import Enrolment, Submission
 from grader.store.models.marks import Mark
 from grader.store.transaction import Transaction
 
@@ -34,6 +34,15 @@ class Pair:
 class Matches:
     pairs: list[Pair]
     unconfirmed: list[Person]  # who took the roster entry for their email as they joined
+
+
+@dataclass(frozen=True)
+class MergePreview:
+    kept: Person
+    other: Person
+    kept_submissions: int
+    other_submissions: int
+    name: str  # that the merged person will have
 
 
 def likely_matches(course: CourseAccess) -> Matches:
@@ -56,15 +65,28 @@ def likely_matches(course: CourseAccess) -> Matches:
     return Matches(distinct, [each for each in present if each.matched_by_email])
 
 
+def preview_merge(course: CourseAccess, kept_id: int, other_id: int) -> MergePreview:
+    course.require("people")
+    with course.context.reading() as session:
+        both = kept, other = [people.enrolment_in(session, course.id, each) for each in (kept_id, other_id)]
+        _check_pair(kept, other)
+        shown = [people.person_of(session, each) for each in both]
+        names = [enrolments.roster_name(session, each) for each in both]
+        names += [each.account_name for each in shown]
+        sent = [
+            session.scalar(select(func.count()).where(Submission.enrolment_id == each.id)) for each in both
+        ]
+    return MergePreview(
+        shown[0], shown[1], sent[0] or 0, sent[1] or 0, next(filter(None, names), shown[0].name)
+    )
+
+
 def merge(course: CourseAccess, kept_id: int, other_id: int) -> Person:
     """All that `other_id` has moves to `kept_id`. It cannot be undone."""
     course.require("people")
     with course.context.writing() as session:
         kept, other = (people.to_change(session, course, each) for each in (kept_id, other_id))
-        if kept is other:
-            raise Invalid("other", "Choose two different people.")
-        if kept.role != other.role:
-            raise Invalid("other", "These two have different roles. Give them the same role first.")
+        _check_pair(kept, other)
         enrolments.merge(session, kept, other)
         course.audit(session, "merged another enrolment into this one", enrolment_id=kept.id)
         return people.person_of(session, kept)
@@ -75,25 +97,32 @@ def settle_match(course: CourseAccess, enrolment_id: int, *, same: bool) -> None
     course.require("people")
     with course.context.writing() as session:
         enrolment = people.to_change(session, course, enrolment_id)
-        _lock_marks(session, enrolment.id)
+        lock_marks(session, enrolment.id)
         session.refresh(enrolment, with_for_update=True)  # Work from outside may be unlinking them now.
         if not enrolment.matched_by_email:
             raise Invalid("person", "This match was settled, or undone, since the page was shown.")
         if same:
-            enrolment.matched_by_email, enrolment.roster_name = False, None
-            _announce_marks(session, enrolment.id)
+            enrolment.matched_by_email = False
+            announce_marks(session, enrolment.id)
         else:
             enrolments.unlink_account(session, enrolment)
         action = "confirmed this account's roster entry" if same else "unlinked this account from the roster"
         course.audit(session, action, enrolment_id=enrolment.id)
 
 
-def _lock_marks(session: Session, enrolment_id: int) -> None:
+def _check_pair(kept: Enrolment, other: Enrolment) -> None:
+    if kept is other:
+        raise Invalid("other", "Choose two different people.")
+    if kept.role != other.role:
+        raise Invalid("other", "These two have different roles. Give them the same role first.")
+
+
+def lock_marks(session: Session, enrolment_id: int) -> None:
     touched = (select(each.exercise_id).filter_by(enrolment_id=enrolment_id) for each in (Submission, Mark))
     lock_each(session, session.scalars(union(*touched)), enrolment_id)
 
 
-def _announce_marks(session: Transaction, enrolment_id: int) -> None:
+def announce_marks(session: Transaction, enrolment_id: int) -> None:
     """Until now, webhooks were not told whose they are."""
     session.flush()
     marked = select(Mark.exercise_id).filter_by(enrolment_id=enrolment_id).where(Mark.score.is_not(None))

@@ -4,15 +4,16 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import get_args
 
-from sqlalchemy import exists, select, update
+from sqlalchemy import case, exists, select, update
 from sqlalchemy.orm import Session
 
 from grader.services.access import token_validity
 from grader.services.access.course_access import CourseAccess, lock_course
+from grader.services.access.names import NAME_IN_COURSE
 from grader.services.access.rights import RIGHTS_OF_ROLE
 from grader.services.core.errors import Invalid, NotFound
 from grader.services.core.paging import CountedPage, page_within
-from grader.services.core.text import folded, has_words, is_id, new_token, search_words
+from grader.services.core.text import EMAIL, has_words, is_id, natural_order, new_token, search_words
 from grader.store.models import Course, Enrolment, Role, User
 from grader.store.models.base import now
 
@@ -32,11 +33,25 @@ class Person:
     matched_by_email: bool
     removed_at: datetime | None
     id_is_made_up: bool
+    canvas_id: str | None
+    account_name: str | None
+    roster_name: str | None  # None for someone who has no account, or whom no roster names
+
+    @property
+    def address(self) -> str | None:
+        """Where the roster says to write. Canvas's has no emails, but its logins often are."""
+        return self.email or (self.login if self.login and EMAIL.fullmatch(self.login) else None)
+
+    @property
+    def is_detachable(self) -> bool:
+        """Whether there is both an account and a roster entry, tied by more than a typed email."""
+        on_roster = self.external_id or self.email or self.login or self.canvas_id
+        return bool(self.account_email and on_roster and not self.matched_by_email)
 
 
 _PEOPLE = select(
     Enrolment.id,
-    User.name,
+    NAME_IN_COURSE,
     User.email,
     Enrolment.role,
     Enrolment.external_id,
@@ -46,6 +61,9 @@ _PEOPLE = select(
     Enrolment.matched_by_email,
     Enrolment.removed_at,
     Enrolment.id_is_made_up,
+    Enrolment.canvas_id,
+    case((User.email.is_not(None), User.name)),
+    Enrolment.roster_name,
 ).join_from(Enrolment, User)
 
 
@@ -70,18 +88,23 @@ def get_person(course: CourseAccess, enrolment_id: int) -> Person:
 
 def set_role(course: CourseAccess, enrolment_id: int, role: str) -> Person:
     course.require("people")
-    new_role = grantable_role(course, role)
     with course.context.writing() as session:
         enrolment = to_change(session, course, enrolment_id)
-        if enrolment.role != new_role:
-            _keep_an_instructor(session, enrolment, "role")
-            action = f"changed the role from {enrolment.role} to {new_role}"
-            course.audit(session, action, enrolment_id=enrolment.id)
-            enrolment.role = new_role
-            if new_role == "instructor" and course.actor.is_admin_in_person:
-                session.get_one(User, enrolment.user_id).creates_courses = True
-            token_validity.delete_invalid(session, [enrolment.user_id])
+        change_role(session, course, enrolment, role)
         return person_of(session, enrolment)
+
+
+def change_role(session: Session, course: CourseAccess, enrolment: Enrolment, role: str) -> None:
+    new_role = grantable_role(course, role)
+    if enrolment.role != new_role:
+        keep_an_instructor(session, enrolment, "role")
+        course.audit(
+            session, f"changed the role from {enrolment.role} to {new_role}", enrolment_id=enrolment.id
+        )
+        enrolment.role = new_role
+        if new_role == "instructor" and course.actor.is_admin_in_person:
+            session.get_one(User, enrolment.user_id).creates_courses = True
+        token_validity.delete_invalid(session, [enrolment.user_id])
 
 
 def set_removed(course: CourseAccess, enrolment_id: int, removed: bool) -> Person:
@@ -90,7 +113,7 @@ def set_removed(course: CourseAccess, enrolment_id: int, removed: bool) -> Perso
     with course.context.writing() as session:
         enrolment = to_change(session, course, enrolment_id)
         if bool(enrolment.removed_at) != removed:
-            _keep_an_instructor(session, enrolment, "person")
+            keep_an_instructor(session, enrolment, "person")
             action = "removed this person from the course" if removed else "brought this person back"
             course.audit(session, action, enrolment_id=enrolment.id)
             enrolment.removed_at = now() if removed else None
@@ -141,12 +164,12 @@ def grantable_role(course: CourseAccess, role: str) -> Role:
 
 
 def _order(person: Person) -> tuple[int, str, int]:
-    return ROLES.index(person.role), folded(person.name), person.id
+    return ROLES.index(person.role), natural_order(person.name), person.id
 
 
 def _matches(person: Person, words: list[str]) -> bool:
     known = person.name, person.account_email, person.external_id, person.email, person.login, person.section
-    return has_words([word for word in words if word != person.role], *known)
+    return has_words([word for word in words if word != person.role], person.account_name, *known)
 
 
 def is_last_instructor(session: Session, leaving: Enrolment) -> bool:
@@ -162,7 +185,7 @@ def is_last_instructor(session: Session, leaving: Enrolment) -> bool:
     return not session.scalar(select(another))
 
 
-def _keep_an_instructor(session: Session, leaving: Enrolment, field: str) -> None:
+def keep_an_instructor(session: Session, leaving: Enrolment, field: str) -> None:
     if is_last_instructor(session, leaving):
         raise Invalid(field, "A course must keep an instructor. Make someone else one first.")
 

@@ -10,7 +10,7 @@ from grader.engine.model.plurals import count
 from grader.engine.model.source import MAX_SOURCE_BYTES, TOO_LARGE
 from grader.services.access.course_access import CourseAccess, role_on_joining
 from grader.services.core.errors import Invalid, Throttled, TooLarge
-from grader.services.people import enrolments
+from grader.services.people import enrolments, external_ids
 from grader.store.models import Submission
 from grader.store.models.submissions import Run
 
@@ -49,10 +49,10 @@ def check_size(source: bytes) -> None:
 
 
 def enrolment_of(session: Session, course: CourseAccess, student: str | None = None) -> int:
-    """The actor's own or, for staff, that of the `student` with this external id."""
+    """The actor's own or, for staff, that of the `student` whom `external_ids.sender` finds."""
     if student is not None:
         course.require("submit")
-        return enrolments.find_or_enrol(session, course.id, student)
+        return external_ids.sender(session, course.id, student)
     if (user_id := course.actor.user_id) is None:
         raise Invalid("student", "Say which student this code is from.")
     course.require("learn")

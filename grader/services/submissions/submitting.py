@@ -15,6 +15,7 @@ from grader.services.core.text import clean_line, digest, new_token
 from grader.services.exercises.availability import enforce_deadlines
 from grader.services.exercises.exercises import ExerciseAccess, find_exercise
 from grader.services.marks.deadlines import deadlines_for
+from grader.services.people.external_ids import id_in_receipt
 from grader.services.queue.lanes import enqueue
 from grader.services.submissions.intake import RateLimit, check_size, enrolment_of
 from grader.services.submissions.submissions import SubmissionView, receipt
@@ -46,6 +47,12 @@ class _Request:
     key: str | None
     public_id: str
     received_at: datetime
+
+    @property
+    def account_id(self) -> int | None:
+        """None if an LMS or a program said whose work this is: it is then the roster entry's."""
+        is_launched = self.actor.scope and not self.actor.token_id
+        return None if self.student or is_launched else self.actor.user_id
 
     @property
     def hash(self) -> str | None:
@@ -118,6 +125,7 @@ def _store(session: Session, request: _Request) -> SubmissionView:
     values = {
         "public_id": request.public_id,
         "enrolment_id": enrolment_id,
+        "account_id": request.account_id,
         "exercise_id": exercise.id,
         "received_at": request.received_at,
         "idempotency_key": request.key,
@@ -132,7 +140,7 @@ def _store(session: Session, request: _Request) -> SubmissionView:
         course=request.course,
         exercise=request.slug,
         exercise_title=exercise.title,
-        student=request.student,
+        student=id_in_receipt(session, enrolment_id, request.student),
         received_at=request.received_at,
         status="queued",
         place=place,

@@ -51,7 +51,7 @@ class Enrolment(Base):
     canvas_id: Mapped[str | None]  # Canvas's own number, known only from its export
     # An unconfirmed match: only an email, which anyone can type, ties the account to the roster entry.
     matched_by_email: Mapped[bool] = mapped_column(default=False, server_default=false())
-    roster_name: Mapped[str | None]  # kept while that is so, in case the account is unlinked again
+    roster_name: Mapped[str | None]  # null while their user, having no account, holds it
     created_at: Mapped[datetime] = mapped_column(default=now)
     removed_at: Mapped[datetime | None]  # From then on they have no rights and are in no list. Work is kept.
 
@@ -64,6 +64,15 @@ class Alias(Base):
     course_id: Mapped[int] = mapped_column(part_of("courses"), primary_key=True)
     external_id: Mapped[str] = mapped_column(primary_key=True)
     enrolment_id: Mapped[int] = mapped_column(part_of("enrolments"), index=True)
+
+
+class FormerAccount(Base):
+    """A further account of this person's, which has left the course. Erasing them erases it too."""
+
+    __tablename__ = "former_accounts"
+
+    enrolment_id: Mapped[int] = mapped_column(part_of("enrolments"), primary_key=True)
+    user_id: Mapped[int] = mapped_column(part_of("users"), primary_key=True, index=True)
 
 
 class Exercise(Base):

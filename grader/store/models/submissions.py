@@ -46,6 +46,9 @@ class Submission(Base):
     # Both are set by a `grader_error`. The student was told that it used no attempt, so it never does.
     retry_at: Mapped[datetime | None]
     is_attempt_returned: Mapped[bool] = mapped_column(server_default=false())
+    # The user who sent it or brought it into the enrolment, and who takes it along if they are detached.
+    # Users' ids are never reused, so submitting is spared a foreign key and its index.
+    account_id: Mapped[int | None]
 
 
 IS_GRADER_ERROR = Submission.verdict == "grader_error"

@@ -4,6 +4,7 @@ import re
 
 from flask import g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
+from werkzeug import Response
 
 from grader.services.access import course_access
 from grader.services.accounts import accounts, invitations, resets
@@ -55,7 +56,7 @@ def accept_invitation(context: Context, token: str) -> ResponseReturnValue:
     if not g.user and "email" in request.form:
         visitor.remember(invitations.accept_with_new_account(context, token, **_new_account()))
     else:
-        invitations.accept(context, visitor.user(), token)
+        invitations.accept(context, visitor.user(), token, is_theirs="is_theirs" in request.form)
     return _to_course(offer.course_slug)
 
 
@@ -78,19 +79,23 @@ def sign_in_page() -> str:
 @blueprint.post("/sign-in", on_error=sign_in_page)
 def sign_in() -> ResponseReturnValue:
     visitor.sign_in_from_form()
-    wanted = request.args.get("next", "")
-    return redirect(wanted if _LOCAL_PATH.fullmatch(wanted) else url_for("pages.courses.index"), 303)
+    return _to_next("pages.courses.index")
 
 
 @blueprint.post("/sign-out")
 def sign_out() -> ResponseReturnValue:
     visitor.forget()
     # On a shared computer, Back must not show the next person this one's code.
-    return redirect_to(".sign_in_page"), {"Clear-Site-Data": '"cache"'}
+    return _to_next(".sign_in_page"), {"Clear-Site-Data": '"cache"'}
 
 
 def _new_account() -> dict[str, str]:
     return {field: request.form.get(field, "") for field in ("name", "email", "password")}
+
+
+def _to_next(otherwise: str) -> Response:
+    wanted = request.args.get("next", "")
+    return redirect(wanted if _LOCAL_PATH.fullmatch(wanted) else url_for(otherwise), 303)
 
 
 def _to_course(slug: str) -> ResponseReturnValue:

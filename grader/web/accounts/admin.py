@@ -39,6 +39,12 @@ def issue_reset(context: Context, actor: Actor, user_id: int) -> str:
     return user_page(context, actor, user_id, resets.issue_for_user(context, actor, user_id))
 
 
+@blueprint.post("/users/<int:user_id>/email", on_error=user_page)
+def set_email(context: Context, actor: Actor, user_id: int) -> ResponseReturnValue:
+    administration.set_email(context, actor, user_id, request.form.get("email", ""))
+    return redirect_to(".user_page", "The email is changed. They sign in with it from now on.")
+
+
 @blueprint.post("/users/<int:user_id>/admin", on_error=user_page)
 def set_admin(context: Context, actor: Actor, user_id: int) -> ResponseReturnValue:
     is_admin = request.form.get("is_admin") == "yes"

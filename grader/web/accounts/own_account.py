@@ -1,4 +1,4 @@
-"""A person's own name and password."""
+"""A person's own name, email and password."""
 
 from flask import render_template, request
 from flask.typing import ResponseReturnValue
@@ -21,6 +21,15 @@ def account_page(context: Context, actor: Actor) -> str:
 def rename(context: Context, actor: Actor) -> ResponseReturnValue:
     own_account.rename(context, actor, request.form.get("name", ""))
     return redirect_to(".account_page", "Your name is saved.")
+
+
+@blueprint.post("/email", on_error=account_page)
+def change_email(context: Context, actor: Actor) -> ResponseReturnValue:
+    email, password = request.form.get("email", ""), request.form.get("proof", "")
+    own_account.change_email(
+        context, actor, email=email, password=password, address=request.remote_addr or ""
+    )
+    return redirect_to(".account_page", "Your email is changed. Sign in with it from now on.")
 
 
 @blueprint.post("/password", on_error=account_page)

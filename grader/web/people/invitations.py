@@ -41,10 +41,10 @@ def invite(course: CourseAccess) -> str:
 @blueprint.post("/unclaimed", on_error=invitations_page)
 def invite_unclaimed(course: CourseAccess) -> Response:
     made = invitations.invite_unclaimed(course, replace="replace" in request.form)
-    rows: list[SpreadsheetRow] = [("Name", "Email", "ID", "Link", "Expires")]
+    rows: list[SpreadsheetRow] = [("Name", "Email", "ID", "Link", "Expires", "Login", "Section")]
     for who, link in made:
         url, expiry = link_to("invitation_page", link.token), in_zone(link.expires_at, course.time_zone)
-        rows.append((who.name, who.email, who.external_id, url, expiry))
+        rows.append((who.name, who.address, who.external_id, url, expiry, who.login, who.section))
     return attachment(as_csv(rows, for_excel=True), "text/csv", f"{course.slug}-links.csv")
 
 

@@ -11,7 +11,7 @@ from grader.services.access.course_access import CourseAccess, list_courses
 from grader.services.accounts import invitations, personal_data, resets
 from grader.services.accounts.links import Link
 from grader.services.core.errors import Invalid
-from grader.services.people import merging, people
+from grader.services.people import detaching, details, merging, people
 from grader.web.shared.query_args import cursor
 from grader.web.shared.views import Pages, redirect_to
 
@@ -39,6 +39,7 @@ def person_page(course: CourseAccess, person: int, link: Link | None = None) -> 
         course=course,
         person=shown,
         link=link,
+        details=details.details_of(shown),
         invitation=next((each for each in invited if each.enrolment_id == person), None),
         search=search,
         others=[each for each in found if each.id != person],
@@ -73,8 +74,38 @@ def invite_to_claim(course: CourseAccess, person: int) -> str:
     return person_page(course, person, invitations.invite_to_claim(course, person))
 
 
+@blueprint.post("/<int:person>/details", on_error=person_page)
+def edit(course: CourseAccess, person: int) -> ResponseReturnValue:
+    # Only what was edited, so that an old tab undoes nobody's change to another field.
+    form = request.form
+    edited = {key: form[key] for key in details.LABELS if key in form and form[key] != form.get(f"was_{key}")}
+    details.edit_person(course, person, edited)
+    return _done("The details are saved.", course)
+
+
+@blueprint.get("/<int:person>/detach")
+def detach_page(course: CourseAccess, person: int) -> str:
+    return render_template(
+        "people/detach.html", course=course, preview=detaching.preview_detach(course, person)
+    )
+
+
+@blueprint.post("/<int:person>/detach", on_error=person_page)
+def detach(course: CourseAccess, person: int) -> ResponseReturnValue:
+    detaching.detach(course, person, same_person=request.form.get("whose") == "same")
+    return _done("The account is detached. Make a new link for the right person.", course)
+
+
+@blueprint.get("/<int:person>/merge")
+def merge_page(course: CourseAccess, person: int) -> str:
+    preview = merging.preview_merge(course, person, request.values.get("other", 0, type=int))
+    return render_template("people/merge.html", course=course, preview=preview)
+
+
 @blueprint.post("/<int:person>/merge", on_error=person_page)
 def merge(course: CourseAccess, person: int) -> ResponseReturnValue:
+    if "sure" not in request.form:
+        return merge_page(course, person)
     merging.merge(course, person, request.form.get("other", 0, type=int))
     return _done("The two are now one, with all their work.", course)
 
@@ -95,7 +126,7 @@ def erase(course: CourseAccess, person: int) -> ResponseReturnValue:
     wholly = personal_data.erase(course, person)
     flash(
         "The student\u2019s data is erased."
-        + ("" if wholly else " Their account remains, outside this course.")
+        + ("" if wholly else " An account of theirs remains, outside this course.")
     )
     return redirect_to(".people_page")
 

@@ -93,8 +93,8 @@ def test_a_class_claims_its_enrolments(context, classroom):
     assert classroom.enrolment_id(classmate) == first
     for someone_else in classmate, classroom.instructor:
         with pytest.raises(Invalid, match="someone else"):
-            invitations.accept(context, someone_else, links[second].token)
-    invitations.accept(context, classroom.student, links[second].token)
+            invitations.accept(context, someone_else, links[second].token, is_theirs=True)
+    invitations.accept(context, classroom.student, links[second].token, is_theirs=True)
     for sent in theirs, own:
         assert submissions.get_submission(context, classroom.student, sent.id).student == "2"
 

@@ -61,13 +61,60 @@ def test_one_click_settles_the_matches_by_email(staff, classroom):
     assert press(staff, f"{PEOPLE}/matches", "Confirm those ticked", same="0-9999999999").status_code == 422
 
 
+def test_the_file_of_links_after_a_canvas_import_says_where_to_send_them(staff, classroom):
+    on_roster(classroom, "Nine", login="nine@example.edu", canvas_id="9")
+    on_roster(classroom, "Ten", login="ten", canvas_id="10")
+    file = press(staff, f"{PEOPLE}/invitations", "Download the links")
+    rows = csv.DictReader(io.StringIO(file.data.decode("utf-8-sig")))
+    assert [(row["Email"], row["Login"]) for row in rows] == [("nine@example.edu",) * 2, ("", "ten")]
+
+
+def test_a_personal_link_asks_who_is_signed_in(app, staff, classroom):
+    person = on_roster(classroom, "Student Nine", external_id="009")
+    url, classmate = f"{PEOPLE}/{person}", tab_of(app, classroom, classroom.student)
+    link = soup(press(staff, url, "Make a link")).find(id="link").text
+    assert "Are you Student Nine?" in text_of(classmate.get(link))
+    assert classmate.post(link, data=hidden_fields(classmate.get(link))).status_code == 422
+    assert "Create your account" in text_of(press(classmate, link, "Sign out and continue"))
+    assert people.get_person(as_instructor(classroom), person).account_email is None
+
+    classmate.sign_in(classroom.email_of(classroom.student))
+    classmate.post(link, data=hidden_fields(classmate.get(link)) | {"is_theirs": "on"})
+    assert classroom.enrolment_id(classroom.student) == person
+    assert "is detached" in text_of(press(staff, f"{url}/detach", "Detach the account", whose="other"))
+    assert classroom.enrolment_id(classroom.student) not in (person, None)
+
+
+def test_an_old_tab_saves_only_the_details_that_were_edited_in_it(staff, classroom):
+    person = on_roster(classroom, "Nine", external_id="009", email="wrong@example.edu")
+    url = f"{PEOPLE}/{person}"
+    old = {each["name"]: each["value"] for each in soup(staff.get(url)).select("details input")}
+    press(staff, url, "Save the details", section="B")
+    staff.post(f"{url}/details", data=old | {"email": "Nine@example.edu"})
+    saved = people.get_person(as_instructor(classroom), person)
+    assert (saved.email, saved.section, saved.external_id) == ("nine@example.edu", "B", "009")
+
+
+def test_correcting_an_accounts_email(app, classroom):
+    student, taken = tab_of(app, classroom, classroom.student), classroom.email_of(classroom.instructor)
+    for email, proof, said in (
+        ("new@example.edu", "wrong", "not your current password"),
+        (taken, PASSWORD, "Another account has this email"),
+        ("New@example.edu", PASSWORD, "Your email is changed"),
+    ):
+        assert said in text_of(press(student, "/account", "Change the email", email=email, proof=proof))
+    assert classroom.email_of(classroom.student) == "new@example.edu"
+
+
 def test_a_persons_page(staff, classroom):
     person, twin = on_roster(classroom, "<b>Nine</b>"), on_roster(classroom, "Twin", external_id="009")
     url = f"{PEOPLE}/{person}"
     assert "<b>Nine</b>" in text_of(staff.get(url))
     assert soup(press(staff, url, "Make a link")).find(id="link")
     assert "no longer works" in text_of(press(staff, url, "Withdraw"))
-    assert "009" in text_of(press(staff, f"{url}?merge=twin", "Merge into this one"))
+    confirmation = soup(staff.get(f"{url}?merge=twin")).find("a", string="Merge into this one\u2026")["href"]
+    assert "Merge these two?" in text_of(press(staff, confirmation, "Merge them"))
+    assert "now one" in text_of(press(staff, confirmation, "Merge them", sure="on"))
     assert staff.get(f"{PEOPLE}/{twin}").status_code == 404
     assert "Removed from the course" in text_of(press(staff, url, "Remove from course"))
     assert "Back in the course" in text_of(press(staff, url, "Bring back"))

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from grader.services.core.errors import Invalid
 from grader.services.core.text import EMAIL, MAX_LINE_LENGTH, is_line
+from grader.services.people.names import given_name_first
 from grader.services.people.roster.columns import (
     IDENTIFYING,
     LABELS,
@@ -105,8 +106,8 @@ def _value(meaning: ColumnKind, text: str, layout: RosterLayout) -> str:
 
 def _name(values: dict[ColumnKind, str], layout: RosterLayout) -> str | None:
     whole = values.get("name")
-    if whole and layout.source == "Canvas" and whole.count(",") == 1:
-        return " ".join(reversed([part.strip() for part in whole.split(",")])).strip()
+    if whole and layout.source == "Canvas":
+        return given_name_first(whole) or None
     return whole or f"{values.get('first_name', '')} {values.get('last_name', '')}".strip() or None
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from sqlalchemy import select, update
+from sqlalchemy import select
 from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
 
@@ -16,7 +16,7 @@ from grader.services.people import enrolments
 from grader.services.people.roster.columns import ColumnKind, RosterColumn, SourceLms
 from grader.services.people.roster.entries import Roster, read_roster
 from grader.services.people.roster.plan import Absentee, PlannedRow, RowStatus, plan
-from grader.store.models import Enrolment, User
+from grader.store.models import Enrolment
 from grader.store.models.base import now
 
 _STALE = "The course's people or the choice of columns changed after the preview, so nothing was imported."
@@ -123,15 +123,13 @@ def _apply(
     for line in changed:
         enrolment = people[line.enrolment_id or 0]
         for change in line.changes:
-            if change.field == "name":
-                session.execute(update(User).filter_by(id=enrolment.user_id).values(name=change.after))
-            elif change.field == "external_id":
+            if change.field == "external_id":
                 enrolments.give_id(session, enrolment, change.after)
-            else:
+            elif change.field != "name":
                 setattr(enrolment, change.field, change.after)
         enrolment.matched_by_email |= line.matched_by_email
-        if enrolment.matched_by_email:
-            enrolment.roster_name = line.details.name or enrolment.roster_name
+        if line.details.name:  # even one that is the account's too, which its owner can change
+            enrolments.set_name(session, enrolment, line.details.name)
         if line.returns:
             enrolment.removed_at = None
             audit.record(

@@ -4,9 +4,10 @@ from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from sqlalchemy import exists, select
-from sqlalchemy.orm import Session, aliased
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session
 
+from grader.services.core.text import natural_order
 from grader.services.people.enrolments import ROSTER_FIELDS
 from grader.services.people.roster.entries import Details, Entry, loosely
 from grader.store.models import Enrolment, Role, User
@@ -50,7 +51,6 @@ class _Person:
     details: Details
     account_email: str | None
     is_removed: bool
-    owns_name: bool  # through an account or another course, so that this roster has no say in it
     id_is_made_up: bool
     aliases: list[str] = field(compare=False)
 
@@ -88,24 +88,20 @@ def _people(session: Session, course_id: int) -> list[_Person]:
     aliases = defaultdict(list)
     for alias in session.scalars(select(Alias).filter_by(course_id=course_id)):
         aliases[alias.enrolment_id].append(alias.external_id)
-    other = aliased(Enrolment)
-    elsewhere = exists().where(other.user_id == User.id, other.course_id != course_id)
-    query = (
-        select(Enrolment, User.name, User.email, elsewhere).join(User).where(Enrolment.course_id == course_id)
-    )
-    return [
+    query = select(Enrolment, func.coalesce(Enrolment.roster_name, User.name), User.email).join(User)
+    found = [
         _Person(
             id=each.id,
             role=each.role,
             details=Details(name, **{key: getattr(each, key) for key in ROSTER_FIELDS}),
             account_email=email,
             is_removed=each.removed_at is not None,
-            owns_name=bool(email or is_elsewhere),
             id_is_made_up=each.id_is_made_up,
             aliases=aliases[each.id],
         )
-        for each, name, email, is_elsewhere in session.execute(query.order_by(User.name, Enrolment.id))
+        for each, name, email in session.execute(query.where(Enrolment.course_id == course_id))
     ]
+    return sorted(found, key=lambda each: (natural_order(each.details.name or ""), each.id))
 
 
 class _Index:
@@ -208,7 +204,7 @@ def _check_ids(details: Details, person: _Person) -> None:
 
 def _changes(details: Details, person: _Person) -> tuple[FieldChange, ...]:
     changes = []
-    for name in ROSTER_FIELDS if person.owns_name else ("name", *ROSTER_FIELDS):
+    for name in ("name", *ROSTER_FIELDS):
         before, after = getattr(person.details, name), getattr(details, name)
         if not after or after == before or (name == "external_id" and after in person.ids):
             continue
