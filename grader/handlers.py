@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypeVar, cast
 
-from flask import Response, current_app, request
+import msgpack
+from flask import Response, current_app, g, request
 from werkzeug.exceptions import HTTPException
 
 from grader.engine.building.paths import MAX_FOLDER_BYTES
@@ -51,7 +52,8 @@ class HttpError:
 
 
 def current_context() -> Context:
-    return cast(Context, current_app.extensions["grader"])
+    """While a form is acted on, it is the copy that stores the form's key with the first change."""
+    return cast(Context, g.get("context") or current_app.extensions["grader"])
 
 
 def call_handler(
@@ -83,6 +85,19 @@ def site_url(path: str = "") -> str:
 def attachment(content: str | Iterable[bytes], media_type: str, filename: str) -> Response:
     response = Response(content, mimetype=media_type)
     response.headers.set("Content-Disposition", "attachment", filename=filename)
+    return response
+
+
+def pack_response(response: Response) -> bytes:
+    response.direct_passthrough = False  # or a file's content could not be read
+    return bytes(msgpack.packb([response.get_data(), response.status_code, list(response.headers)]))
+
+
+def unpack_response(packed: bytes) -> Response:
+    body, status, headers = msgpack.unpackb(packed, use_list=False)
+    response = Response(body, status)
+    response.headers.clear()
+    response.headers.extend(headers)
     return response
 
 

@@ -4,6 +4,7 @@ from flask import Blueprint, Flask
 
 from grader.engine.model.report import percent
 from grader.services.accounts.passwords import MIN_PASSWORD_LENGTH
+from grader.services.core.idempotency import ResponseLost, StillRunning
 from grader.services.core.text import new_token
 from grader.services.marks.points import points_text
 from grader.web.accounts import accounts, admin, launch_links, own_account
@@ -17,13 +18,26 @@ from grader.web.lessons import lesson, workbench
 from grader.web.lti import handshake, lms, platforms
 from grader.web.outbox import deliveries, webhooks
 from grader.web.people import invitations, matches, people, roster
-from grader.web.shared import assets, form_parsing, formats, markup, query_args, views, visitor
+from grader.web.shared import (
+    assets,
+    errors,
+    form_parsing,
+    form_tokens,
+    formats,
+    markup,
+    query_args,
+    views,
+    visitor,
+)
 from grader.web.shared.charts import charts
 from grader.web.submissions import submissions
 from grader.web.tokens import tokens
 
 _pages = Blueprint("pages", __name__)
 _pages.before_request(visitor.admit)
+_pages.register_error_handler(visitor.NotYours, errors.not_yours_page)
+_pages.register_error_handler(ResponseLost, errors.already_sent_page)
+_pages.register_error_handler(StillRunning, errors.already_sent_page)
 for _module in (
     *(accounts, admin, launch_links, own_account, tokens),
     *(courses, course_admin, audit, assignments, extensions),
@@ -38,11 +52,9 @@ for _module in (
 
 def install(app: Flask) -> None:
     app.request_class = form_parsing.FormRequest
-    # A token lasts as long as the sign-in does: an exercise can take more than the default hour.
-    app.config["WTF_CSRF_TIME_LIMIT"] = None
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.jinja_env.globals.update(
-        csrf_token=visitor.form_token,
+        csrf_token=form_tokens.make,
         same_page=query_args.same_page,
         new_token=new_token,
         MIN_PASSWORD_LENGTH=MIN_PASSWORD_LENGTH,

@@ -64,21 +64,24 @@ class World:
         self._live = sqlite3.connect(self.context.settings.data_dir / "grader.sqlite3")
         self._saved = sqlite3.connect(":memory:")
         self._live.backup(self._saved)
-        self._version = self._data_version()
+        self._version = self.data_version()
 
     def undo(self):
         """Put the database back as it was made. Gives whether anything had changed."""
-        if self._data_version() == self._version:
+        if not self.has_changed():
             return False
         self._saved.backup(self._live)
-        self._version = self._data_version()
+        self._version = self.data_version()
         return True
+
+    def has_changed(self):
+        return self.data_version() != self._version
 
     def close(self):
         self._live.close()
         self._saved.close()
 
-    def _data_version(self):
+    def data_version(self):
         return self._live.execute("PRAGMA data_version").fetchone()
 
     def _fill_site(self):

@@ -84,11 +84,15 @@ def template(route):
     return json.dumps([path, row.query, row.body])
 
 
+def filled(world, route, objects):
+    values = world.shared | objects
+    return _OBJECT.sub(lambda found: str(values[found[1]]), template(route))
+
+
 def send(world, visitor, route, objects):
     """Gives the status, the text, and whether anything was written. Being sent to sign in counts as 401."""
-    method, values = route.partition(" ")[0], world.shared | objects
-    filled = _OBJECT.sub(lambda found: str(values[found[1]]), template(route))
-    path, query, body = json.loads(filled)
+    method = route.partition(" ")[0]
+    path, query, body = json.loads(filled(world, route, objects))
     headers = visitor.headers
     if route in API:
         content = {} if method == "GET" else {"data": body} if isinstance(body, str) else {"json": body or {}}

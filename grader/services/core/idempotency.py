@@ -37,6 +37,10 @@ class ResponseLost(Exception):
     """The first request made its change, and was broken off before its response was stored."""
 
 
+class StillRunning(Throttled):
+    """The first request made its change, and has not yet responded."""
+
+
 class _DuplicateRequest(Exception):
     pass
 
@@ -46,6 +50,9 @@ class IdempotencyKey:
     token: str = field(repr=False)
     key: str = field(repr=False)
     request: str  # a digest of all that it asks
+    # A form's key. It stands for the last request that changed something, and a different one takes it over.
+    is_reusable: bool = False
+    wait_seconds: float | None = None  # for the first request's response, if not WAIT_SECONDS
 
     def derive(self, purpose: str) -> str:
         return digest(purpose, self.token, self.key)
@@ -80,17 +87,27 @@ class _KeyWriter:
         self.holds_key = True
 
 
-def once(context: Context, keyed: IdempotencyKey, respond: Callable[[Context], bytes]) -> bytes:
-    """Call `respond` with the context to use, or give what it gave before. An error frees the key again."""
-    deadline = time.monotonic() + WAIT_SECONDS
-    while True:
-        if not (earlier := _earlier(context, keyed)):
-            with suppress(_DuplicateRequest):
-                return _first(context, keyed, respond)
-        elif sealed := earlier.sealed_answer:
+def once(
+    context: Context,
+    keyed: IdempotencyKey,
+    respond: Callable[[Context], bytes],
+    refusals: tuple[type[Exception], ...] = (ServiceError,),
+) -> bytes:
+    """Call `respond` with the context to use, or give what it gave before. A refusal frees the key again."""
+    while (given := earlier_response(context, keyed)) is None:
+        with suppress(_DuplicateRequest):
+            return _first(context, keyed, respond, refusals)
+    return given
+
+
+def earlier_response(context: Context, keyed: IdempotencyKey) -> bytes | None:
+    """It waits for a request that is under way."""
+    deadline = time.monotonic() + (keyed.wait_seconds or WAIT_SECONDS)
+    while earlier := _earlier(context, keyed):
+        if sealed := earlier.sealed_answer:
             return keyed.cipher.decrypt(sealed[:_NONCE_BYTES], sealed[_NONCE_BYTES:], None)
-        else:
-            _pause(context, earlier, deadline)
+        _pause(context, earlier, deadline)
+    return None
 
 
 def claim(context: Context, keyed: IdempotencyKey) -> None:
@@ -100,32 +117,49 @@ def claim(context: Context, keyed: IdempotencyKey) -> None:
             _take(session, keyed)
 
 
-def _first(context: Context, keyed: IdempotencyKey, respond: Callable[[Context], bytes]) -> bytes:
+def _first(
+    context: Context,
+    keyed: IdempotencyKey,
+    respond: Callable[[Context], bytes],
+    refusals: tuple[type[Exception], ...],
+) -> bytes:
     writer = _KeyWriter(keyed)
+    own_row = {"key_hash": keyed.key_hash, "request_hash": keyed.request_hash}
     try:
         given = respond(context.with_last_step(writer))
     except DatabaseUnavailable:
         raise
-    except ServiceError:
-        if writer.holds_key:
+    except Exception as error:
+        if not writer.holds_key:
+            _yield_to_duplicate(context, keyed)  # What stood in its way may be a duplicate's change.
+        elif isinstance(error, refusals):
             with context.writing() as session:
-                session.execute(delete(KeyedRequest).filter_by(key_hash=keyed.key_hash))
-        elif _earlier(context, keyed):  # What stood in its way may be a duplicate's change.
-            raise _DuplicateRequest from None
+                session.execute(delete(KeyedRequest).filter_by(**own_row))
         raise
+    if keyed.is_reusable and not writer.holds_key:
+        _yield_to_duplicate(context, keyed)
+        return given
     nonce = secrets.token_bytes(_NONCE_BYTES)
     sealed = nonce + keyed.cipher.encrypt(nonce, given, None)
     with suppress(DatabaseUnavailable), context.writing() as session:  # It is done, so say so regardless.
         if not writer.holds_key:  # It changed nothing.
             _take(session, keyed)
-        session.execute(update(KeyedRequest).filter_by(key_hash=keyed.key_hash).values(sealed_answer=sealed))
+        session.execute(update(KeyedRequest).filter_by(**own_row).values(sealed_answer=sealed))
     return given
+
+
+def _yield_to_duplicate(context: Context, keyed: IdempotencyKey) -> None:
+    if _earlier(context, keyed):
+        raise _DuplicateRequest from None
 
 
 def _take(session: Session, keyed: IdempotencyKey) -> None:
     lapsed = select(KeyedRequest.key_hash).where(KeyedRequest.began_at < now() - KEPT_FOR)
     lapsed = lapsed.with_for_update(skip_locked=True)
     session.execute(delete(KeyedRequest).where(KeyedRequest.key_hash.in_(lapsed)))
+    if keyed.is_reusable:
+        other = KeyedRequest.request_hash != keyed.request_hash
+        session.execute(delete(KeyedRequest).filter_by(key_hash=keyed.key_hash).where(other))
     try:
         session.execute(insert(KeyedRequest).values(key_hash=keyed.key_hash, request_hash=keyed.request_hash))
     except IntegrityError:
@@ -137,6 +171,8 @@ def _earlier(context: Context, keyed: IdempotencyKey) -> KeyedRequest | None:
     with context.reading() as session:
         earlier = session.scalar(query.where(KeyedRequest.began_at >= now() - KEPT_FOR))
     if earlier and earlier.request_hash != keyed.request_hash:
+        if keyed.is_reusable:
+            return None
         raise Conflict("This idempotency key was already used for a different request.")
     return earlier
 
@@ -150,7 +186,7 @@ def _pause(context: Context, earlier: KeyedRequest, deadline: float) -> None:
     # It counts among the waiters, whose number is capped.
     with context.wakeups.expecting_result(earlier.key_hash) as may_wait:
         if not may_wait or time.monotonic() > deadline:
-            raise Throttled(
+            raise StillRunning(
                 "The first request with this idempotency key took effect, and has no answer yet.",
                 WAIT_SECONDS,
             )

@@ -85,8 +85,8 @@ def sign_in() -> ResponseReturnValue:
 @blueprint.post("/sign-out")
 def sign_out() -> ResponseReturnValue:
     visitor.forget()
-    # On a shared computer, Back must not show the next person this one's code.
-    return _to_next(".sign_in_page"), {"Clear-Site-Data": '"cache"'}
+    visitor.leave_nothing_behind()
+    return _to_next(".sign_in_page")
 
 
 def _new_account() -> dict[str, str]:

@@ -19,7 +19,5 @@ def launch_page(context: Context, token: str) -> str:
 @blueprint.post("", on_error=launch_page)
 def launch(context: Context, token: str) -> ResponseReturnValue:
     to, sign_in = launch_links.use_link(context, token, session.get("token", ""))
-    if sign_in != session.get("token"):
-        visitor.forget()
-        session["token"] = sign_in
+    visitor.keep_sign_in(sign_in)
     return redirect_to("pages.lesson.lesson_page", course=to.course_slug, slug=to.exercise_slug)

@@ -6,9 +6,10 @@ from flask import current_app, g, render_template, request
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException
 
-from grader.handlers import HttpError
+from grader.handlers import HttpError, http_error
 from grader.services.core.errors import ServiceError
-from grader.web.shared import fragments
+from grader.services.core.idempotency import ResponseLost, StillRunning
+from grader.web.shared import form_tokens, fragments
 from grader.web.shared.views import call_view, redirect_to
 
 _TITLES = {
@@ -20,6 +21,19 @@ _TITLES = {
     500: "Something went wrong",
     503: "Back in a moment",
 }
+
+
+def not_yours_page(refusal: Exception) -> ResponseReturnValue:
+    error = http_error(refusal)
+    if fragments.wanted():
+        return error_page(error)
+    g.error = error
+    return render_template("shared/not_yours.html", launched=form_tokens.is_launched()), error.status
+
+
+def already_sent_page(reason: ResponseLost | StillRunning) -> ResponseReturnValue:
+    """Without the form, which would do it a second time."""
+    return render_template("shared/already_sent.html", lost=isinstance(reason, ResponseLost)), 409
 
 
 def error_page(error: HttpError) -> ResponseReturnValue:

@@ -6,8 +6,7 @@ person: someone else's launch ends them.
 
 from dataclasses import dataclass
 
-from flask import current_app, request
-from itsdangerous import BadData, TimestampSigner
+from flask import g, request
 
 from grader.handlers import current_context
 from grader.services.accounts import accounts
@@ -16,7 +15,6 @@ from grader.web.shared import framing
 
 MAX_COURSES = 12  # Servers refuse a request with too many cookies.
 _COOKIE = "in-"
-_FORM_TOKEN = "lms:"
 _OF_ANY_COURSE = ("pages.courses.index", "pages.accounts.sign_out", "pages.api_docs.docs_page")
 
 
@@ -69,31 +67,9 @@ def begin(sign_in: LmsSignIn) -> None:
         sign_in.person, sign_in.course, accounts.start_session(current_context(), sign_in.actor)
     )
     framing.set_cookie(launch.cookie, launch.token)
+    g.new_sign_in = launch.token
 
 
 def end(launch: LmsCookie) -> None:
     accounts.end_session(current_context(), launch.token)
     framing.drop_cookie(launch.cookie)
-
-
-def form_token(launch: LmsCookie) -> str:
-    """It names the person, not the sign-in, so a page outlives a later launch of theirs."""
-    return _FORM_TOKEN + _signer().sign(launch.person).decode()
-
-
-def made_the_form() -> bool:
-    """Whether the form came from a launched page, by its own account."""
-    return request.form.get("csrf_token", "").startswith(_FORM_TOKEN)
-
-
-def has_own_form_token() -> bool:
-    signed = request.form.get("csrf_token", "").removeprefix(_FORM_TOKEN)
-    try:
-        person = _signer().unsign(signed, max_age=int(accounts.SESSION_LIFETIME.total_seconds())).decode()
-    except BadData:
-        return False
-    return {each.person for each in held()} == {person}
-
-
-def _signer() -> TimestampSigner:
-    return TimestampSigner(current_app.config["SECRET_KEY"], salt="lms-form")

@@ -8,19 +8,21 @@ from flask import Blueprint, current_app, flash, redirect, request, url_for
 from werkzeug import Response
 
 from grader.handlers import call_handler, current_context
+from grader.web.shared import repeats
 from grader.web.shared.visitor import user
 
 
 class Pages(Blueprint):
     """Its views get the arguments that they declare, as `call_handler` describes.
 
-    A form's route may name an `on_error` view, which shows the form again after any error.
+    A form's route may name an `on_error` view, which shows the form again after any error. A form that
+    is sent twice reaches its view once, as `repeats` describes.
     """
 
     def add_url_rule(self, rule: str, endpoint: str | None, view: Any, **options: Any) -> None:  # type: ignore[override]
         @wraps(view)
         def respond(**_address: object) -> Any:
-            return call_view(view)
+            return repeats.once(lambda: call_view(view))
 
         vars(respond)["on_error"] = options.pop("on_error", None)
         super().add_url_rule(rule, endpoint, respond, **options)

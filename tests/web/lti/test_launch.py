@@ -192,7 +192,21 @@ def test_only_launched_pages_may_be_framed_and_only_by_platforms(lms, classroom,
     for cookie in launched.headers.getlist("Set-Cookie"):
         assert {"Secure", "HttpOnly", "SameSite=None", "Partitioned"} <= set(cookie.split("; "))
     assert ancestors(tab.get(EXERCISE, headers=IN_FRAME)) == lms.site
-    assert ancestors(tab.get("/")) == "'none'"  # The ordinary sign-in goes on beside it.
+
+
+@pytest.mark.parametrize("is_the_same_person", [False, True])
+def test_someone_elses_launch_ends_a_password_sign_in(lms, classroom, tab, is_the_same_person):
+    lms.tie(classroom)
+    tab.sign_in(classroom.email_of(classroom.instructor))
+    if is_the_same_person:
+        lms.launch(Tab(tab.client.application))
+        with lms.context.writing() as session:
+            launched = session.scalar(select(SignIn.user_id).where(SignIn.course_id.is_not(None)))
+            session.execute(update(SignIn).values(user_id=launched))
+    lms.launch(tab)
+    with lms.context.reading() as session:
+        assert bool(session.scalar(select(SignIn).filter_by(course_id=None))) == is_the_same_person
+    assert (tab.get("/account").status_code == 200) == is_the_same_person
 
 
 def test_two_courses_in_one_browser(lms, tab, classroom, new_classroom, grading):
@@ -209,8 +223,12 @@ def test_two_courses_in_one_browser(lms, tab, classroom, new_classroom, grading)
     assert count_rows(lms.context, SignIn) == 1
     for page in pages:
         refused = tab.post(page.request.path, data=hidden_fields(page) | {"source": "# mine"})
-        assert (refused.status_code, soup(refused).textarea.string.strip()) == (403, "# mine")
+        assert refused.status_code == 403
         assert "again from" in text_of(refused) and "Password" not in text_of(refused)
+        if page.request.path.startswith("/courses/algebra"):  # where the second student is signed in
+            assert "someone else" in text_of(refused) and not soup(refused).main.form
+        else:
+            assert soup(refused).textarea.string.strip() == "# mine"
     tab.post("/sign-out", data=hidden_fields(tab.get(EXERCISE)))
     assert count_rows(lms.context, SignIn) == 0
 
