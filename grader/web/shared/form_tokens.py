@@ -18,12 +18,13 @@ _LAUNCHED = "lms:"
 
 def make(for_anyone: bool = False) -> str:
     """A form that is handed back stays its first owner's, whoever is signed in by then."""
-    made_for = "" if for_anyone else owner() if "error" in g else ""
-    if not (made_for or for_anyone) and g.get("user"):
-        made_for = str(g.user.user_id)
-    if "launch" in g:
-        return _signer(g.launch.person).sign(f"{_LAUNCHED}{made_for}.{new_token()}").decode()
-    return _signer(_browser_secret()).sign(f"{made_for}.{new_token()}").decode()
+    visitor = str(g.user.user_id) if g.get("user") else ""
+    made_for = (owner() if "error" in g and not for_anyone else "") or visitor
+    if "launch" not in g:
+        return _signer(_browser_secret()).sign(f"{'' if for_anyone else made_for}.{new_token()}").decode()
+    if not visitor or made_for != visitor:
+        return sent()  # A launch's cookie only claims its person, so we sign for none but a live sign-in.
+    return _signer(g.launch.person).sign(f"{_LAUNCHED}{visitor}.{new_token()}").decode()
 
 
 def sent() -> str:

@@ -79,7 +79,7 @@ def _check_form(is_sign_out: bool) -> None:
         raise Forbidden(
             "This page is from an earlier sign-in. Copy your work, and open it again from the LMS."
         )
-    if is_sign_out and not g.user and form_tokens.owner():
+    if is_sign_out and not g.user and session.get("signed_out"):
         raise Unauthorized(_SIGNED_OUT)  # which is what was asked for
     raise BadRequest("The form had expired, or cookies are turned off. Please send it again.")
 

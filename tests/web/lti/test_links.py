@@ -134,6 +134,7 @@ def test_a_copied_link_never_reaches_the_old_course(lms, tab, classroom):
     empty = lms.launch(tab, "teacher-1", course="course-2")
     pasted = hidden_fields(empty) | {"code": f" {soup(made).select_one('#new-code').string.upper()} "}
     assert "are copied" in text_of(tab.post(f"{empty.request.path}/code", data=pasted, follow_redirects=True))
+    pasted |= hidden_fields(tab.get(empty.request.path))  # in a new form, as a repeat gets its first answer
     assert "is wrong, used" in text_of(tab.post(f"{empty.request.path}/code", data=pasted))
     assert lms.launch(tab, "teacher-1", **copied).request.path.startswith("/courses/course-2-")
     assert every(lms.context, LineItem.assignment_id) == [old + 1]
