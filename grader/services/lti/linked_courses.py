@@ -165,4 +165,4 @@ def unlink(course: CourseAccess, link_id: int) -> None:
                 course.audit(session, f"unlinked the LMS course \u201c{link.title}\u201d")
                 session.delete(link)
                 return
-    raise NotFound("That LMS course is not linked to this one.")
+        raise NotFound("That LMS course is not linked to this one.")

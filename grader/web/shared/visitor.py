@@ -10,7 +10,6 @@ from grader.services.core.errors import Forbidden, Invalid
 from grader.web.shared import form_tokens, framing, lms_sign_ins, repeats
 
 _OPEN_AGAIN = "You are no longer signed in here. Open this again from your course in the LMS."
-_SIGNED_OUT = "You are no longer signed in."
 
 
 class NotYours(Forbidden):
@@ -80,7 +79,7 @@ def _check_form(is_sign_out: bool) -> None:
             "This page is from an earlier sign-in. Copy your work, and open it again from the LMS."
         )
     if is_sign_out and not g.user and session.get("signed_out"):
-        raise Unauthorized(_SIGNED_OUT)  # which is what was asked for
+        return  # a second click
     raise BadRequest("The form had expired, or cookies are turned off. Please send it again.")
 
 
@@ -89,7 +88,7 @@ def user() -> Actor:
         raise ServiceUnavailable("We could not tell who you are just now. Please try again.")
     signed_in: Actor | None = g.user
     if not signed_in:
-        raise Unauthorized(_SIGNED_OUT)
+        raise Unauthorized("You are no longer signed in.")
     return signed_in
 
 
