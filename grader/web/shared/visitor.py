@@ -112,14 +112,14 @@ def _authenticate() -> Actor:
 
 
 def remember(actor: Actor) -> None:
-    if g.get("user") and g.user.user_id != actor.user_id:
-        leave_nothing_behind()
     keep_sign_in(accounts.start_session(current_context(), actor))
-    g.user = actor
 
 
 def keep_sign_in(token: str) -> None:
     """It takes the place of every other in this browser."""
+    before, g.user = g.get("user"), accounts.actor_for_session(current_context(), token)
+    if before and g.user and before.user_id != g.user.user_id:
+        leave_nothing_behind()
     if token != session.get("token"):
         forget()
         session.clear()
