@@ -1,9 +1,9 @@
 FROM python:3.13-slim AS build
-ARG EXTRAS=science
+ARG EXTRA_PACKAGES
 ARG PIP_EXTRA_INDEX_URL
 COPY . /source
 RUN python -m venv /opt/grader \
-    && /opt/grader/bin/pip install --no-cache-dir --constraint /source/constraints.txt "/source[$EXTRAS]"
+    && /opt/grader/bin/pip install --no-cache-dir --constraint /source/constraints.txt "/source[science]" $EXTRA_PACKAGES
 
 FROM python:3.13-slim
 RUN apt-get update \
@@ -15,7 +15,7 @@ RUN apt-get update \
 COPY --from=build /opt/grader /opt/grader
 # The base image has no bytecode for the standard library, and a read-only root could never keep any.
 RUN python -m compileall -q -x '/(site-packages|test)/' /usr/local/lib/python3.13
-ENV PATH=/opt/grader/bin:$PATH GRADER_DATA_DIR=/data PYTHONUNBUFFERED=1
+ENV PATH=/opt/grader/bin:$PATH GRADER_DATA_DIR=/data GRADER_IN_IMAGE=1 PYTHONUNBUFFERED=1
 USER 10001:10001
 EXPOSE 8000
 CMD ["grader", "serve", "--host", "0.0.0.0", "--port", "8000"]

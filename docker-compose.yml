@@ -7,22 +7,33 @@ x-confined: &confined
   security_opt: ["no-new-privileges:true"]
   networks: [internal]
 
-x-connections: &connections
+x-build: &build
+  context: .
+  args:
+    EXTRA_PACKAGES: ${EXTRA_PACKAGES:-}
+    PIP_EXTRA_INDEX_URL: ${EXTRA_INDEX_URL:-}
+
+# All that a worker reads. The other settings are for the web server alone.
+x-grading: &grading
+  GRADER_PACKAGES: ${GRADER_PACKAGES:-}
   GRADER_DATABASE_URL: postgresql://grader:${POSTGRES_PASSWORD:?set it in .env}@postgres:5432/grader
   GRADER_REDIS_URL: redis://:${REDIS_PASSWORD:?set it in .env}@redis:6379/0
 
 services:
   web:
     <<: *confined
-    build: .
+    build: *build
     init: true
     command: [grader, serve, --host, 0.0.0.0, --port, "8000"]
     environment:
-      <<: *connections
+      <<: *grading
       GRADER_BASE_URL: ${GRADER_BASE_URL:-}
+      GRADER_SECRET_KEY: ${GRADER_SECRET_KEY:-}
       GRADER_TRUSTED_PROXIES: ${GRADER_TRUSTED_PROXIES:-}
       GRADER_PRIVATE_TARGETS: ${GRADER_PRIVATE_TARGETS:-}
       GRADER_METRICS_TOKEN: ${GRADER_METRICS_TOKEN:-}
+      HTTPS_PROXY: ${HTTPS_PROXY:-}
+      NO_PROXY: ${NO_PROXY:-}
     ports: ["${WEB_ADDRESS:-127.0.0.1:8000}:8000"]
     networks: [internal, public]
     tmpfs: [/tmp]
@@ -45,10 +56,10 @@ services:
 
   worker:
     <<: *confined
-    build: .
+    build: *build
     init: true
     command: [grader, worker, --concurrency, "${WORKER_CONCURRENCY:-2}"]
-    environment: *connections
+    environment: *grading
     tmpfs: [/tmp]
     stop_grace_period: 60s
     depends_on:

@@ -9,6 +9,7 @@ import subprocess
 import pytest
 import yaml
 
+from grader.settings import Settings
 from tests.fixtures.installation import CHECKOUT, Installation, build_wheel
 from tests.fixtures.processes import PATIENCE_SECONDS, Process, find_program, free_port, run_as
 from tests.fixtures.servers import Postgres, folder_of, ordinary_account, postgres_program
@@ -48,6 +49,19 @@ def test_a_password_has_no_default(tmp_path, unset):
     run = compose_config(tmp_path, {name: "given" for name in SECRETS if name != unset})
     assert run.returncode != 0
     assert "set it in .env" in run.stderr
+
+
+def test_every_setting_is_passed_on(tmp_path):
+    first_cells = re.findall(r"^\| (`.*?) \|", (CHECKOUT / "docs/deployment.md").read_text(), re.MULTILINE)
+    documented = re.findall(r"`([A-Z]+_[A-Z_]+)`", " ".join(first_cells))
+    known = {*documented, *(f"GRADER_{name.upper()}" for name in Settings.model_fields)}
+    # The file itself says where the data is kept.
+    settings = {name: name.lower() for name in known if not re.search("DATA_|DATABASE_URL|REDIS_URL", name)}
+    run = compose_config(tmp_path, settings | dict.fromkeys((*SECRETS, "EXTRA_PACKAGES"), "given"))
+    web, worker = (yaml.safe_load(run.stdout)["services"][name] for name in ("web", "worker"))
+    assert settings.items() <= web["environment"].items()
+    assert worker["environment"]["GRADER_PACKAGES"] == settings["GRADER_PACKAGES"]
+    assert web["build"]["args"]["EXTRA_PACKAGES"] == worker["build"]["args"]["EXTRA_PACKAGES"] == "given"
 
 
 @pytest.mark.parametrize("name", ["web", "worker", "postgres", "redis"])

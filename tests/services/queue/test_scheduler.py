@@ -136,6 +136,21 @@ def slow_start(context, sandbox, monkeypatch):
         started.set()
 
 
+def test_other_jobs_do_not_wait_while_packages_load(context, classroom, sandbox, monkeypatch):
+    classroom.add_exercise("needy", exercise_files('packages = ["six"]', case(returns="1")))
+    needy = classroom.submit(classroom.student, b"def solve(): return 1", "needy")
+    plain = send(context, "a")
+    loading, may_load = sandbox.with_packages(("six",)), threading.Event()
+    loading.close()
+    start = loading._start
+    monkeypatch.setattr(loading, "_start", lambda: may_load.wait(60) and start())
+    with closing(Scheduler(context, sandbox, slots=1)):
+        wait_until(lambda: get_submission(context, LMS, plain.id).report)
+        assert not get_submission(context, LMS, needy.id).report
+        may_load.set()
+        assert wait_until(lambda: get_submission(context, LMS, needy.id).report).verdict == "passed"
+
+
 @on_both_databases
 def test_the_lease_is_renewed_while_no_code_runs(context, slow_start):
     first_end = lease_end(context)

@@ -1,6 +1,7 @@
 """torch runs on the CPU, in one thread."""
 
 import copy
+import os
 from typing import Any
 
 from grader.engine.sandbox.profile import Profile
@@ -36,6 +37,7 @@ def _warm_up() -> None:
         optimiser.step()
     torch.manual_seed(0)
     str(torch.linalg.inv(torch.eye(128) @ torch.eye(128)))
+    os.environ["TORCHINDUCTOR_CACHE_DIR"] = "/"  # Tracing makes this folder, unless it is there.
 
 
 def _seed(seed: int) -> None:
