@@ -18,7 +18,7 @@ class Proxy:
         """To an IP address, since the proxy might resolve a name to another than the one that was checked."""
         target = f"[{address}]:{port}" if ":" in address else f"{address}:{port}"
         url = httpcore.URL(scheme="http", host=self.host, port=self.port, target=target)
-        request = httpcore.Request("CONNECT", url, headers={"Host": target, **self.headers})
+        request = httpcore.Request("CONNECT", url, headers=[("Host", target), *self.headers.items()])
         status = httpcore.HTTP11Connection(url.origin, stream).handle_request(request).status
         if not 200 <= status < 300:
             raise httpcore.ConnectError(f"it answered HTTP {status} when asked for {target}")
