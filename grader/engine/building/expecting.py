@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from grader.engine.building.files import SOLUTION
 from grader.engine.building.folder import MANIFEST
 from grader.engine.building.manifest import CaseEntry, Manifest
+from grader.engine.building.precision import fitted
 from grader.engine.building.problems import BrokenExercise, Problem, refuse_if_any
 from grader.engine.building.snippets import (
     BadSnippet,
@@ -90,7 +91,7 @@ class Expecting:
             if returns:
                 outcome = runner.call(returns, inputs, number)
                 expected = self._stored(outcome, runner, MANIFEST, "returns", entry)
-            variables = codec.decode(inputs)
+            variables = codec.decode_lossless(inputs)
             names |= students_names(call, set(variables), self._defined)
             withheld = {name: variables.pop(name) for name in list(variables) if name not in used}
             inputs, rest = (codec.encode(part, MAX_STORED_BYTES) for part in (variables, withheld))
@@ -178,7 +179,7 @@ class Expecting:
             visible=entry.visible,
             points=entry.points,
             hint=entry.hint,
-            compare=self._manifest.tolerance_of(entry),
+            compare=fitted(self._manifest.tolerance_of(entry), draft.draws),
         )
 
 

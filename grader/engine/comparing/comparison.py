@@ -1,14 +1,18 @@
 """Whether a returned value matches the expected one and, if not, where they first differ."""
 
-import math
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
 
 from grader.engine.comparing.closeness import Block, as_block, doubtful, numbers_match
-from grader.engine.comparing.pairing import first_unpaired
+from grader.engine.comparing.figures import figure_difference
+from grader.engine.comparing.pairing import first_unpaired, identity
+from grader.engine.comparing.tables import TablePair
 from grader.engine.model.exercise import Tolerance
+from grader.engine.model.plots import Plot
+from grader.engine.model.tables import Table
+from grader.engine.model.times import Interval
 from grader.engine.model.values import NUMBERS, SEQUENCES, SETS, Opaque, items_of
 
 # Below this many items, a loop is quicker than setting numpy up.
@@ -19,10 +23,11 @@ _WORTH_NUMPY = 16
 class Difference:
     """`got` and `want` are the parts at `path`, or just the key or item that is missing or extra."""
 
-    kind: Literal["type", "length", "value", "missing", "extra"]
+    kind: Literal["type", "length", "value", "missing", "extra", "within"]
     got: Any
     want: Any
     path: tuple[Any, ...] = ()
+    detail: str = ""  # within a table or figure; completes "returned a DataFrame in which ..."
 
     def under(self, *steps: object) -> "Difference":
         return replace(self, path=(*steps, *self.path))
@@ -48,7 +53,26 @@ def _differ(got: Any, want: Any, tolerance: Tolerance) -> Difference | None:
         return _differ_by_key(got, want, tolerance)
     if got_type is not want_type or got_type is Opaque:
         return Difference("type", got, want)
+    if want_type is Table or want_type is Plot:
+        return _differ_within(got, want, tolerance)
+    if want_type is Interval:
+        ends = ([each.left, each.right, each.closed] for each in (got, want))
+        return Difference("value", got, want) if _differ(next(ends), next(ends), tolerance) else None
     return None if got == want else Difference("value", got, want)
+
+
+def _differ_within(got: Any, want: Any, tolerance: Tolerance) -> Difference | None:
+    if type(want) is Plot:
+        detail = figure_difference(got, want, tolerance, _differ)
+    elif got.is_series != want.is_series:
+        return Difference("type", got, want)
+    else:
+        detail = table_pair(got, want, tolerance).difference()
+    return Difference("within", got, want, detail=detail) if detail else None
+
+
+def table_pair(got: Table, want: Table, tolerance: Tolerance) -> TablePair:
+    return TablePair(got, want, tolerance, _differ)
 
 
 def _differ_as_sequences(got: Any, want: Any, tolerance: Tolerance) -> Difference | None:
@@ -91,32 +115,21 @@ def item_at(value: Any, path: tuple[int, ...]) -> Any:
 
 
 def _differ_by_key(got: Any, want: Any, tolerance: Tolerance) -> Difference | None:
-    got_keys = {_identity(key): key for key in got}
-    want_keys = {_identity(key): key for key in want}
-    for identity, key in want_keys.items():
-        if identity not in got_keys:
+    got_keys = {identity(key): key for key in got}
+    want_keys = {identity(key): key for key in want}
+    for same, key in want_keys.items():
+        if same not in got_keys:
             return Difference("missing", None, key)
-    for identity, key in got_keys.items():
-        if identity not in want_keys:
+    for same, key in got_keys.items():
+        if same not in want_keys:
             return Difference("extra", key, None)
     if len(got) != len(want):  # several NaN keys share one identity
         return Difference("length", got, want)
     if isinstance(want, dict):
-        for identity, key in want_keys.items():
-            if difference := _differ(got[got_keys[identity]], want[key], tolerance):
+        for same, key in want_keys.items():
+            if difference := _differ(got[got_keys[same]], want[key], tolerance):
                 return difference.under(key)
     return None
-
-
-def _identity(key: object) -> object:
-    """Python takes True for 1 and no NaN for another; here it is the other way round."""
-    if isinstance(key, bool):
-        return bool, key
-    if isinstance(key, float) and math.isnan(key):
-        return float, "nan"
-    if isinstance(key, tuple | frozenset):
-        return type(key)(map(_identity, key))
-    return key
 
 
 def _differ_in_any_order(got: Any, want: Any, tolerance: Tolerance) -> Difference | None:

@@ -12,6 +12,9 @@ from typing import Any, NamedTuple
 
 from grader.engine.comparing.closeness import allowed_error, is_finite
 from grader.engine.model.exercise import Tolerance
+from grader.engine.model.plots import Plot
+from grader.engine.model.tables import Table
+from grader.engine.model.times import Interval
 from grader.engine.model.values import NUMBERS, SEQUENCES, SETS, items_of
 
 MatchTest = Callable[[Any, Any], bool]
@@ -73,7 +76,18 @@ def _outline(value: Any, weight: float, numbers: list[tuple[float, complex]]) ->
         )
     if isinstance(value, SETS):
         return frozenset(map(_key_hash, value))
-    return type(value).__name__, value
+    return type(value).__name__, None if isinstance(value, Table | Plot | Interval) else value
+
+
+def identity(key: object) -> object:
+    """Python takes True for 1 and no NaN for another; here it is the other way round."""
+    if isinstance(key, bool):
+        return bool, key
+    if isinstance(key, float) and math.isnan(key):
+        return float, "nan"
+    if isinstance(key, tuple | frozenset):
+        return type(key)(map(identity, key))
+    return key
 
 
 def _key_hash(key: object) -> int:

@@ -14,6 +14,8 @@ def describe(difference: Difference, got: object, want: object) -> str:
         return f"returned shape {shapes[0]}, but should return shape {shapes[1]}."
     place = "".join(f"[{render(step, BRIEF)}]" for step in difference.path)
     at = f" at {place}" if place else ""
+    if difference.kind == "within":
+        return f"returned {kind_of(difference.got)}{at} in which {difference.detail}."
     if difference.kind == "missing":
         return f"returned {kind_of(got)} that lacks {render(difference.want, BRIEF)}{at}."
     if difference.kind == "extra":
@@ -33,7 +35,11 @@ def _differing_shapes(
     about_type = not isinstance(difference.got, (*SEQUENCES, *NUMBERS))
     if difference.kind == "type" and (about_type or not difference.path):
         return None
-    if difference.kind == "value" or not isinstance(got, SEQUENCES) or not isinstance(want, SEQUENCES):
+    if (
+        difference.kind in ("value", "within")
+        or not isinstance(got, SEQUENCES)
+        or not isinstance(want, SEQUENCES)
+    ):
         return None
     got_shape, want_shape = shape_of(got), shape_of(want)
     return (got_shape, want_shape) if got_shape and want_shape and got_shape != want_shape else None

@@ -1,6 +1,7 @@
 """A digest of what wrong code did, the same for all code that goes wrong in the same way."""
 
 import hashlib
+import math
 from contextlib import suppress
 from typing import Any
 
@@ -9,6 +10,8 @@ import numpy as np
 from grader.engine.grading.judging import CaseResult
 from grader.engine.model import codec
 from grader.engine.model.exercise import Failure
+from grader.engine.model.plots import Panel, Plot
+from grader.engine.model.tables import Column, Table
 from grader.engine.model.values import SETS
 from grader.engine.sandbox.replies import Outcome
 
@@ -66,4 +69,31 @@ def _spelling(value: Any) -> str:
         return f"dict({','.join(sorted(map(_spelling, value.items())))})"
     if isinstance(value, SETS):
         return f"set({','.join(sorted(map(_spelling, value)))})"
+    if isinstance(value, Table):
+        return _table_spelling(value)
+    if isinstance(value, Plot):
+        return f"figure{list(map(_panel_spelling, value.panels))}"
     return repr(value)
+
+
+def _table_spelling(table: Table) -> str:
+    """Leaves out what comparing does: dtypes, names, and the order of the columns."""
+    levels = [_column_spelling(level) for level in table.levels]
+    labels = [None] if table.is_series else table.labels
+    columns = sorted(zip(map(_spelling, labels), map(_column_spelling, table.columns), strict=True))
+    return f"table({table.is_series},{levels},{columns})"
+
+
+def _column_spelling(column: Column) -> str:
+    cells = column.cells()
+    # One long string may stand in every row, so each is spelt once.
+    once = {
+        key: _digest(_spelling(math.nan if cell is None else cell))
+        for key, cell in {id(c): c for c in cells}.items()
+    }
+    return _digest([once[id(cell)] for cell in cells])
+
+
+def _panel_spelling(panel: Panel) -> str:
+    layers = sorted(layer.kind + _spelling(layer.data) for layer in panel.layers)
+    return _digest((panel.x.scale, panel.y.scale, panel.x.names, panel.y.names, layers))

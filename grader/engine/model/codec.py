@@ -13,7 +13,13 @@ from typing import Any
 import msgpack
 import numpy as np
 
+from grader.engine.model import libraries
+from grader.engine.model.plots import Panel, Plot
+from grader.engine.model.records import ArrayLike, Record
+from grader.engine.model.tables import Column, Table
+from grader.engine.model.times import TIMES
 from grader.engine.model.values import (
+    PARTS,
     Allowance,
     Opaque,
     Unacceptable,
@@ -35,11 +41,16 @@ class _Tag(enum.Enum):
     ARRAY = 6
     OBJECT_ARRAY = 7
     OPAQUE = 8
+    RECORD = 9
+    FLOAT32 = 10  # a float that says how precise it is
 
 
 _MARK = {tag: msgpack.ExtType(tag.value, b"") for tag in _Tag}
 _PLAIN = {type(None), bool, int, float, complex, str, bytes, list, tuple, set, frozenset, dict}
-_PLAIN |= {np.ndarray, Opaque}
+_PLAIN |= {np.ndarray, Opaque, Table, Plot, *TIMES, *PARTS}
+_RECORDS = {kind.__name__: kind for kind in (ArrayLike, Table, Plot, *TIMES, *PARTS)}
+_NUMBER_TAGS = (_Tag.COMPLEX, _Tag.BIG_INT, _Tag.FLOAT32)
+_FEW_BITS = {"<f4": 32, "<c8": 32, "float32": 32, "complex64": 32, "<f2": 16, "float16": 16, "bfloat16": 16}
 _NUMERIC_DTYPES = {np.dtype(code).str: np.dtype(code) for code in "?bhilBHILefdFD"}
 _SHORT_LIST = 4096
 
@@ -48,10 +59,12 @@ class Malformed(Exception):
     """Bytes that `encode` did not write."""
 
 
-def encode(value: object, max_bytes: int) -> bytes:
-    """Subclasses and numpy's scalars become the built-in values they hold; other objects, Opaque."""
-    for _ in levels(value, max_items=max_bytes):
-        pass
+def encode(value: object, max_bytes: int, as_input: bool = False) -> bytes:
+    """Subclasses and numpy's scalars become the built-in values they hold; unknown objects, Opaque.
+
+    `as_input` also makes Opaque what can be compared, but would not come back as it was.
+    """
+    _refuse_if_unbounded(value, max_bytes)
     room = max_bytes
 
     def lower(item: object) -> object:
@@ -60,12 +73,20 @@ def encode(value: object, max_bytes: int) -> bytes:
         room -= item.nbytes if isinstance(item, np.ndarray) and item.dtype.kind != "O" else 0
         if room < 0:
             raise too_large()
-        return _lower(item)
+        if isinstance(item, Table | ArrayLike):
+            _refuse_if_unbounded(item, max_bytes)
+        lowered = _lower(Opaque(type(item).__name__) if as_input and libraries.is_one_way(item) else item)
+        return lower(lowered) if isinstance(lowered, Record | np.ndarray) else lowered
 
     data: bytes = msgpack.packb(value, default=lower, strict_types=True, unicode_errors="surrogatepass")
     if len(data) > max_bytes:
         raise too_large()
     return data
+
+
+def _refuse_if_unbounded(value: object, max_items: int) -> None:
+    for _ in levels(value, max_items):
+        pass
 
 
 def _lower(value: Any) -> object:
@@ -83,7 +104,7 @@ def _lower(value: Any) -> object:
     if isinstance(value, np.integer) and not isinstance(value, np.timedelta64):
         return int(value)
     if isinstance(value, np.floating):
-        return float(value)
+        return [_MARK[_Tag.FLOAT32], float(value)] if isinstance(value, np.float32) else float(value)
     if isinstance(value, complex | np.complexfloating):
         return [_MARK[_Tag.COMPLEX], float(value.real), float(value.imag)]
     if isinstance(value, Decimal | Fraction):
@@ -94,9 +115,13 @@ def _lower(value: Any) -> object:
         return [_MARK[_Tag.SET if isinstance(value, set) else _Tag.FROZENSET], *value]
     if isinstance(value, bytes | list):
         return bytes(value) if isinstance(value, bytes) else list(value)
-    if isinstance(value, dict):
-        return dict(value)
-    return [_MARK[_Tag.OPAQUE], value.type_name if isinstance(value, Opaque) else type(value).__name__]
+    if isinstance(value, Record):
+        return [_MARK[_Tag.RECORD], type(value).__name__, *vars(value).values()]
+    if isinstance(value, Opaque):
+        return [_MARK[_Tag.OPAQUE], value.type_name]
+    if type(value) is not dict and (plain := libraries.to_plain(value)) is not None:
+        return plain if isinstance(plain, Record | np.ndarray) else _lower(plain)
+    return dict(value) if isinstance(value, dict) else [_MARK[_Tag.OPAQUE], type(value).__name__]
 
 
 def _lower_int(value: int) -> object:
@@ -119,7 +144,8 @@ def _lower_array(array: Any) -> object:
     array = np.asarray(array)
     kind = array.dtype.kind
     if kind not in "biufcSUTO":
-        return [_MARK[_Tag.OPAQUE], f"{array.dtype.name} array"]
+        plain = libraries.to_plain(array)
+        return [_MARK[_Tag.OPAQUE], f"{array.dtype.name} array"] if plain is None else plain
     if array.ndim == 0:
         return _lower(array[()])
     if kind in "OT":
@@ -135,12 +161,39 @@ def decode(data: bytes) -> Any:
     return _unpack(data, list_hook=_raise_list)
 
 
-def decode_writable(data: bytes) -> Any:
+def decode_lossless(data: bytes) -> Any:
+    """For encoding again: a tensor stays marked as one, where `decode` gives just its array."""
+    return _unpack(data, list_hook=lambda items: _raise_list(items, lambda record: record))
+
+
+def decode_writable(data: bytes, gradients: bool = True) -> Any:
+    """For code in the sandbox, which gets real DataFrames, tensors and figures."""
+
+    def to_real(record: Record) -> object:
+        real = libraries.to_real(record)
+        is_tensor = isinstance(record, ArrayLike) and record.kind == "tensor"
+        return real.detach() if is_tensor and not gradients else real
+
     def raise_list(items: list[Any]) -> object:
-        value = _raise_list(items)
+        value = _raise_list(items, to_real)
         return value.copy() if type(value) is np.ndarray else value
 
     return _unpack(data, list_hook=raise_list)
+
+
+def float_bits(data: bytes) -> int:
+    """The width of the least precise floats in a value: 16, 32 or 64."""
+    found = {64}
+
+    def note(items: list[Any]) -> None:
+        match items:
+            case [_Tag.FLOAT32, _]:
+                found.add(32)
+            case [_Tag.ARRAY, dtype, *_] | [_Tag.RECORD, "ArrayLike", _, dtype, *_]:
+                found.add(_FEW_BITS.get(dtype, 64))
+
+    _unpack(data, list_hook=note)
+    return min(found)
 
 
 def decode_untrusted(data: bytes, expected_bytes: int, allowance: Allowance | None = None) -> Any:
@@ -174,9 +227,18 @@ def decode_untrusted(data: bytes, expected_bytes: int, allowance: Allowance | No
         if type(tag) is not _Tag:
             spend(len(items), 0)
             return items
-        if tag is not _Tag.COMPLEX and tag is not _Tag.BIG_INT:  # A number is one item of its container.
+        if tag is _Tag.RECORD:
+            return _raise_list(items, check_record)
+        if tag not in _NUMBER_TAGS:  # A number is one item of its container.
             spend(len(items), len(items) - 1 if tag is _Tag.SET or tag is _Tag.FROZENSET else 0)
         return _raise_list(items)
+
+    def check_record(record: Record) -> object:
+        if not record.is_sound():
+            raise ValueError("unsound record")
+        if not isinstance(record, (ArrayLike, *TIMES)):  # These are their array, or one item.
+            spend(len(vars(record)), 0)
+        return _for_judging(record)
 
     def raise_dict(pairs: list[tuple[Any, Any]]) -> object:
         spend(len(pairs), len(pairs))
@@ -204,9 +266,28 @@ def decode_untrusted(data: bytes, expected_bytes: int, allowance: Allowance | No
         if "exceeds max_" in str(error):  # msgpack has no class for a list or map that is too long
             raise too_large() from None
         raise Malformed(type(error).__name__) from None
-    if not all(kinds <= _PLAIN for _, kinds in levels(value, max_items=len(data))):
-        raise Malformed("not plain data")
+    parts = 0  # Each must be a field of its whole: loose, it could be neither compared nor shown.
+    for level, kinds in levels(value, max_items=len(data)):
+        if not kinds <= _PLAIN:
+            raise Malformed("not plain data")
+        if not kinds.isdisjoint((Table, Plot, *PARTS)):
+            parts += sum((type(item) in PARTS) - _count_parts(item) for item in level)
+    if parts:
+        raise Malformed("a part without its whole")
     return value
+
+
+def _count_parts(whole: object) -> int:
+    match whole:
+        case Table():
+            return len(whole.columns) + len(whole.index)
+        case Column():
+            return whole.categories is not None
+        case Plot():
+            return len(whole.panels)
+        case Panel():
+            return len(whole.layers) + 2
+    return 0
 
 
 def _unpack(
@@ -221,7 +302,11 @@ def _unpack(
     )
 
 
-def _raise_list(items: list[Any]) -> object:
+def _for_judging(record: Record) -> object:
+    return record.value if isinstance(record, ArrayLike) else record
+
+
+def _raise_list(items: list[Any], finish: Callable[[Record], object] = _for_judging) -> object:
     if not items or type(items[0]) is not _Tag:
         return items
     match items:
@@ -241,6 +326,10 @@ def _raise_list(items: list[Any]) -> object:
             return np.fromiter(members, dtype=object, count=len(members)).reshape(shape)
         case [_Tag.OPAQUE, str(type_name)]:
             return Opaque(type_name[:80])
+        case [_Tag.FLOAT32, float(number)]:
+            return number
+        case [_Tag.RECORD, str(name), *fields] if name in _RECORDS:
+            return finish(_RECORDS[name](*fields))
     raise ValueError("unknown form")
 
 

@@ -14,6 +14,7 @@ class Tolerance(Frozen):
     rel: float = Field(default=1e-6, ge=0, strict=True)
     order: Literal["exact", "any"] = "exact"
     types: Literal["loose", "exact"] = "loose"
+    index: Literal["exact", "ignore"] = "exact"  # of a DataFrame or Series
 
 
 class Limits(Frozen):

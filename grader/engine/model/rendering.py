@@ -8,11 +8,16 @@ from typing import Any
 
 import numpy as np
 
+from grader.engine.model.plots import Layer, Plot
+from grader.engine.model.plurals import count
+from grader.engine.model.tables import Table
+from grader.engine.model.times import Duration, Interval, Period, Timestamp
 from grader.engine.model.values import SEQUENCES, SETS, Opaque, shape_of
 
 BRIEF = 60  # characters, for a value within a sentence
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 _SHORT_ROW = 4
+_TABLE_ROWS, _TABLE_COLUMNS, _CELL = 8, 8, 30
 _BRACKETS = {list: "[]", np.ndarray: "[]", tuple: "()", set: "{}", frozenset: "{}", dict: "{}"}
 _KINDS = {
     bool: "a bool",
@@ -28,6 +33,11 @@ _KINDS = {
     frozenset: "a set",
     dict: "a dict",
     type(None): "None",
+    Timestamp: "a timestamp",
+    Duration: "a duration",
+    Period: "a period",
+    Interval: "an interval",
+    Plot: "a figure",
 }
 
 
@@ -43,12 +53,16 @@ def shorten(text: str, limit: int) -> str:
 def kind_of(value: object) -> str:
     if isinstance(value, Opaque):
         return f"an object of type {printable(value.type_name)}"
+    if isinstance(value, Table):
+        return "a Series" if value.is_series else "a DataFrame"
     return _KINDS[type(value)]
 
 
 def with_kind(value: object) -> str:
     if value is None or isinstance(value, Opaque):
         return kind_of(value)
+    if isinstance(value, Table | Plot):
+        return f"a {_outline(value)}"
     if isinstance(value, SEQUENCES):
         shape = shape_of(value)
         if shape == (0,):
@@ -122,6 +136,10 @@ def _scalar_order(item: object, limit: int) -> tuple[float, str]:
 def _scalar(value: object, limit: int) -> str:
     if isinstance(value, Opaque):
         return f"<{value.type_name}>"
+    if isinstance(value, Table) and limit > BRIEF:
+        return _table(value)
+    if isinstance(value, Table | Plot):
+        return f"<{_outline(value)}>"
     if isinstance(value, np.floating):
         return str(value)
     if isinstance(value, int) and value.bit_length() > 1000:  # repr refuses huge ints
@@ -129,3 +147,56 @@ def _scalar(value: object, limit: int) -> str:
     if isinstance(value, str | bytes) and len(value) > limit:
         return f"{value[:limit]!r} ... (cut; length {len(value)})"
     return repr(value)
+
+
+def _outline(value: Table | Plot) -> str:
+    if isinstance(value, Table):
+        rows = count(value.height, "row")
+        return (
+            f"Series of {rows}"
+            if value.is_series
+            else f"DataFrame of {rows} and {count(len(value.columns), 'column')}"
+        )
+    if len(value.panels) != 1:
+        return f"figure of {len(value.panels)} plots" if value.panels else "figure with nothing drawn"
+    layers = value.panels[0].layers
+    return f"figure with {', '.join(map(layer_outline, layers[:3]))}{', ...' * (len(layers) > 3)}"
+
+
+def layer_outline(layer: Layer) -> str:
+    size = len(layer.data)
+    if layer.kind == "image":
+        return f"an image of shape {layer.data.shape}"
+    if layer.kind == "line":
+        return f"a line through {count(size, 'point')}"
+    return count(size, layer.kind[:-1]) if layer.kind.endswith("s") else f"a {layer.kind}"
+
+
+def cell_text(value: object, digits: int = 7) -> str:
+    """A cell or a label as pandas prints it: on one line, and without quotes."""
+    if isinstance(value, float):
+        return "NaN" if math.isnan(value) else repr(float(f"{value:.{digits}g}"))
+    if isinstance(value, tuple):
+        return shorten(f"({', '.join(map(cell_text, value[:4]))}{', ...' * (len(value) > 4)})", BRIEF)
+    if isinstance(value, str) and value and value[:_CELL].isprintable() and value == value.strip():
+        return shorten(value, _CELL)
+    return shorten(render(value, _CELL), BRIEF)
+
+
+def _table(table: Table) -> str:
+    rows = slice(_TABLE_ROWS)
+    corner = table.index_names[0] if len(table.index) == 1 else table.index_names or None
+    columns = [(corner, table.row_labels(rows))]
+    columns += [
+        (label, c.cells(rows)) for label, c in zip(table.labels[:_TABLE_COLUMNS], table.columns, strict=False)
+    ]
+    texts = [["" if label is None else cell_text(label), *map(cell_text, cells)] for label, cells in columns]
+    widths = [max(map(len, column)) for column in texts]
+    more = "  ..." * (len(table.columns) > _TABLE_COLUMNS)
+    lines = [
+        "  ".join([label.ljust(widths[0]), *map(str.rjust, cells, widths[1:])]) + more
+        for label, *cells in zip(*texts, strict=True)
+    ]
+    return "\n".join(
+        [f"{_outline(table)}:", *filter(str.strip, lines), *["..."] * (table.height > _TABLE_ROWS)]
+    )

@@ -8,13 +8,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from grader.engine.model.plots import Layer, Panel, Plot, PlotAxis
+from grader.engine.model.records import ArrayLike
+from grader.engine.model.tables import Column, Table
+
 MAX_DEPTH = 100
 MAX_STORED_BYTES = 32 * 2**20
 
 NUMBERS = (int, float, complex)
 SEQUENCES = (list, tuple, np.ndarray)
 SETS = (set, frozenset)
-_CONTAINERS = (*SEQUENCES, *SETS, dict)
+PARTS = (Column, Panel, PlotAxis, Layer)  # which stand only within their wholes
+_RECORDS = (Table, Plot, ArrayLike, *PARTS)
+_CONTAINERS = (*SEQUENCES, *SETS, dict, *_RECORDS)
 
 
 @dataclass(frozen=True)
@@ -58,6 +64,7 @@ def largest_allowance(expected_bytes: int) -> Allowance:
 def allowance_for(models: Iterable[object]) -> Allowance:
     """Enough for whatever could match one of these values, in any mix of lists, tuples and arrays."""
     containers = items = keys = 0
+    least = Allowance()
     for level, kinds in chain.from_iterable(levels(model, reply_limit(MAX_STORED_BYTES)) for model in models):
         items += len(level)
         if kinds <= {list, tuple}:
@@ -67,11 +74,14 @@ def allowance_for(models: Iterable[object]) -> Allowance:
                 if type(item) is np.ndarray:
                     containers += sum(math.prod(item.shape[:axis]) for axis in range(item.ndim))
                     items += item.size
+                elif isinstance(item, _RECORDS):
+                    containers += 2
+                    # Room for columns or curves too many, so that the feedback can name them.
+                    least = Allowance(containers=2048, items=50_000)
                 elif isinstance(item, _CONTAINERS):
                     containers += 1
                     keys += 0 if isinstance(item, SEQUENCES) else len(item)
     # An array of objects takes the most: three lists, which hold its tag and shape as well as its items.
-    least = Allowance()
     return Allowance(
         least.containers + 3 * containers, least.items + 2 * items + 8 * containers, least.keys + 2 * keys
     )
@@ -98,10 +108,10 @@ def levels(value: object, max_items: int) -> Iterator[tuple[list[Any], set[type]
 
 def _members(container: Any) -> Any:
     if isinstance(container, dict):
-        return [*container, *container.values()]
+        return [*dict.keys(container), *dict.values(container)]  # scipy's dok_matrix iterates otherwise
     if isinstance(container, np.ndarray):
         return np.asarray(container).ravel() if container.dtype.kind == "O" else ()
-    return container
+    return vars(container).values() if isinstance(container, _RECORDS) else container
 
 
 def first_opaque(value: object) -> Opaque | None:

@@ -217,7 +217,8 @@ def _check(inputs: bytes, expected_bytes: int, max_bytes: int) -> Message:
         return _returning(f"The result {refusal}.", max_bytes)
     if opaque:
         return _returning(f"The result holds {with_kind(opaque)}.", max_bytes)
-    withheld, given, got, expected = map(codec.decode_writable, (withheld, given, result, expected))
+    withheld, given = map(codec.decode_writable, (withheld, given))
+    got, expected = (codec.decode_writable(value, gradients=False) for value in (result, expected))
     return _returning(_module.check(withheld | given, got, expected), max_bytes)
 
 
@@ -244,7 +245,7 @@ def _resolve(names: list[str]) -> Message:
 
 
 def _round_trip(value: object) -> object:
-    return codec.decode(codec.encode(value, MAX_STORED_BYTES))
+    return codec.decode(codec.encode(value, MAX_STORED_BYTES, as_input=True))
 
 
 def _returning(value: object, max_bytes: int) -> Message:

@@ -109,7 +109,7 @@ class Liar(float):
         (np.arange(6).reshape(2, 3).T, np.array([[0, 3], [1, 4], [2, 5]])),
         (np.ma.array([1, 2], mask=[0, 1]), Opaque("masked array")),
         (np.ma.masked, Opaque("masked array")),
-        (np.timedelta64(1, "s"), Opaque("timedelta64")),
+        (np.timedelta64(1, "M"), Opaque("timedelta64")),
         (range(2), Opaque("range")),
     ],
     ids=lambda value: type(value).__name__,
@@ -180,10 +180,10 @@ def test_bytes_that_we_never_write_are_malformed(data):
 forged = st.recursive(
     st.integers(-2, 3)
     | st.sampled_from([2**62, 0.5, None, "<f8", "|b1", "<U1", "|S0", "<U99999999999", b"", bytes(8)])
-    | st.builds(msgpack.ExtType, st.integers(0, 9), st.just(b"")),
+    | st.builds(msgpack.ExtType, st.integers(0, 11), st.just(b"")),
     lambda inner: (
         st.lists(inner, max_size=4)
-        | st.builds(lambda code, parts: tagged(code, *parts), st.integers(1, 8), st.lists(inner, max_size=3))
+        | st.builds(lambda code, parts: tagged(code, *parts), st.integers(1, 10), st.lists(inner, max_size=3))
     ),
 ).map(msgpack.packb)
 
