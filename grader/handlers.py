@@ -16,6 +16,7 @@ from grader.services.access.course_access import CourseAccess, get_course
 from grader.services.access.rights import Actor
 from grader.services.core import errors
 from grader.services.core.context import Context
+from grader.services.core.revisions import EditConflict
 from grader.services.exercises.exercises import ExerciseAccess, find_exercise
 
 # Code within its limit must always arrive, to be judged by its own size. On the way a byte can
@@ -49,6 +50,7 @@ class HttpError:
     message: str
     fields: dict[str, str] = field(default_factory=dict)  # what is wrong with each
     headers: dict[str, str] = field(default_factory=dict)
+    conflict: EditConflict | None = None
 
 
 def current_context() -> Context:
@@ -114,6 +116,8 @@ def http_error(error: Exception) -> HttpError:
         raise error  # No handler should let it through, so it is logged as any fault of ours is.
     if isinstance(error, errors.Invalid):
         return HttpError(status, str(error), fields={error.field: str(error)})
+    if isinstance(error, EditConflict):
+        return HttpError(status, str(error), conflict=error)
     if isinstance(error, errors.Throttled):
         return HttpError(status, str(error), headers={"Retry-After": str(error.seconds)})
     if isinstance(error, errors.DatabaseUnavailable):

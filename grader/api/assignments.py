@@ -15,6 +15,7 @@ from grader.api.framework.shapes import (
     Query,
     RequestBody,
     ResponseBody,
+    Revision,
     at,
     page_of,
     unchanged,
@@ -39,7 +40,6 @@ Penalty = Annotated[
     float, Field(ge=0, le=1, description="The share of a score lost for each late day, from 0 to 1.")
 ]
 _PRACTICE = "Whether what was sent while an exercise was open for practice earns a mark."
-Revision = Annotated[str | None, Field(description="The one that you read. If it has changed since, 409.")]
 
 
 class Terms(ResponseBody):
@@ -126,6 +126,7 @@ class NewExtension(RequestBody):
 
 class Reasoned(Query):
     reason: str = Field(default="", description="For the audit log.")
+    revision: Revision = None
 
 
 @blueprint.operation("GET", "read", gives=page_of(Assignment))
@@ -190,11 +191,11 @@ def set_extension(course: CourseAccess, assignment_id: int, person: str, body: N
     )
 
 
-@blueprint.operation(f"DELETE {_EXTENSION}", "grade")
+@blueprint.operation(f"DELETE {_EXTENSION}", "grade", refuses=(409,))
 def withdraw_extension(course: CourseAccess, assignment_id: int, person: str, query: Reasoned) -> None:
     """Withdraw an extension"""
     whose = enrolment_id(course, person, "grade")
-    extensions.set_extension(course, assignment_id, whose, None, reason=query.reason)
+    extensions.set_extension(course, assignment_id, whose, None, **dict(query))
 
 
 def _points(assignment: AssignmentView) -> dict[str, float]:

@@ -6,7 +6,16 @@ from pydantic import Field
 
 from grader.api.framework.operations import Operations
 from grader.api.framework.requests import enrolment_id
-from grader.api.framework.shapes import PERSON, Paged, Query, RequestBody, ResponseBody, page_of, unchanged
+from grader.api.framework.shapes import (
+    PERSON,
+    Paged,
+    Query,
+    RequestBody,
+    ResponseBody,
+    Revision,
+    page_of,
+    unchanged,
+)
 from grader.handlers import site_url
 from grader.services.access import course_access
 from grader.services.access.course_access import CourseAccess
@@ -30,6 +39,7 @@ class Course(CourseSummary):
     solutions: Solutions = Field(description="When students may see worked solutions.")
     rights: list[Right] = Field(description="This token's, here.")
     join_url: str | None = Field(description="Null if it is turned off, or without the right `people`.")
+    revision: str
 
 
 class _Named(RequestBody):
@@ -50,6 +60,7 @@ class CourseChanges(RequestBody):
     time_zone: str = unchanged()
     page: str = unchanged("Markdown.")
     solutions: Solutions = unchanged()
+    revision: Revision = None
 
 
 class _Confirmed(Query):
@@ -90,7 +101,7 @@ def get_course(course: CourseAccess) -> object:
     return _in_full(course)
 
 
-@blueprint.operation("PATCH /<course>", "manage", gives=Course)
+@blueprint.operation("PATCH /<course>", "manage", gives=Course, refuses=(409,))
 def change_course(course: CourseAccess, body: CourseChanges) -> object:
     """Change a course's settings"""
     return _in_full(course_admin.change_course(course, **dict(body)))
@@ -119,8 +130,10 @@ def list_audit_entries(course: CourseAccess, query: _AuditFilter) -> object:
 
 
 def _in_full(course: CourseAccess) -> object:
+    page = course_access.get_course_page(course)
     return vars(course) | {
-        "page": course_access.get_course_page(course),
+        "page": page,
+        "revision": course_admin.settings_revision(course, page),
         "rights": [right for right in ALLOWS if right in course.rights],
         "join_url": course.join_token and site_url(f"/join/{course.join_token}"),
     }

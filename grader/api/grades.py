@@ -8,7 +8,16 @@ from pydantic import Field
 from grader.api.assignments import Reasoned, Terms
 from grader.api.framework.operations import Operations
 from grader.api.framework.requests import enrolment_id
-from grader.api.framework.shapes import ConfirmedId, Paged, Query, RequestBody, ResponseBody, at, page_of
+from grader.api.framework.shapes import (
+    ConfirmedId,
+    Paged,
+    Query,
+    RequestBody,
+    ResponseBody,
+    Revision,
+    at,
+    page_of,
+)
 from grader.handlers import attachment
 from grader.services.access.course_access import CourseAccess
 from grader.services.core.paging import Page
@@ -61,11 +70,13 @@ class MarkInFull(Mark):
     submission_id: str | None = Field(description="The one that earns the mark.")
     terms: Terms
     hints: list[HintOpening]
+    revision: str = Field(description="Of the override, or of there being none.")
 
 
 class Override(RequestBody):
     points: float
     reason: str = Field(description="For the audit log. The student does not see it.")
+    revision: Revision = None
 
 
 class _Scope(Query):
@@ -123,11 +134,12 @@ def get_mark(course: CourseAccess, slug: str, person: str) -> object:
         "submission_id": mark.counted and mark.counted.id,
         "terms": mark.deadlines,
         "hints": work.hints,
+        "revision": overrides.override_revision(mark.cell),
     }
     return _mark(mark.exercise, mark.cell) | grounds
 
 
-@blueprint.operation(f"PUT {_OVERRIDE}", "grade")
+@blueprint.operation(f"PUT {_OVERRIDE}", "grade", refuses=(409,))
 def set_override(course: CourseAccess, slug: str, person: str, body: Override) -> None:
     """Override a mark
 
@@ -136,10 +148,10 @@ def set_override(course: CourseAccess, slug: str, person: str, body: Override) -
     overrides.set_override(course, enrolment_id(course, person, "grade"), slug, **dict(body))
 
 
-@blueprint.operation(f"DELETE {_OVERRIDE}", "grade")
+@blueprint.operation(f"DELETE {_OVERRIDE}", "grade", refuses=(409,))
 def remove_override(course: CourseAccess, slug: str, person: str, query: Reasoned) -> None:
     """Let the earned mark count again"""
-    overrides.remove_override(course, enrolment_id(course, person, "grade"), slug, reason=query.reason)
+    overrides.remove_override(course, enrolment_id(course, person, "grade"), slug, **dict(query))
 
 
 def _grades(row: StudentMarks) -> dict[str, object]:

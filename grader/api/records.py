@@ -13,6 +13,7 @@ from grader.api.framework.shapes import (
     Paged,
     RequestBody,
     ResponseBody,
+    Revision,
     ShownReport,
     at,
     page_of,
@@ -72,10 +73,12 @@ class Comment(ResponseBody):
 
 class CommentOnSubmission(ResponseBody):
     comment: Comment | None
+    revision: str
 
 
 class NewComment(RequestBody):
     comment: str = Field(description="The student sees it. An empty one removes it.")
+    revision: Revision = None
 
 
 class Result(ResponseBody):
@@ -121,16 +124,17 @@ def get_comment(context: Context, actor: Actor, submission_id: str) -> object:
 
     The right `read` will do too, and a personal token reads its owner's.
     """
-    return {"comment": comments.get_comment(context, actor, submission_id)}
+    comment = comments.get_comment(context, actor, submission_id)
+    return {"comment": comment, "revision": comments.comment_revision(comment)}
 
 
-@blueprint.operation(f"PUT {_ONE}/comment", "grade", "read")
+@blueprint.operation(f"PUT {_ONE}/comment", "grade", "read", refuses=(409,))
 def set_comment(context: Context, actor: Actor, submission_id: str, body: NewComment) -> None:
     """Comment on a submission
 
     The right `submit` will do in place of `read`.
     """
-    comments.set_comment(course_of_submission(context, actor, submission_id), submission_id, body.comment)
+    comments.set_comment(course_of_submission(context, actor, submission_id), submission_id, **dict(body))
 
 
 @blueprint.operation(f"GET {_ONE}/results", "read", gives=page_of(Result))

@@ -72,5 +72,6 @@ def install(app: Flask) -> None:
     assets.install(app)
     charts.install(app)
     app.register_blueprint(_pages)
-    for name, file in ("nav", "_navigation"), ("forms", "_forms"), ("staff", "_staff"):  # for every template
+    macros = {"nav": "_navigation", "forms": "_forms", "staff": "_staff", "conflicts": "_conflicts"}
+    for name, file in macros.items():  # for every template
         app.jinja_env.globals[name] = app.jinja_env.get_template(f"shared/{file}.html").module

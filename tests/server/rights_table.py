@@ -149,7 +149,9 @@ COURSE = {
     "GET /gradebook": Row("read", query={"assignment": "{assignment_id}"}),
     "GET /gradebook/<enrolment_id>": "read",
     "GET /gradebook/<enrolment_id>/<slug>": "read",
-    "POST /gradebook/<enrolment_id>/<slug>": Row("grade", {"points": "2", "reason": "Appeal"}),
+    "POST /gradebook/<enrolment_id>/<slug>": Row(
+        "grade", {"points": "2", "reason": "Appeal", "revision": "{override_revision}"}
+    ),
     "GET /gradebook/submissions": Row("read", query={"student": "{person}", "exercise": "{slug}"}),
     "GET /gradebook/export": "read",
     "GET /gradebook/download": Row("read", query={"format": "csv", "assignment": "{assignment_id}"}),
@@ -188,7 +190,7 @@ COURSE = {
     "POST /people/import": Row("people", ROSTER_FORM),
     "POST /people/import/apply": Row("people", ROSTER_FORM),
     "GET /settings": "manage",
-    "POST /settings": Row("manage", {"title": "Renamed"}),
+    "POST /settings": Row("manage", {"title": "Renamed", "revision": "{course_revision}"}),
     "GET /copy": "manage creator",
     "POST /copy": Row("manage creator", {"title": "Next term"}),
     "GET /delete": "manage",

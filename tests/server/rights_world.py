@@ -6,7 +6,7 @@ from datetime import timedelta
 
 from sqlalchemy import select, update
 
-from grader.services.access.course_access import get_course
+from grader.services.access.course_access import get_course, get_course_page
 from grader.services.access.rights import RIGHTS_OF_ROLE
 from grader.services.accounts import accounts, invitations, launch_links, resets, tokens
 from grader.services.assignments import assignments
@@ -15,7 +15,9 @@ from grader.services.assignments.assignment_settings import AssignmentSettings
 from grader.services.assignments.extensions import ExtensionGrant, get_extension, set_extension
 from grader.services.authoring import editing, regrades
 from grader.services.core import tickets
+from grader.services.courses.course_admin import settings_revision
 from grader.services.gradebook import overrides
+from grader.services.gradebook.student_work import get_work
 from grader.services.lti.protocol import keys
 from grader.services.outbox import webhooks
 from grader.services.people.roster import importing
@@ -182,6 +184,8 @@ class World:
             "launch": self._new_link(),
             "assignment_revision": assignments.get_assignment(staff, week).revision,
             "extension_revision": get_extension(staff, week, person).revision,
+            "course_revision": settings_revision(staff, get_course_page(staff)),
+            "override_revision": overrides.override_revision(get_work(staff, person, slug).mark.cell),
             "order_revision": get_arrangement(staff).revision,
             "draft_revision": editing.get_draft(staff, slug).revision,
         }

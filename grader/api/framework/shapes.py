@@ -56,6 +56,7 @@ def _with_offset(sent: object) -> object:
 Moment = Annotated[AwareDatetime, Strict(False), BeforeValidator(_with_offset)]
 ShownReport = Annotated[Report, WrapSerializer(lambda report, _: report.as_json())]
 PersonName = Annotated[str, Field(description=PERSON)]
+Revision = Annotated[str | None, Field(description="The one that you read. If it has changed since, 409.")]
 StudentId = Annotated[str | None, Field(description="Your id for them. Null if they have none.")]
 ConfirmedId = Annotated[
     str | None,

@@ -18,6 +18,8 @@ Model = TypeVar("Model", bound=BaseModel)
 _ESCAPES = "In a \"string\", \\ starts an escape: put LaTeX in 'single quotes'"
 # What TOML makes of \beta, \frac, \rho, \theta and \nabla, whose first two characters are valid escapes.
 _EATEN_LATEX = re.compile(r"[\x08\f\r][a-z]|(?<![\n\t])\t[a-z]|\n(abla|eq|otin)\b")
+# tomllib's words for a string that runs into the end of its line, or of the file.
+_UNCLOSED = re.compile(r"""(Illegal|Found invalid) character '\\n'|Unterminated string|Expected "'""")
 
 
 def _clean(text: str) -> str:
@@ -54,10 +56,12 @@ def read_toml(text: str, model: type[Model], file: str) -> Model:
 
 
 def _advice(error: str, text: str) -> str:
-    if "\\" in error:
+    if error.startswith("Unescaped") or "hex value" in error or "Escaped character" in error:
         return f" {_ESCAPES}."
     if re.search(r"[=\[,]\s*[\u2018\u201c\u201e]", text):
         return " If a string is in curly quotes, as a word processor types them, use straight ones."
+    if _UNCLOSED.match(error):
+        return " A string lacks its closing quote. One of several lines needs three quotes at each end."
     return ""
 
 

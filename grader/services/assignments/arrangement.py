@@ -7,12 +7,13 @@ from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
 from grader.services.access.course_access import CourseAccess
-from grader.services.core.errors import Conflict, Invalid
-from grader.services.core.text import digest
+from grader.services.core.errors import Invalid
+from grader.services.core.revisions import require_revision, revision_of
 from grader.services.exercises.availability import OWN_ASSIGNMENT
 from grader.services.exercises.exercises import CURRENT_VERSION, EXERCISE_ORDER
 from grader.store.models import Exercise, ExerciseVersion
 from grader.store.models.assignments import Assignment
+from grader.store.models.authoring import ExerciseDraft
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ class Arrangement:
 
     @property
     def revision(self) -> str:
-        return digest(repr((self.order, sorted(self.practice))))
+        return revision_of((self.order, sorted(self.practice)))
 
 
 def get_arrangement(course: CourseAccess) -> Arrangement:
@@ -74,16 +75,22 @@ def arrange(
         changes += [f"took {slug} out of practice" for slug in sorted(before.practice - practice)]
         if not changes:
             return before
-        if revision not in (None, before.revision):
-            raise Conflict(
-                "Someone changed the exercises after you opened this page, so nothing was saved. "
-                f"If you save again, you will have {'; '.join(changes)}."
-            )
+        theirs, yours = _in_words(before.order, before.practice), _in_words(order, practice)
+        require_revision(revision, before.revision, "the list of exercises", theirs, yours)
+        # This is a later decision than any tick that waits in a draft.
+        drafts = update(ExerciseDraft).filter_by(course_id=course.id)
+        session.execute(
+            drafts.where(ExerciseDraft.slug.in_(practice ^ before.practice)).values(practice=None)
+        )
         for position, slug in enumerate(order):
             exercise = update(Exercise).filter_by(course_id=course.id, slug=slug)
             session.execute(exercise.values(position=position, is_practice=slug in practice))
         course.audit(session, "; ".join(changes))
         return _read(session, course)
+
+
+def _in_words(order: Sequence[str], practice: set[str]) -> dict[str, str]:
+    return {"Order": "\n".join(order), "Open for practice": ", ".join(sorted(practice))}
 
 
 def _check(current: Arrangement, order: Sequence[str], practice: set[str]) -> None:

@@ -91,6 +91,11 @@ def described_changes(
     return "; ".join(changes)
 
 
+def plan_in_words(settings: AssignmentSettings, points: Mapping[str, float], zone: str) -> dict[str, str]:
+    words = {name[0].upper() + name[1:]: value for name, value in _in_words(settings, zone).items()}
+    return words | {f"Points for {slug}": f"{worth:g}" for slug, worth in points.items()}
+
+
 def _in_words(settings: AssignmentSettings, zone: str) -> dict[str, str]:
     dates = {"open date": settings.opens_at, "due date": settings.due_at, "close date": settings.closes_at}
     return {

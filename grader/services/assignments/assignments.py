@@ -13,9 +13,11 @@ from grader.services.assignments.assignment_settings import (
     checked_points,
     checked_settings,
     described_changes,
+    plan_in_words,
 )
-from grader.services.core.errors import Conflict, Invalid, NotFound
-from grader.services.core.text import digest, is_id
+from grader.services.core.errors import Invalid, NotFound
+from grader.services.core.revisions import require_revision, revision_of
+from grader.services.core.text import is_id
 from grader.services.exercises.availability import Availability, of_assignment
 from grader.services.exercises.exercises import ASSIGNMENT_ORDER, CURRENT_VERSION, EXERCISE_ORDER
 from grader.services.marks import marks
@@ -115,11 +117,9 @@ def update_assignment(
         if (settings, points) == (before.settings, points_before):
             return before
         changes = described_changes(before.settings, points_before, settings, points, course.time_zone)
-        if revision not in (None, before.revision):
-            raise Conflict(
-                "Someone changed this assignment after you opened it, so nothing was saved. "
-                f"Saving again will change: {changes}."
-            )
+        theirs = plan_in_words(before.settings, points_before, course.time_zone)
+        yours = plan_in_words(settings, points, course.time_zone)
+        require_revision(revision, before.revision, "this assignment", theirs, yours)
         _store(session, course, assignment, settings, points)
         if _lateness(settings) != _lateness(before.settings):
             lms_scores.lateness_changed(session, assignment.id)
@@ -227,5 +227,5 @@ def _view(course: CourseAccess, assignment: Assignment, exercises: list[Assigned
         is_overdue=settings.due_at is not None and at > settings.due_at,
         is_closed=settings.closes_at is not None and at > settings.closes_at,
         # With the zone, since it decides what the times in a form mean.
-        revision=digest(repr((settings, points, course.time_zone))),
+        revision=revision_of((settings, points, course.time_zone)),
     )

@@ -13,10 +13,11 @@ from grader.services.access.course_access import CourseAccess
 from grader.services.access.names import NAME_IN_COURSE
 from grader.services.assignments.assignment_settings import MAX_ATTEMPTS, check_close_follows_due
 from grader.services.assignments.assignments import find_assignment
-from grader.services.core.errors import Conflict, Invalid, NotFound
+from grader.services.core.errors import Invalid, NotFound
 from grader.services.core.mark_locks import lock_each
 from grader.services.core.paging import Page, cursor_id, page_within
-from grader.services.core.text import clean_text, digest, has_words, is_id, natural_order, search_words
+from grader.services.core.revisions import require_revision, revision_of
+from grader.services.core.text import clean_text, has_words, is_id, natural_order, search_words
 from grader.services.core.times import end_of_minute, to_the_minute
 from grader.services.marks import marks
 from grader.services.marks.deadlines import DEADLINE_COLUMNS, OWN_EXTENSION, Deadlines, deadlines_of
@@ -110,12 +111,8 @@ def set_extension(
         grant = grant and _checked(grant, before.grant or ExtensionGrant(), assignment, course.time_zone)
         if grant == before.grant:
             return before
-        if revision not in (None, before.revision):
-            current = _in_words(before.grant, course) if before.grant else "no extension"
-            raise Conflict(
-                "Someone changed this extension after you opened it, so nothing was saved. "
-                f"The student now has: {current}. Send the form again to replace that."
-            )
+        theirs, yours = ({"Extension": side and _in_words(side, course)} for side in (before.grant, grant))
+        require_revision(revision, before.revision, "this extension", theirs, yours)
         of_assignment = select(Exercise.id).filter_by(assignment_id=assignment.id).order_by(Exercise.id)
         exercise_ids = session.scalars(of_assignment).all()
         lock_each(session, exercise_ids, enrolment_id)
@@ -192,7 +189,7 @@ def _view(row: Any) -> ExtensionView:
     grant = (
         ExtensionGrant(row.extended_due_at, row.extended_closes_at, row.extra_attempts) if has_one else None
     )
-    email, revision = row.email or row.account_email, digest(repr((grant, row.time_zone)))
+    email, revision = row.email or row.account_email, revision_of((grant, row.time_zone))
     return ExtensionView(
         row.id, row.name, row.external_id, row.confirmed_id, email, grant, deadlines_of(row), revision
     )

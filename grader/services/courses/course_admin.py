@@ -19,6 +19,7 @@ from grader.services.access.course_access import STARTER, CourseAccess, get_cour
 from grader.services.access.rights import Actor
 from grader.services.core.context import Context
 from grader.services.core.errors import Forbidden, Invalid, NotFound
+from grader.services.core.revisions import require_revision, revision_of
 from grader.services.core.text import check_choice, clean_line, clean_text, new_token
 from grader.services.core.times import FIRST_YEAR, LAST_YEAR
 from grader.services.courses import course_removal
@@ -78,6 +79,7 @@ def change_course(
     time_zone: str | None = None,
     page: str | None = None,
     solutions: str | None = None,
+    revision: str | None = None,
 ) -> CourseAccess:
     """What is None stays as it is. Deadlines keep their moments in a new zone, but late days may differ."""
     course.require("manage")
@@ -88,6 +90,10 @@ def change_course(
         check_choice("solutions", solutions, Solutions)
     with course.context.writing() as session:
         row = lock_course(session, course.id)
+        theirs = _in_words(row.title, row.time_zone, row.page or "", row.solutions)
+        yours = theirs | _in_words(title, time_zone, page, solutions)
+        if yours != theirs:
+            require_revision(revision, revision_of(theirs), "this course", theirs, yours)
         old_zone = row.time_zone
         for name, value, action in (
             ("title", title, f"renamed the course to \u201c{title}\u201d"),
@@ -112,6 +118,10 @@ def suggest_starter_zone(context: Context, admin: Actor, time_zone: str) -> None
     with suppress(Invalid, NotFound):
         if (course := get_course(context, admin, STARTER)).time_zone == "UTC":
             change_course(course, time_zone=time_zone)
+
+
+def settings_revision(course: CourseAccess, page: str | None) -> str:
+    return revision_of(_in_words(course.title, course.time_zone, page or "", course.solutions))
 
 
 def copy_course(course: CourseAccess, *, title: str, slug: str = "", days: int = 0) -> CourseAccess:
@@ -146,6 +156,18 @@ def delete_course(course: CourseAccess, *, confirmation: str) -> None:
         raise Invalid("confirmation", f"To delete this course, type its short name: {course.slug}.")
     course_removal.remove(course.context, course.id)
     log.info("A course was deleted.", extra={"course": course.slug, "user_id": course.actor.user_id})
+
+
+def _in_words(
+    title: str | None, time_zone: str | None, page: str | None, solutions: str | None
+) -> dict[str, str]:
+    words = {
+        "Title": title,
+        "Time zone": time_zone,
+        "Course page": page and page.strip(),
+        "Students see worked solutions": solutions and solutions.replace("_", " "),
+    }
+    return {name: value for name, value in words.items() if value is not None}
 
 
 def _new_course(title: str, slug: str) -> Course:

@@ -8,6 +8,7 @@ from sqlalchemy import select
 from grader.services.access.course_access import CourseAccess
 from grader.services.access.rights import Actor
 from grader.services.core.context import Context
+from grader.services.core.revisions import require_revision, revision_of
 from grader.services.core.text import clean_text
 from grader.services.gradebook.submission_records import find_submission
 from grader.services.marks import marks
@@ -33,7 +34,13 @@ def get_comment(context: Context, actor: Actor, submission_id: str) -> CommentVi
     return CommentView(comment.text, comment.who, comment.at) if comment else None
 
 
-def set_comment(course: CourseAccess, submission_id: str, comment: str) -> None:
+def comment_revision(comment: CommentView | Comment | None) -> str:
+    return revision_of(comment and comment.text)
+
+
+def set_comment(
+    course: CourseAccess, submission_id: str, comment: str, *, revision: str | None = None
+) -> None:
     """A submission has one comment. An empty text removes it, and the audit log keeps each wording."""
     course.require("grade")
     text = clean_text("comment", comment)
@@ -43,6 +50,9 @@ def set_comment(course: CourseAccess, submission_id: str, comment: str) -> None:
         old = session.get(Comment, submission.id)
         if text == (old.text if old else ""):
             return
+        name = f"Comment, last saved by {old.who}" if old else "Comment"
+        theirs = {name: old.text if old else None}
+        require_revision(revision, comment_revision(old), "this comment", theirs, {name: text or None})
         if text:
             action = "changed the comment on a submission" if old else "commented on a submission"
             session.merge(Comment(submission_id=submission.id, text=text, who=course.actor.name, at=now()))

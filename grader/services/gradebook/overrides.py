@@ -4,9 +4,10 @@ from sqlalchemy.orm import Session
 
 from grader.services.access.course_access import CourseAccess
 from grader.services.core.errors import Invalid
+from grader.services.core.revisions import require_revision, revision_of
 from grader.services.core.text import clean_text
 from grader.services.gradebook import sheet
-from grader.services.gradebook.sheet import ExerciseColumn
+from grader.services.gradebook.sheet import ExerciseColumn, MarkCell
 from grader.services.marks import marks
 from grader.services.marks.points import points_text, rounded
 from grader.store.models.marks import Mark, Override
@@ -14,7 +15,19 @@ from grader.store.models.marks import Mark, Override
 MAX_REASON_LENGTH = 1_000
 
 
-def set_override(course: CourseAccess, enrolment_id: int, slug: str, *, points: float, reason: str) -> None:
+def override_revision(cell: MarkCell) -> str:
+    return revision_of(cell.points if cell.overridden else None)
+
+
+def set_override(
+    course: CourseAccess,
+    enrolment_id: int,
+    slug: str,
+    *,
+    points: float,
+    reason: str,
+    revision: str | None = None,
+) -> None:
     """It is final: no late penalty comes off it, and no submission or regrade moves it."""
     course.require("grade")
     with course.context.writing() as session:
@@ -28,13 +41,16 @@ def set_override(course: CourseAccess, enrolment_id: int, slug: str, *, points: 
         mark = session.get(Mark, (enrolment_id, exercise.id))
         before = _in_words(mark.score if mark else None, exercise)
         score = min(1, abs(points) / exercise.points)
+        _require_revision(session, enrolment_id, exercise, score, revision)
         session.merge(Override(enrolment_id=enrolment_id, exercise_id=exercise.id, score=score))
         marks.refresh(session, exercise.id, enrolment_id)
         action = f"overrode the mark, from {before} to {_in_words(score, exercise)}"
         course.audit(session, action, reason=reason, enrolment_id=enrolment_id, exercise_id=exercise.id)
 
 
-def remove_override(course: CourseAccess, enrolment_id: int, slug: str, *, reason: str = "") -> None:
+def remove_override(
+    course: CourseAccess, enrolment_id: int, slug: str, *, reason: str = "", revision: str | None = None
+) -> None:
     """The earned mark counts again. With no override to remove, nothing happens."""
     course.require("grade")
     reason = clean_text("reason", reason, MAX_REASON_LENGTH)
@@ -42,6 +58,7 @@ def remove_override(course: CourseAccess, enrolment_id: int, slug: str, *, reaso
         exercise = _locked(session, course.id, enrolment_id, slug)
         if not (override := session.get(Override, (enrolment_id, exercise.id))):
             return
+        _require_revision(session, enrolment_id, exercise, None, revision)
         before = _in_words(override.score, exercise)
         session.delete(override)
         marks.refresh(session, exercise.id, enrolment_id)
@@ -58,6 +75,19 @@ def _locked(session: Session, course_id: int, enrolment_id: int, slug: str) -> E
     exercise = sheet.find_column(session, course_id, slug)
     marks.lock(session, exercise.id, enrolment_id)
     return exercise
+
+
+def _require_revision(
+    session: Session, enrolment_id: int, exercise: ExerciseColumn, score: float | None, revision: str | None
+) -> None:
+    cell = sheet.read_cells(session, [enrolment_id])[enrolment_id].get(exercise.id, sheet.NO_MARK)
+    stored = session.get(Override, (enrolment_id, exercise.id))
+    theirs, yours = (
+        {"Override": None if side is None else _in_words(side, exercise)}
+        for side in (stored.score if stored else None, score)
+    )
+    if theirs != yours:
+        require_revision(revision, override_revision(cell), "this mark", theirs, yours)
 
 
 def _in_words(score: float | None, exercise: ExerciseColumn) -> str:

@@ -15,7 +15,7 @@ from grader.services.assignments.extensions import list_extensions
 from grader.services.core import times
 from grader.services.core.errors import NotFound
 from grader.store.models.assignments import Counts
-from grader.web.shared.form_fields import local_time, number, revision_to_send, sent_revision, whole_number
+from grader.web.shared.form_fields import local_time, number, sent_revision, whole_number
 from grader.web.shared.query_args import cursor
 from grader.web.shared.views import Pages, redirect_to
 
@@ -90,10 +90,7 @@ def delete(course: CourseAccess, assignment_id: int) -> ResponseReturnValue:
 def order_page(course: CourseAccess) -> str:
     course.require("author")
     arrangement = get_arrangement(course)
-    revision = revision_to_send(arrangement.revision)
-    return render_template(
-        "assignments/arrangement.html", course=course, arrangement=arrangement, revision=revision
-    )
+    return render_template("assignments/arrangement.html", course=course, arrangement=arrangement)
 
 
 @blueprint.post("/order", on_error=order_page)
@@ -119,7 +116,6 @@ def _form(course: CourseAccess, assignment: AssignmentView | None) -> str:
         assignment=assignment,
         settings=assignment.settings if assignment else AssignmentSettings(""),
         exercises=[exercise for exercise in exercises if exercise.assignment_id in free],
-        revision=assignment and revision_to_send(assignment.revision),
     )
 
 

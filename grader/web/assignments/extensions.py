@@ -6,7 +6,7 @@ from flask.typing import ResponseReturnValue
 from grader.services.access.course_access import CourseAccess
 from grader.services.assignments.assignments import get_assignment
 from grader.services.assignments.extensions import ExtensionGrant, get_extension, set_extension
-from grader.web.shared.form_fields import local_time, revision_to_send, sent_revision, whole_number
+from grader.web.shared.form_fields import local_time, sent_revision, whole_number
 from grader.web.shared.views import Pages, redirect_to
 
 blueprint = Pages(
@@ -26,7 +26,6 @@ def extension_page(course: CourseAccess, assignment_id: int, enrolment_id: int) 
         assignment=get_assignment(course, assignment_id),
         extension=extension,
         grant=extension.grant or ExtensionGrant(),
-        revision=revision_to_send(extension.revision),
     )
 
 

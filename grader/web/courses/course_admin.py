@@ -8,6 +8,7 @@ from grader.services.access.rights import Actor
 from grader.services.core.context import Context
 from grader.services.core.errors import Invalid
 from grader.services.courses import course_admin
+from grader.web.shared.form_fields import sent_revision
 from grader.web.shared.views import Pages, redirect_to
 
 blueprint = Pages("course_admin", __name__)
@@ -37,10 +38,12 @@ def create(context: Context, actor: Actor) -> ResponseReturnValue:
 @blueprint.get("/courses/<course>/settings")
 def settings_page(course: CourseAccess) -> str:
     course.require("manage")
+    page = get_course_page(course)
     return render_template(
         "courses/settings.html",
         course=course,
-        page=get_course_page(course) or "",
+        page=page or "",
+        revision=course_admin.settings_revision(course, page),
         zones=course_admin.time_zones(),
         may_copy=course_admin.may_create_courses(course.context, course.actor),
     )
@@ -49,7 +52,7 @@ def settings_page(course: CourseAccess) -> str:
 @blueprint.post("/courses/<course>/settings", on_error=settings_page)
 def save(course: CourseAccess) -> ResponseReturnValue:
     fields = {name: request.form.get(name) for name in ("title", "time_zone", "page", "solutions")}
-    course_admin.change_course(course, **fields)
+    course_admin.change_course(course, **fields, revision=sent_revision())
     return redirect_to(".settings_page", "The settings are saved.")
 
 

@@ -14,6 +14,7 @@ from grader.services.gradebook import exports, gradebook, overrides
 from grader.services.gradebook.caveats import get_caveats
 from grader.services.gradebook.student_work import get_work
 from grader.services.gradebook.submission_records import list_submissions
+from grader.web.shared.form_fields import sent_revision
 from grader.web.shared.query_args import cursor, number_in_query
 from grader.web.shared.views import Pages, redirect_to
 
@@ -48,10 +49,12 @@ def student_page(course: CourseAccess, enrolment_id: int) -> str:
 
 @blueprint.get("/<int:enrolment_id>/<slug>")
 def work_page(course: CourseAccess, enrolment_id: int, slug: str) -> str:
+    work = get_work(course, enrolment_id, slug)
     return render_template(
         "gradebook/work.html",
         course=course,
-        work=get_work(course, enrolment_id, slug),
+        work=work,
+        revision=overrides.override_revision(work.mark.cell),
         page=list_submissions(course, enrolment_id=enrolment_id, exercise=slug, cursor=cursor()),
         log=audit_log.list_entries(course, enrolment_id=enrolment_id, exercise=slug),
     )
@@ -61,12 +64,17 @@ def work_page(course: CourseAccess, enrolment_id: int, slug: str) -> str:
 def override(course: CourseAccess, enrolment_id: int, slug: str) -> ResponseReturnValue:
     reason = request.form.get("reason", "")
     if "remove" in request.form:
-        overrides.remove_override(course, enrolment_id, slug, reason=reason)
+        overrides.remove_override(course, enrolment_id, slug, reason=reason, revision=sent_revision())
         flash("The override is removed.")
     else:
         course.require("grade")  # before a word about what was typed
         overrides.set_override(
-            course, enrolment_id, slug, points=_points(request.form.get("points", "")), reason=reason
+            course,
+            enrolment_id,
+            slug,
+            points=_points(request.form.get("points", "")),
+            reason=reason,
+            revision=sent_revision(),
         )
         flash("The mark is overridden.")
     return redirect_to(".work_page")

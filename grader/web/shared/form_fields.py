@@ -1,11 +1,12 @@
-"""Reading the dates, numbers and revision of the assignments' forms. A blank field is None."""
+"""Reading the dates, numbers and revision of the staff's forms. A blank field is None."""
 
 import math
 from datetime import datetime
 
-from flask import g, request
+from flask import request
 
 from grader.services.core.errors import Invalid
+from grader.services.core.revisions import NOTHING
 
 
 def local_time(name: str) -> datetime | None:
@@ -38,9 +39,5 @@ def whole_number(name: str) -> int | None:
 
 
 def sent_revision() -> str:
-    return request.form.get("revision", "")
-
-
-def revision_to_send(current: str) -> str:
-    """A refused form keeps its own, until its sender has been told of the change made meanwhile."""
-    return sent_revision() if request.form and g.error.status != 409 else current
+    """Unlike a program, a form always names one."""
+    return request.form.get("revision", NOTHING)

@@ -20,6 +20,7 @@ from grader.services.submissions.submissions import (
     own_history,
 )
 from grader.web.shared import diffs, fragments
+from grader.web.shared.form_fields import sent_revision
 from grader.web.shared.query_args import cursor
 from grader.web.shared.views import Pages, redirect_to
 
@@ -55,7 +56,8 @@ def _result(
         result_id=result_id,
         record=get_record(course, submission.id) if course.is_staff else None,
         regraded=regradings(context, [submission]).get(submission.id),
-        comment=comments.get_comment(context, actor, submission.id),
+        comment=(comment := comments.get_comment(context, actor, submission.id)),
+        comment_revision=comments.comment_revision(comment),
     )
 
 
@@ -63,7 +65,7 @@ def _result(
 def save_comment(context: Context, actor: Actor, submission_id: str) -> ResponseReturnValue:
     course = course_of_submission(context, actor, submission_id)
     text = request.form.get("comment", "")
-    comments.set_comment(course, submission_id, text)
+    comments.set_comment(course, submission_id, text, revision=sent_revision())
     return redirect_to(
         ".result_page",
         "The comment is saved, and the student can see it." if text.strip() else "There is no comment now.",

@@ -35,7 +35,7 @@ def test_a_stale_form_says_what_it_would_undo(context, classroom, tab_of):
     mistyped = tab.post(edit, data=form | {"title": " "})
     stale = tab.post(edit, data=filled(mistyped) | {"title": "Mine"})
     assert stale.status_code == 409
-    assert "title from “Week <1>” to “Mine”; attempts from 3 to unlimited." in text_of(stale)
+    assert "Title Saved now “Week <1>” Yours “Mine” Attempts Saved now 3 Yours unlimited" in text_of(stale)
     assert tab.post(edit, data=filled(stale)).status_code == 303
 
     (saved,) = list_assignments(get_course(context, classroom.instructor, "algebra"))

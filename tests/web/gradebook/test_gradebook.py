@@ -45,7 +45,8 @@ def test_a_comment_reaches_the_student_as_text(marked, tabs):
     result = f"/submissions/{marked.sent[0]}"
 
     def comment(tab, text):
-        return tab.post(f"{result}/comment", data=hidden_fields(tab.get(result)) | {"comment": text})
+        form = hidden_fields(tab.get(f"{result}?full=1" if tab is staff else result))
+        return tab.post(f"{result}/comment", data=form | {"comment": text})
 
     assert f"By {marked.student.name}" in text_of(staff.get(f"{result}?full=1"))
     assert comment(staff, "Try <b>n</b>\r\nagain").status_code == 303

@@ -67,7 +67,8 @@ def test_a_shut_solution_is_for_staff_alone(context, student, student_tab, admin
     assert "Step 1" in student_tab.press("Show the solution").text
 
     admin_tab.post(
-        "/courses/starter/settings", data=hidden_fields(admin_tab.get("/")) | {"solutions": setting}
+        "/courses/starter/settings",
+        data=hidden_fields(admin_tab.get("/courses/starter/settings")) | {"solutions": setting},
     )
     page = student_tab.get(f"{EXERCISE}?solution=1")
     assert "Step 1" not in page.text
