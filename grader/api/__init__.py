@@ -20,6 +20,7 @@ from grader.api import (
     regrades,
     roster,
     submissions,
+    versions,
     webhooks,
 )
 from grader.api.framework import openapi, problems
@@ -43,6 +44,7 @@ _parts = [
         regrades,
         roster,
         submissions,
+        versions,
         webhooks,
     )
 ]

@@ -9,16 +9,16 @@ from werkzeug.exceptions import BadRequest, RequestEntityTooLarge
 from grader.api.framework.operations import Operations
 from grader.api.framework.problems import Problem, problem
 from grader.api.framework.requests import read_body
-from grader.api.framework.shapes import Query, RequestBody, ResponseBody, page_of, unchanged
+from grader.api.framework.shapes import Query, RequestBody, ResponseBody, Revision, page_of, unchanged
 from grader.api.framework.uploads import sent_file
-from grader.engine.building.archive import read_zip, write_zip
+from grader.engine.building.archive import read_zip
 from grader.engine.building.paths import checked_files
 from grader.engine.building.problems import BrokenExercise
 from grader.engine.model.source import encode_text
 from grader.handlers import MAX_UPLOAD_BYTES, http_error
 from grader.services.access.course_access import CourseAccess
 from grader.services.assignments import arrangement
-from grader.services.authoring import editing, publishing
+from grader.services.authoring import deleting, editing, publishing, zips
 from grader.services.core.errors import Invalid, TooLarge
 from grader.services.core.paging import Page
 from grader.services.exercises import proofs
@@ -28,6 +28,7 @@ blueprint = Operations(__name__, "Exercises", "/courses/<course>")
 _ONE = "/exercises/<slug>"
 _ZIP = "application/zip"
 _FILES = "By path. A file that is not UTF-8 is in Base64."
+_OWED = "Whether some submissions were graded by a version that grades otherwise."
 
 
 class BinaryFile(RequestBody):
@@ -47,6 +48,7 @@ class Exercise(ResponseBody):
     has_draft: bool
     has_submissions: bool
     audience: str = Field(description="A sentence on who can see it now.")
+    revision: str = Field(description="Send it in the query of a PUT, a DELETE or a restore.")
 
 
 class ExerciseWithFiles(Exercise):
@@ -75,11 +77,22 @@ class Review(ResponseBody):
 
 class PutResult(ResponseBody):
     changed: bool = Field(default=False, description="Whether there is a new version.")
+    is_owed_a_regrade: bool = Field(default=False, description=_OWED)
     exercise: Exercise | None = Field(default=None, description="Null with `check`.")
     review: Review | None = Field(default=None, description="Null without `check`.")
 
 
-class _PutOptions(Query):
+class Published(ResponseBody):
+    changed: bool = Field(description="Whether there is a new version.")
+    is_owed_a_regrade: bool = Field(description=_OWED)
+    exercise: Exercise
+
+
+class Based(Query):
+    revision: Revision = None
+
+
+class _PutOptions(Based):
     check: bool = Field(default=False, description="Only check it, and test its cases. Nothing is stored.")
     practice: bool | None = Field(
         default=None, description="Whether students see it while it is in no assignment."
@@ -130,14 +143,13 @@ def list_exercises(course: CourseAccess) -> object:
 def get_exercise(course: CourseAccess, slug: str) -> object:
     """Read an exercise's published files"""
     exercise, files = editing.get_published(course, slug)
-    as_json = {name: _as_json(data) for name, data in files.items()}
-    return dict(Exercise.model_validate(exercise), files=as_json)
+    return dict(Exercise.model_validate(exercise), files=as_json(files))
 
 
 @blueprint.operation(f"GET {_ONE}/zip", "author", downloads=(_ZIP,))
 def download_exercise(course: CourseAccess, slug: str) -> Response:
     """Download an exercise as a zip"""
-    return Response(write_zip(slug, editing.get_published(course, slug)[1]), mimetype=_ZIP)
+    return Response(zips.export_published(course, slug), mimetype=_ZIP)
 
 
 @blueprint.operation(
@@ -145,7 +157,7 @@ def download_exercise(course: CourseAccess, slug: str) -> Response:
     "author",
     takes=(ExerciseFiles, _ZIP),
     gives=PutResult,
-    refuses=(429,),
+    refuses=(409, 429),
     problem=ExerciseProblem,
 )
 def put_exercise(course: CourseAccess, slug: str, query: _PutOptions) -> object:
@@ -155,7 +167,7 @@ def put_exercise(course: CourseAccess, slug: str, query: _PutOptions) -> object:
     files = _sent_files(slug)
     if query.check:
         return {"review": publishing.check_files(course, slug, files)}
-    return publishing.publish_files(course, slug, files, practice=query.practice)
+    return publishing.publish_files(course, slug, files, practice=query.practice, revision=query.revision)
 
 
 @blueprint.operation(
@@ -178,9 +190,9 @@ def list_holds(course: CourseAccess) -> object:
 
 
 @blueprint.operation(f"DELETE {_ONE}", "author", refuses=(409,))
-def delete_exercise(course: CourseAccess, slug: str) -> None:
+def delete_exercise(course: CourseAccess, slug: str, query: Based) -> None:
     """Delete an exercise that has no submissions"""
-    editing.delete_exercise(course, slug)
+    deleting.delete_exercise(course, slug, query.revision)
 
 
 @blueprint.operation("GET /arrangement", "read", gives=Arrangement)
@@ -197,7 +209,7 @@ def change_arrangement(course: CourseAccess, body: ArrangementChanges) -> object
 
 
 @blueprint.errorhandler(BrokenExercise)
-def _broken(broken: BrokenExercise) -> Response:
+def refuse_broken(broken: BrokenExercise) -> Response:
     findings = [Finding.model_validate(each).model_dump() for each in broken.problems]
     return problem(http_error(broken), problems=findings)
 
@@ -227,7 +239,10 @@ def _parsed() -> ExerciseFiles:
         raise BadRequest(
             f'Send a zip, or JSON such as {{"files": {{"statement.md": "..."}}}}. {error.description}'
         ) from None
-    if unknown := sorted((sent.model_extra or {}).keys() - Exercise.model_fields.keys()):
+    extra = (sent.model_extra or {}).keys()
+    # What GET gave may come back whole, even for another course. A revision alone was meant for the query.
+    known = Exercise.model_fields.keys() - (set() if "slug" in extra else {"revision"})
+    if unknown := sorted(extra - known):
         raise Invalid(unknown[0][:100], "The body takes only `files`. Options go in the query.")
     return sent
 
@@ -241,7 +256,11 @@ def _as_bytes(name: str, file: str | BinaryFile) -> bytes:
         raise Invalid("files", f"{name!r} is not in Base64.") from None
 
 
-def _as_json(data: bytes) -> str | dict[str, str]:
+def as_json(files: dict[str, bytes]) -> dict[str, str | dict[str, str]]:
+    return {name: _file_as_json(data) for name, data in files.items()}
+
+
+def _file_as_json(data: bytes) -> str | dict[str, str]:
     try:
         return data.decode()
     except UnicodeDecodeError:

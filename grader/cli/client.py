@@ -33,22 +33,22 @@ class ServerError(click.ClickException):
 
 class Client:
     def __init__(self, url: str) -> None:
-        self._url = url.strip().rstrip("/").removesuffix("/api/v1")
+        self.url = url.strip().rstrip("/").removesuffix("/api/v1")
         self.pause = 0  # the seconds that the last answer asked us to wait
         self._token = os.environ.get("GRADER_TOKEN", "").strip()
-        if not self._url.lower().startswith(("http://", "https://")):
+        if not self.url.lower().startswith(("http://", "https://")):
             raise ServerError("Give the server's address in full, starting with https:// or http://.")
         if not (self._token and self._token.isascii() and self._token.isprintable()):
             raise ServerError("Set GRADER_TOKEN to an API token of the server.")
 
     def send(self, method: str, *path: str, **options: Any) -> Any:
         """The answer's JSON. `options` are those of httpx.request."""
-        address = "/".join([self._url, "api/v1", *(quote(os.fsencode(part), safe="") for part in path)])
+        address = "/".join([self.url, "api/v1", *(quote(os.fsencode(part), safe="") for part in path)])
         headers = {"Authorization": f"Bearer {self._token}", **options.pop("headers", {})}
         try:
             response = httpx.request(method, address, headers=headers, timeout=_TIMEOUT, **options)
         except (httpx.HTTPError, httpx.InvalidURL) as error:
-            message = f"There was no answer from {self._url}: {error}. Check --url."
+            message = f"There was no answer from {self.url}: {error}. Check --url."
             raise ServerError(message, may_pass=isinstance(error, httpx.TransportError)) from None
         asked, may_pass = response.headers.get("Retry-After", ""), response.is_server_error
         self.pause = min(int(asked), _MAX_PAUSE_SECONDS) if asked.isdecimal() else 0
@@ -64,4 +64,4 @@ class Client:
             else "That is not grader's API."
         )
         status = f"{response.status_code} {response.reason_phrase}"
-        raise ServerError(f"{self._url} answered {status}. {cause}", may_pass=may_pass)
+        raise ServerError(f"{self.url} answered {status}. {cause}", may_pass=may_pass)

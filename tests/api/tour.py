@@ -126,6 +126,9 @@ class Tour:
     def _exercises(self):
         assert self("putExercise", _texts(DOUBLE), slug="spare")["changed"]
         assert self("getExercise")["files"] == _texts(DOUBLE)["files"]
+        self.ids["number"] = self("listVersions")["items"][0]["number"]
+        assert self("getVersion")["files"] == _texts(DOUBLE)["files"]
+        assert not self("restoreVersion")["changed"]
         assert self("downloadExercise").startswith(b"PK")
         assert self("changeArrangement", {"order": ["spare"]})["practice"] == ["double"]
         assert self("getArrangement")["order"] == [each["slug"] for each in self("listExercises")["items"]]

@@ -2,6 +2,8 @@
 
 from playwright.sync_api import expect
 
+from grader.services.access.course_access import get_course
+from grader.services.authoring import editing
 from tests.browser.test_accessibility import check
 from tests.fixtures.browser import expect_heading, press, settle, sign_in
 
@@ -31,3 +33,33 @@ def test_an_instructor_writes_tries_and_publishes(site, page, classroom, warm_bu
     page.get_by_label("Open to students for practice").check()
     press(page, "Publish")
     expect(page.get_by_role("status")).to_contain_text("Every student in the course can see it now")
+
+
+def test_back_never_puts_old_values_over_newer_work(site, page, context, classroom, warm_builds):
+    course, editor = (
+        get_course(context, classroom.instructor, "algebra"),
+        f"{site}/courses/algebra/authoring/double",
+    )
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.goto(editor)
+    sign_in(page, classroom.email_of(classroom.instructor))
+    page.get_by_label("Statement").fill("Mine")
+    page.get_by_label("Remove case 2").check()
+    press(page, "Try it as a student")
+    expect(page.get_by_role("link", name="Back to the editor")).to_be_visible()
+    draft = editing.get_draft(course, "double")
+    theirs = editing.save_draft(course, "double", draft.files | {"statement.md": b"Theirs"}, draft.revision)
+    page.go_back()
+    settle(page)
+    press(page, "Save draft")
+    expect(page.get_by_role("status")).to_have_text("The draft is saved.")
+    assert editing.get_draft(course, "double") == theirs
+
+    page.goto(editor)
+    settle(page)
+    page.locator(".cm-content[aria-label='Starter']").fill("# not saved")
+    page.get_by_role("link", name="Versions").click()
+    expect(page.get_by_text("Current")).to_be_visible()
+    check(page)
+    page.go_back()
+    expect(page.locator(".cm-content[aria-label='Starter']")).to_have_text("# not saved")

@@ -1,11 +1,16 @@
+import io
 import subprocess
 import sys
+from zipfile import ZipFile
 
 import pytest
 from click.testing import CliRunner
 
 from grader.cli.main import main
+from grader.services.access.course_access import get_course
 from grader.services.accounts import tokens
+from grader.services.authoring import publishing, zips
+from tests.fixtures.classroom import DOUBLE, scoring
 from tests.fixtures.processes import free_port
 
 
@@ -41,6 +46,32 @@ def test_a_new_exercise_is_checked_and_published_by_a_server(context, site, tmp_
     ]:
         result = grader("push", folder, "--course", "starter", "--url", url, token=sent_token)
         assert (result.exit_code, cause in result.output) == (2, True), result.output
+
+
+def test_a_downloaded_folder_undoes_no_later_version(
+    context, classroom, site, grade_queued, warm_builds, tmp_path
+):
+    course, token = (
+        get_course(context, classroom.instructor, "algebra"),
+        tokens.create_admin_token(context, "t"),
+    )
+    ZipFile(io.BytesIO(zips.export_published(course, "double"))).extractall(tmp_path)
+    classroom.submit(classroom.student, scoring(4))
+    grade_queued()
+
+    def push(name, text, *options):
+        (tmp_path / "double" / name).write_text(text)
+        result = grader(
+            "push", tmp_path / "double", "--course", "algebra", "--url", site, *options, token=token
+        )
+        return result.exit_code, result.output
+
+    assert "regrade" not in push("statement.md", "Mine")[1]
+    assert "A regrade is owed" in push("solution.py", "def solve(n): return 3 * n")[1]
+    publishing.publish_files(course, "double", DOUBLE | {"statement.md": b"Theirs"})
+    status, output = push("statement.md", "Mine again")
+    assert (status, "-Theirs\n+Mine again" in output) == (2, True)
+    assert "version 5" in push("statement.md", "Mine again", "--force")[1]
 
 
 def test_new_and_push_import_nothing_of_the_sandbox():

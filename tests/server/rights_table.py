@@ -143,7 +143,12 @@ COURSE = {
     ),
     "GET /authoring/<slug>/zip": "author",
     "POST /authoring/<slug>/discard": Row("author", {"revision": "{draft_revision}"}),
-    "POST /authoring/<slug>/delete": Row("author", parts={"slug": "{spare}"}),
+    "POST /authoring/<slug>/delete": Row(
+        "author", {"revision": "{spare_revision}"}, parts={"slug": "{spare}"}
+    ),
+    "GET /authoring/<slug>/versions": "author",
+    "GET /authoring/<slug>/versions/<number>": Row("author", parts={"number": "1"}),
+    "POST /authoring/<slug>/versions/<number>/restore": Row("author", parts={"number": "1"}, or_else=409),
     "POST /authoring/<slug>/preview": Row("author", {"text": "Words"}, parts={"slug": "any"}),
     "POST /authoring/<slug>/try": Row("author", CODE),
     "GET /gradebook": Row("read", query={"assignment": "{assignment_id}"}),
@@ -265,6 +270,9 @@ API_COURSE = {
     "DELETE /exercises/<slug>": Row("author", parts={"slug": "{spare}"}),
     "GET /arrangement": "read",
     "PATCH /arrangement": Row("author", {"order": ["{slug}"]}),
+    "GET /exercises/<slug>/versions": "author",
+    "GET /exercises/<slug>/versions/<number>": Row("author", parts={"number": "1"}),
+    "POST /exercises/<slug>/versions/<number>/restore": Row("author", parts={"number": "1"}),
     "POST /exercises/<slug>/rebuild": "author",
     "GET /holds": "author",
     "GET /exercises/<slug>/regrade": "author read",

@@ -186,6 +186,7 @@ class World:
             "extension_revision": get_extension(staff, week, person).revision,
             "course_revision": settings_revision(staff, get_course_page(staff)),
             "override_revision": overrides.override_revision(get_work(staff, person, slug).mark.cell),
+            "spare_revision": editing.get_exercise(staff, f"spare-{room.id}").revision,
             "order_revision": get_arrangement(staff).revision,
             "draft_revision": editing.get_draft(staff, slug).revision,
         }

@@ -30,7 +30,8 @@ class BadFields(Exception):
 
 def problem(error: HttpError, **more: object) -> Response:
     if conflict := error.conflict:
-        more |= {"revision": conflict.revision, "differences": conflict.differences}
+        sides = [vars(each) | {"diff": each.diff} for each in conflict.differences]
+        more |= {"revision": conflict.revision, "differences": sides}
     response = jsonify(Problem.of(error).model_dump() | more)
     response.status_code = error.status
     response.content_type = MEDIA_TYPE

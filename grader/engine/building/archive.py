@@ -9,6 +9,7 @@ from typing import IO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from grader.engine.building.folder import MANIFEST, marks_an_exercise
+from grader.engine.building.origin import MAX_ORIGIN_BYTES, ORIGIN_FILE, Origin, parse_origin
 from grader.engine.building.paths import MAX_FOLDER_BYTES, checked_files, clean_path, slug_from
 from grader.engine.building.problems import BrokenExercise, Problem
 
@@ -18,6 +19,7 @@ MAX_UNPACKED_BYTES = 128 * 2**20
 MAX_ENTRIES = 20_000
 MAX_EXERCISES = 100
 _ENTRY_SIGNATURE = b"PK\x01\x02"
+_DAMAGE = (BadZipFile, zlib.error, EOFError, ValueError, NotImplementedError, OverflowError)
 _ENCRYPTED, _UTF_8 = 0x1, 0x800
 
 
@@ -41,8 +43,20 @@ def read_zip(data: bytes, name: str) -> dict[str, dict[str, bytes]]:
     try:
         with ZipFile(io.BytesIO(data)) as archive:
             return _unpack(archive, name)
-    except (BadZipFile, zlib.error, EOFError, ValueError, NotImplementedError, OverflowError):
+    except _DAMAGE:
         raise _refusal("It is not a zip file, or it is damaged.") from None
+
+
+def read_origins(data: bytes, name: str) -> dict[str, Origin]:
+    """By slug, of a zip that `read_zip` has taken. One that cannot be read counts as none."""
+    origins = {}
+    with ZipFile(io.BytesIO(data)) as archive:
+        for entry in archive.infolist():
+            if (path := PurePosixPath(entry.filename.replace("\\", "/"))).name == ORIGIN_FILE:
+                with suppress(BrokenExercise, *_DAMAGE), _opened(archive, entry) as stream:
+                    if origin := parse_origin(stream.read(MAX_ORIGIN_BYTES)):
+                        origins[slug_from(path.parent.name or name)] = origin
+    return origins
 
 
 def _unpack(archive: ZipFile, name: str) -> dict[str, dict[str, bytes]]:

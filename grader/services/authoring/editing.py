@@ -1,10 +1,10 @@
-"""A course's exercises as their authors see them: drafts, copies and deletion."""
+"""A course's exercises as their authors see them: drafts and copies."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import msgpack
-from sqlalchemy import delete, exists, func, select
+from sqlalchemy import exists, func, select
 from sqlalchemy.orm import Session
 
 from grader.bundled import EXERCISES
@@ -13,7 +13,9 @@ from grader.engine.building.form import title_of
 from grader.engine.building.paths import SLUG_RULE, checked_files, is_slug
 from grader.engine.building.template import new_exercise
 from grader.services.access.course_access import CourseAccess, get_course, list_courses
+from grader.services.authoring.file_changes import Files, compare_files
 from grader.services.core.errors import Conflict, Invalid, NotFound
+from grader.services.core.revisions import NOTHING, EditConflict, compare
 from grader.services.core.text import is_line, new_token
 from grader.services.exercises.availability import (
     AVAILABILITY_COLUMNS,
@@ -23,16 +25,11 @@ from grader.services.exercises.availability import (
 )
 from grader.services.exercises.exercises import CURRENT_VERSION, EXERCISE_ORDER
 from grader.services.exercises.hidden_draws import secret_of
-from grader.services.marks import marks
 from grader.store import parts
 from grader.store.models import Exercise, ExerciseVersion, Submission
 from grader.store.models.assignments import Assignment
 from grader.store.models.authoring import ExerciseDraft
 from grader.store.models.base import now
-from grader.store.models.marks import Override
-from grader.store.transaction import Transaction
-
-Files = dict[str, bytes]
 
 # In place of a course to copy from: the exercises that ship with the program. No course's slug has a _.
 BUNDLED = "_bundled"
@@ -41,6 +38,7 @@ _PUBLISHED = (
     select(
         Exercise.slug,
         ExerciseVersion.title,
+        ExerciseVersion.files_key,
         select(func.count())
         .where(ExerciseVersion.exercise_id == Exercise.id)
         .correlate(Exercise)
@@ -61,6 +59,7 @@ class AuthoredExercise:
     slug: str
     title: str
     has_draft: bool
+    revision: str  # differs whenever its published files or its draft do
     version: int = 0  # how many times it has been published
     availability: Availability | Literal["unpublished"] = "unpublished"
     assignment: str | None = None  # its title
@@ -87,7 +86,22 @@ class ExerciseDraftView:
     exercise: AuthoredExercise
     files: Files
     revision: int
-    is_behind: bool  # another version was published after the draft was begun
+    base_version: int  # the version that it was begun from
+    practice: bool | None  # what publishing it will change practice to, if anything
+
+    @property
+    def is_behind(self) -> bool:
+        return self.base_version != self.exercise.version
+
+    @property
+    def is_ticked(self) -> bool:
+        return self.exercise.availability == "practice" if self.practice is None else self.practice
+
+
+@dataclass(frozen=True)
+class PracticeTick:
+    shown: bool  # when the form was drawn
+    sent: bool
 
 
 @dataclass(frozen=True)
@@ -101,6 +115,12 @@ def list_authored(course: CourseAccess) -> list[AuthoredExercise]:
     course.require("author")
     with course.context.reading() as session:
         return _authored(session, course.id)
+
+
+def get_exercise(course: CourseAccess, slug: str) -> AuthoredExercise:
+    course.require("author")
+    with course.context.reading() as session:
+        return find_authored(session, course.id, slug)
 
 
 def get_draft(course: CourseAccess, slug: str) -> ExerciseDraftView:
@@ -157,7 +177,9 @@ def create_draft(
         return draft_in(session, course.id, slug)
 
 
-def save_draft(course: CourseAccess, slug: str, files: Files, revision: int) -> ExerciseDraftView:
+def save_draft(
+    course: CourseAccess, slug: str, files: Files, revision: int, tick: PracticeTick | None = None
+) -> ExerciseDraftView:
     """`revision` is the one that these files were made from. They need not be sound, but bad names or too
     many bytes raise BrokenExercise.
     """
@@ -165,10 +187,12 @@ def save_draft(course: CourseAccess, slug: str, files: Files, revision: int) -> 
     files = checked_files(files.items())
     with course.locked() as session:
         draft = draft_in(session, course.id, slug)
-        if files == draft.files:
+        edited = replace(draft, files=files, practice=_practice_after(draft, tick))
+        if edited == draft:
             return draft
-        require_revision(draft, revision)
-        store_draft(session, course.id, slug, files)
+        require_revision(draft, revision, edited)
+        store_draft(session, course.id, slug, files).practice = edited.practice
+        session.flush()
         return draft_in(session, course.id, slug)
 
 
@@ -176,22 +200,14 @@ def discard_draft(course: CourseAccess, slug: str, revision: int) -> None:
     """Go back to the published version."""
     course.require("author")
     with course.locked() as session:
-        require_revision(draft_in(session, course.id, slug), revision)
+        draft = draft_in(session, course.id, slug)
         if (files := published_files(session, course.id, slug)) is None:
             raise Conflict("It has never been published, so there is nothing to go back to.")
-        store_draft(session, course.id, slug, files)
+        if (edited := replace(draft, files=files, practice=None)) == draft:
+            return
+        require_revision(draft, revision, edited)
+        store_draft(session, course.id, slug, files).practice = None
         course.audit(session, f"discarded the draft of {slug}")
-
-
-def delete_exercise(course: CourseAccess, slug: str) -> None:
-    course.require("author")
-    names = {"course_id": course.id, "slug": slug}
-    with course.locked() as session:
-        find_authored(session, course.id, slug)
-        if exercise := session.scalar(select(Exercise).filter_by(**names)):
-            _delete_published(session, exercise)
-        session.execute(delete(ExerciseDraft).filter_by(**names))
-        course.audit(session, f"deleted the exercise {slug}")
 
 
 def require_slug(slug: str) -> None:
@@ -199,9 +215,23 @@ def require_slug(slug: str) -> None:
         raise Invalid("slug", SLUG_RULE)
 
 
-def require_revision(draft: ExerciseDraftView, revision: int) -> None:
+def require_revision(draft: ExerciseDraftView, revision: int, edited: ExerciseDraftView) -> None:
     if revision != draft.revision:
-        raise Conflict("Someone changed this exercise after you opened it, here or in another tab.")
+        theirs, yours = ({"Open for practice": "yes" if side.is_ticked else "no"} for side in (draft, edited))
+        raise EditConflict(
+            "Someone changed this exercise after you opened it, here or in another tab.",
+            str(draft.revision),
+            compare(theirs, yours) + compare_files(draft.files, edited.files),
+        )
+
+
+def files_id(files_key: bytes) -> str:
+    return files_key[:8].hex()
+
+
+def published_part(revision: str) -> str:
+    """An exercise's revision is the `files_id` of what is published, a dot, and its draft's revision."""
+    return revision.partition(".")[0]
 
 
 def find_authored(session: Session, course_id: int, slug: str) -> AuthoredExercise:
@@ -212,15 +242,17 @@ def find_authored(session: Session, course_id: int, slug: str) -> AuthoredExerci
 
 def draft_in(session: Session, course_id: int, slug: str) -> ExerciseDraftView:
     exercise = find_authored(session, course_id, slug)
-    columns = select(ExerciseDraft.revision, ExerciseDraft.files, ExerciseDraft.base_version)
+    columns = select(
+        ExerciseDraft.revision, ExerciseDraft.files, ExerciseDraft.base_version, ExerciseDraft.practice
+    )
     row = session.execute(columns.filter_by(course_id=course_id, slug=slug)).first()
+    practice = _if_a_change(exercise, row.practice if row else None)
     if row and row.files is not None:
         return ExerciseDraftView(
-            exercise, msgpack.unpackb(row.files), row.revision, row.base_version != exercise.version
+            exercise, msgpack.unpackb(row.files), row.revision, row.base_version, practice
         )
-    return ExerciseDraftView(
-        exercise, published_files(session, course_id, slug) or {}, row.revision if row else 0, False
-    )
+    files = published_files(session, course_id, slug) or {}
+    return ExerciseDraftView(exercise, files, row.revision if row else 0, exercise.version, practice)
 
 
 def published_files(session: Session, course_id: int, slug: str) -> Files | None:
@@ -233,15 +265,20 @@ def published_files(session: Session, course_id: int, slug: str) -> Files | None
     return None if key is None else dict(parts.read(session, key))
 
 
-def store_draft(session: Session, course_id: int, slug: str, files: Files) -> None:
-    """Files that equal the published ones are no draft."""
+def store_draft(
+    session: Session, course_id: int, slug: str, files: Files, base_version: int | None = None
+) -> ExerciseDraft:
+    """Files that equal the published ones are no draft. `base_version` is for files from outside."""
     found = _authored(session, course_id, slug)
     row = next_revision(session, course_id, slug)
-    if not found or not found[0].has_draft:
+    if base_version is not None:
+        row.base_version = base_version
+    elif not found or not found[0].has_draft:
         row.base_version = found[0].version if found else 0
     is_draft = files != published_files(session, course_id, slug)
     row.files, row.title = (msgpack.packb(files), title_of(files)) if is_draft else (None, None)
     session.flush()
+    return row
 
 
 def next_revision(session: Session, course_id: int, slug: str) -> ExerciseDraft:
@@ -254,16 +291,20 @@ def next_revision(session: Session, course_id: int, slug: str) -> ExerciseDraft:
 
 def _authored(session: Session, course_id: int, slug: str | None = None) -> list[AuthoredExercise]:
     published = _PUBLISHED.where(Exercise.course_id == course_id)
-    drafts = select(ExerciseDraft.slug, ExerciseDraft.title).filter_by(course_id=course_id)
-    drafts = drafts.where(ExerciseDraft.files.is_not(None)).order_by(ExerciseDraft.slug)
+    has_files = ExerciseDraft.files.is_not(None).label("has_files")
+    drafts = select(ExerciseDraft.slug, ExerciseDraft.title, ExerciseDraft.revision, has_files)
+    drafts = drafts.filter_by(course_id=course_id).order_by(ExerciseDraft.slug)
     if slug is not None:
         published, drafts = published.where(Exercise.slug == slug), drafts.filter_by(slug=slug)
-    titles, at = {row.slug: row.title for row in session.execute(drafts)}, now()
+    rows, at = session.execute(drafts).all(), now()
+    titles = {row.slug: row.title for row in rows if row.has_files}
+    revisions = {row.slug: row.revision for row in rows}
     found = {
         row.slug: AuthoredExercise(
             row.slug,
             row.title,
             row.slug in titles,
+            f"{files_id(row.files_key)}.{revisions.get(row.slug, 0)}",
             row.version,
             availability_of(row, at),
             row.assignment,
@@ -272,20 +313,23 @@ def _authored(session: Session, course_id: int, slug: str | None = None) -> list
         for row in session.execute(published)
     }
     unpublished = [
-        AuthoredExercise(name, title or name, True) for name, title in titles.items() if name not in found
+        AuthoredExercise(name, title or name, True, f"{NOTHING}.{revisions[name]}")
+        for name, title in titles.items()
+        if name not in found
     ]
     return [*found.values(), *unpublished]
 
 
-def _delete_published(session: Transaction, exercise: Exercise) -> None:
-    marks.lock(session, exercise.id)
-    # This lock waits for a submission that is being stored, and keeps out the next.
-    session.refresh(exercise, with_for_update=True)
-    for table, what in (Submission, "submissions"), (Override, "marks that staff set"):
-        if session.scalar(select(exists().where(table.exercise_id == exercise.id))):
-            raise Conflict(f"It has {what}, so it cannot be deleted. Hide it from students instead.")
-    marks.reassign(session, exercise, None, exercise.points)  # An LMS may hold its assignment's totals.
-    session.delete(exercise)
+def _practice_after(draft: ExerciseDraftView, tick: PracticeTick | None) -> bool | None:
+    if tick is None:
+        return draft.practice
+    # A tick that was left alone may be out of date, so it asks for nothing new.
+    is_wanted = tick.sent != tick.shown or tick.sent == draft.practice
+    return _if_a_change(draft.exercise, tick.sent if is_wanted else None)
+
+
+def _if_a_change(exercise: AuthoredExercise, practice: bool | None) -> bool | None:
+    return None if exercise.assignment or practice == (exercise.availability == "practice") else practice
 
 
 def _original(course: CourseAccess, source: str, slug: str) -> tuple[Files, str | None]:

@@ -3,30 +3,29 @@
 What is wrong with an exercise's files is raised as BrokenExercise, which lists it by file and case.
 """
 
-import time
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from typing import Literal
+from dataclasses import dataclass
 
-from sqlalchemy import exists, select
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from grader.engine.building.archive import read_zip
 from grader.engine.building.files import SOLUTION
 from grader.engine.building.findings import Review
-from grader.engine.building.paths import SLUG_RULE, checked_files, is_slug
-from grader.engine.building.problems import BrokenExercise, Problem
+from grader.engine.building.paths import checked_files
+from grader.engine.building.problems import Problem
 from grader.engine.building.review import review
 from grader.engine.grading.grade import grade
 from grader.engine.model.lesson import Lab, Question, WorkedSolution
 from grader.engine.model.report import Report, student_view
 from grader.services.access.course_access import CourseAccess
-from grader.services.authoring import editing
-from grader.services.authoring.editing import AuthoredExercise, Files
-from grader.services.authoring.regrades import is_behind
-from grader.services.core.builds import BUILD_SECONDS, OutOfTime
-from grader.services.core.errors import Conflict, NotFound, Throttled
-from grader.services.exercises.exercises import add_version, exercise_in
+from grader.services.authoring import editing, history
+from grader.services.authoring.editing import AuthoredExercise
+from grader.services.authoring.file_changes import Files, compare_files
+from grader.services.authoring.regrades import is_owed_a_regrade
+from grader.services.core.builds import OutOfTime
+from grader.services.core.errors import Conflict
+from grader.services.core.revisions import NOTHING, EditConflict
+from grader.services.exercises.exercises import add_version
 from grader.services.exercises.hidden_draws import Built, build_version, is_published
 from grader.services.exercises.lessons import LessonView, lesson_view
 from grader.services.exercises.proofs import hold_on
@@ -53,11 +52,8 @@ class Publication:
     is_owed_a_regrade: bool
 
 
-@dataclass(frozen=True)
-class ImportedExercise:
-    slug: str
-    outcome: Literal["published", "unchanged", "draft", "refused"]
-    problems: tuple[Problem, ...] = ()
+class WouldUndoVersion(EditConflict):
+    """The other side is a published version, and not a draft."""
 
 
 def check_files(course: CourseAccess, slug: str, files: Files) -> Review:
@@ -87,19 +83,45 @@ def try_draft(
 
 
 def publish_draft(
-    course: CourseAccess, slug: str, revision: int, *, practice: bool | None = None
+    course: CourseAccess, slug: str, revision: int, *, practice: bool | None = None, over: str | None = None
 ) -> Publication:
-    """`practice` opens it to students while it is in no assignment. None leaves that as it is."""
+    """`practice` opens it to students while it is in no assignment. None leaves that as it is.
+
+    A draft that is behind would undo a later version, so `over` must then name the exercise's revision.
+    """
     draft = editing.get_draft(course, slug)
-    editing.require_revision(draft, revision)
-    return _publish(course, slug, draft.files, practice, revision)
+
+    def require_current(session: Session) -> None:
+        current = editing.draft_in(session, course.id, slug)
+        editing.require_revision(current, revision, draft)
+        if current.is_behind:
+            _require_published(session, course, slug, draft.files, over or NOTHING, "this draft was begun")
+
+    return _publish(course, slug, draft.files, practice, require_current)
 
 
 def publish_files(
-    course: CourseAccess, slug: str, files: Files, *, practice: bool | None = None
+    course: CourseAccess,
+    slug: str,
+    files: Files,
+    *,
+    practice: bool | None = None,
+    revision: str | None = None,
 ) -> Publication:
-    """A draft that differs stays, and its editor is told that it is behind."""
-    return _publish(course, slug, checked_files(files.items()), practice, None)
+    """Given the exercise's `revision`, it undoes no later version. A draft that differs stays."""
+    files = checked_files(files.items())
+
+    def require_current(session: Session) -> None:
+        if revision is not None:
+            _require_published(session, course, slug, files, revision, "the one that you started from")
+
+    return _publish(course, slug, files, practice, require_current)
+
+
+def restore(course: CourseAccess, slug: str, number: int, revision: str | None = None) -> Publication:
+    """Publish an earlier version's files as a new version."""
+    files = history.get_version(course, slug, number, against=number).files
+    return publish_files(course, slug, files, revision=revision)
 
 
 def rebuild(course: CourseAccess, slug: str) -> Publication:
@@ -108,50 +130,23 @@ def rebuild(course: CourseAccess, slug: str) -> Publication:
     If it has both already, and comes out the same, there is no new version.
     """
     exercise, files = editing.get_published(course, slug)
-    return _publish(course, slug, files, None, None, rebuilt_version=exercise.version)
+
+    def require_current(session: Session) -> None:
+        if files != editing.published_files(session, course.id, slug):
+            raise Conflict("Someone published this exercise during the rebuild.")
+
+    return _publish(course, slug, files, None, require_current, rebuilt_version=exercise.version)
 
 
-def import_zip(
-    course: CourseAccess, data: bytes, name: str, *, publish: bool = False, replace_drafts: bool = False
-) -> list[ImportedExercise]:
-    """Each exercise becomes a draft. `name` is the slug of one that is in no folder."""
-    course.require("author")
-    deadline, results = time.monotonic() + BUILD_SECONDS, []
-    for slug, files in read_zip(data, name).items():
-        result, revision = _import(course, slug, files, replace_drafts)
-        if publish and result.outcome == "draft":
-            try:
-                if time.monotonic() > deadline:
-                    raise Throttled("There was no time left to check it. Publish it from the editor.", 0)
-                _publish(course, slug, files, None, revision)
-                result = replace(result, outcome="published")
-            except BrokenExercise as broken:
-                result = replace(result, problems=broken.problems)
-            except (Throttled, Conflict) as refusal:
-                result = replace(result, problems=(Problem(slug, str(refusal)),))
-        results.append(result)
-    return results
-
-
-def _import(
-    course: CourseAccess, slug: str, files: Files, replace_drafts: bool
-) -> tuple[ImportedExercise, int]:
-    """With the draft's revision."""
-    if not is_slug(slug):
-        return ImportedExercise(slug, "refused", (Problem(slug, f"Rename this folder. {SLUG_RULE}"),)), 0
-    with course.locked() as session:
-        try:
-            before = editing.draft_in(session, course.id, slug)
-        except NotFound:
-            before = None
-        if not before or before.files != files:
-            if before and before.exercise.has_draft and not replace_drafts:
-                message = "It has a draft here, which this would replace."
-                return ImportedExercise(slug, "refused", (Problem(slug, message),)), 0
-            editing.store_draft(session, course.id, slug, files)
-            course.audit(session, f"uploaded the exercise {slug}")
-        draft = editing.draft_in(session, course.id, slug)
-    return ImportedExercise(slug, "draft" if draft.exercise.has_draft else "unchanged"), draft.revision
+def _require_published(
+    session: Session, course: CourseAccess, slug: str, files: Files, revision: str, since: str
+) -> None:
+    if (theirs := editing.published_files(session, course.id, slug)) is None or theirs == files:
+        return
+    exercise = editing.find_authored(session, course.id, slug)
+    if editing.published_part(revision) != editing.published_part(exercise.revision):
+        message = f"Version {exercise.version} was published after {since}, and this would undo its changes."
+        raise WouldUndoVersion(message, exercise.revision, compare_files(theirs, files))
 
 
 def _publish(
@@ -159,21 +154,20 @@ def _publish(
     slug: str,
     files: Files,
     practice: bool | None,
-    revision: int | None,
+    require_current: Callable[[Session], None],
     rebuilt_version: int | None = None,
 ) -> Publication:
     course.require("author")
     editing.require_slug(slug)
     is_rebuild = rebuilt_version is not None
+    with course.context.reading() as session:
+        require_current(session)
     with course.context.builds.turn() as sandbox:
         built = build_version(course.context, sandbox, course.id, slug, files, redraw=is_rebuild)
     is_held = hold_on(course, slug) is not None
     with course.locked() as session:
-        if revision is not None:  # Someone may have saved during the build.
-            editing.require_revision(editing.draft_in(session, course.id, slug), revision)
+        require_current(session)  # Someone may have saved during the build.
         is_edit = files != editing.published_files(session, course.id, slug)
-        if is_edit and is_rebuild:
-            raise Conflict("Someone published this exercise during the rebuild.")
         changed = is_edit or is_held
         if is_rebuild:  # Another may have been first, as after a double click, and with another secret.
             is_first = editing.find_authored(session, course.id, slug).version == rebuilt_version
@@ -185,11 +179,11 @@ def _publish(
             exercise.is_practice = practice
             action = f"{'opened' if practice else 'closed'} {slug} for practice"
             course.audit(session, action, exercise_id=exercise.id)
+        if practice is not None and (row := session.get(ExerciseDraft, (course.id, slug))):
+            row.practice = None
         session.flush()
         published = editing.find_authored(session, course.id, slug)
-        behind = is_behind(exercise_in(session, course, slug))
-    with course.context.reading() as session:
-        return Publication(published, changed, session.scalars(select(exists().where(behind))).one())
+    return Publication(published, changed, is_owed_a_regrade(course, slug))
 
 
 def _add_version(
@@ -199,14 +193,16 @@ def _add_version(
     marks.lock(session, exercise_id)  # as a regrade does, which moves jobs too
     move_held_jobs(session, exercise_id)
     row = session.get(ExerciseDraft, (course.id, slug))
-    if is_edit:
-        row = editing.next_revision(session, course.id, slug)
-    elif row:  # Neither a draft nor an open editor lacks anything that this version has.
+    if row and not is_edit:  # Neither a draft nor an open editor lacks anything that this version has.
         row.base_version += 1
     session.flush()
     draft = editing.draft_in(session, course.id, slug)
-    if row and draft.files == files:
-        row.files = row.title = None
-    version = draft.exercise.version
-    action = f"published version {version} of {slug}" if is_edit else f"rebuilt {slug} as version {version}"
+    if (
+        draft.files == files
+    ):  # Any other draft is now behind, but is still the one that its editors have open.
+        if is_edit:
+            row = editing.next_revision(session, course.id, slug)
+        if row:
+            row.files = row.title = None
+    action = history.version_action(slug, draft.exercise.version, is_edit)
     course.audit(session, action, exercise_id=exercise_id)

@@ -39,6 +39,11 @@ def is_stale(session: Session, exercise: ExerciseAccess, regrade: Regrade) -> bo
     return regrade.version_id in session.scalars(outdated_by(exercise.version_id)).all()
 
 
+def is_owed_a_regrade(course: CourseAccess, slug: str) -> bool:
+    with course.context.reading() as session:
+        return session.scalars(select(exists().where(is_behind(exercise_in(session, course, slug))))).one()
+
+
 def is_behind(exercise: ExerciseAccess) -> ColumnElement[bool]:
     """Of a submission: it is outdated, or is waiting to be graded against such a version."""
     waits = exists().where(

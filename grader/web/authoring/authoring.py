@@ -6,14 +6,15 @@ from pathlib import PureWindowsPath
 from flask import render_template, request, send_file
 from flask.typing import ResponseReturnValue
 
-from grader.engine.building.archive import MAX_ZIP_BYTES, write_zip
+from grader.engine.building.archive import MAX_ZIP_BYTES
 from grader.engine.building.paths import slug_from
 from grader.services.access.course_access import CourseAccess
-from grader.services.authoring import editing
-from grader.services.authoring.publishing import ImportedExercise, import_zip
+from grader.services.authoring import deleting, editing, zips
+from grader.services.authoring.zips import ImportedExercise
 from grader.services.core.errors import Invalid
 from grader.services.exercises.proofs import list_holds
 from grader.web.authoring.editor_fields import make_room
+from grader.web.shared.form_fields import sent_revision
 from grader.web.shared.views import Pages, redirect_to
 
 blueprint = Pages("authoring", __name__, url_prefix="/courses/<course>/authoring")
@@ -48,22 +49,37 @@ def upload(course: CourseAccess) -> ResponseReturnValue:
         raise Invalid("zip", "Choose a zip file.")
     name = PureWindowsPath(file.filename or "").stem
     ticks = {tick: tick in request.form for tick in ("publish", "replace_drafts")}
-    return list_page(course, import_zip(course, file.read(), name, **ticks))
+    overwrite = request.form.getlist("overwrite")
+    return list_page(course, zips.import_zip(course, file.read(), name, overwrite=overwrite, **ticks))
 
 
 @blueprint.get("/<slug>/zip")
 def download(course: CourseAccess, slug: str) -> ResponseReturnValue:
-    files = editing.get_draft(course, slug).files
-    return send_file(BytesIO(write_zip(slug, files)), as_attachment=True, download_name=f"{slug}.zip")
+    return send_file(
+        BytesIO(zips.export_draft(course, slug)), as_attachment=True, download_name=f"{slug}.zip"
+    )
 
 
-@blueprint.post("/<slug>/discard")
+def _not_discarded(course: CourseAccess, slug: str) -> str:
+    return _conflict_page(course, slug, verb="Discard", yours="Published")
+
+
+def _not_deleted(course: CourseAccess, slug: str) -> str:
+    return _conflict_page(course, slug, verb="Delete", yours="Published when you opened it")
+
+
+def _conflict_page(course: CourseAccess, slug: str, **words: str) -> str:
+    editing.get_exercise(course, slug)
+    return render_template("authoring/conflict.html", course=course, slug=slug, **words)
+
+
+@blueprint.post("/<slug>/discard", on_error=_not_discarded)
 def discard(course: CourseAccess, slug: str) -> ResponseReturnValue:
     editing.discard_draft(course, slug, request.form.get("revision", -1, type=int))
     return redirect_to("pages.editor.editor_page", "The draft is discarded.")
 
 
-@blueprint.post("/<slug>/delete")
+@blueprint.post("/<slug>/delete", on_error=_not_deleted)
 def delete(course: CourseAccess, slug: str) -> ResponseReturnValue:
-    editing.delete_exercise(course, slug)
+    deleting.delete_exercise(course, slug, sent_revision())
     return redirect_to(".list_page", f"{slug} is deleted.")

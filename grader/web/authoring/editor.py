@@ -12,7 +12,7 @@ from grader.engine.building.problems import BrokenExercise
 from grader.handlers import current_context
 from grader.services.access.course_access import CourseAccess, get_course
 from grader.services.authoring import editing, publishing
-from grader.services.authoring.editing import ExerciseDraftView
+from grader.services.authoring.editing import ExerciseDraftView, PracticeTick
 from grader.services.core.errors import ServiceError
 from grader.web.authoring import editor_fields
 from grader.web.authoring.trial import checks_quiz, sent_code, trial_page
@@ -35,15 +35,12 @@ def editor_page(course: CourseAccess, slug: str) -> ResponseReturnValue:
 def _refused_page(course: str, slug: str) -> str:
     """Needs neither the database nor a sign-in, so it can hand the form back whatever went wrong."""
     if "saved" in g:
-        return _saved_page(*g.saved)
+        return _saved_page(*g.saved, would_undo=isinstance(g.error.conflict, publishing.WouldUndoVersion))
     form, view, draft = editor_fields.typed_form(), None, None
     with suppress(ServiceError, Unauthorized):
         if "user" in g:
             found = get_course(current_context(), user(), course)
             view, draft = found, editing.get_draft(found, slug)
-    overwrites = None
-    if draft and g.error.status == 409:
-        overwrites = editor_fields.differences(draft.files, apply_form(draft.files, form, []))
     return _page(
         course,
         slug,
@@ -53,7 +50,7 @@ def _refused_page(course: str, slug: str) -> str:
         revision=request.form.get("revision", ""),
         unsaved=True,
         had_uploads=any(request.files.getlist("data")),
-        overwrites=overwrites,
+        tick=editor_fields.practice_tick(),
     )
 
 
@@ -62,15 +59,18 @@ def edit(course: CourseAccess, slug: str) -> ResponseReturnValue:
     action, draft = request.form.get("action"), editing.get_draft(course, slug)
     files = apply_form(draft.files, editor_fields.typed_form(), editor_fields.uploads())
     revision = request.form.get("overwrite" if "overwrite" in request.form else "revision", -1, type=int)
-    draft = editing.save_draft(course, slug, files, revision)
+    draft = editing.save_draft(course, slug, files, revision, editor_fields.practice_tick())
     g.saved = course, draft
     try:
         if action == "check" or "add_case" in request.form:
             return _saved_page(course, draft, review=publishing.check_files(course, slug, draft.files))
         if action == "try":
             return trial_page(course.slug, slug, publishing.try_draft(course, slug))
-        if action == "publish":
-            publication = publishing.publish_draft(course, slug, draft.revision, practice=_practice())
+        if action == "publish" or "publish_over" in request.form:
+            over = request.form.get("publish_over")
+            publication = publishing.publish_draft(
+                course, slug, draft.revision, practice=draft.practice, over=over
+            )
             return _saved_page(course, editing.get_draft(course, slug), publication=publication)
     except BrokenExercise as broken:
         return _saved_page(course, draft, problems=broken.problems), 422
@@ -89,10 +89,6 @@ def try_code(course: CourseAccess, slug: str) -> str:
     return trial_page(course.slug, slug, publishing.try_draft(course, slug, make_source))
 
 
-def _practice() -> bool | None:
-    return "practice" in request.form if "asks_practice" in request.form else None
-
-
 def _is_raw() -> bool:
     action = request.form.get("action")
     return action == "raw" or ("raw" in request.form and action != "fields")
@@ -101,7 +97,8 @@ def _is_raw() -> bool:
 def _saved_page(course: CourseAccess, draft: ExerciseDraftView, **found: object) -> str:
     form = read_form(draft.files, _is_raw()) if fits_in_a_form(draft.files) else None
     slug = draft.exercise.slug
-    return _page(course.slug, slug, course, draft, form, revision=draft.revision, overwrites=None, **found)
+    tick = None if draft.exercise.assignment else PracticeTick(draft.is_ticked, draft.is_ticked)
+    return _page(course.slug, slug, course, draft, form, revision=draft.revision, tick=tick, **found)
 
 
 def _page(
@@ -112,9 +109,6 @@ def _page(
     form: Form | None,
     **more: object,
 ) -> str:
-    practice = _practice()
-    if practice is None and draft and not draft.exercise.assignment:
-        practice = draft.exercise.availability == "practice"
     sizes: dict[str, int | None] = dict.fromkeys(form.removed if form else [])
     if draft:
         sizes = {name: len(draft.files[name]) for name in other_files(draft.files)}
@@ -126,7 +120,6 @@ def _page(
         draft=draft,
         form=form,
         raw=_is_raw(),
-        practice=practice,
         other_files=sizes.items(),
         most_bytes=MAX_FOLDER_BYTES,
         **more,

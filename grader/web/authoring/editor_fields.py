@@ -1,6 +1,5 @@
 """Reading the editor's form, which _editor_fields.html draws."""
 
-import difflib
 from itertools import count, takewhile
 
 from flask import request, session
@@ -10,7 +9,7 @@ from werkzeug.exceptions import BadRequest
 from grader.engine.building.archive import MAX_ZIP_BYTES
 from grader.engine.building.files import LESSON
 from grader.engine.building.folder import MANIFEST
-from grader.engine.building.form import TEXTS, Form, MistakeRow, other_files, text_of
+from grader.engine.building.form import TEXTS, Form, MistakeRow
 from grader.engine.building.paths import MAX_FILES, TOO_MUCH
 from grader.engine.building.toml_form import (
     CASE_KEYS,
@@ -21,10 +20,10 @@ from grader.engine.building.toml_form import (
     as_in_a_box,
 )
 from grader.handlers import MAX_REQUEST_BYTES
+from grader.services.authoring.editing import PracticeTick
 from grader.services.core.errors import TooLarge
 from grader.services.core.json_text import parse_json
 from grader.web.shared import lms_sign_ins
-from grader.web.shared.diffs import MAX_COMPARED_LINES
 
 _MAX_PARTS = (MAX_ROWS + 1) * (len(CASE_KEYS) + 2) + 3 * MAX_FILES
 _CASE = TypeAdapter(dict[str, str])
@@ -60,22 +59,11 @@ def uploads() -> list[tuple[str, bytes]]:
     return [(file.filename, file.read()) for file in request.files.getlist("data") if file.filename]
 
 
-def differences(theirs: dict[str, bytes], mine: dict[str, bytes]) -> str:
-    lines = []
-    opaque = {*other_files(theirs), *other_files(mine)}
-    for name in sorted(theirs.keys() | mine.keys()):
-        if theirs.get(name) == mine.get(name):
-            continue
-        lines.append(name)
-        before, after = (
-            [] if name in opaque else text_of(files, name).splitlines() for files in (theirs, mine)
-        )
-        if name in opaque or max(len(before), len(after)) > MAX_COMPARED_LINES:
-            lines.append("-(their whole file)" if name in theirs else "+(a new file)")
-        else:
-            changes = list(difflib.unified_diff(before, after, n=1, lineterm=""))[2:]
-            lines += [line for line in changes if not line.startswith("@@")]
-    return "\n".join(lines)
+def practice_tick() -> PracticeTick | None:
+    """None if the form had none."""
+    if "practice_shown" not in request.form:
+        return None
+    return PracticeTick(request.form["practice_shown"] == "yes", "practice" in request.form)
 
 
 def _cases() -> list[CaseRow]:

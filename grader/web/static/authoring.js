@@ -1,5 +1,8 @@
 // What the authoring pages gain from a script: code editors, a live preview and two warnings.
 
+import "./revisions.js"; // It fills the boxes that the editors are then made from.
+
+const SAVED = "exercise draft saved";
 const PREVIEW_MILLISECONDS = 400;
 const editor = document.getElementById("editor");
 
@@ -13,10 +16,18 @@ for (const input of document.querySelectorAll("[data-most-bytes]")) {
   });
 }
 
+if (document.querySelector("[data-draft-saved]")) sessionStorage.setItem(SAVED, location.pathname);
+
 if (editor) {
   let unsaved = "unsaved" in editor.dataset;
   editor.addEventListener("input", () => (unsaved = true));
   document.addEventListener("submit", () => (unsaved = false));
+  // Back from the trial, a browser may show this page as it was left, with the revision from before its own save.
+  addEventListener("pageshow", (event) => {
+    const saved = sessionStorage.getItem(SAVED) === location.pathname;
+    sessionStorage.removeItem(SAVED);
+    if (event.persisted && saved && !unsaved) location.replace(location.pathname);
+  });
   addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
 
   const statement = editor.elements["statement.md"];

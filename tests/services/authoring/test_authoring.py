@@ -5,7 +5,7 @@ import pytest
 from grader.engine.building.archive import write_zip
 from grader.engine.building.problems import BrokenExercise
 from grader.services.access.course_access import get_course
-from grader.services.authoring import editing, publishing
+from grader.services.authoring import deleting, editing, publishing, zips
 from grader.services.core import builds
 from grader.services.core.errors import Conflict, Forbidden, Invalid, NotFound, Throttled
 from grader.services.exercises import exercises
@@ -75,7 +75,7 @@ def test_of_editors_who_save_at_once_one_wins(classroom, where):
     with pytest.raises(Conflict):
         publishing.publish_draft(where, "double", 0)
     assert publishing.publish_draft(where, "double", winner.revision).exercise.version == 2
-    editing.delete_exercise(where, "double")
+    deleting.delete_exercise(where, "double")
     assert editing.list_authored(where) == []
 
 
@@ -106,7 +106,7 @@ def test_copies_come_only_from_where_the_actor_may_author(context, classroom, ne
 def test_an_exercise_with_submissions_stays(classroom, where):
     classroom.submit(classroom.student, scoring(4))
     with pytest.raises(Conflict, match="has submissions"):
-        editing.delete_exercise(where, "double")
+        deleting.delete_exercise(where, "double")
 
 
 def test_a_zip_of_several_replaces_no_draft_unasked(where):
@@ -115,7 +115,7 @@ def test_a_zip_of_several_replaces_no_draft_unasked(where):
     data = zip_of({f"{slug}/{name}": data for slug, files in folders.items() for name, data in files.items()})
 
     def outcomes(data, **ticks):
-        return {each.slug: each.outcome for each in publishing.import_zip(where, data, "all", **ticks)}
+        return {each.slug: each.outcome for each in zips.import_zip(where, data, "all", **ticks)}
 
     assert outcomes(data, publish=True) == {
         "double": "refused",

@@ -8,7 +8,7 @@ from sqlalchemy import func, select
 
 from grader.engine.building.build import build
 from grader.services.access.course_access import get_course
-from grader.services.authoring import editing
+from grader.services.authoring import deleting, editing
 from grader.services.core.context import Context
 from grader.services.core.exercise_cache import ExerciseCache
 from grader.services.courses import course_admin
@@ -88,7 +88,7 @@ def test_a_copy_outlives_its_original(course, context, built):
     size = stored_bytes(context) - before
     copy = course_admin.copy_course(course, title="Next term")
     before = stored_bytes(context)
-    editing.delete_exercise(course, "large")
+    deleting.delete_exercise(course, "large")
     assert before - stored_bytes(context) == size > 2 * ARRAY_BYTES + len(DATA)
     assert editing.get_published(copy, "large")[1]["data/table.bin"] == DATA
     with Context(context.settings) as restarted:

@@ -155,7 +155,7 @@ def test_many_cases_and_a_large_data_file_go_there_and_back(author, where):
     )
     files = editing.get_draft(*where).files
     assert (page.status_code, files["data/big.bin"]) == (200, data)
-    download, token = author.get(f"{EDITOR}/zip").data, hidden_fields(page)
+    download, token = author.get(f"{EDITOR}/zip").data, hidden_fields(page)  # the last form's revision
     author.post(f"{EDITOR}/delete", data=token)
     assert author.get(EDITOR).status_code == 404
     author.post(f"{LIST}/_upload", data=token | {"zip": (io.BytesIO(download), "double (1).zip")})
