@@ -62,6 +62,7 @@ class Finding(ResponseBody):
 
 
 class Survivor(ResponseBody):
+    place: str = Field(description="Such as `line 3`, `cell 7, line 3` or `layers.py, line 3`.")
     line: int
     diff: str
 

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import click
 
-from grader.engine.building.files import SOLUTION
 from grader.engine.building.findings import Review
 from grader.engine.building.folder import MANIFEST, find_exercises, read_folder
 from grader.engine.building.problems import BrokenExercise
@@ -48,7 +47,7 @@ def show_review(path: Path, found: Review) -> None:
     if found.mutants_tried:
         click.echo(f"  {found.caught}")
     for survivor in found.survivors:
-        click.echo(f"  {SOLUTION}, line {survivor.line}: no case notices this change. Is it still right?")
+        click.echo(f"  No case notices this change to {survivor.place} of the reference. Is it still right?")
         for line in printable(survivor.diff).split("\n"):
             click.secho(f"    {line}", fg="green" if line.startswith("+") else "red")
 

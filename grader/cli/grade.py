@@ -17,10 +17,11 @@ from grader.engine.building.build import build
 from grader.engine.building.folder import read_folder
 from grader.engine.building.problems import BrokenExercise
 from grader.engine.grading.grade import grade as grade_source
+from grader.engine.hand_in.files import BadHandIn, HandIn
+from grader.engine.hand_in.receiving import code_files, uploads_at
 from grader.engine.model.exercise import BuiltExercise
 from grader.engine.model.names import did_you_mean
 from grader.engine.model.report import Report, grader_error, student_view
-from grader.engine.model.source import MAX_SOURCE_BYTES
 from grader.engine.sandbox.faults import SandboxFault
 from grader.engine.sandbox.warm import Sandbox
 
@@ -34,13 +35,13 @@ class CannotGrade(click.ClickException):
 
 @click.command()
 @click.argument("exercise")
-@click.argument(
-    "files", metavar="FILE...", nargs=-1, required=True, type=click.Path(exists=True, dir_okay=False)
-)
+@click.argument("files", metavar="HAND-IN...", nargs=-1, required=True, type=click.Path(exists=True))
 @click.option("--json", "as_json", is_flag=True, help="Print one report a line, in the files' order.")
 @click.option("--student", is_flag=True, help="Show only what a student may see.")
 def grade(exercise: str, files: tuple[str, ...], as_json: bool, student: bool) -> None:
-    """Grade each FILE against EXERCISE, which is a folder or a bundled slug.
+    """Grade each HAND-IN against EXERCISE, which is a folder or a bundled slug.
+
+    A hand-in is a .py file, a notebook, a zip or a folder.
 
     Exits with 0 if all passed, 1 if some failed or were invalid, and 2 if it could not grade.
     """
@@ -78,13 +79,14 @@ def _find(exercise: str) -> Path:
 
 def _grade_file(sandbox: Sandbox, exercise: BuiltExercise, path: str) -> Report:
     try:
-        with open(path, "rb") as file:
-            source = file.read(MAX_SOURCE_BYTES + 1)
+        hand_in = HandIn(code_files(uploads_at(Path(path))))
+    except BadHandIn as bad:
+        return Report(verdict="invalid", message=str(bad))
     except OSError as error:
         return grader_error(f"The file cannot be read: {error.strerror}.")
     for _ in range(_TRIES):
         try:
-            return grade_source(sandbox, exercise, source)
+            return grade_source(sandbox, exercise, hand_in)
         except SandboxFault as fault:
             cause = str(fault)
     return grader_error(cause)

@@ -43,6 +43,9 @@ def _show_cases(console: Console, report: Report) -> None:
         console.print(_table_of(report.cases), "")
     if first := next((case for case in report.cases if case.verdict != "passed" and case.call), None):
         console.print(_details(first), soft_wrap=True)
+    for skipped in report.skipped or ():
+        if skipped.message not in report.message:
+            console.print(Text(skipped.message, "dim"), soft_wrap=True)
     score = "" if report.score is None else f" {percent(report.score)}"
     console.print(Text.assemble(_verdict(report.verdict), score, ": ", report.message), soft_wrap=True)
     if report.staff_note:

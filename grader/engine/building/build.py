@@ -9,17 +9,18 @@ from grader.engine.building.folder import MANIFEST
 from grader.engine.building.lessons import build_lesson
 from grader.engine.building.manifest import Manifest, parse_manifest
 from grader.engine.building.problems import BrokenExercise, Problem, refuse_if_any
-from grader.engine.building.snippets import docstring_of, library_names
+from grader.engine.building.sources import Source, load_whole, read_source, reference_of, with_mistake
 from grader.engine.grading.cases import run_cases
 from grader.engine.grading.checker import Checker, author_limits
 from grader.engine.grading.explaining import explain
-from grader.engine.grading.grade import grade
+from grader.engine.grading.grade import grade_code
 from grader.engine.grading.mistakes import failures_of, recognise
 from grader.engine.grading.runner import Runner
+from grader.engine.grading.snippets import docstring_of, library_names
+from grader.engine.hand_in.files import module_name
 from grader.engine.model import codec
 from grader.engine.model.exercise import BuiltExercise, Mistake
 from grader.engine.model.rendering import shorten
-from grader.engine.model.source import encode_text
 from grader.engine.sandbox.replies import opened
 from grader.engine.sandbox.warm import Sandbox
 
@@ -33,7 +34,8 @@ def build(sandbox: Sandbox, contents: dict[str, bytes], secret: str | None = Non
     manifest = parse_manifest(files.required_text(MANIFEST))
     statement = files.required_text(STATEMENT)
     refuse_if_any(files.misnamed(serious=True) + figure_problems(statement, STATEMENT))
-    solution, starter = files.code(SOLUTION), files.code(STARTER)
+    wanted = tuple(manifest.files)
+    solution, starter = read_source(files, SOLUTION, wanted), read_source(files, STARTER, wanted)
     packages = _packages(manifest)
     sandbox = sandbox.with_packages(packages)
     refuse_if_any(_unknown_forbidden(sandbox, manifest))
@@ -41,7 +43,9 @@ def build(sandbox: Sandbox, contents: dict[str, bytes], secret: str | None = Non
     exercise = BuiltExercise(
         title=manifest.title,
         statement=statement,
-        starter=starter or "",
+        starter=starter.text if starter else "",
+        starter_files=starter.files if starter else {},
+        files=wanted,
         names=names,
         limits=manifest.limits,
         cases=cases,
@@ -53,11 +57,13 @@ def build(sandbox: Sandbox, contents: dict[str, bytes], secret: str | None = Non
     lesson = build_lesson(sandbox, exercise, files.text(LESSON) or "", solution)
     exercise = exercise.model_copy(update={"lesson": lesson})
     problems = []
-    if starter is not None and grade(sandbox, exercise, encode_text(starter)).verdict == "passed":
-        problems.append(Problem(STARTER, "The starter passes every case, so there is nothing left to do."))
+    if starter and grade_code(sandbox, exercise, starter.code).verdict == "passed":
+        problems.append(
+            Problem(starter.file, "The starter passes every case, so there is nothing left to do.")
+        )
     for file in files.mistakes():
         try:
-            mistake = _mistake(sandbox, exercise, file, files.code(file) or "")
+            mistake = _mistake(sandbox, exercise, file, files.code(file) or "", solution)
             exercise = exercise.model_copy(update={"mistakes": (*exercise.mistakes, mistake)})
         except BrokenExercise as broken:
             problems += broken.problems
@@ -67,15 +73,14 @@ def build(sandbox: Sandbox, contents: dict[str, bytes], secret: str | None = Non
 
 def problems_here(sandbox: Sandbox, exercise: BuiltExercise) -> tuple[Problem, ...]:
     """Why an exercise that was built with another Python or other packages would fail right code here."""
-    reference = exercise.lesson.solution
     try:
-        _prove(sandbox.with_packages(exercise.packages), exercise, reference.code if reference else None)
+        _prove(sandbox.with_packages(exercise.packages), exercise, reference_of(exercise))
     except BrokenExercise as broken:
         return broken.problems
     return ()
 
 
-def _prove(sandbox: Sandbox, exercise: BuiltExercise, solution: str | None) -> None:
+def _prove(sandbox: Sandbox, exercise: BuiltExercise, solution: Source | None) -> None:
     if exercise.checker is not None:
         refuse_if_any(_checker_problems(sandbox, exercise, exercise.checker))
     if solution is None:
@@ -104,9 +109,9 @@ def _unknown_forbidden(sandbox: Sandbox, manifest: Manifest) -> list[Problem]:
 
 
 def _load(runner: Runner, file: str) -> None:
-    loading = runner.load()
-    if loading.status != "loaded" or loading.missing:
-        raise BrokenExercise(Problem(file, explain(loading, runner.source, runner.limits, "It")))
+    loading = load_whole(runner, file, "It")
+    if loading.missing:
+        raise BrokenExercise(Problem(file, explain(loading, runner.code, runner.limits, "It")))
 
 
 def _checker_problems(sandbox: Sandbox, exercise: BuiltExercise, source: str) -> list[Problem]:
@@ -125,13 +130,15 @@ def _checker_problems(sandbox: Sandbox, exercise: BuiltExercise, source: str) ->
     return problems
 
 
-def _reference_problems(sandbox: Sandbox, exercise: BuiltExercise, solution: str) -> list[Problem]:
+def _reference_problems(sandbox: Sandbox, exercise: BuiltExercise, solution: Source) -> list[Problem]:
     """Graded as a student would be, which also catches a reference that changes from run to run."""
-    report = grade(sandbox, exercise, encode_text(solution))
+    report = grade_code(sandbox, exercise, solution.code)
+    if report.skipped:
+        return [Problem(solution.file, report.skipped[0].message)]
     if report.verdict == "invalid":
-        return [Problem(SOLUTION, report.message.replace("Your code", "The reference"))]
+        return [Problem(solution.file, report.message.replace("Your code", "The reference"))]
     return [
-        Problem(SOLUTION, "The reference fails. " + case.message.replace("Your code", "It"), case.name)
+        Problem(solution.file, "The reference fails. " + case.message.replace("Your code", "It"), case.name)
         for case in report.cases
         if case.verdict != "passed"
     ]
@@ -139,10 +146,12 @@ def _reference_problems(sandbox: Sandbox, exercise: BuiltExercise, solution: str
 
 def _call_problems(sandbox: Sandbox, exercise: BuiltExercise) -> list[Problem]:
     """With no reference to run the calls on, at least what they take from libraries must exist."""
+    own_packages = {module_name(path).partition(".")[0] for path in exercise.files}
     users = {
         name: case.name
         for case in exercise.cases
         for name in library_names(case.call, codec.decode(case.draws[0].inputs))
+        if name.partition(".")[0] not in own_packages
     }
     if not users:
         return []
@@ -157,8 +166,10 @@ def _call_problems(sandbox: Sandbox, exercise: BuiltExercise) -> list[Problem]:
     ]
 
 
-def _mistake(sandbox: Sandbox, exercise: BuiltExercise, file: str, source: str) -> Mistake:
-    with Runner(sandbox, source, exercise.names, exercise.limits) as runner:
+def _mistake(
+    sandbox: Sandbox, exercise: BuiltExercise, file: str, source: str, solution: Source | None
+) -> Mistake:
+    with Runner(sandbox, with_mistake(source, solution, exercise), exercise.names, exercise.limits) as runner:
         _load(runner, file)
         failures = failures_of(run_cases(runner, exercise, keep_all=True).results)
     if not any(failures):

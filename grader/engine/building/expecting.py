@@ -11,17 +11,20 @@ from grader.engine.building.folder import MANIFEST
 from grader.engine.building.manifest import CaseEntry, Manifest
 from grader.engine.building.precision import fitted
 from grader.engine.building.problems import BrokenExercise, Problem, refuse_if_any
-from grader.engine.building.snippets import (
+from grader.engine.building.sources import Source, load_whole
+from grader.engine.grading.checker import author_limits
+from grader.engine.grading.explaining import explain
+from grader.engine.grading.runner import Runner
+from grader.engine.grading.snippets import (
     BadSnippet,
     clean_snippet,
     defined_names,
+    imported_members,
     imported_names,
     students_names,
     used_names,
 )
-from grader.engine.grading.checker import author_limits
-from grader.engine.grading.explaining import explain
-from grader.engine.grading.runner import Runner
+from grader.engine.hand_in.files import module_name
 from grader.engine.model import codec
 from grader.engine.model.exercise import Case, Draw
 from grader.engine.model.names import did_you_mean
@@ -47,15 +50,16 @@ class Expecting:
         self,
         sandbox: Sandbox,
         manifest: Manifest,
-        solution: str | None,
-        starter: str | None,
+        solution: Source | None,
+        starter: Source | None,
         secret: str | None,
     ) -> None:
         self._secret = secret
         self._sandbox, self._manifest, self._solution = sandbox, manifest, solution
-        sources = [solution or "", starter or ""]
+        sources = [block.text for source in (solution, starter) if source for block in source.code.blocks]
         self._defined = {name for code in sources for name in defined_names(code) - imported_names(code)}
         self._imported = {name for code in sources for name in imported_names(code)} - self._defined
+        self._modules = set(map(module_name, manifest.files))
         self._room = MAX_EXERCISE_BYTES
 
     def cases(self, data: dict[str, bytes]) -> tuple[tuple[Case, ...], tuple[str, ...]]:
@@ -102,6 +106,9 @@ class Expecting:
         if lost := sorted(names & defined_names(given)):
             message = f"{lost[0]} is not plain data, so it cannot be stored. Define it in call instead."
             raise BrokenExercise(Problem(MANIFEST, message, entry.name))
+        names |= {
+            name for name in imported_members(call) if name.rpartition(".")[0] in self._modules
+        } - self._modules
         if not names:
             raise BrokenExercise(Problem(MANIFEST, "call uses nothing of the student's.", entry.name))
         return _Draft(entry, call, names, draws)
@@ -125,12 +132,14 @@ class Expecting:
             advice = f": did you mean {near}?" if near else ". Define it in starter.py."
             raise BrokenExercise(Problem(MANIFEST, f"No exception is named {name}{advice}", entry.name))
 
-    def _ask_reference(self, solution: str, drafts: list[_Draft], names: tuple[str, ...]) -> None:
+    def _ask_reference(self, solution: Source, drafts: list[_Draft], names: tuple[str, ...]) -> None:
         problems: list[Problem] = []
-        with Runner(self._sandbox, solution, names, self._manifest.limits) as runner:
-            loading = runner.load()
-            if loading.status != "loaded" or loading.missing:
-                raise BrokenExercise(self._load_problem(loading, runner, drafts))
+        with Runner(self._sandbox, solution.code, names, self._manifest.limits) as runner:
+            loading = load_whole(runner, solution.file, "The reference")
+            if loading.missing:
+                message = explain(loading, runner.code, runner.limits, "The reference")
+                case = next((draft.entry.name for draft in drafts if loading.missing[0] in draft.names), None)
+                raise BrokenExercise(Problem(solution.file, f"{message} The call uses that name.", case))
             # In grading's order, in case the reference keeps state from call to call.
             for draft in sorted(drafts, key=lambda draft: not draft.entry.visible):
                 if draft.entry.returns is not None or draft.entry.raises:
@@ -138,7 +147,7 @@ class Expecting:
                 try:
                     for number, draw in enumerate(draft.draws):
                         outcome = runner.call(draft.call, draw.inputs, number)
-                        expected = self._stored(outcome, runner, SOLUTION, "The reference", draft.entry)
+                        expected = self._stored(outcome, runner, solution.file, "The reference", draft.entry)
                         draft.draws[number] = draw.model_copy(update={"expected": expected})
                 except BrokenExercise as broken:
                     problems += broken.problems
@@ -146,20 +155,13 @@ class Expecting:
                     break
         refuse_if_any(problems)
 
-    def _load_problem(self, loading: Outcome, runner: Runner, drafts: list[_Draft]) -> Problem:
-        message = explain(loading, runner.source, runner.limits, "The reference")
-        if not loading.missing:
-            return Problem(SOLUTION, message)
-        case = next((draft.entry.name for draft in drafts if loading.missing[0] in draft.names), None)
-        return Problem(SOLUTION, f"{message} The call uses that name.", case)
-
     def _stored(self, outcome: Outcome, runner: Runner, file: str, subject: str, entry: CaseEntry) -> bytes:
         def broken(message: str) -> BrokenExercise:
             return BrokenExercise(Problem(file, message, entry.name))
 
         outcome, value = opened(outcome, len(outcome.value or b""))
         if outcome.value is None:
-            message = explain(outcome, runner.source, runner.limits, subject)
+            message = explain(outcome, runner.code, runner.limits, subject)
             limit = f" A stored value may take {MAX_STORED_BYTES // 2**20} MiB."
             raise broken(message + (limit if outcome.status == "unacceptable" else ""))
         if opaque := first_opaque(value):

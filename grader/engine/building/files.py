@@ -1,8 +1,11 @@
 """An exercise's files as text, however they were saved."""
 
+from pathlib import PurePosixPath
+
 from grader.engine.building.folder import MANIFEST
 from grader.engine.building.paths import checked_files
 from grader.engine.building.problems import BrokenExercise, Problem
+from grader.engine.hand_in.files import DEFAULT_FILE, HandIn, is_code, module_name, without_extension
 from grader.engine.model.names import did_you_mean
 from grader.engine.model.source import MAX_SOURCE_BYTES, decode_text
 from grader.engine.model.tidying import tidy
@@ -18,6 +21,7 @@ class TextFiles:
 
     def __init__(self, contents: dict[str, bytes]) -> None:
         contents = checked_files(contents.items())
+        self._as_named = contents
         self._contents = {name.lower(): data for name, data in contents.items()}
         self.data = {_DATA + name[len(_DATA) :]: data for name, data in contents.items() if _is_data(name)}
 
@@ -44,6 +48,38 @@ class TextFiles:
         text = self.text(name)
         return None if text is None else tidy(text)
 
+    def hand_in(self, script: str, wanted: tuple[str, ...]) -> HandIn | None:
+        """The reference or the starter, which may be a notebook or a folder in place of `script`."""
+        forms = [name for name in self._contents if _is_form_of(script, name)]
+        if len(tops := sorted({name.partition("/")[0] for name in forms})) > 1:
+            raise BrokenExercise(
+                Problem(tops[0], f"{tops[1]} is for the same purpose. Keep only one of them.")
+            )
+        if not forms:
+            return None
+        if "/" not in forms[0]:
+            if len(wanted) > 1:
+                folder = without_extension(script)
+                raise BrokenExercise(
+                    Problem(forms[0], f"With several files, put them in the folder {folder}/.")
+                )
+            name = without_extension(wanted[0] if wanted else DEFAULT_FILE) + PurePosixPath(forms[0]).suffix
+            return HandIn({name: self._contents[forms[0]]})
+        files = {
+            name.partition("/")[2]: data for name, data in self._as_named.items() if name.lower() in forms
+        }
+        paths = {module_name(path): path for path in files}
+        if not wanted:
+            raise BrokenExercise(
+                Problem(MANIFEST, f"{tops[0]}/ needs a list of what students hand in: files = [...].")
+            )
+        if absent := [name for name in wanted if module_name(name) not in paths and script == SOLUTION]:
+            raise BrokenExercise(
+                Problem(f"{tops[0]}/{absent[0]}", "This file is missing, and files names it.")
+            )
+        first = [paths[module_name(name)] for name in wanted if module_name(name) in paths]
+        return HandIn({path: files[path] for path in first} | files)
+
     def mistakes(self) -> list[str]:
         return sorted(name for name in self._contents if name.startswith(MISTAKES) and name.endswith(".py"))
 
@@ -61,7 +97,17 @@ class TextFiles:
 
     def _unused(self) -> list[str]:
         used = {*_KNOWN, *self.mistakes()}
-        return [name for name in self._contents if name not in used and not _is_data(name)]
+        return [
+            name
+            for name in self._contents
+            if name not in used
+            and not _is_data(name)
+            and not any(_is_form_of(script, name) for script in (SOLUTION, STARTER))
+        ]
+
+
+def _is_form_of(script: str, name: str) -> bool:
+    return is_code(name) and without_extension(name).partition("/")[0] == without_extension(script)
 
 
 def _is_data(name: str) -> bool:

@@ -13,6 +13,7 @@ class Survivor:
 
     line: int
     diff: str
+    place: str = ""  # such as "line 3" or "cell 7, line 3"
 
 
 @dataclass(frozen=True)

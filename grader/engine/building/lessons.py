@@ -10,10 +10,11 @@ from grader.engine.building.figures import FigureEntry, Identifier, Span, build_
 from grader.engine.building.files import LESSON, SOLUTION
 from grader.engine.building.problems import BrokenExercise, Problem
 from grader.engine.building.schema import Name, Prose, read_toml
-from grader.engine.building.snippets import BadSnippet, clean_snippet, students_names
+from grader.engine.building.sources import Source
 from grader.engine.grading.drawing import draw_plot
 from grader.engine.grading.grade import grade
 from grader.engine.grading.runner import Runner
+from grader.engine.grading.snippets import BadSnippet, clean_snippet, students_names
 from grader.engine.model.exercise import BuiltExercise
 from grader.engine.model.frozen import Frozen
 from grader.engine.model.lesson import Lab, Lesson, Plot, Question, Slider, WorkedSolution
@@ -72,7 +73,7 @@ class LessonEntry(Frozen):
     lab: LabEntry | None = None
 
 
-def build_lesson(sandbox: Sandbox, exercise: BuiltExercise, text: str, solution: str | None) -> Lesson:
+def build_lesson(sandbox: Sandbox, exercise: BuiltExercise, text: str, solution: Source | None) -> Lesson:
     entry = read_toml(text, LessonEntry, LESSON)
     if solution is None and (entry.steps or entry.pitfalls or entry.plot):
         raise _broken(f"steps, pitfalls and plot need {SOLUTION}.")
@@ -94,11 +95,13 @@ def _question(entry: QuestionEntry) -> Question:
     return Question.model_validate(entry.model_dump() | {"answer": entry.choices.index(entry.answer)})
 
 
-def _worked_solution(entry: LessonEntry, solution: str) -> WorkedSolution:
-    marked = {int(number) for number in _STEP_COMMENT.findall(solution)}
+def _worked_solution(entry: LessonEntry, solution: Source) -> WorkedSolution:
+    marked = {int(number) for number in _STEP_COMMENT.findall(solution.text)}
     if entry.steps and marked != set(range(1, len(entry.steps) + 1)):
         raise _broken(f'{SOLUTION} must mark each step, from "# Step 1" to "# Step {len(entry.steps)}".')
-    return WorkedSolution(code=solution, steps=tuple(entry.steps), pitfalls=tuple(entry.pitfalls))
+    return WorkedSolution(
+        code=solution.text, files=solution.files, steps=tuple(entry.steps), pitfalls=tuple(entry.pitfalls)
+    )
 
 
 def _expression(code: str, key: str) -> str:
@@ -108,10 +111,10 @@ def _expression(code: str, key: str) -> str:
         raise _broken(f"{key} {bad}") from None
 
 
-def _plot(sandbox: Sandbox, exercise: BuiltExercise, entry: PlotEntry, solution: str) -> Plot:
+def _plot(sandbox: Sandbox, exercise: BuiltExercise, entry: PlotEntry, solution: Source) -> Plot:
     xs = tuple(np.linspace(*entry.x, entry.points).round(12).tolist())
     plot = Plot(call=_expression(entry.call, "plot.call"), xs=xs, labels=tuple(entry.labels), expected=())
-    with Runner(sandbox, solution, exercise.names, exercise.limits) as runner:
+    with Runner(sandbox, solution.code, exercise.names, exercise.limits) as runner:
         expected = draw_plot(runner, plot)
     if expected is None:
         each = "a number" if len(plot.labels) == 1 else f"a row of {len(plot.labels)} numbers, one a label,"

@@ -1,18 +1,30 @@
 """The schema of exercise.toml."""
 
+import re
 from collections import Counter
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import Field, StrictBool
+from pydantic import AfterValidator, Field, StrictBool
 
 from grader.engine.building.folder import MANIFEST
 from grader.engine.building.problems import Problem, refuse_if_any
 from grader.engine.building.schema import Name, Prose, read_toml
+from grader.engine.hand_in.files import module_name
 from grader.engine.model.exercise import CodeRules, Limits, Tolerance
 from grader.engine.model.frozen import Frozen
 
 MAX_CASES = 1000
 MAX_REPEAT = 1000
+MAX_HAND_IN_FILES = 100
+
+
+def _hand_in_path(path: str) -> str:
+    if not re.fullmatch(r"(\w[\w -]*/)*\w[\w -]*\.(py|ipynb)", path):
+        raise ValueError("must name a .py file or a notebook, such as layers.py or nets/two_layer.py")
+    return path
+
+
+HandInPath = Annotated[Name, AfterValidator(_hand_in_path)]
 
 
 class CaseEntry(Frozen):
@@ -31,6 +43,7 @@ class CaseEntry(Frozen):
 class Manifest(Frozen):
     format: Literal[1] = 1
     title: Name
+    files: list[HandInPath] = Field(default=[], max_length=MAX_HAND_IN_FILES)
     packages: list[Name] = Field(default=[], max_length=20)
     forbid: CodeRules | None = None
     compare: Tolerance = Tolerance()
@@ -56,6 +69,8 @@ def _contradictions(manifest: Manifest) -> list[Problem]:
         for case in manifest.cases
         if case.returns is not None and case.raises
     ]
+    if len({module_name(path.lower()) for path in manifest.files}) < len(manifest.files):
+        problems.append(Problem(MANIFEST, "files names one file twice."))
     if not any(case.points for case in manifest.cases):
         problems.append(Problem(MANIFEST, "At least one case must be worth points."))
     return problems

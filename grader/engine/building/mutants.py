@@ -7,6 +7,8 @@ import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from grader.engine.hand_in import magics
+
 _OPERATORS: dict[type[ast.AST], list[type[ast.AST]]] = {
     ast.Add: [ast.Sub],
     ast.Sub: [ast.Add],
@@ -49,10 +51,10 @@ class Mutant:
         return "\n".join(f"{line[0]} {line[1:].strip()}" for line in lines[3:] if line[0] in "+-")
 
 
-def mutants_of(source: str) -> Iterator[Mutant]:
+def mutants_of(source: str, is_cell: bool = False) -> Iterator[Mutant]:
     """In the order of the source, without repeats."""
     with warnings.catch_warnings(action="ignore"):
-        tree = ast.parse(source)
+        tree, source = magics.parse(source, "<reference>", is_cell)
     parents = {child: node for node in ast.walk(tree) for child in ast.iter_child_nodes(node)}
     nodes = [node for node in _walk(tree) if isinstance(node, ast.expr | ast.stmt)]
     seen = {hash(source)}
@@ -68,8 +70,10 @@ def mutants_of(source: str) -> Iterator[Mutant]:
 
 
 def _walk(module: ast.Module) -> list[ast.AST]:
-    """Leaves out the main guard, messages and assertions, which no returned value depends on."""
-    nodes: list[ast.AST] = [node for node in module.body if not isinstance(node, ast.If)]
+    """Leaves out the main guard, scratch work, messages and assertions, which no result depends on."""
+    nodes: list[ast.AST] = [
+        node for node in module.body if not isinstance(node, ast.If | ast.Expr | ast.Assert)
+    ]
     for node in nodes:
         nodes += (
             child for child in ast.iter_child_nodes(node) if not isinstance(child, ast.JoinedStr | ast.Assert)

@@ -1,20 +1,23 @@
 """Tests the tests: what a sound exercise allows but its author seldom means."""
 
 import time
+from collections.abc import Iterator
 
 import numpy as np
 
 from grader.engine.building.edges import missing_edge_cases
-from grader.engine.building.files import SOLUTION, STATEMENT, TextFiles
+from grader.engine.building.files import STATEMENT, TextFiles
 from grader.engine.building.findings import Review, Survivor
 from grader.engine.building.folder import MANIFEST
 from grader.engine.building.manifest import parse_manifest
-from grader.engine.building.mutants import mutants_of
+from grader.engine.building.mutants import Mutant, mutants_of
 from grader.engine.building.problems import Problem
+from grader.engine.building.sources import Source, reference_of
 from grader.engine.comparing.comparison import compare
 from grader.engine.comparing.numeric import real_block
 from grader.engine.grading.cases import passes_all, run_cases
 from grader.engine.grading.runner import Runner
+from grader.engine.hand_in.listing import Listing
 from grader.engine.model import codec
 from grader.engine.model.exercise import BuiltExercise, Case
 from grader.engine.model.lesson import Lesson
@@ -34,7 +37,7 @@ def review(sandbox: Sandbox, exercise: BuiltExercise, contents: dict[str, bytes]
     warnings += [
         Problem(MANIFEST, f"No case has {case.what}. Add one: {case.entry.call}") for case in missing
     ]
-    solution, cases, mistakes = files.code(SOLUTION), len(exercise.cases), len(exercise.mistakes)
+    solution, cases, mistakes = reference_of(exercise), len(exercise.cases), len(exercise.mistakes)
     if solution is None:
         return Review(cases, mistakes, warnings, missing)
     sandbox = sandbox.with_packages(exercise.packages)
@@ -67,26 +70,29 @@ def _zeros_pass_wrongly(case: Case) -> bool:
     return matters and not any(compare(np.zeros(v.size), v.ravel(), case.compare) for v in values)
 
 
-def _try_reference(sandbox: Sandbox, exercise: BuiltExercise, solution: str) -> tuple[float, list[Problem]]:
+def _try_reference(
+    sandbox: Sandbox, exercise: BuiltExercise, solution: Source
+) -> tuple[float, list[Problem]]:
     """The CPU time of its slowest step, and warnings."""
     limits, warnings = exercise.limits, []
     tight = limits.model_copy(update={"memory_mib": limits.memory_mib // 2})
-    with Runner(sandbox, solution, exercise.names, tight) as runner:
-        slowest = runner.load().cpu_seconds
+    with Runner(sandbox, solution.code, exercise.names, tight) as runner:
+        runner.load()
+        slowest = runner.loading.slowest_seconds
         results = run_cases(runner, exercise).results
     slowest = max([slowest, *(result.seconds for result in results)])
     if _HEADROOM * slowest > limits.cpu_seconds:
         message = "The reference takes over a third of the time allowed. Raise limits.cpu_seconds."
-        warnings.append(Problem(SOLUTION, message))
+        warnings.append(Problem(solution.file, message))
     if any(result.verdict in ("memory", "error") for result in results):
         message = "The reference takes over half of the memory allowed. Raise limits.memory_mib."
-        warnings.append(Problem(SOLUTION, message))
+        warnings.append(Problem(solution.file, message))
     return slowest, warnings + _about_chance(sandbox, exercise, solution)
 
 
-def _about_chance(sandbox: Sandbox, exercise: BuiltExercise, solution: str) -> list[Problem]:
+def _about_chance(sandbox: Sandbox, exercise: BuiltExercise, solution: Source) -> list[Problem]:
     """A reference that fails its own cases is an error already. This finds one that only wavers."""
-    with Runner(sandbox, solution, exercise.names, exercise.limits) as runner:
+    with Runner(sandbox, solution.code, exercise.names, exercise.limits) as runner:
         for case in exercise.cases:
             first, other_seed = (runner.call(case.call, case.draws[0].inputs, seed).value for seed in (0, 1))
             if first != other_seed:
@@ -94,21 +100,31 @@ def _about_chance(sandbox: Sandbox, exercise: BuiltExercise, solution: str) -> l
                     "The reference is not deterministic: its result depends on random numbers, the time or "
                     "earlier calls. A right answer that works another way may fail."
                 )
-                return [Problem(SOLUTION, message, case.name)]
+                return [Problem(solution.file, message, case.name)]
     return []
 
 
+def _mutants(code: Listing) -> Iterator[tuple[int, Listing, Mutant]]:
+    """Each with its line in the listing, and all the code."""
+    for index, block in enumerate(code.blocks):
+        for mutant in mutants_of(block.text, is_cell=block.cell is not None):
+            changed = code.spliced(index, index + 1, block._replace(text=mutant.source))
+            yield code.first_lines[index] + mutant.line - 1, changed, mutant
+
+
 def _try_mutants(
-    sandbox: Sandbox, exercise: BuiltExercise, solution: str, slowest: float
+    sandbox: Sandbox, exercise: BuiltExercise, solution: Source, slowest: float
 ) -> tuple[list[Survivor], int, bool]:
     survivors: list[Survivor] = []
     tried, deadline = 0, time.monotonic() + MUTATION_SECONDS
-    for mutant in mutants_of(solution):
+    for line, code, mutant in _mutants(solution.code):
         if time.monotonic() > deadline:
             return survivors, tried, True
-        with Runner(sandbox, mutant.source, exercise.names, exercise.limits) as runner:
+        with Runner(sandbox, code, exercise.names, exercise.limits) as runner:
             runner.step_seconds = min(runner.step_seconds, max(0.05, _MUTANT_SLOWDOWN * slowest))
-            if passes_all(runner, exercise):
-                survivors.append(Survivor(mutant.line, printable(mutant.diff)))
+            loading = runner.load()
+            if loading.status == "loaded" and not loading.skips and passes_all(runner, exercise):
+                place = solution.code.place(line)
+                survivors.append(Survivor(place.line or line, printable(mutant.diff), place.label))
         tried += 1
     return survivors, tried, False

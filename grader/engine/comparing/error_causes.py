@@ -49,14 +49,15 @@ _MEANINGS = (
 )
 
 
-def error_cause(kind: str, text: str, line: int) -> str | None:
-    """`line` is the student's own, where an exception of the class `kind` said `text`."""
+def error_cause(kind: str, text: str, where: str) -> str | None:
+    """For an exception of the class `kind` that said `text`. `where` is such as "on line 3"."""
+    where = where[0].upper() + where[1:]
     text = text[:300]  # Code can raise any message, and a long one would be slow to search.
     if kind == "ValueError" and (shapes := _ROW_VALUES_MEET_COLUMNS.search(text)):
         rows, columns = shapes.groups()
         return (
-            f"On line {line}, shapes are lined up from the right, so ({rows},) meets the {columns} columns "
+            f"{where}, shapes are lined up from the right, so ({rows},) meets the {columns} columns "
             f"of ({rows}, {columns}). One value for each row needs shape ({rows}, 1): try keepdims=True."
         )
     meanings = (meaning for name, pattern, meaning in _MEANINGS if name == kind and pattern.search(text))
-    return next((f"On line {line}, {meaning}" for meaning in meanings), None)
+    return next((f"{where}, {meaning}" for meaning in meanings), None)

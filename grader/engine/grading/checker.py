@@ -34,9 +34,9 @@ class Checker:
         outcome, answer = opened(self._runner.check(draw, result), allowance=Allowance())
         if outcome.value is None:
             steps = [
-                f"line {f.line}, in {f.function}: {f.code}" for f in frames_of(outcome, self._runner.source)
+                f"line {f.line}, in {f.function}: {f.code}" for f in frames_of(outcome, self._runner.code)
             ]
-            cause = explain(outcome, self._runner.source, self._runner.limits, "checker.py")
+            cause = explain(outcome, self._runner.code, self._runner.limits, "checker.py")
             return Objection(_REFUSED, "\n".join([cause, *steps]))
         if answer is True:
             return None

@@ -4,6 +4,8 @@ import re
 import sys
 from collections.abc import Sequence
 
+from grader.engine.hand_in.files import module_name
+from grader.engine.hand_in.listing import Listing
 from grader.engine.model.exercise import Limits
 from grader.engine.model.names import did_you_mean
 from grader.engine.model.rendering import printable, shorten
@@ -18,12 +20,12 @@ _MATHS = ("exp", "log", "sqrt", "tanh", "sin", "cos", "pi")
 _USUAL_IMPORTS = {"np": "import numpy as np", "numpy": "import numpy"}
 
 
-def explain(outcome: Outcome, source: str, limits: Limits, subject: str = "Your code") -> str:
+def explain(outcome: Outcome, code: Listing, limits: Limits, subject: str = "Your code") -> str:
     """Say why `outcome` holds no value."""
     if outcome.error:
-        return printable(_explain_error(outcome.error, source, subject))
+        return printable(_explain_error(outcome.error, code, subject))
     if outcome.missing:
-        return printable(_explain_missing(outcome.missing[0], outcome.defined, source, subject))
+        return printable(_explain_missing(outcome.missing[0], outcome.defined, code, subject))
     match outcome.status:
         case "timeout":
             return (
@@ -39,41 +41,44 @@ def explain(outcome: Outcome, source: str, limits: Limits, subject: str = "Your 
     return f"{subject} {shorten(outcome.reason, 200) or 'stopped'} before it finished."
 
 
-def frames_of(outcome: Outcome, source: str) -> list[Frame]:
-    steps = outcome.error.frames if outcome.error else []
+def frames_of(outcome: Outcome, code: Listing) -> list[Frame]:
     return [
-        Frame(line=step.line, function=printable(step.function), code=shorten(_line(source, step.line), 200))
-        for step in steps
+        Frame(
+            **vars(code.place(step.line or 1)),
+            function=printable(step.function),
+            code=shorten(code.code_on(step.line), 200),
+        )
+        for step in (outcome.error.frames if outcome.error else [])
     ]
 
 
-def _line(source: str, number: int | None) -> str:
-    lines = source.split("\n")
-    return lines[number - 1].strip() if number and number <= len(lines) else ""
-
-
-def _explain_missing(name: str, defined: Sequence[str], source: str, subject: str) -> str:
-    if not source.strip():
+def _explain_missing(name: str, defined: Sequence[str], code: Listing, subject: str) -> str:
+    module, _, name = name.rpartition(".")
+    if module:
+        paths = [path for path in code.paths if module_name(path) == module]
+        if not paths:
+            return f"The file {module.replace('.', '/')}.py is missing."
+        subject = paths[0]
+    if not code.text.strip():
         return f"There is no code here. Define {name}."
-    if near := did_you_mean(name, defined):
-        where = _definition_line(source, near)
+    if near := did_you_mean(name, [other for other in defined if other != name]):
+        where = _definition_line(code, near)
         return f"{subject} defines {near}{where} but not {name}: did you mean {name}?"
-    if where := _definition_line(source, name):
+    if where := _definition_line(code, name, margin=r"[ \t]+"):
         return f"{name} is defined{where}, but inside another block. Move it to the left margin."
     return f"{subject} does not define {name}."
 
 
-def _definition_line(source: str, name: str) -> str:
-    found = re.search(rf"^[ \t]*(?:def|class)[ \t]+{re.escape(name)}\b", source, re.MULTILINE)
-    return f" on line {source.count(chr(10), 0, found.start()) + 1}" if found else ""
+def _definition_line(code: Listing, name: str, margin: str = r"[ \t]*") -> str:
+    found = re.search(rf"^{margin}(?:def|class)[ \t]+{re.escape(name)}\b", code.text, re.MULTILINE)
+    return f" {code.place(code.text.count(chr(10), 0, found.start()) + 1).where}" if found else ""
 
 
-def _explain_error(error: Raised, source: str, subject: str) -> str:
-    where = f" on line {error.line}" if error.line else ""
-    code = _line(source, error.line)
+def _explain_error(error: Raised, code: Listing, subject: str) -> str:
+    where = f" {code.place(error.line).where}" if error.line else ""
     if "RuleBroken" in error.classes:
         return f"{subject} {shorten(error.text, 200)}{where}. This exercise asks you to do without it."
-    if "SyntaxError" in error.classes and (cause := _syntax_cause(error, code)):
+    if "SyntaxError" in error.classes and (cause := _syntax_cause(error, code.code_on(error.line))):
         return f"{subject} cannot be read{where}: {cause}"
     if "ModuleNotFoundError" in error.classes and error.name and _is_unavailable(error.name, error.nearby):
         near = did_you_mean(error.name, [*error.nearby, *sys.stdlib_module_names])
@@ -106,8 +111,6 @@ def _syntax_cause(error: Raised, code: str) -> str | None:
         return "it has a typeset dash. Type a plain - in its place."
     if "TabError" in error.classes:
         return "its indentation mixes tabs and spaces. Indent with spaces only."
-    if re.match(r"(%%?|!)[A-Za-z]", code):
-        return f"{shorten(code.split()[0], 40)} is a notebook command, not Python. Remove that line."
     if code.startswith((">>>", "In [")):
         return "it has a prompt, copied from a console. Remove the prompts and the console's output."
     if code.startswith("```"):

@@ -1,29 +1,35 @@
 """The one grading function: the pages, the API and the command line all end up here."""
 
+from collections.abc import Sequence
 from functools import partial
 
 from grader.engine.grading.cases import passes_alone, run_cases
+from grader.engine.grading.judging import names_lacking
 from grader.engine.grading.reporting import call_report, graded_report, invalid_report
 from grader.engine.grading.runner import Runner
+from grader.engine.hand_in.choosing import listing_for
+from grader.engine.hand_in.files import BadHandIn, HandIn
+from grader.engine.hand_in.listing import Listing
 from grader.engine.model.exercise import BuiltExercise
 from grader.engine.model.report import Report
-from grader.engine.model.source import MAX_SOURCE_BYTES, TOO_LARGE, decode_text
 from grader.engine.model.tidying import tidy
 from grader.engine.model.values import Allowance
-from grader.engine.sandbox.replies import opened
+from grader.engine.sandbox.replies import Outcome, opened
 from grader.engine.sandbox.warm import Sandbox
 
 MAX_CALL_LENGTH = 10_000
 
 
-def grade(sandbox: Sandbox, exercise: BuiltExercise, source: bytes) -> Report:
-    """Raises SandboxFault for our own failures, which are never a verdict."""
-    return _run(sandbox, exercise, source, None)
+def grade(sandbox: Sandbox, exercise: BuiltExercise, hand_in: HandIn | bytes) -> Report:
+    """Bytes are one pasted file. Raises SandboxFault for our own failures, which are never a verdict."""
+    return _run(sandbox, exercise, hand_in, None)
 
 
-def try_out(sandbox: Sandbox, exercise: BuiltExercise, source: bytes, call: str | None = None) -> Report:
+def try_out(
+    sandbox: Sandbox, exercise: BuiltExercise, hand_in: HandIn | bytes, call: str | None = None
+) -> Report:
     """Like `grade`, but with no score: on the visible cases alone, or on a call that the student typed."""
-    report = _run(sandbox, exercise.visible_part(), source, call)
+    report = _run(sandbox, exercise.visible_part(), hand_in, call)
     report.score = None
     if call is None and report.verdict == "passed":
         passed = "The visible cases pass." if report.cases else "Your code loads, and no case is visible."
@@ -31,42 +37,35 @@ def try_out(sandbox: Sandbox, exercise: BuiltExercise, source: bytes, call: str 
     return report
 
 
-def _run(sandbox: Sandbox, exercise: BuiltExercise, source: bytes, call: str | None) -> Report:
-    if len(source) > MAX_SOURCE_BYTES:
-        return Report(verdict="invalid", message=TOO_LARGE)
-    text = tidy(decode_text(source))
-    if refusal := _not_python(text):
-        return refusal
+def _run(sandbox: Sandbox, exercise: BuiltExercise, hand_in: HandIn | bytes, call: str | None) -> Report:
+    try:
+        code = listing_for(HandIn.pasted(hand_in) if isinstance(hand_in, bytes) else hand_in, exercise)
+    except BadHandIn as bad:
+        return Report(verdict="invalid", message=str(bad), line=bad.line)
+    return grade_code(sandbox, exercise, code, call)
+
+
+def grade_code(sandbox: Sandbox, exercise: BuiltExercise, code: Listing, call: str | None = None) -> Report:
     # A typed call may try a helper, before the function that the cases need exists.
     names = exercise.names if call is None else ()
     sandbox = sandbox.with_packages(exercise.packages)
-    with Runner(sandbox, text, names, exercise.limits, exercise.forbid) as runner:
+    with Runner(sandbox, code, names, exercise.limits, exercise.forbid) as runner:
         loading = runner.load()
-        if loading.status != "loaded" or loading.missing:
-            return invalid_report(loading, text, exercise.limits)
+        if loading.status != "loaded" or (loading.missing and _no_case_can_run(exercise, loading.missing)):
+            return invalid_report(loading, code, exercise.limits)
         if call is not None:
-            return _try_call(runner, call)
+            return _try_call(runner, call, loading)
         run = run_cases(runner, exercise)
-        return graded_report(exercise, run, text, loading, partial(passes_alone, runner, exercise))
+        return graded_report(exercise, run, code, loading, partial(passes_alone, runner, exercise))
 
 
-def _try_call(runner: Runner, call: str) -> Report:
+def _no_case_can_run(exercise: BuiltExercise, missing: Sequence[str]) -> bool:
+    if not exercise.cases:  # as in a run, where none is visible
+        return len(missing) == len(exercise.names)
+    return all(names_lacking(case, missing) for case in exercise.cases)
+
+
+def _try_call(runner: Runner, call: str, loading: Outcome) -> Report:
     outcome, _ = opened(runner.evaluate(tidy(call).strip()), allowance=Allowance())
     summary = runner.summarise() if outcome.is_too_large else None
-    return call_report(call, outcome, summary, runner.source, runner.limits)
-
-
-def _not_python(text: str) -> Report | None:
-    """Other kinds of file that people upload by mistake."""
-    if text.startswith("{\\rtf"):
-        return Report(verdict="invalid", message="This is rich text. Save your code as a plain .py file.")
-    if text.lstrip().startswith("{") and '"nbformat"' in text:
-        message = "This is a notebook file. Paste the cell with your solution, or export a .py file."
-        return Report(verdict="invalid", message=message)
-    if "\0" in text:
-        line = text.count("\n", 0, text.index("\0")) + 1
-        message = (
-            f"This is not plain text: line {line} holds a NUL byte. Save your code as a .py file in UTF-8."
-        )
-        return Report(verdict="invalid", message=message, line=line)
-    return None
+    return call_report(call, outcome, summary, runner.code, runner.limits, loading)

@@ -1,5 +1,6 @@
 """Runs one case and decides its verdict."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -7,6 +8,7 @@ from grader.engine.comparing.comparison import Difference, compare
 from grader.engine.comparing.wording import describe
 from grader.engine.grading.checker import Checker
 from grader.engine.grading.runner import Runner, Summary
+from grader.engine.grading.snippets import imported_members, students_names
 from grader.engine.model import codec
 from grader.engine.model.exercise import BuiltExercise, Case
 from grader.engine.model.rendering import render, with_kind
@@ -46,6 +48,12 @@ class CaseResult:
         return self.verdict in ("timeout", "memory")
 
 
+def names_lacking(case: Case, missing: Sequence[str]) -> list[str]:
+    """Those of the missing names that this case needs."""
+    needed = students_names(case.call, set(codec.decode(case.draws[0].inputs)), set(missing))
+    return [name for name in missing if name in needed or name in imported_members(case.call)]
+
+
 class Judge:
     """A result that is far larger than the expected one is not decoded here, or is not kept."""
 
@@ -58,6 +66,11 @@ class Judge:
         self._announced_bytes = 1 << reply_limit(largest).bit_length()
 
     def run_case(self, case: Case, seconds: float | None = None) -> CaseResult:
+        loaded = self._runner.loaded or self._runner.load()
+        if loaded.missing and (lacking := names_lacking(case, loaded.missing)):
+            return CaseResult(
+                case, "error", outcome=Outcome("loaded", missing=lacking, defined=loaded.defined)
+            )
         results: list[CaseResult] = []
         slowest = 0.0
         for number in range(len(case.draws)):

@@ -65,6 +65,7 @@ def _try_in_turn(
 def _by_function(cases: Sequence[Case], names: tuple[str, ...]) -> list[deque[Case]]:
     """Cases that use the same of the student's functions and methods, each group from the smallest up."""
     groups: dict[frozenset[str], deque[Case]] = {}
+    names = tuple(name.rpartition(".")[2] for name in names)
     for case in sorted(cases, key=_size):
         words = _METHOD_OR_WORD.findall(_LIBRARY_NAME.sub("", case.call))
         used = frozenset(word for word in words if word in names or word[0] == ".")

@@ -11,23 +11,31 @@ from grader.engine.grading.explaining import explain, frames_of
 from grader.engine.grading.judging import VERDICT_OF_STATUS, CaseResult
 from grader.engine.grading.mistakes import failures_of, recognise
 from grader.engine.grading.runner import Summary
+from grader.engine.grading.skips import Skips
 from grader.engine.grading.teaching import diagnose, note_overflows, quote_warning
+from grader.engine.hand_in.listing import Listing
 from grader.engine.model import codec
 from grader.engine.model.exercise import BuiltExercise, Limits
 from grader.engine.model.plurals import count
 from grader.engine.model.rendering import BRIEF, printable, render, with_kind
-from grader.engine.model.report import LIMIT_MESSAGES, CaseReport, Drawing, Report
+from grader.engine.model.report import LIMIT_MESSAGES, CaseReport, Drawing, Report, SkippedStatement
 from grader.engine.sandbox.replies import Outcome
 
 _LONGEST_QUOTED_CALL = 60
 
 
-def invalid_report(loading: Outcome, source: str, limits: Limits) -> Report:
-    message = explain(loading, source, limits)
+def invalid_report(loading: Outcome, code: Listing, limits: Limits) -> Report:
+    skips = Skips(loading.skips, code, limits)
+    message, place = explain(loading, code, limits), code.place(loading.line)
     if loading.status in ("timeout", "blocked", "memory"):
         message += " This was while it loaded: move work from the top level into your function."
-    line = loading.error.line if loading.error else None
-    report = Report(verdict="invalid", message=message, line=line, printed=loading.printed or None)
+    elif skip := skips.behind(loading):
+        place = note = skips.note(skip)
+        message = f"{note.message} So {loading.missing[0].rpartition('.')[2]} is not defined."
+    report = Report(
+        verdict="invalid", message=message, printed=loading.printed or None, skipped=skips.notes()
+    )
+    report.move_to(place)
     report.behaviour = behaviour.of_loading(loading)
     return report
 
@@ -35,14 +43,16 @@ def invalid_report(loading: Outcome, source: str, limits: Limits) -> Report:
 def graded_report(
     exercise: BuiltExercise,
     run: CaseResults,
-    source: str,
+    code: Listing,
     loading: Outcome,
     passes_alone: Callable[[CaseResult], bool],
 ) -> Report:
-    cases = [_case_report(result, source, exercise) for result in run.results]
+    cases = [_case_report(result, code, exercise) for result in run.results]
     visible = [(result, case) for result, case in zip(run.results, cases, strict=True) if case.visible]
-    note_overflows(visible)
+    note_overflows(visible, code)
+    skips = Skips(loading.skips, code, exercise.limits)
     report = Report(verdict="passed", score=1.0, message="", cases=cases, printed=loading.printed or None)
+    report.skipped = skips.notes()
     if run.curves and (plot := exercise.lesson.plot):
         report.plot = Drawing(xs=plot.xs, labels=plot.labels, expected=plot.expected, returned=run.curves)
     failed = [case for case in cases if case.verdict != "passed"]
@@ -51,13 +61,28 @@ def graded_report(
         return report
     failures = failures_of(run.results)
     mistake, report.behaviour = recognise(exercise, failures), behaviour.of_cases(run.results, failures)
-    diagnose(visible, guess=mistake is None, passes_alone=passes_alone)
+    diagnose(visible, guess=mistake is None, passes_alone=passes_alone, code=code)
+    for result, case in visible:
+        if case.verdict == "error" and result.outcome and (skip := skips.behind(result.outcome)):
+            case.cause = skips.note(skip).message
     earned = math.fsum(case.points for case in cases if case.verdict == "passed")
     report.verdict, report.score = "failed", earned and earned / math.fsum(case.points for case in cases)
     advice = mistake.advice if mistake else _next_step(failed)
     report.message = " ".join([advice, *_limits_reached(failed, exercise.limits)])
     report.mistake = mistake.name if mistake else None
+    if report.skipped and len(failed) == len(cases) and not report.score:
+        _blame_skipped_code(report, report.skipped[0])
     return report
+
+
+def _blame_skipped_code(report: Report, first: SkippedStatement) -> None:
+    """What was skipped may be why nothing passed, so this costs no attempt, and tells nothing hidden."""
+    report.verdict, report.score, report.mistake = "invalid", None, None
+    report.cases = [case for case in report.cases if case.visible]
+    advice = _next_step(report.cases) if report.cases else ""
+    cause = "" if first.message in advice else first.message
+    report.message = " ".join(filter(None, ["No case passed.", cause, advice]))
+    report.move_to(first)
 
 
 def _next_step(failed: list[CaseReport]) -> str:
@@ -84,10 +109,12 @@ def _limits_reached(failed: list[CaseReport], limits: Limits) -> Iterator[str]:
         yield f"Because of that, grading skipped {count(found['skipped'], 'other case')}."
 
 
-def call_report(call: str, outcome: Outcome, summary: Summary | None, source: str, limits: Limits) -> Report:
+def call_report(
+    call: str, outcome: Outcome, summary: Summary | None, code: Listing, limits: Limits, loading: Outcome
+) -> Report:
     """For a call that the student typed. Nothing is expected of it, so "passed" means that it returned."""
     case = CaseReport(name="Your call", visible=True, verdict="passed", points=0, call=printable(call))
-    case.printed = outcome.printed
+    case.printed, skips = outcome.printed, Skips(loading.skips, code, limits)
     if summary:
         case.returned = summary.text
     elif outcome.value is not None:
@@ -95,19 +122,20 @@ def call_report(call: str, outcome: Outcome, summary: Summary | None, source: st
     else:
         case.verdict = VERDICT_OF_STATUS[outcome.status]
         in_call = outcome.error and not outcome.error.frames
-        _explain_into(case, outcome, source, limits, "Your call" if in_call else "Your code")
-        return Report(verdict="failed", message=case.message, cases=[case])
-    case.note = quote_warning(outcome.warnings[0]) if outcome.warnings else None
+        _explain_into(case, outcome, code, limits, "Your call" if in_call else "Your code")
+        case.cause = skips.note(skip).message if (skip := skips.behind(outcome)) else None
+        return Report(verdict="failed", message=case.message, cases=[case], skipped=skips.notes())
+    case.note = quote_warning(outcome.warnings[0], code) if outcome.warnings else None
     return Report(verdict="passed", message="Your call returned. Its result is not checked.", cases=[case])
 
 
-def _explain_into(case: CaseReport, outcome: Outcome, source: str, limits: Limits, subject: str) -> None:
-    case.message = explain(outcome, source, limits, subject)
-    case.line = outcome.error.line if outcome.error else None
-    case.traceback = frames_of(outcome, source) or None
+def _explain_into(case: CaseReport, outcome: Outcome, code: Listing, limits: Limits, subject: str) -> None:
+    case.message = explain(outcome, code, limits, subject)
+    case.move_to(code.place(outcome.line))
+    case.traceback = frames_of(outcome, code) or None
 
 
-def _case_report(result: CaseResult, source: str, exercise: BuiltExercise) -> CaseReport:
+def _case_report(result: CaseResult, code: Listing, exercise: BuiltExercise) -> CaseReport:
     case, outcome, passed = result.case, result.outcome, result.verdict == "passed"
     report = CaseReport(name=case.name, visible=case.visible, verdict=result.verdict, points=case.points)
     if passed and not case.visible:
@@ -135,7 +163,7 @@ def _case_report(result: CaseResult, source: str, exercise: BuiltExercise) -> Ca
     elif result.checker_says:
         report.message = result.checker_says
     else:
-        _explain_into(report, outcome, source, exercise.limits, "Your answer" if is_lab else "Your code")
+        _explain_into(report, outcome, code, exercise.limits, "Your answer" if is_lab else "Your code")
     if not passed:
         report.hint, report.staff_note = case.hint, result.staff_note
     return report

@@ -1,9 +1,13 @@
 """One piece of code, kept loaded in a confined child for as long as that child lasts."""
 
+from functools import partial
 from typing import Any, NamedTuple, Self
 
 import msgpack
 
+from grader.engine.grading.loading import Loading
+from grader.engine.hand_in.files import module_name
+from grader.engine.hand_in.listing import Listing
 from grader.engine.model.exercise import CodeRules, Draw, Limits
 from grader.engine.model.rendering import shorten
 from grader.engine.model.values import MAX_STORED_BYTES, Allowance, reply_limit
@@ -29,14 +33,19 @@ class Runner:
     def __init__(
         self,
         sandbox: Sandbox,
-        source: str,
+        code: Listing | str,
         names: tuple[str, ...],
         limits: Limits,
         forbid: CodeRules | None = None,
     ) -> None:
-        self.sandbox, self.source, self.names, self.limits = sandbox, source, names, limits
-        self._forbid = forbid.model_dump() if forbid else None
-        self.step_seconds = limits.cpu_seconds  # for loading, and for each call
+        self.sandbox, self.names, self.limits = sandbox, names, limits
+        self.code = Listing.of_text(code) if isinstance(code, str) else code
+        rules = forbid.model_dump() if forbid else None
+        self.loading = Loading(
+            {"action": "load", "blocks": _blocks(self.code), "names": names, "forbid": rules}
+        )
+        self.loaded: Outcome | None = None  # what the first loading found
+        self.step_seconds = limits.cpu_seconds  # for each top-level statement, and for each call
         self.load_seconds = 0.0  # what the last loading took
         self._is_used = False  # whether the child has done more than load
         self._until_collection = 0.0
@@ -53,17 +62,17 @@ class Runner:
         return self._child is not None
 
     def load(self) -> Outcome:
-        """Start afresh. The outcome is "loaded" with nothing `missing`, or else why not."""
+        """Start afresh. The outcome is "loaded", or else says why not."""
+        outcome = self.loading.run(self._start_child, partial(self._ask, max_bytes=0), self.step_seconds)
+        self.load_seconds, self.loaded = outcome.seconds, self.loaded or outcome
+        if outcome.status != "loaded":
+            self.close()
+        return outcome
+
+    def _start_child(self) -> None:
         self.close()
         self._child = self.sandbox.child(self.limits.memory_mib)
         self._is_used, self._until_collection = False, _COLLECT_AFTER_SECONDS
-        outcome = self._ask(
-            {"action": "load", "source": self.source, "names": self.names, "forbid": self._forbid}, 0
-        )
-        self.load_seconds = outcome.seconds
-        if outcome.status != "loaded" or outcome.missing:
-            self.close()
-        return outcome
 
     def call(
         self,
@@ -116,7 +125,7 @@ class Runner:
             return Outcome("crashed", reason="did not load a second time")
         was_used, self._is_used = self._is_used, True
         outcome = self._ask(request, max_bytes, seconds)
-        if outcome.status == "loaded":  # only code that forges replies says so here
+        if outcome.status == "loaded" or outcome.statement:  # only code that forges replies says so here
             self.close()
             return GARBLED
         if outcome.status == "memory" and was_used:  # Earlier calls may have left some, as in a cache.
@@ -124,7 +133,8 @@ class Runner:
         return outcome
 
     def _ask(self, request: dict[str, Any], max_bytes: int, seconds: float | None = None) -> Outcome:
-        assert self._child
+        if self._child is None:  # It forged a reply that no sound child follows with another.
+            return GARBLED
         outcome = self._child.ask(request, seconds or self.step_seconds, max_bytes)
         self._until_collection -= outcome.cpu_seconds
         if outcome.status not in ("loaded", "returned", "raised"):
@@ -135,3 +145,11 @@ class Runner:
         if self._child:
             self._child.close()
             self._child = None
+
+
+def _blocks(code: Listing) -> list[tuple[object, ...]]:
+    """As the child's loader takes them."""
+    return [
+        (module_name(path), path, path in code.main_paths, cell is not None, first_line, text)
+        for (path, cell, text), first_line in zip(code.blocks, code.first_lines, strict=True)
+    ]

@@ -10,6 +10,7 @@ from grader.engine.comparing import diagnosis
 from grader.engine.comparing.error_causes import error_cause
 from grader.engine.comparing.numeric import Array, Numeric, grid, real_block, spread
 from grader.engine.grading.judging import CaseResult
+from grader.engine.hand_in.listing import Listing
 from grader.engine.model import codec
 from grader.engine.model.rendering import shorten
 from grader.engine.model.report import CaseReport
@@ -25,15 +26,19 @@ _STATE_KEPT = (
 Visible = list[tuple[CaseResult, CaseReport]]
 
 
-def note_overflows(visible: Visible) -> None:
+def note_overflows(visible: Visible, code: Listing) -> None:
     for result, report in visible:
         if result.verdict != "passed" or not result.outcome:
             continue
         if overflow := next((w for w in result.outcome.warnings if "overflow" in w.text), None):
-            report.note = f"The result is right, but a step on the way overflowed. {quote_warning(overflow)}"
+            report.note = (
+                f"The result is right, but a step on the way overflowed. {quote_warning(overflow, code)}"
+            )
 
 
-def diagnose(visible: Visible, guess: bool, passes_alone: Callable[[CaseResult], bool]) -> None:
+def diagnose(
+    visible: Visible, guess: bool, passes_alone: Callable[[CaseResult], bool], code: Listing
+) -> None:
     """`guess` is off where an author's mistake already names the cause."""
     failed = [(result, report) for result, report in visible if result.verdict in ("wrong", "error")]
     if not failed:
@@ -45,7 +50,9 @@ def diagnose(visible: Visible, guess: bool, passes_alone: Callable[[CaseResult],
             report.spread, report.grid = spread(pair), grid(pair)
         if guess:
             with np.errstate(all="ignore"):
-                report.cause = _cause(result, pair, [other for other in pairs.values() if other is not pair])
+                report.cause = _cause(
+                    result, pair, [other for other in pairs.values() if other is not pair], code
+                )
     result, report = failed[0]
     had_earlier_call = result is not visible[0][0] or result.draw > 0
     if guess and not report.cause and had_earlier_call and passes_alone(result):
@@ -69,14 +76,14 @@ def _numeric(result: CaseResult) -> Numeric | None:
     return Numeric.of(*values, result.case.compare) if values else None
 
 
-def _cause(result: CaseResult, pair: Numeric | None, others: list[Numeric]) -> str | None:
+def _cause(result: CaseResult, pair: Numeric | None, others: list[Numeric], code: Listing) -> str | None:
     if not result.outcome:
         return None
     if error := result.outcome.error:
         # A case that expects an exception is about which one, and not about why this one came.
         if not error.line or result.case.raises:
             return None
-        return error_cause(error.classes[0], error.text, error.line)
+        return error_cause(error.classes[0], error.text, code.place(error.line).where)
     if pair is None:
         if not (values := _values(result)):
             return None
@@ -87,15 +94,15 @@ def _cause(result: CaseResult, pair: Numeric | None, others: list[Numeric]) -> s
         return None
     warnings = result.outcome.warnings
     return (
-        diagnosis.not_finite(pair, quote_warning(warnings[0]) if warnings else None)
+        diagnosis.not_finite(pair, quote_warning(warnings[0], code) if warnings else None)
         or diagnosis.rearranged(pair, _input_matrices(result))
         or diagnosis.one_of_many(pair)
         or diagnosis.miscalculated(pair, others)
     )
 
 
-def quote_warning(warning: Warned) -> str:
-    where = f" on line {warning.line}" if warning.line else ""
+def quote_warning(warning: Warned, code: Listing) -> str:
+    where = f" {code.place(warning.line).where}" if warning.line else ""
     return f"numpy warned{where}: {shorten(warning.text, 200).rstrip('.')}."
 
 

@@ -73,7 +73,7 @@ class BuiltExercise(Frozen):
     title: str
     statement: str
     starter: str
-    names: tuple[str, ...]  # what a submission must define
+    names: tuple[str, ...]  # what a submission must define; one that a call imports is `module.name`
     limits: Limits
     cases: tuple[Case, ...]
     checker: str | None
@@ -81,6 +81,8 @@ class BuiltExercise(Frozen):
     lesson: Lesson = Lesson()
     packages: tuple[str, ...] = ()
     forbid: CodeRules | None = None
+    files: tuple[str, ...] = ()  # what students hand in, where that is not just one file under any name
+    starter_files: dict[str, bytes] = Field(default_factory=dict)  # where the starter is not one starter.py
 
     def visible_part(self) -> Self:
         """Without hidden cases, and without mistakes that the visible ones cannot show."""

@@ -60,7 +60,8 @@ class Lab(Frozen):
 
 
 class WorkedSolution(Frozen):
-    code: str
+    code: str  # for reading
+    files: dict[str, bytes] = Field(default_factory=dict)  # where it is not one solution.py
     steps: tuple[str, ...]
     pitfalls: tuple[str, ...]
 

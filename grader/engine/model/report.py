@@ -15,12 +15,39 @@ LIMIT_MESSAGES: dict[CaseVerdict, str] = {
 }
 
 
-class Frame(BaseModel):
-    """One step of a traceback, in the submitted code."""
+class Place(BaseModel):
+    """In the submitted code. `path` is given only where there are several files, and `cell` in a notebook."""
+
+    path: str | None = None
+    cell: int | None = None
+    line: int | None = None
+
+    @property
+    def where(self) -> str:
+        """Such as "on line 3" or "in cell 7, line 3"."""
+        return f"{'in' if self.path or self.cell else 'on'} {self.label}"
+
+    @property
+    def label(self) -> str:
+        parts = [self.path, self.cell and f"cell {self.cell}", self.line and f"line {self.line}"]
+        return ", ".join(part for part in parts if isinstance(part, str))
+
+    def move_to(self, place: "Place") -> None:
+        self.path, self.cell, self.line = place.path, place.cell, place.line
+
+
+class Frame(Place):
+    """One step of a traceback."""
 
     line: int
     function: str
     code: str
+
+
+class SkippedStatement(Place):
+    """Top-level code that failed or was too slow while the submission loaded."""
+
+    message: str
 
 
 class Cell(BaseModel):
@@ -48,7 +75,7 @@ class Drawing(BaseModel):
     returned: tuple[tuple[float | None, ...], ...]
 
 
-class CaseReport(BaseModel):
+class CaseReport(Place):
     name: str
     visible: bool
     verdict: CaseVerdict
@@ -60,7 +87,6 @@ class CaseReport(BaseModel):
     expected: str | None = None
     returned: str | None = None
     printed: str | None = None
-    line: int | None = None
     traceback: list[Frame] | None = None
     spread: str | None = None  # how many elements differ, and the worst error
     cause: str | None = None
@@ -69,13 +95,13 @@ class CaseReport(BaseModel):
     staff_note: str | None = None
 
 
-class Report(BaseModel):
+class Report(Place):
     verdict: Verdict
     score: float | None = None
     message: str
     cases: list[CaseReport] = Field(default_factory=list)
-    line: int | None = None
     printed: str | None = None
+    skipped: list[SkippedStatement] | None = None
     plot: Drawing | None = None
     mistake: str | None = None
     # A digest of how the code went wrong. It is stored beside the report, and not in it.
@@ -87,11 +113,11 @@ class Report(BaseModel):
         return {"verdict": self.verdict, "score": self.score} | self.model_dump(exclude_none=True)
 
 
-_SHOWN_OF_REPORT = ("verdict", "score", "message", "line", "printed", "plot")
+_SHOWN_OF_REPORT = ("verdict", "score", "message", "path", "cell", "line", "printed", "skipped", "plot")
 _SHOWN_OF_HIDDEN_CASE = ("name", "visible", "verdict", "points", "hint")
 _SHOWN_OF_VISIBLE_CASE = (
     *_SHOWN_OF_HIDDEN_CASE,
-    *("message", "inputs", "call", "expected", "returned", "printed", "line", "traceback"),
+    *("message", "inputs", "call", "expected", "returned", "printed", "path", "cell", "line", "traceback"),
     *("spread", "cause", "note", "grid"),
 )
 

@@ -9,7 +9,6 @@ import contextlib
 import functools
 import gc
 import io
-import linecache
 import mmap
 import os
 import random
@@ -26,6 +25,7 @@ from grader.engine.model import codec
 from grader.engine.model.rendering import render, with_kind
 from grader.engine.model.values import MAX_STORED_BYTES, Unacceptable, first_opaque
 from grader.engine.sandbox import rules
+from grader.engine.sandbox.loader import Block, Loader
 from grader.engine.sandbox.profile import Profile
 from grader.engine.sandbox.protocol import (
     ALWAYS_DEFINED,
@@ -76,7 +76,7 @@ class _CappedOutput(io.RawIOBase):
 _output = _CappedOutput()
 _stdout = io.TextIOWrapper(_output, "utf-8", "backslashreplace", line_buffering=True)  # type: ignore[type-var]
 _entropy = random.Random()
-_module = types.ModuleType(MODULE)
+_modules: list[types.ModuleType] = []  # those that the exercise asks for, last first
 _warned: list[Message] = []
 _packages: list[str] = []
 profiles: list[Profile] = []  # of the exercise's packages
@@ -89,8 +89,7 @@ def prepare(packages: list[str]) -> None:
     # Every numpy generator that is given no seed draws one from here.
     np.random.bit_generator.randbits = _entropy.getrandbits  # type: ignore[attr-defined]
     warnings.showwarning = _record_warning
-    _module.__file__ = FILENAME
-    sys.modules[MODULE] = _module
+    vars(builtins)["display"] = _display
     sys.argv = [FILENAME]
     sys.stdin = io.TextIOWrapper(io.BytesIO())
     for _ in range(20):  # until the interpreter has specialised this code, which children then inherit
@@ -100,17 +99,27 @@ def prepare(packages: list[str]) -> None:
 def _rehearse() -> None:
     """Go through the motions on nothing. A child does it while spare, to have its page faults behind it."""
     _reset(0)
-    _load(_REHEARSAL, [])
+    _load([(MODULE, FILENAME, True, False, 1, _REHEARSAL)], [])
     frame(None, _call("f(xs, [1, -2])", _REHEARSAL_INPUTS, ["f"], 2**20)["value"])
-    del _module.f, _module.np
+    del sys.modules[MODULE], _modules[:]
     _compile_call.cache_clear()
     _last_result.clear()
+
+
+def _display(*values: object, **_: object) -> None:
+    """Notebooks have this without importing it."""
+    print(*map(repr, values), sep="\n")
+
+
+@functools.cache
+def _incoming() -> BinaryIO:
+    return open(CHANNEL, "rb", closefd=False)
 
 
 def serve(rehearse: bool) -> None:
     # Given up on a MemoryError, since a full heap could not even report it.
     reserve = mmap.mmap(-1, _RESERVE_BYTES, flags=mmap.MAP_PRIVATE)
-    incoming = open(CHANNEL, "rb", closefd=False)  # noqa: SIM115
+    incoming = _incoming()
     if rehearse:
         _rehearse()
     _send({"pid": os.getpid()})
@@ -163,30 +172,45 @@ def _reset(seed: int) -> None:
     warnings.simplefilter("default", RuntimeWarning, append=True)
 
 
-def _load(source: str, names: list[str], forbid: Message | None = None) -> Message:
+def _load(blocks: list[Any], names: list[str], forbid: Message | None = None) -> Message:
+    loader = Loader([Block(*block) for block in blocks], _tell)
     if forbid:
-        rules.enforce(ast.parse(source, FILENAME), FILENAME, **forbid)
-    linecache.cache[FILENAME] = (len(source), None, source.splitlines(keepends=True), FILENAME)
-    defined = vars(_module)
-    exec(compile(source, FILENAME, "exec", dont_inherit=True), defined)
-    missing = [name for name in names if name not in defined]
+        rules.enforce(loader.tree, FILENAME, **forbid)
+    loader.load()
+    _modules[:] = [sys.modules[name] for name in reversed(loader.main_modules) if name in sys.modules]
+    defined = _students_names()
+    missing = [name for name in names if not _is_defined(name, defined)]
     others = [name[:80] for name in defined if name[:1] != "_" and name not in names][:200] if missing else []
     return {"status": "loaded", "missing": missing, "defined": others}
 
 
+def _tell(statement: Message, error: BaseException | None) -> bool:
+    news = {"status": "raised", "error": _describe(error)} if error else {"status": "loaded"}
+    _send(news | {"statement": statement})
+    envelope_bytes, _ = HEADER.unpack(_incoming().read(HEADER.size))
+    return bool(msgpack.unpackb(_incoming().read(envelope_bytes))["may_run"])
+
+
+def _students_names() -> dict[str, Any]:
+    """Where two files define a name, the first file's counts."""
+    if len(_modules) == 1:
+        return vars(_modules[0])
+    return {name: value for module in _modules for name, value in vars(module).items()}
+
+
+def _is_defined(name: str, defined: dict[str, Any]) -> bool:
+    module, _, member = name.rpartition(".")
+    return hasattr(sys.modules.get(module), member) if module else name in defined
+
+
 def _call(call: str, inputs: bytes, names: list[str], max_bytes: int) -> Message:
-    scope = ALWAYS_DEFINED | {name: getattr(_module, name) for name in names} | codec.decode_writable(inputs)
-    return _run_call(call, scope, max_bytes)
+    defined = _students_names()
+    own = {name: defined[name] for name in names if name in defined}
+    return _run_call(call, ALWAYS_DEFINED | own | codec.decode_writable(inputs), max_bytes)
 
 
 def _evaluate(call: str, max_bytes: int) -> Message:
-    return _run_call(call, ALWAYS_DEFINED | {"array": _array} | vars(_module), max_bytes)
-
-
-def _array(*arguments: Any, shape: tuple[int, ...] | None = None, **options: Any) -> Any:
-    """Reads an array as `render` writes it, so that a student can paste a value from the page."""
-    array = np.array(*arguments, **options)
-    return array if shape is None else array.reshape(shape)
+    return _run_call(call, ALWAYS_DEFINED | _students_names(), max_bytes)
 
 
 def _run_call(call: str, scope: dict[str, Any], max_bytes: int) -> Message:
@@ -219,7 +243,7 @@ def _check(inputs: bytes, expected_bytes: int, max_bytes: int) -> Message:
         return _returning(f"The result holds {with_kind(opaque)}.", max_bytes)
     withheld, given = map(codec.decode_writable, (withheld, given))
     got, expected = (codec.decode_writable(value, gradients=False) for value in (result, expected))
-    return _returning(_module.check(withheld | given, got, expected), max_bytes)
+    return _returning(_modules[0].check(withheld | given, got, expected), max_bytes)
 
 
 def _collect() -> Message:
@@ -281,6 +305,8 @@ def _describe(error: BaseException) -> Message:
     name = (
         getattr(error, "name", None) if isinstance(error, NameError | ImportError | AttributeError) else None
     )
+    if isinstance(error, ImportError) and text.startswith("cannot import name '"):
+        name = text.split("'")[1]
     return {
         "classes": [kind.__name__[:80] for kind in type(error).__mro__[:20]],
         "text": text[:_MAX_TEXT],

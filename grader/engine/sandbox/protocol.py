@@ -14,6 +14,7 @@ CHANNEL = 3  # the child's descriptor for the socket
 MAX_PRINTED_BYTES = 8 * 1024
 MAX_ENVELOPE_BYTES = 64 * 1024  # a reply, apart from the value in it
 MAX_FRAMES = 8
+MAX_STEPS = 3000  # in loading. Any later statements share one time limit.
 MODULE = "solution"
 FILENAME = "solution.py"
 ALWAYS_DEFINED = {"np": np, "math": math, "nan": math.nan, "inf": math.inf}

@@ -42,11 +42,26 @@ class Warned(_Strict):
     line: _Line | None
 
 
+class Statement(_Strict):
+    """At the top level. A child that is loading tells of each before it runs, and again if it fails."""
+
+    line: _Line
+    names: list[_Name] = Field(max_length=50)  # that it binds
+    is_essential: bool = False
+    is_cell: bool = False  # where a whole cell cannot be read
+
+
+class Skip(NamedTuple):
+    statement: Statement
+    cause: "Outcome | None"  # None where there was no time to try it
+
+
 class Reply(_Strict):
     status: Literal["loaded", "returned", "raised", "unacceptable", "memory"]
+    statement: Statement | None = None
     error: Raised | None = None
     reason: _Text = ""
-    missing: list[_Name] = Field(default_factory=list, max_length=200)
+    missing: list[_Text] = Field(default_factory=list, max_length=1000)
     defined: list[_Name] = Field(default_factory=list, max_length=200)
     warnings: list[Warned] = Field(default_factory=list, max_length=5)
 
@@ -58,12 +73,18 @@ class Outcome(NamedTuple):
     value: bytes | None = None
     error: Raised | None = None
     reason: str = ""
+    statement: Statement | None = None  # The child is still loading, and waits to be told to go on.
+    skips: Sequence[Skip] = ()
     missing: Sequence[str] = ()
     defined: Sequence[str] = ()
     warnings: Sequence[Warned] = ()
     printed: str = ""
     cpu_seconds: float = 0
     wall_seconds: float = 0  # less the time spent waiting for a CPU
+
+    @property
+    def line(self) -> int | None:
+        return self.error.line if self.error else None
 
     @property
     def seconds(self) -> float:

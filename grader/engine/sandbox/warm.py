@@ -19,7 +19,7 @@ from grader.engine.model import codec
 from grader.engine.sandbox import cpus, libc
 from grader.engine.sandbox.child import Child
 from grader.engine.sandbox.faults import SandboxFault, SandboxUnavailable
-from grader.engine.sandbox.protocol import PLAIN, REHEARSED, Setup
+from grader.engine.sandbox.protocol import FILENAME, MODULE, PLAIN, REHEARSED, Setup
 
 _ENVIRONMENT = {
     "PYTHONHASHSEED": "0",
@@ -168,8 +168,9 @@ class Sandbox:
         """Prove that code runs, and that Landlock and seccomp each refuse it something."""
         inputs = codec.encode({"path": __file__}, 2**16)
         call = {"call": "confined(path)", "inputs": inputs, "names": ["confined"], "max_bytes": 16}
+        block = (MODULE, FILENAME, True, False, 1, _SELF_TEST)
         with contextlib.closing(self.child(memory_mib=64)) as child:
-            outcome = child.ask({"action": "load", "source": _SELF_TEST, "names": []}, 10, 0)
+            outcome = child.ask({"action": "load", "blocks": [block], "names": []}, 10, 0)
             if outcome.status == "loaded":
                 outcome = child.ask({"action": "call", **call}, 10, 16)
         if outcome.value is None:

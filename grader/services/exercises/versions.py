@@ -19,7 +19,7 @@ OUTDATES: ColumnElement[bool] = and_(
 )
 
 _TEACHING: dict[str, Any] = {
-    **dict.fromkeys(("title", "statement", "starter", "mistakes", "lesson"), True),
+    **dict.fromkeys(("title", "statement", "starter", "starter_files", "mistakes", "lesson"), True),
     "cases": {"__all__": {"name", "hint"}},
 }
 # The fields that release 0.1.0 digested, by their place and in its order. Stored digests rest on this

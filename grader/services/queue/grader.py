@@ -5,6 +5,7 @@ import time
 from collections import deque
 
 from grader.engine.grading.grade import grade, try_out
+from grader.engine.hand_in.files import HandIn
 from grader.engine.model.report import Report, grader_error
 from grader.engine.sandbox.child import Watch
 from grader.engine.sandbox.faults import SandboxUnavailable
@@ -87,6 +88,9 @@ class Grader:
             exercise = proved_exercise(self._context, sandbox, claim.version_id, claim.built_key)
         finally:
             self._proving.remove(claim.version_id)
-        if claim.run_id:
-            return try_out(sandbox, exercise, claim.source, claim.call)
-        return grade(sandbox, exercise, claim.source)
+        hand_in = HandIn.unpack(claim.source)
+        return (
+            try_out(sandbox, exercise, hand_in, claim.call)
+            if claim.run_id
+            else grade(sandbox, exercise, hand_in)
+        )

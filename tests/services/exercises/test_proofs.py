@@ -8,7 +8,7 @@ from grader.cli.main import main
 from grader.engine.building.build import build
 from grader.engine.building.environment import environment
 from grader.engine.building.problems import BrokenExercise
-from grader.engine.building.snippets import library_names
+from grader.engine.grading.snippets import library_names
 from grader.services.access.course_access import get_course
 from grader.services.accounts import personal_data
 from grader.services.authoring import editing, publishing

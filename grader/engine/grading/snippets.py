@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Collection
 from types import ModuleType
 
+from grader.engine.hand_in import magics
 from grader.engine.model.tidying import tidy
 from grader.engine.sandbox.protocol import ALWAYS_DEFINED, MODULE
 
@@ -33,23 +34,21 @@ def clean_snippet(code: str, must_end_in_value: bool) -> str:
     return code
 
 
-def _bound(table: symtable.SymbolTable) -> set[str]:
-    return {s.get_name() for s in table.get_symbols() if s.is_assigned() or s.is_imported()}
+def _symbols(module: str) -> list[symtable.Symbol]:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return symtable.symtable(magics.parse(module, "<snippet>")[1], "<snippet>", "exec").get_symbols()
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return []
 
 
 def defined_names(module: str) -> set[str]:
     """Empty for a module that cannot be parsed, which running it reports better."""
-    try:
-        return _bound(_parse(module)[1])
-    except BadSnippet:
-        return set()
+    return {s.get_name() for s in _symbols(module) if s.is_assigned() or s.is_imported()}
 
 
 def imported_names(module: str) -> set[str]:
-    try:
-        return {symbol.get_name() for symbol in _parse(module)[1].get_symbols() if symbol.is_imported()}
-    except BadSnippet:
-        return set()
+    return {symbol.get_name() for symbol in _symbols(module) if symbol.is_imported()}
 
 
 def used_names(call: str) -> set[str]:
@@ -68,6 +67,15 @@ def students_names(call: str, inputs: set[str], authors_names: set[str]) -> set[
 
 
 def library_names(call: str, inputs: Collection[str] = ()) -> set[str]:
+    """Those of its imported members that must exist in a library."""
+    for node in ast.walk(_parse(call)[0]):
+        match node:
+            case ast.Try() | ast.Name("hasattr" | "getattr") | ast.Attribute(_, "__version__"):
+                return set()  # It may allow for a name that is missing.
+    return {name for name in imported_members(call, inputs) if name.partition(".")[0] != MODULE}
+
+
+def imported_members(call: str, inputs: Collection[str] = ()) -> set[str]:
     """The full names of what it takes from modules, such as numpy.linalg.norm."""
     nodes = list(ast.walk(_parse(call)[0]))
     modules = {
@@ -76,8 +84,6 @@ def library_names(call: str, inputs: Collection[str] = ()) -> set[str]:
     found, assigned, variables = set(), set(), {*inputs}
     for node in nodes:
         match node:
-            case ast.Try() | ast.Name("hasattr" | "getattr") | ast.Attribute(_, "__version__"):
-                return set()  # It may allow for a name that is missing.
             case ast.Name(name, ast.Store()) | ast.arg(name):
                 variables.add(name)
             case ast.Attribute(_, name, ast.Store()):
@@ -93,7 +99,7 @@ def library_names(call: str, inputs: Collection[str] = ()) -> set[str]:
             first, *rest = ast.unparse(node).split(".")
             if first in modules.keys() - variables and all(map(str.isidentifier, rest)):
                 found.add(".".join([modules[first], *rest]))
-    return {name for name in found if name.partition(".")[0] != MODULE and not name.endswith("*")}
+    return {name for name in found if not name.endswith("*")}
 
 
 def docstring_of(module: str) -> str:

@@ -1,0 +1,126 @@
+"""Scratch work around right code, in scripts and in notebooks."""
+
+import pytest
+
+from grader.engine.building.problems import BrokenExercise
+from grader.engine.model.report import student_view
+from tests.fixtures.exercises import case, verdicts
+from tests.fixtures.hand_ins import notebook
+
+RIGHT = "def solve(): return 1"
+ONE = case(returns="1", visible=True)
+SHORT = "[limits]\ncpu_seconds = 0.1\nmemory_mib = 32"
+
+
+def notes(report):
+    return [note.message for note in student_view(report).skipped or []]
+
+
+@pytest.mark.parametrize(
+    ("scratch", "words"),
+    [
+        ("import plotly.express as px", "imports plotly"),
+        ("assert solve() == 2", "AssertionError"),
+        ("n = input()", "input()"),
+        ("raise SystemExit", "ends the program"),
+        ("raise KeyboardInterrupt", "KeyboardInterrupt"),
+        ("while True: pass", "CPU time"),
+        ("x = 10 ** 10 ** 10", "CPU time"),
+        ("__import__('time').sleep(60)", "slept"),
+        ("x = b'x' * 2**30", "memory"),
+        ("__import__('os')._exit(0)", "ended the Python process"),
+        ("await solve()", "outside function"),
+    ],
+)
+@pytest.mark.parametrize("is_notebook", [False, True])
+def test_scratch_work_is_skipped_and_noted(judge, scratch, words, is_notebook):
+    parts = [RIGHT, scratch, "first = solve\ndef solve(): return first()"]
+    report = judge(notebook(*parts) if is_notebook else "\n".join(parts), SHORT, ONE)
+    (note,) = notes(report)
+    assert report.verdict == "passed"
+    assert note.startswith(f"The code {'in cell 2, line 1' if is_notebook else 'on line 2'} was skipped.")
+    assert words in note
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["%matplotlib inline\n!echo don't (\nfiles = !ls\nlen?\n??len\npip install numpy", RIGHT],
+        ["if True:\n    !pip install \\\n numpy\n    %cd ..", RIGHT],
+        ["# timed\n%%time\n" + RIGHT],
+        ["%%writefile answer.py\n" + RIGHT],
+        [RIGHT, "%%bash\nsolve=2"],
+        ["%time one = 1\n%timeit 1 / 0", "def solve(): return one"],
+        ["!ls\ndef solve():\n    return (3\n% 2\n!= 0) * len('''\n!ls''') // 4"],
+        ["from __future__ import annotations", "def solve() -> Absent: return 1"],
+        ["def solve(): return display(2) or 1"],
+        ["def solve(): return 0", "  " + RIGHT],
+    ],
+    ids=range(10),
+)
+def test_what_notebooks_allow_passes_without_a_note(judge, cells):
+    report = judge(notebook(*cells))
+    assert (report.verdict, report.skipped) == ("passed", None)
+
+
+def test_what_a_slow_statement_did_is_undone(judge):
+    source = "done = [0]\nwhile True: done[0] += 1\ndef solve(): return done[0] + 1"
+    assert judge(source, SHORT, ONE).verdict == "passed"
+
+
+def test_each_statement_has_the_whole_limit(judge):
+    work = "end = time.process_time() + 0.06\nwhile time.process_time() < end: pass\n"
+    assert judge(f"import time\n{work * 3}{RIGHT}", SHORT, ONE).skipped is None
+
+
+def test_after_two_slow_statements_only_essentials_run(judge):
+    loops = ["def train():\n    while True: pass", *["model = train()"] * 30]
+    report = judge(notebook(*loops, "import math\none = math.cos(0)", "def solve(): return one"), SHORT, ONE)
+    assert report.verdict == "passed"
+    assert ["only imports" in note for note in notes(report)] == [False, False, True]
+
+
+def test_a_syntax_error_costs_a_notebook_one_cell_and_a_script_all(judge):
+    assert notes(judge(notebook("x = 1\ndef half(:", RIGHT)))[0].startswith("The code in cell 1 was skipped.")
+    assert judge(f"{RIGHT}\ndef half(:").verdict == "invalid"
+
+
+def test_a_case_that_lacks_a_name_points_at_the_statement_that_would_have_bound_it(judge):
+    source = f"{RIGHT}\ndata = open('absent.csv')\nrows = list(data)\ndef size(): return len(rows)"
+    report = judge(source, ONE, case("size", "size()", returns="3", visible=True))
+    assert verdicts(report) == ["passed", "error"]
+    assert report.cases[1].cause.startswith("The code on line 2 was skipped. It raised FileNotFoundError")
+
+
+def test_with_something_skipped_and_nothing_passed_no_attempt_is_used_and_nothing_hidden_told(judge):
+    report = judge("import absent\ndef solve(): return 2", ONE, case("secret", returns="1"))
+    assert (report.verdict, report.score, verdicts(report)) == ("invalid", None, ["wrong"])
+    assert "imports absent on line 1" in report.message
+    assert "returned 2" in report.message
+
+
+@pytest.mark.parametrize(("call", "keys"), [("sum([1])", {"returns": "1"}), ("g()", {"raises": "Exception"})])
+def test_a_missing_name_costs_only_its_own_cases(judge, call, keys):
+    starter = "def sum(xs): pass"
+    report = judge(RIGHT, ONE, case("other", call, visible=True, **keys), starter=starter)
+    assert (verdicts(report), report.score) == (["passed", "error"], 0.5)
+    assert "does not define" in report.cases[1].message
+
+
+def test_an_error_gives_its_cell_among_cells_of_every_kind(judge):
+    (failed,) = judge(notebook("import math", "# md: Notes", "def solve():\n    return math.log(0)")).cases
+    assert (failed.cell, failed.line, failed.traceback[-1].code) == (3, 2, "return math.log(0)")
+    assert "in cell 3, line 2" in failed.message
+
+
+def test_code_that_pretends_to_be_loading_gains_nothing(judge):
+    forged = "b'\\x82\\xa6status\\xa6loaded\\xa9statement\\x82\\xa4line\\x01\\xa5names\\x90'"
+    send = f"import os, struct\nm = {forged}\n"
+    send += "def f(): os.write(3, struct.pack('=QQ', len(m), 0) + m); os.read(3, 99)\n"
+    assert verdicts(judge(f"{send}def solve(): return f() or 1")) == ["error"]
+    assert judge(f"{send}while True: f()\n{RIGHT}", SHORT, ONE).verdict == "invalid"
+
+
+def test_nothing_of_a_reference_may_be_skipped(judge):
+    with pytest.raises(BrokenExercise, match="The reference raised ZeroDivisionError on line 2"):
+        judge(RIGHT, case(), solution=f"{RIGHT}\n1 / 0")
