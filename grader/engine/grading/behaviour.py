@@ -33,7 +33,8 @@ def of_cases(results: list[CaseResult], failures: tuple[Failure | None, ...]) ->
 
 
 def of_loading(loading: Outcome) -> str:
-    return _digest((loading.status, loading.error and loading.error.classes[0], sorted(loading.missing)))
+    cause = next((skip.cause for skip in loading.skips if skip.cause), loading)
+    return _digest((cause.status, cause.error and cause.error.classes[0], sorted(loading.missing)))
 
 
 def _digest(facts: object) -> str:

@@ -32,6 +32,9 @@ def invalid_report(loading: Outcome, code: Listing, limits: Limits) -> Report:
     elif skip := skips.behind(loading):
         place = note = skips.note(skip)
         message = f"{note.message} So {loading.missing[0].rpartition('.')[2]} is not defined."
+    elif loading.skips:
+        place = note = skips.note(loading.skips[0])
+        message = f"{message} {note.message}"
     report = Report(
         verdict="invalid", message=message, printed=loading.printed or None, skipped=skips.notes()
     )

@@ -210,7 +210,13 @@ def _call(call: str, inputs: bytes, names: list[str], max_bytes: int) -> Message
 
 
 def _evaluate(call: str, max_bytes: int) -> Message:
-    return _run_call(call, ALWAYS_DEFINED | _students_names(), max_bytes)
+    return _run_call(call, ALWAYS_DEFINED | {"array": _array} | _students_names(), max_bytes)
+
+
+def _array(*arguments: Any, shape: tuple[int, ...] | None = None, **options: Any) -> Any:
+    """Reads an array as `render` writes it, so that a student can paste a value from the page."""
+    array = np.array(*arguments, **options)
+    return array if shape is None else array.reshape(shape)
 
 
 def _run_call(call: str, scope: dict[str, Any], max_bytes: int) -> Message:

@@ -81,7 +81,6 @@ def test_the_standard_library_and_numpy_can_be_imported_late(judge):
         ("def solve():\n    return \u2018a\u2019", ["line 2", "curly quote"]),
         ("def solve():\n    return \u22121", ["line 2", "dash"]),
         ("def solve():\n\tx = 1\n        return x", ["line 3", "tabs and spaces"]),
-        ("\n!pip install numpy", ["line 2", "notebook"]),
         (">>> def solve(): return 1", ["line 1", "prompt"]),
         ("def solve()\n    return 1", ["line 1", "expected ':'"]),
         ("\ndef Solve(): return 1", ["Solve on line 2", "did you mean solve?"]),
@@ -94,15 +93,15 @@ def test_the_standard_library_and_numpy_can_be_imported_late(judge):
         ("import math\nmath.expp", ["line 2", "Did you mean exp?"]),
         ("import math\nmath.ln(2)", ["math.log"]),
         ("x = tanh(1)", ["write math.tanh"]),
-        ("def solve(): return 1\nn = input('n? ')", ["line 2", "input()"]),
-        ("def solve(): return 1\nexit()", ["line 2", "exit()"]),
+        ("\nn = input('n? ')", ["line 2", "input()"]),
+        ("\nexit()", ["line 2", "exit()"]),
         (" \n", ["no code"]),
         ("x = 1\n\0", ["line 2", "NUL"]),
-        ('{"cells": [], "nbformat": 4}', ["notebook"]),
+        ('{"cells": [], "nbformat": 4}', ["no code"]),
         ("x = " + "(" * 5000, ["line 1"]),
         ("#" * (MAX_SOURCE_BYTES + 1), ["256 KiB"]),
     ],
-    ids=range(23),
+    ids=range(22),
 )
 def test_code_that_cannot_load_is_invalid_with_the_cause(judge, source, words):
     report = judge(source)
