@@ -97,7 +97,7 @@ def test_the_standard_library_and_numpy_can_be_imported_late(judge):
         ("\nexit()", ["line 2", "exit()"]),
         (" \n", ["no code"]),
         ("x = 1\n\0", ["line 2", "NUL"]),
-        ('{"cells": [], "nbformat": 4}', ["no code"]),
+        ('{"cells": [], "nbformat": 4}', ["damaged"]),
         ("x = " + "(" * 5000, ["line 1"]),
         ("#" * (MAX_SOURCE_BYTES + 1), ["256 KiB"]),
     ],
