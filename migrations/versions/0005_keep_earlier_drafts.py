@@ -1,4 +1,4 @@
-"""Give code drafts a revision, and keep those that are replaced"""
+"""Note which page saved a code draft, and keep the drafts that are replaced"""
 
 import sqlalchemy as sa
 from alembic import op
@@ -8,7 +8,7 @@ down_revision = "0004"
 
 
 def upgrade() -> None:
-    op.add_column("drafts", sa.Column("revision", sa.Text(), server_default="first.0", nullable=False))
+    op.add_column("drafts", sa.Column("stamp", sa.Text(), server_default="", nullable=False))
     op.create_table(
         "earlier_drafts",
         sa.Column("user_id", sa.Integer(), nullable=False),

@@ -112,6 +112,7 @@ COURSE = {
     "GET /exercises/<slug>": "learn",
     "GET /exercises/<slug>/deadlines": "learn",
     "GET /exercises/<slug>/history": "learn",
+    "GET /exercises/<slug>/history/<draft_id>": Row("learn", parts={"draft_id": "none"}, or_else=404),
     "POST /exercises/<slug>": Row("learn", CODE),
     "POST /exercises/<slug>/run": Row("learn", CODE),
     "POST /exercises/<slug>/draft": Row("learn", CODE),

@@ -53,6 +53,15 @@ def may_see(rights: Rights, availability: Availability) -> bool:
     return availability in ("practice", "open") or is_staff(rights)
 
 
+def attempts_left(session: Session, deadlines: Deadlines, exercise_id: int, enrolment_id: int) -> int | None:
+    if deadlines.max_attempts is None:
+        return None
+    used: int = (
+        session.connection().execute(_USED, {"exercise": exercise_id, "student": enrolment_id}).scalar_one()
+    )
+    return max(0, deadlines.max_attempts - used)
+
+
 def enforce_deadlines(
     session: Session, deadlines: Deadlines, exercise_id: int, enrolment_id: int, at: datetime
 ) -> None:
@@ -65,8 +74,7 @@ def enforce_deadlines(
     if deadlines.max_attempts is None:
         return
     marks.lock(session, exercise_id, enrolment_id)  # or two requests could each take the last attempt
-    names = {"exercise": exercise_id, "student": enrolment_id}
-    if session.connection().execute(_USED, names).scalar_one() >= deadlines.max_attempts:
+    if not attempts_left(session, deadlines, exercise_id, enrolment_id):
         raise Forbidden(
             f"No attempts are left: this exercise allows {count(deadlines.max_attempts, 'attempt')}. "
             "Run still works."

@@ -19,6 +19,7 @@ from grader.services.people.external_ids import id_in_receipt
 from grader.services.queue.lanes import enqueue
 from grader.services.submissions.intake import RateLimit, check_size, enrolment_of
 from grader.services.submissions.submissions import SubmissionView, receipt
+from grader.services.submissions.terms import Terms, TermsChanged, enforce_terms
 from grader.services.submissions.waiting import waiting_for
 from grader.store.models import Submission
 from grader.store.models.base import now
@@ -47,6 +48,7 @@ class _Request:
     key: str | None
     public_id: str
     received_at: datetime
+    shown: Terms | None
 
     @property
     def account_id(self) -> int | None:
@@ -68,18 +70,20 @@ def submit(
     *,
     student: str | None = None,
     idempotency_key: str | None = None,
+    shown: Terms | None = None,
     wait: float = 0,
 ) -> SubmissionView:
     """Store the actor's own submission or, for staff, one from the `student` with that external id.
 
     The same key from the same caller gives the first submission again. `wait` holds the response until
     the submission is graded, for that many seconds at most. It takes slugs, and looks the exercise up
-    in the transaction that stores the submission.
+    in the transaction that stores the submission. It is refused if it would cost more than the terms
+    that the student was `shown`.
     """
     check_size(source)
     student = None if student is None else clean_line("student", student)
     key = digest(f"{actor.user_id} {actor.token_id}", idempotency_key) if idempotency_key else None
-    request = _Request(context, actor, course, slug, source, student, key, new_token(), now())
+    request = _Request(context, actor, course, slug, source, student, key, new_token(), now(), shown)
     try:
         with waiting_for(context, request.public_id, wait) as waiter:
             stored = retry_on_conflict(context, partial(_store, request=request))
@@ -95,6 +99,8 @@ def _admit(session: Session, request: _Request) -> tuple[ExerciseAccess, int]:
     if request.student is None:
         if not exercise.course.is_staff:
             enforce_deadlines(session, exercise.deadlines, exercise.id, enrolment_id, request.received_at)
+            if request.shown:
+                enforce_terms(session, exercise, enrolment_id, request.shown, request.received_at)
     elif exercise.availability in ("draft", "unopened"):
         raise Forbidden("This exercise's assignment is not open to students yet.")
     elif (
@@ -118,7 +124,7 @@ def _store(session: Session, request: _Request) -> SubmissionView:
     # The key is looked up last, so that a retry is never refused on account of its own first request.
     try:
         exercise, enrolment_id = _admit(session, request)
-    except (NotFound, Forbidden, Throttled):
+    except (NotFound, Forbidden, Throttled, TermsChanged):
         _stop_if_repeated(session, request)
         raise
     _stop_if_repeated(session, request)

@@ -142,7 +142,7 @@ class CodeDraft(Base):
     exercise_id: Mapped[int] = mapped_column(part_of("exercises"), primary_key=True, index=True)
     source: Mapped[bytes]
     saved_at: Mapped[datetime]
-    revision: Mapped[str] = mapped_column(server_default="first.0")
+    stamp: Mapped[str] = mapped_column(server_default="")  # which edit of which page this is
 
 
 class EarlierDraft(Base):

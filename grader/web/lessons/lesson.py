@@ -12,9 +12,9 @@ from grader.services.exercises.exercises import (
     ExerciseSummary,
     list_exercises,
 )
-from grader.services.submissions.code_drafts import latest_work
 from grader.services.submissions.runs import RunView, get_run
-from grader.services.submissions.submissions import SubmissionView, get_submission, own_history
+from grader.services.submissions.submissions import own_history
+from grader.web.lessons import draft_form
 from grader.web.shared import fragments
 from grader.web.shared.charts import lab
 from grader.web.shared.views import Pages
@@ -24,11 +24,8 @@ blueprint = Pages("lesson", __name__, url_prefix="/courses/<course>/exercises/<s
 
 @blueprint.get("")
 def lesson_page(exercise: ExerciseAccess) -> ResponseReturnValue:
-    lesson, restored = lessons.get_lesson(exercise), _restored(exercise)
-    source = (
-        restored.source_text if restored else None if "starter" in request.args else latest_work(exercise)
-    )
-    source = lesson.starter if source is None else source
+    lesson = lessons.get_lesson(exercise)
+    opening = draft_form.opening(exercise, lesson.starter)
     spoiled = "solution" in request.args and not lesson.solution_shut
     summary, following = _with_following(exercise)
     page = render_template(
@@ -37,9 +34,8 @@ def lesson_page(exercise: ExerciseAccess) -> ResponseReturnValue:
         lesson=lesson,
         exercise=summary,
         following=following,
-        source=source,
-        lab_values=lesson.lab and lab.values_from_source(lesson.lab, source),
-        restored=restored,
+        opening=opening,
+        lab_values=lesson.lab and lab.values_from_source(lesson.lab, opening.text),
         history=own_history(exercise).items,
         run=_run(exercise),
         solution=lessons.get_solution(exercise) if spoiled else None,
@@ -51,7 +47,7 @@ def lesson_page(exercise: ExerciseAccess) -> ResponseReturnValue:
 
 @blueprint.get("/deadlines")
 def own_deadlines(exercise: ExerciseAccess) -> str:
-    draw = get_template_attribute("assignments/_schedule.html", "own_deadlines")
+    draw = get_template_attribute("lessons/_terms.html", "terms")
     return str(draw(exercise.course, _with_following(exercise)[0]))
 
 
@@ -66,15 +62,6 @@ def _with_following(exercise: ExerciseAccess) -> tuple[ExerciseSummary, Exercise
         if summary.slug == exercise.slug:
             return summary, next(summaries, None)
     raise NotFound(NO_SUCH_EXERCISE)
-
-
-def _restored(exercise: ExerciseAccess) -> SubmissionView | None:
-    if "restore" not in request.args:
-        return None
-    submission = get_submission(exercise.course.context, exercise.course.actor, request.args["restore"])
-    if not submission.is_for(exercise):
-        raise NotFound("That submission is to another exercise.")
-    return submission
 
 
 def _run(exercise: ExerciseAccess) -> RunView | None:

@@ -1,8 +1,12 @@
 // Drafts live on the server. This tab holds only what the server may not have yet, and only for one person.
 // Every page loads this, so that it is gone when they sign out or someone else signs in.
 
+const PREFIX = "draft:";
+const UNSAVED = "Some of your code has not been saved, and signing out discards it. Sign out anyway?";
+
 const user = document.body.dataset.user;
-const key = `draft:${location.pathname}`;
+const key = PREFIX + location.pathname;
+let settle = null;
 
 // Storage can be turned off or full, and the server's draft works without it.
 function withStorage(use) {
@@ -18,19 +22,22 @@ withStorage((storage) => {
   storage.clear();
   storage.setItem("user", user);
 });
-document.getElementById("sign-out")?.addEventListener("formdata", () => withStorage((storage) => storage.clear()));
 
-// `bases` are what the server may hold if it never gets `text`.
-export function hold(text, bases) {
-  withStorage((storage) => storage.setItem(key, JSON.stringify({ text, bases })));
+export const hold = (edit) => withStorage((storage) => storage.setItem(key, JSON.stringify(edit)));
+export const held = () => withStorage((storage) => JSON.parse(storage.getItem(key)));
+export const release = () => withStorage((storage) => storage.removeItem(key));
+
+// `save` is tried first, and gives whether the page's code is safe.
+export function beforeSignOut(save) {
+  settle = save;
 }
 
-export function release() {
-  withStorage((storage) => storage.removeItem(key));
-}
-
-// Nothing if the server's draft has moved on since, in another tab or on another device.
-export function heldSince(serversText) {
-  const held = withStorage((storage) => JSON.parse(storage.getItem(key)));
-  return held?.bases.includes(serversText) ? held.text : null;
-}
+document.getElementById("sign-out")?.addEventListener("submit", async (event) => {
+  event.preventDefault();
+  const isSaved = (await settle?.()) ?? true;
+  const isHolding = withStorage((storage) => Object.keys(storage).some((name) => name.startsWith(PREFIX)));
+  if ((!isSaved || isHolding) && !confirm(UNSAVED)) return;
+  dispatchEvent(new Event("signout"));
+  withStorage((storage) => storage.clear());
+  event.target.submit();
+});

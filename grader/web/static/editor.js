@@ -3,7 +3,8 @@
 import * as cm from "./vendor/codemirror.js";
 
 const { tags } = cm;
-const ESCAPE_MILLISECONDS = 60_000;
+// A timed mode ends at any other key, which is all that we want of it.
+const TAB_LEAVES_MILLISECONDS = 86_400_000;
 
 const colours = cm.HighlightStyle.define([
   { tag: [tags.keyword, tags.bool, tags.null], color: "var(--code-keyword)" },
@@ -45,7 +46,7 @@ function lineOf(doc, number) {
 }
 
 function letTabLeave(view) {
-  view.setTabFocusMode(ESCAPE_MILLISECONDS);
+  view.setTabFocusMode(TAB_LEAVES_MILLISECONDS);
   return true;
 }
 
@@ -93,9 +94,13 @@ export function createEditor(box, run) {
   box.hidden = true;
   label.removeAttribute("for");
   label.addEventListener("click", () => view.focus());
+  // Someone who tabs through the page is only passing, until they press another key or click.
+  document.addEventListener("keydown", ({ key, target }) => key === "Tab" && target !== host && letTabLeave(view));
+  document.addEventListener("click", () => view.setTabFocusMode(false));
 
   return {
     read: () => box.value,
+    isChanged: () => box.value !== box.defaultValue.replace(/\r\n?/g, "\n"),
     write(text) {
       const changes = { from: 0, to: view.state.doc.length, insert: text };
       view.dispatch({ changes, annotations: cm.isolateHistory.of("full") });

@@ -11,6 +11,7 @@ from grader.services.exercises.exercises import ExerciseAccess
 from grader.services.gradebook import comments
 from grader.services.gradebook.student_work import own_mark
 from grader.services.gradebook.submission_records import get_record, get_report
+from grader.services.submissions import code_drafts
 from grader.services.submissions.history import previous_submission, regradings
 from grader.services.submissions.runs import get_run
 from grader.services.submissions.submissions import (
@@ -102,6 +103,20 @@ def history_page(exercise: ExerciseAccess) -> str:
         page=page,
         regraded=regradings(exercise.course.context, page.items),
         mark=own_mark(exercise),
+        drafts=[] if cursor() else code_drafts.earlier_drafts(exercise),
+        most_drafts=code_drafts.MAX_EARLIER_DRAFTS,
+    )
+
+
+@blueprint.get("/courses/<course>/exercises/<slug>/history/<draft_id>")
+def draft_page(exercise: ExerciseAccess, draft_id: str) -> str:
+    draft, latest = code_drafts.get_earlier_draft(exercise, draft_id), code_drafts.latest_work(exercise)
+    return render_template(
+        "submissions/draft.html",
+        course=exercise.course,
+        exercise=exercise,
+        draft=draft,
+        lines=latest and diffs.compare(latest.text, draft.text),
     )
 
 

@@ -160,7 +160,9 @@ def test_nothing_unopened_reaches_a_student(context, classroom, availability):
         lambda: lessons.get_lesson(get_exercise(*where)),
         lambda: lessons.open_hint(get_exercise(*where), 1),
         lambda: lessons.get_solution(get_exercise(*where)),
-        lambda: code_drafts.save_code_draft(get_exercise(*where), b""),
+        lambda: code_drafts.save_code_draft(
+            get_exercise(*where), code_drafts.Edit(b"", "", code_drafts.Stamp("page"))
+        ),
         lambda: code_drafts.latest_work(get_exercise(*where)),
         lambda: submissions.own_history(get_exercise(*where)),
         lambda: runs.start_run(context, classroom.student, classroom.slug, "double", b""),

@@ -1,0 +1,77 @@
+"""What a page said that a submission would cost, so that an old page cannot spend more."""
+
+from datetime import datetime
+
+from pydantic import AwareDatetime, BaseModel, ConfigDict, ValidationError
+from sqlalchemy.orm import Session
+
+from grader.engine.model.plurals import count
+from grader.services.core.errors import Conflict
+from grader.services.core.times import to_the_minute
+from grader.services.exercises.availability import attempts_left
+from grader.services.exercises.exercises import ExerciseAccess
+from grader.services.marks.deadlines import Deadlines
+
+
+class Terms(BaseModel):
+    """The defaults are those of practice, which costs nothing."""
+
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+    attempts_left: int | None = None
+    due_at: AwareDatetime | None = None
+    late_penalty: float = 0
+    last_counts: bool = False
+
+    @classmethod
+    def of(cls, deadlines: Deadlines, attempts_left: int | None) -> "Terms":
+        return cls(
+            attempts_left=attempts_left,
+            due_at=deadlines.due_at,
+            late_penalty=deadlines.late_penalty,
+            last_counts=deadlines.counts == "last",
+        )
+
+    @classmethod
+    def parse(cls, text: str) -> "Terms":
+        """What cannot be read promised nothing that we know of."""
+        try:
+            return cls.model_validate_json(text)
+        except ValidationError:
+            return cls()
+
+    def share_kept(self, at: datetime, time_zone: str) -> float:
+        deadlines = Deadlines(time_zone, due_at=self.due_at, late_penalty=self.late_penalty)
+        try:
+            return deadlines.after_penalty(1, deadlines.late_days(at))
+        except OverflowError:  # a date that no page of ours showed
+            return 1
+
+
+class TermsChanged(Conflict):
+    def __init__(self, costs: list[str], terms: Terms) -> None:
+        super().__init__(
+            f"Not submitted: the terms have changed since this page was shown. {' '.join(costs)} "
+            "Submit again to go ahead."
+        )
+        self.terms = terms
+
+
+def enforce_terms(
+    session: Session, exercise: ExerciseAccess, enrolment_id: int, shown: Terms, at: datetime
+) -> None:
+    """A due date that was shown and has since passed is no change."""
+    deadlines, zone, costs = exercise.deadlines, exercise.deadlines.time_zone, []
+    left = attempts_left(session, deadlines, exercise.id, enrolment_id)
+    terms = Terms.of(deadlines, left)
+    if left is not None and (shown.attempts_left is None or left < shown.attempts_left):
+        costs.append(
+            f"You have {count(left, 'attempt')} left, and this would use {'it' if left == 1 else 'one'}."
+        )
+    if terms.due_at and (kept := terms.share_kept(at, zone)) < shown.share_kept(at, zone):
+        due = to_the_minute(terms.due_at, zone)
+        costs.append(f"It was due on {due}, so this would lose {100 * (1 - kept):g}% of its score.")
+    if terms.last_counts and not shown.last_counts:
+        costs.append("Your last attempt counts, even if an earlier one scored more.")
+    if costs:
+        raise TermsChanged(costs, terms)
