@@ -12,6 +12,7 @@ missing_packages() {
     have initdb /usr/lib/postgresql/*/bin/initdb || echo postgresql
     have redis-server || echo redis-server
     have chromium chromium-browser google-chrome || echo chromium
+    have firefox-esr firefox || echo firefox-esr
     have docker-compose || docker compose version >/dev/null 2>&1 || echo docker-compose
     have git || echo git
     have curl || echo curl

@@ -6,13 +6,14 @@ import pytest
 from playwright.sync_api import Error, expect
 from sqlalchemy import update
 
+from grader.engine.model.source import MAX_SOURCE_BYTES
 from grader.services.core.text import new_token
 from grader.services.submissions import code_drafts
 from grader.services.submissions.code_drafts import Edit, Stamp
 from grader.store.models import Exercise, Submission
 from grader.store.models.assignments import Assignment
 from tests.fixtures.browser import code_box, expect_code, expect_heading, press, settle, sign_in
-from tests.fixtures.context import count_rows, on_postgresql, starter_exercise
+from tests.fixtures.context import PASSWORD, count_rows, on_postgresql, starter_exercise
 from tests.fixtures.pages import EXERCISE
 from tests.fixtures.processes import wait_until
 from tests.fixtures.visitor import SOLUTION
@@ -69,9 +70,8 @@ def expect_status(page, words):
     expect(page.locator("#draft-status")).to_contain_text(words)
 
 
-@pytest.mark.parametrize("tab", ["page", "firefox_page"])
-def test_code_outlasts_a_cut_connection_and_a_newer_draft(request, tab, relay, stored, sigmoid_relu):
-    page, warnings = request.getfixturevalue(tab), []
+def test_code_outlasts_a_cut_connection_and_a_newer_draft(page, relay, stored, sigmoid_relu):
+    warnings = []
     page.on("dialog", lambda dialog: (warnings.append(dialog.type), dialog.accept()))
     stored.save_elsewhere("old")
     open_lesson(page, relay)
@@ -84,6 +84,7 @@ def test_code_outlasts_a_cut_connection_and_a_newer_draft(request, tab, relay, s
     expect_status(page, "Not saved yet")
     with suppress(Error):
         page.reload()
+    expect(page.locator("#work")).to_have_count(0)
     assert (warnings, stored.draft) == (["beforeunload"], "old")
     relay.mend()
     page.goto(relay.url + EXERCISE)
@@ -104,7 +105,6 @@ def test_code_outlasts_a_cut_connection_and_a_newer_draft(request, tab, relay, s
     press(page, "Open hint 2")
     expect(page.locator("#conflict")).to_be_visible()
     assert (stored.draft, stored.earlier) == ("fresh and newer still", ["mine", "old"])
-    page.screenshot(path="/tmp/d-conflict.png")
     press(page, "Keep this code")
     expect(page.locator("#conflict")).to_be_hidden()
     assert (stored.draft, stored.earlier) == ("mine", ["fresh and newer still", "old"])
@@ -117,7 +117,6 @@ def test_only_an_edit_replaces_the_draft_and_history_gives_it_back(page, relay, 
     follow(page, "Start afresh")
     expect_code(page, sigmoid_relu.starter)
     settle(page)
-    page.screenshot(path="/tmp/d-borrowed.png")
     page.get_by_role("link", name="Back to your draft").focus()
     page.keyboard.press("Tab")
     page.keyboard.press("Tab")
@@ -127,7 +126,7 @@ def test_only_an_edit_replaces_the_draft_and_history_gives_it_back(page, relay, 
     page.locator("[name=quiz-0]").nth(right).check()
     press(page, "Check my answers")
     expect(page.locator("#quiz .good")).to_be_visible()
-    page.locator("[name=quiz-0]").nth(not right).check()
+    page.locator("[name=quiz-0]").nth(0 if right else 1).check()
     expect(page.locator("#quiz .good")).to_be_hidden()
     expect(page.get_by_text("1 of 3 right")).to_be_hidden()
 
@@ -136,6 +135,8 @@ def test_only_an_edit_replaces_the_draft_and_history_gives_it_back(page, relay, 
             {"name": "a.py", "mimeType": "text/plain", "buffer": data}
         )
 
+    upload(b"#" * (MAX_SOURCE_BYTES + 1))
+    expect(page.get_by_role("alert")).to_contain_text("256 KiB")
     upload(b"\x89PNG\r\n\x1a\n\0\0")
     expect(page.get_by_role("alert")).to_contain_text("not text")
     assert (stored.draft, stored.earlier) == ("precious", [])
@@ -147,14 +148,12 @@ def test_only_an_edit_replaces_the_draft_and_history_gives_it_back(page, relay, 
     code_box(page).fill("uploaded and edited")
     follow(page, "History")
     expect_heading(page, "Earlier drafts")
-    page.screenshot(path="/tmp/d-history.png")
     stored.save_elsewhere("uploaded and edited elsewhere")
     page.go_back()
     expect_code(page, "uploaded and edited elsewhere")
     follow(page, "History")
     follow(page, "Compare")
     expect(page.locator(".diff ins")).to_have_text("precious")
-    page.screenshot(path="/tmp/d-compare.png")
     follow(page, "Restore")
     expect_code(page, "precious")
     press(page, "Keep this code")
@@ -177,6 +176,64 @@ def test_a_failed_save_is_retried_and_signing_out_asks_first(page, relay, stored
     expect(page.get_by_role("alert")).to_contain_text("The connection is back")
     assert stored.draft == "unsaved"
     assert "signing out discards it" in questions[0]
+
+
+def test_the_same_in_firefox(firefox, relay, stored, sigmoid_relu):
+    def expect_page(code, status=""):
+        wait_until(lambda: firefox.read(".enhanced #source", "value") == code, f"the code {code!r}")
+        wait_until(lambda: status in firefox.read("#draft-status", "textContent"), status)
+
+    stored.save_elsewhere("old")
+    firefox.open(f"{relay.url}{EXERCISE}?starter=1")
+    firefox.type("#email", "student-1@example.edu")
+    firefox.type("#password", PASSWORD)
+    firefox.click("main form button")
+    expect_page(sigmoid_relu.starter)
+
+    relay.cut()
+    firefox.retype_code("fresh")
+    expect_page("fresh", "Not saved yet")
+    firefox.reload()
+    assert (firefox.read("#work", "id"), stored.draft) == (None, "old")
+    relay.mend()
+    firefox.reload()
+    expect_page("fresh", "Draft saved")
+    assert (stored.draft, stored.earlier) == ("fresh", ["old"])
+
+    # Firefox fills a reloaded form with what it held before.
+    stored.save_elsewhere("fresh and newer")
+    firefox.reload()
+    expect_page("fresh and newer")
+
+    stored.save_elsewhere("fresh and newer still")
+    firefox.retype_code("mine")
+    firefox.click("#hints button")
+    expect_page("mine", "Kept in History")
+    firefox.click("#conflict button")
+    expect_page("mine", "Draft saved")
+    assert (stored.draft, stored.earlier) == ("mine", ["fresh and newer still", "old"])
+
+
+def test_an_old_tab_holds_its_code_back_from_the_next_person(context, page, relay, stored, new_student):
+    classmate = Stored(starter_exercise(context, new_student(2)))
+    open_lesson(page, relay)
+    page.context.clear_cookies()
+    other = page.context.new_page()
+    other.goto(relay.url + EXERCISE)
+    sign_in(other, "student-2@example.edu")
+    other.wait_for_selector(".enhanced")
+    code_box(page).fill("private")
+    press(page, "Submit")
+    expect(page.get_by_role("alert")).to_contain_text("opened by someone else")
+    expect_status(page, "Not saved yet")
+    assert (classmate.draft, count_rows(context, Submission)) == (None, 0)
+
+    press(other, "Sign out")
+    sign_in(other)
+    expect(other.locator(".person")).to_have_text("Student 1")
+    page.reload()
+    expect_status(page, "Draft saved")
+    assert (stored.draft, classmate.draft) == ("private", None)
 
 
 @on_postgresql

@@ -4,9 +4,8 @@ import pytest
 from playwright.sync_api import expect
 from sqlalchemy import delete
 
-from grader.engine.model.source import MAX_SOURCE_BYTES
 from grader.services.submissions import submitting
-from grader.services.submissions.code_drafts import latest_work, save_code_draft
+from grader.services.submissions.code_drafts import latest_work
 from grader.store.models import SignIn, Submission
 from tests.fixtures.browser import code_box, expect_code, expect_heading, press, sign_in
 from tests.fixtures.context import RIGHT_SOURCE, SIGMOID_RELU, count_rows, starter_exercise
@@ -58,35 +57,6 @@ def test_a_place_in_line_gives_way_to_the_result(context, lesson, new_student, g
     assert count_rows(context, Submission) == 2
 
 
-def test_code_outlasts_failed_requests_a_reload_and_back(context, student, lesson, monkeypatch):
-    monkeypatch.setattr("grader.web.lessons.workbench.save_code_draft", None)
-    lesson.context.set_offline(True)
-    code_box(lesson).fill("unsaved")
-    press(lesson, "Submit")
-    expect(lesson.get_by_role("alert")).to_contain_text("could not be reached")
-    lesson.context.set_offline(False)
-    press(lesson, "Open hint 1")
-    expect(lesson.locator("#hints [role=alert]")).to_contain_text("on our side")
-    lesson.reload()
-    expect_code(lesson, "unsaved")
-    assert latest_work(starter_exercise(context, student)) is None
-
-    monkeypatch.setattr("grader.web.lessons.workbench.save_code_draft", save_code_draft)
-    huge = {"name": "data.py", "mimeType": "text/plain", "buffer": b"#" * (MAX_SOURCE_BYTES + 1)}
-    lesson.get_by_label("Upload a file").set_input_files(huge)
-    expect(lesson.get_by_role("alert")).to_contain_text("256 KiB")
-    expect_code(lesson, "unsaved")
-
-    code_box(lesson).fill("saved")
-    expect(lesson.locator("#draft-status")).to_have_text("Draft saved")
-    assert latest_work(starter_exercise(context, student)) == "saved"
-    lesson.get_by_role("link", name="History").click()
-    expect_heading(lesson, "Your history")
-    save_code_draft(starter_exercise(context, student), b"from another device")
-    lesson.go_back()
-    expect_code(lesson, "from another device")
-
-
 @pytest.mark.parametrize("then", ["reload", "run"])
 def test_code_outlasts_an_expired_sign_in(context, lesson, grading, then):
     with context.writing() as session:
@@ -110,7 +80,7 @@ def test_the_next_person_finds_nothing(context, lesson, site, student, new_stude
         code_box(lesson).fill("private")
         press(lesson, "Sign out")
         expect_heading(lesson, "Sign in")
-        assert latest_work(starter_exercise(context, student)) == "private"
+        assert latest_work(starter_exercise(context, student)).text == "private"
         lesson.go_back()
         expect_heading(lesson, "Sign in")
     else:

@@ -5,7 +5,6 @@ from datetime import datetime
 from pydantic import AwareDatetime, BaseModel, ConfigDict, ValidationError
 from sqlalchemy.orm import Session
 
-from grader.engine.model.plurals import count
 from grader.services.core.errors import Conflict
 from grader.services.core.times import to_the_minute
 from grader.services.exercises.availability import attempts_left
@@ -34,7 +33,7 @@ class Terms(BaseModel):
 
     @classmethod
     def parse(cls, text: str) -> "Terms":
-        """What cannot be read promised nothing that we know of."""
+        """What cannot be read is taken for practice, so that any cost is stated first."""
         try:
             return cls.model_validate_json(text)
         except ValidationError:
@@ -65,9 +64,8 @@ def enforce_terms(
     left = attempts_left(session, deadlines, exercise.id, enrolment_id)
     terms = Terms.of(deadlines, left)
     if left is not None and (shown.attempts_left is None or left < shown.attempts_left):
-        costs.append(
-            f"You have {count(left, 'attempt')} left, and this would use {'it' if left == 1 else 'one'}."
-        )
+        which = "your last attempt" if left == 1 else f"one of your {left} remaining attempts"
+        costs.append(f"This would use {which}.")
     if terms.due_at and (kept := terms.share_kept(at, zone)) < shown.share_kept(at, zone):
         due = to_the_minute(terms.due_at, zone)
         costs.append(f"It was due on {due}, so this would lose {100 * (1 - kept):g}% of its score.")

@@ -52,8 +52,16 @@ def test_an_upload_is_stored_as_sent_and_shown_as_text(student_tab, form, stored
     assert code_in(student_tab.get(EXERCISE)) == "# café\r\n"
 
 
-@pytest.mark.parametrize("data", [b"", bytes(range(256)), b'<?xml encoding="utf-7"?>+2AA-\x81'], ids=len)
-def test_a_file_that_is_not_code_breaks_no_page(student_tab, form, grading, data):
+@pytest.mark.parametrize("path", ["", "/run", "/draft"])
+def test_a_file_that_is_not_code_leaves_what_was_typed(student_tab, form, stored, path):
+    for data in b"", b"\xef\xbb\xbf \n", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR":
+        refused = student_tab.post(EXERCISE + path, data=form | upload(data))
+        assert (refused.status_code, code_in(refused), stored()) == (422, CODE, [])
+        assert code_in(student_tab.get(EXERCISE)) == CODE
+
+
+def test_a_file_with_an_odd_encoding_breaks_no_page(student_tab, form, grading):
+    data = b'<?xml encoding="utf-7"?>+2AA-\x81'
     result = student_tab.post(EXERCISE, data=form | upload(data), follow_redirects=True)
     assert result.status_code == student_tab.get(EXERCISE).status_code == 200
 
