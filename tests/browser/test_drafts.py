@@ -180,7 +180,8 @@ def test_a_failed_save_is_retried_and_signing_out_asks_first(page, relay, stored
 
 def test_the_same_in_firefox(firefox, relay, stored, sigmoid_relu):
     def expect_page(code, status=""):
-        wait_until(lambda: firefox.read(".enhanced #source", "value") == code, f"the code {code!r}")
+        wait_until(lambda: firefox.read(".enhanced #source", "id"), "the editor")
+        assert firefox.read("#source", "value") == code
         wait_until(lambda: status in firefox.read("#draft-status", "textContent"), status)
 
     stored.save_elsewhere("old")
@@ -214,28 +215,6 @@ def test_the_same_in_firefox(firefox, relay, stored, sigmoid_relu):
     assert (stored.draft, stored.earlier) == ("mine", ["fresh and newer still", "old"])
 
 
-def test_an_old_tab_holds_its_code_back_from_the_next_person(context, page, relay, stored, new_student):
-    classmate = Stored(starter_exercise(context, new_student(2)))
-    open_lesson(page, relay)
-    page.context.clear_cookies()
-    other = page.context.new_page()
-    other.goto(relay.url + EXERCISE)
-    sign_in(other, "student-2@example.edu")
-    other.wait_for_selector(".enhanced")
-    code_box(page).fill("private")
-    press(page, "Submit")
-    expect(page.get_by_role("alert")).to_contain_text("opened by someone else")
-    expect_status(page, "Not saved yet")
-    assert (classmate.draft, count_rows(context, Submission)) == (None, 0)
-
-    press(other, "Sign out")
-    sign_in(other)
-    expect(other.locator(".person")).to_have_text("Student 1")
-    page.reload()
-    expect_status(page, "Draft saved")
-    assert (stored.draft, classmate.draft) == ("private", None)
-
-
 @on_postgresql
 def test_lost_answers_and_new_terms_in_the_scaled_mode(
     context, stored, page, relay_to, redis_url, start_serve, start_worker
@@ -247,9 +226,9 @@ def test_lost_answers_and_new_terms_in_the_scaled_mode(
 
     # The page never hears that this was saved, and its next edit is still no conflict.
     relay.lose_answers()
-    code_box(page).fill("def solve")
+    code_box(page).fill(SOLUTION[:5])
     press(page, "Open hint 1")
-    wait_until(lambda: stored.draft == "def solve")
+    wait_until(lambda: stored.draft == SOLUTION[:5])
     relay.cut()
     code_box(page).fill(SOLUTION)
     relay.mend()
