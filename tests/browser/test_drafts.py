@@ -244,7 +244,6 @@ def test_lost_answers_and_new_terms_in_the_scaled_mode(
     press(page, "Submit")
     expect(page.get_by_role("alert")).to_contain_text("This would use your last attempt.")
     expect_heading(page, "Exam")
-    page.screenshot(path="/tmp/d-terms.png")
     assert (count_rows(context, Submission), stored.draft, stored.earlier) == (0, SOLUTION, [])
     press(page, "Submit")
     expect_heading(page, "Passed")
