@@ -2,10 +2,11 @@
 
 from playwright.sync_api import expect
 
+from grader.services.accounts import invitations
 from tests.browser.test_accessibility import check
 from tests.fixtures.browser import expect_heading, press, sign_in
 from tests.fixtures.classroom import scoring
-from tests.fixtures.people import joins, on_roster, submit_for
+from tests.fixtures.people import as_instructor, joins, on_roster, submit_for
 
 
 def test_bringing_people_in(site, page, classroom):
@@ -47,3 +48,37 @@ def test_bringing_people_in(site, page, classroom):
     page.get_by_label("New password").fill("a new password")
     press(page, "Set the password")
     expect(page.get_by_role("banner")).to_contain_text("Student One")
+
+
+def test_a_classmate_takes_a_link_and_staff_undo_it(site, page, classroom):
+    entry = on_roster(classroom, "Student Nine", external_id="009", login="nine@example.edu", canvas_id="77")
+    twin = on_roster(classroom, "s-9", external_id="s-9")
+    link = invitations.invite_to_claim(as_instructor(classroom), entry)
+    page.goto(f"{site}/sign-in?next=/invite/{link.token}")
+    sign_in(page, classroom.email_of(classroom.student))
+    expect_heading(page, "Are you Student Nine?")
+    check(page)
+    page.get_by_label("I am Student Nine").check()
+    press(page, "Accept the invitation")
+    press(page, "Sign out")
+    expect_heading(page, "Sign in")
+
+    page.goto(f"{site}/courses/algebra/people/{entry}")
+    sign_in(page, classroom.email_of(classroom.instructor))
+    page.get_by_text("Edit the name, ID or email").click()
+    check(page)
+    page.get_by_label("Email", exact=True).fill("student-9@example.edu")
+    press(page, "Save the details")
+    expect(page.locator(".facts")).to_contain_text("student-9@example.edu")
+    page.get_by_role("link", name="Detach the account").click()
+    page.get_by_label("Someone else").check()
+    check(page)
+    press(page, "Detach the account")
+    expect(page.get_by_role("button", name="Make a link")).to_be_visible()
+
+    page.goto(f"{site}/courses/algebra/people/{twin}?merge=nine")
+    page.get_by_role("link", name="Merge into this one").click()
+    page.get_by_label("They are the same person").check()
+    check(page)
+    press(page, "Merge them")
+    expect_heading(page, "Student Nine")
