@@ -66,6 +66,7 @@ class NewEmail(RequestBody):
 
 class Detachment(RequestBody):
     person: PersonName
+    account_email: str | None = Field(default=None, description="If given, no other account is detached.")
     same_person: bool = Field(
         default=False, description="If true, the account leaves the course and all the work stays."
     )
@@ -150,7 +151,9 @@ def detach_account(course: CourseAccess, body: Detachment) -> object:
 
     Gives the entry, which keeps its ids. The account stays in the course with the submissions that it sent.
     """
-    return detaching.detach(course, enrolment_id(course, body.person, "people"), same_person=body.same_person)
+    return detaching.detach(
+        course, enrolment_id(course, body.person, "people"), **body.model_dump(exclude={"person"})
+    )
 
 
 @blueprint.operation("DELETE /people/<path:person>", "people", gives=Person)

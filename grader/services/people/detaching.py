@@ -6,7 +6,7 @@ from sqlalchemy import delete, exists, func, select, update
 from sqlalchemy.orm import Session
 
 from grader.services.access.course_access import CourseAccess
-from grader.services.core.errors import Invalid
+from grader.services.core.errors import Conflict, Invalid
 from grader.services.marks import marks
 from grader.services.people import enrolments, people
 from grader.services.people.people import Person
@@ -37,17 +37,22 @@ def preview_detach(course: CourseAccess, enrolment_id: int) -> DetachPreview:
         return DetachPreview(_detachable(session, enrolment), own, total - own)
 
 
-def detach(course: CourseAccess, enrolment_id: int, *, same_person: bool) -> Person:
+def detach(
+    course: CourseAccess, enrolment_id: int, *, same_person: bool, account_email: str | None = None
+) -> Person:
     """The entry keeps its enrolment, ids, overrides and extensions, and can be claimed again.
 
     Another person's account stays in the course as a student, with its own submissions. An account of the
-    `same_person` leaves the course, and all the work stays with the entry.
+    `same_person` leaves the course, and all the work stays with the entry. Given the `account_email`
+    that was shown, no other account is detached.
     """
     course.require("people")
     with course.context.writing() as session:
         entry = people.to_change(session, course, enrolment_id)
         enrolments.lock_work(session, course.id, entry.id)
-        _detachable(session, entry)
+        person = _detachable(session, entry)
+        if account_email not in (None, person.account_email):
+            raise Conflict("Another account holds this place now, so nothing was detached. Look again.")
         people.keep_an_instructor(session, entry, "person")
         account_id = entry.user_id
         session.add(user := User(name=enrolments.name_without_account(entry)))

@@ -7,7 +7,8 @@ _SUFFIX = re.compile(r"[JS]n?r\.?|II|III|IV|Ph\.?D\.?|M\.D\.|Esq\.?|JR\.?|SR\.?|
 
 def split_name(name: str) -> tuple[str, str, str]:
     """Given names, surname and suffix, from "First Last, Jr.", "Last, First, Jr." and their like."""
-    parts, suffixes = [], []
+    parts: list[list[str]] = []
+    suffixes = []
     for words in (part.split() for part in name.split(",")):
         while words and (parts or len(words) > 1) and _SUFFIX.fullmatch(words[-1]):
             suffixes.append(words.pop())

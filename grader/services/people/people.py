@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import get_args
+from typing import Any, get_args
 
 from sqlalchemy import case, exists, select, update
 from sqlalchemy.orm import Session
@@ -49,7 +49,7 @@ class Person:
         return bool(self.account_email and on_roster and not self.matched_by_email)
 
 
-_PEOPLE = select(
+_COLUMNS: tuple[Any, ...] = (
     Enrolment.id,
     NAME_IN_COURSE,
     User.email,
@@ -64,7 +64,8 @@ _PEOPLE = select(
     Enrolment.canvas_id,
     case((User.email.is_not(None), User.name)),
     Enrolment.roster_name,
-).join_from(Enrolment, User)
+)
+_PEOPLE = select(*_COLUMNS).join_from(Enrolment, User)
 
 
 def list_people(

@@ -92,7 +92,8 @@ def detach_page(course: CourseAccess, person: int) -> str:
 
 @blueprint.post("/<int:person>/detach", on_error=person_page)
 def detach(course: CourseAccess, person: int) -> ResponseReturnValue:
-    detaching.detach(course, person, same_person=request.form.get("whose") == "same")
+    same, shown = request.form.get("whose") == "same", request.form.get("account_email")
+    detaching.detach(course, person, same_person=same, account_email=shown)
     return _done("The account is detached. Make a new link for the right person.", course)
 
 

@@ -332,9 +332,12 @@ def test_extensions_are_checked_found_and_paged(classroom, monkeypatch):
 
     monkeypatch.setattr(paging, "PAGE_SIZE", 1)
     where = staff(classroom), assignment.id
-    rest = list_extensions(*where, cursor=list_extensions(*where).next_cursor)
-    assert ([entry.name for entry in rest.items], rest.next_cursor) == (["Élève 2"], None)
-    assert list_extensions(*where, search="2 éLÈ") == list_extensions(*where, search="2 ele") == rest
+    first = list_extensions(*where)
+    rest = list_extensions(*where, cursor=first.next_cursor)
+    assert [entry.name for entry in (*first.items, *rest.items)] == ["Élève 2", classroom.student.name]
+    assert rest.next_cursor is None
+    for search in "2 éLÈ", "2 ele":
+        assert list_extensions(*where, search=search).items == first.items
     assert list_extensions(*where, search="\0").items == []
     with pytest.raises(NotFound):
         list_extensions(*where, cursor="9" * 18)

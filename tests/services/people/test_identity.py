@@ -6,7 +6,7 @@ from sqlalchemy import select
 from grader.services.access.rights import Actor
 from grader.services.accounts import administration, invitations, own_account, personal_data
 from grader.services.core import paging
-from grader.services.core.errors import Invalid, NotFound
+from grader.services.core.errors import Conflict, Invalid, NotFound
 from grader.services.gradebook import formats, overrides, sheet
 from grader.services.people import detaching, details, external_ids, merging, people
 from grader.services.people.names import given_name_first, split_name
@@ -48,6 +48,8 @@ def test_detaching_a_classmate_gives_each_their_own_work_back(context, classroom
 
     preview = detaching.preview_detach(staff, entry)
     assert (preview.account_submissions, preview.other_submissions) == (2, 2)
+    with pytest.raises(Conflict):
+        detaching.detach(staff, entry, same_person=False, account_email="earlier@example.edu")
     left = detaching.detach(staff, entry, same_person=False)
     grade_queued()
 
