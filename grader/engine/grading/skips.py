@@ -19,7 +19,8 @@ class Skips:
 
     def notes(self) -> list[SkippedStatement] | None:
         hurried = [skip for skip in self._skips if skip.cause is None]
-        noted = [skip for skip in self._skips if skip.cause or skip is hurried[0]]
+        # An import of several names is skipped once for each.
+        noted = list({s.statement.line: s for s in self._skips if s.cause or s is hurried[0]}.values())
         notes = [self.note(skip) for skip in noted[:MAX_NOTED]]
         if more := len(noted) - len(notes):
             notes.append(SkippedStatement(message=f"So were {count(more, 'other statement')}."))

@@ -7,6 +7,7 @@ import __future__
 
 import ast
 import contextlib
+import copy
 import functools
 import importlib
 import linecache
@@ -15,6 +16,7 @@ import re
 import sys
 from collections.abc import Callable, Iterator
 from importlib.machinery import ModuleSpec, PathFinder
+from itertools import chain
 from types import ModuleType
 from typing import Any, NamedTuple
 
@@ -26,6 +28,7 @@ Message = dict[str, Any]
 _OTHER_STATEMENT = re.compile(r"^(?!(?:def|class|import|from)\b)[^\s#@)\"']", re.MULTILINE)
 _BINDING = re.compile(r"^(?:(?:def|class)[ \t]+(\w+)|(\w+)[ \t]*=)", re.MULTILINE)
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+_LAZY_ANNOTATIONS = __future__.annotations.compiler_flag
 _LOOPS = (ast.For, ast.While, ast.comprehension)
 
 
@@ -117,10 +120,10 @@ class Loader:
                 names = [first or second for first, second in _BINDING.findall(block.text)]
                 self._step({"line": block.first_line, "names": names[:50], "is_cell": block.is_cell}, body)
                 continue
-            for statement in body:
+            for statement in chain.from_iterable(map(_one_import_each, body)):
                 self._run(statement, module, flags)
                 if isinstance(statement, ast.ImportFrom) and statement.module == "__future__":
-                    flags = __future__.annotations.compiler_flag if "annotations" in vars(module) else 0
+                    flags = _LAZY_ANNOTATIONS if "annotations" in vars(module) else 0
 
     def _run(self, statement: ast.stmt, module: ModuleType, flags: int) -> None:
         is_text = isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
@@ -131,8 +134,7 @@ class Loader:
         if not self._step(facts | {"is_essential": self._is_essential(statement, nodes)}, None):
             return
         try:
-            code = compile(ast.Module([statement], []), FILENAME, "exec", flags, dont_inherit=True)
-            exec(code, vars(module))
+            _execute(statement, module, flags)
         except MemoryError:
             raise
         except BaseException as error:
@@ -151,6 +153,28 @@ class Loader:
             or (isinstance(node, ast.Call) and getattr(node.func, "id", None) in self._own_functions)
             for node in nodes
         )
+
+
+def _one_import_each(statement: ast.stmt) -> Iterator[ast.stmt]:
+    """So that an absent module costs only its own name."""
+    if not isinstance(statement, ast.Import | ast.ImportFrom) or len(statement.names) == 1:
+        yield statement
+        return
+    for name in statement.names:
+        single = copy.copy(statement)
+        single.names = [name]
+        yield single
+
+
+def _execute(statement: ast.stmt, module: ModuleType, flags: int) -> None:
+    try:
+        exec(compile(ast.Module([statement], []), FILENAME, "exec", flags, dont_inherit=True), vars(module))
+    except NameError:
+        if flags or not isinstance(statement, _DEFINITIONS):
+            raise
+        _execute(
+            statement, module, _LAZY_ANNOTATIONS
+        )  # Only a type hint may need an import that was skipped.
 
 
 def _run_at_once(statement: ast.stmt) -> Iterator[ast.AST]:

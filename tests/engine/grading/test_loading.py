@@ -63,6 +63,11 @@ def test_what_notebooks_allow_passes_without_a_note(judge, cells):
     assert (report.verdict, report.skipped) == ("passed", None)
 
 
+def test_an_absent_import_costs_neither_its_neighbours_nor_a_function_with_a_type_hint(judge):
+    report = judge("import absent, math\ndef solve(x: absent.Frame = 0): return math.cos(x)")
+    assert (report.verdict, len(report.skipped)) == ("passed", 1)
+
+
 def test_what_a_slow_statement_did_is_undone(judge):
     source = "done = [0]\nwhile True: done[0] += 1\ndef solve(): return done[0] + 1"
     assert judge(source, SHORT, ONE).verdict == "passed"
