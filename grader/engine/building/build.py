@@ -52,6 +52,7 @@ def build(sandbox: Sandbox, contents: dict[str, bytes], secret: str | None = Non
         checker=files.code(CHECKER),
         packages=packages,
         forbid=manifest.forbid,
+        parts=manifest.built_parts(),
     )
     _prove(sandbox, exercise, solution)
     lesson = build_lesson(sandbox, exercise, files.text(LESSON) or "", solution)

@@ -181,6 +181,9 @@ class Expecting:
             visible=entry.visible,
             points=entry.points,
             hint=entry.hint,
+            part=entry.part,
+            check=entry.check,
+            label=entry.label,
             compare=fitted(self._manifest.tolerance_of(entry), draft.draws),
         )
 

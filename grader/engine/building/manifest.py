@@ -10,12 +10,19 @@ from grader.engine.building.folder import MANIFEST
 from grader.engine.building.problems import Problem, refuse_if_any
 from grader.engine.building.schema import Name, Prose, read_toml
 from grader.engine.hand_in.files import module_name
-from grader.engine.model.exercise import CodeRules, Limits, Tolerance
+from grader.engine.model.exercise import CodeRules, Limits, Part, Tolerance
 from grader.engine.model.frozen import Frozen
+from grader.engine.model.names import did_you_mean
 
 MAX_CASES = 1000
 MAX_REPEAT = 1000
+MAX_PARTS = 100
 MAX_HAND_IN_FILES = 100
+_EXCLUSIVE = [
+    ("returns", "raises"),
+    ("check", "raises"),
+    *((key, bound) for key in ("returns", "raises", "check") for bound in ("at_least", "at_most")),
+]
 
 
 def _hand_in_path(path: str) -> str:
@@ -27,12 +34,25 @@ def _hand_in_path(path: str) -> str:
 HandInPath = Annotated[Name, AfterValidator(_hand_in_path)]
 
 
+class PartEntry(Frozen):
+    title: Name | None = None
+    forbid: CodeRules | None = None
+    limits: Limits | None = None
+
+
 class CaseEntry(Frozen):
     name: Name
-    call: str
+    part: Name | None = None
+    call: str | None = None  # Without one, the case runs the file as a program.
     given: str | None = None
     returns: str | None = None
     raises: Name | None = None
+    at_least: str | None = None
+    at_most: str | None = None
+    stdin: str | None = None
+    prints: str | None = None
+    check: Name | None = None
+    label: Name | None = None
     visible: StrictBool = False
     repeat: int = Field(default=1, ge=1, le=MAX_REPEAT, strict=True)
     points: float = Field(default=1, ge=0, le=1e6, strict=True)
@@ -48,11 +68,21 @@ class Manifest(Frozen):
     forbid: CodeRules | None = None
     compare: Tolerance = Tolerance()
     limits: Limits = Limits()
+    parts: dict[Name, PartEntry] = Field(default={}, max_length=MAX_PARTS)
     cases: list[CaseEntry] = Field(min_length=1, max_length=MAX_CASES)
 
     def tolerance_of(self, case: CaseEntry) -> Tolerance:
         """A case's own settings replace the exercise's one by one."""
         return self.compare.model_copy(update=case.compare.model_dump(exclude_unset=True))
+
+    def built_parts(self) -> tuple[Part, ...]:
+        """A case's `part` is enough to make one. Its own limits replace the exercise's one by one."""
+        parts = []
+        for name in dict.fromkeys(case.part for case in self.cases if case.part):
+            entry = self.parts.get(name, PartEntry())
+            own = entry.limits and self.limits.model_copy(update=entry.limits.model_dump(exclude_unset=True))
+            parts.append(Part(name=name, title=entry.title or name, forbid=entry.forbid, limits=own))
+        return tuple(parts)
 
 
 def parse_manifest(text: str) -> Manifest:
@@ -64,13 +94,32 @@ def parse_manifest(text: str) -> Manifest:
 def _contradictions(manifest: Manifest) -> list[Problem]:
     uses = Counter(case.name for case in manifest.cases)
     problems = [Problem(MANIFEST, "Two cases have this name.", name) for name in uses if uses[name] > 1]
-    problems += [
-        Problem(MANIFEST, "Give returns or raises, not both.", case.name)
-        for case in manifest.cases
-        if case.returns is not None and case.raises
-    ]
+    problems += [Problem(MANIFEST, clash, case.name) for case in manifest.cases if (clash := _clash(case))]
+    used = {case.part for case in manifest.cases if case.part}
+    for name in [name for name in manifest.parts if name not in used]:
+        near = did_you_mean(name, used - manifest.parts.keys())
+        advice = f"Is {near} meant to be the same part?" if near else f'Give a case part = "{name}".'
+        problems.append(Problem(MANIFEST, f"No case is in the part {name}. {advice}"))
+    if len(used) > MAX_PARTS:
+        problems.append(Problem(MANIFEST, f"An exercise may have {MAX_PARTS} parts."))
     if len({module_name(path.lower()) for path in manifest.files}) < len(manifest.files):
         problems.append(Problem(MANIFEST, "files names one file twice."))
     if not any(case.points for case in manifest.cases):
         problems.append(Problem(MANIFEST, "At least one case must be worth points."))
     return problems
+
+
+def _clash(case: CaseEntry) -> str | None:
+    keys = {key for key, value in case if value is not None}
+    if case.call is None:
+        if keys & {"returns", "raises", "at_least", "at_most"} or not keys & {"stdin", "prints", "given"}:
+            return "call is missing. A case that runs a whole program has stdin and prints instead."
+        return None
+    if keys & {"stdin", "prints"}:
+        return "stdin and prints are for a whole program, so leave out call."
+    if case.check and not case.check.isidentifier():
+        return "check must be the name of a function in checker.py."
+    for first, second in _EXCLUSIVE:
+        if keys >= {first, second}:
+            return f"Give {first} or {second}, not both."
+    return None

@@ -18,7 +18,14 @@ from grader.engine.model import codec
 from grader.engine.model.exercise import BuiltExercise, Limits
 from grader.engine.model.plurals import count
 from grader.engine.model.rendering import BRIEF, printable, render, with_kind
-from grader.engine.model.report import LIMIT_MESSAGES, CaseReport, Drawing, Report, SkippedStatement
+from grader.engine.model.report import (
+    LIMIT_MESSAGES,
+    CaseReport,
+    Drawing,
+    PartReport,
+    Report,
+    SkippedStatement,
+)
 from grader.engine.sandbox.replies import Outcome
 
 _LONGEST_QUOTED_CALL = 60
@@ -55,7 +62,7 @@ def graded_report(
     note_overflows(visible, code)
     skips = Skips(loading.skips, code, exercise.limits)
     report = Report(verdict="passed", score=1.0, message="", cases=cases, printed=loading.printed or None)
-    report.skipped = skips.notes()
+    report.skipped, report.parts = skips.notes(), _subtotals(exercise, cases)
     if run.curves and (plot := exercise.lesson.plot):
         report.plot = Drawing(xs=plot.xs, labels=plot.labels, expected=plot.expected, returned=run.curves)
     failed = [case for case in cases if case.verdict != "passed"]
@@ -78,9 +85,18 @@ def graded_report(
     return report
 
 
+def _subtotals(exercise: BuiltExercise, cases: list[CaseReport]) -> list[PartReport] | None:
+    subtotals = []
+    for part in exercise.parts:
+        if own := [case for case in cases if case.part == part.name]:
+            points, earned = math.fsum(c.points for c in own), math.fsum(c.earned for c in own)
+            subtotals.append(PartReport(name=part.name, title=part.title, points=points, earned=earned))
+    return subtotals or None
+
+
 def _blame_skipped_code(report: Report, first: SkippedStatement) -> None:
     """What was skipped may be why nothing passed, so this costs no attempt, and tells nothing hidden."""
-    report.verdict, report.score, report.mistake = "invalid", None, None
+    report.verdict, report.score, report.mistake, report.parts = "invalid", None, None, None
     report.cases = [case for case in report.cases if case.visible]
     advice = _next_step(report.cases) if report.cases else ""
     cause = "" if first.message in advice else first.message
@@ -141,6 +157,7 @@ def _explain_into(case: CaseReport, outcome: Outcome, code: Listing, limits: Lim
 def _case_report(result: CaseResult, code: Listing, exercise: BuiltExercise) -> CaseReport:
     case, outcome, passed = result.case, result.outcome, result.verdict == "passed"
     report = CaseReport(name=case.name, visible=case.visible, verdict=result.verdict, points=case.points)
+    report.part = case.part
     if passed and not case.visible:
         return report
     draw = case.draws[result.draw]

@@ -34,23 +34,45 @@ class CodeRules(Frozen):
     names: tuple[MethodOrOperator, ...] = Field(default=(), max_length=100)
 
 
+class Part(Frozen):
+    """Cases with a subtotal, and perhaps with rules and limits of their own."""
+
+    name: str
+    title: str
+    forbid: CodeRules | None = None  # besides the exercise's
+    limits: Limits | None = None  # in place of the exercise's
+
+
 class Draw(Frozen):
-    """One run of a case. Each field holds an encoded value."""
+    """One run of a case. The bytes are encoded values."""
 
     inputs: bytes  # the variables of `given` that the call uses
     withheld: bytes  # the others, which may hold the answer; only a checker gets them
     expected: bytes | None  # None where the case expects an exception
+    at_least: float | None = None  # With a bound, `expected` is only some number within it.
+    at_most: float | None = None
+
+    @property
+    def is_bounded(self) -> bool:
+        return self.at_least is not None or self.at_most is not None
 
 
 class Case(Frozen):
     name: str
-    call: str
+    call: str  # empty for a program, whose one input is `stdin` and whose expected value is what it prints
     draws: tuple[Draw, ...]
     raises: str | None
     visible: bool
     points: float
     hint: str | None
     compare: Tolerance
+    part: str | None = None
+    check: str | None = None  # its own function of the checker
+    label: str | None = None  # what feedback calls the value
+
+    @property
+    def is_program(self) -> bool:
+        return not self.call
 
 
 class Failure(Frozen):
@@ -83,6 +105,20 @@ class BuiltExercise(Frozen):
     forbid: CodeRules | None = None
     files: tuple[str, ...] = ()  # what students hand in, where that is not just one file under any name
     starter_files: dict[str, bytes] = Field(default_factory=dict)  # where the starter is not one starter.py
+    parts: tuple[Part, ...] = ()  # in the order of their first cases
+    checks_all: bool = True  # whether the checker, if there is one, has a `check` for cases that name none
+
+    def part_of(self, case: Case) -> Part | None:
+        return next((part for part in self.parts if part.name == case.part), None)
+
+    def limits_of(self, case: Case) -> Limits:
+        part = self.part_of(case)
+        return (part and part.limits) or self.limits
+
+    def check_of(self, case: Case) -> str | None:
+        """The function of the checker that judges this case, if one does."""
+        is_general = self.checker is not None and self.checks_all and not case.draws[0].is_bounded
+        return case.check or ("check" if is_general else None)
 
     def visible_part(self) -> Self:
         """Without hidden cases, and without mistakes that the visible ones cannot show."""

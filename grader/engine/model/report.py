@@ -1,6 +1,6 @@
 """What grading found, and the part of it that a student may see."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
@@ -75,11 +75,27 @@ class Drawing(BaseModel):
     returned: tuple[tuple[float | None, ...], ...]
 
 
+def _all_or_nothing(case: dict[str, Any]) -> float:
+    """Also what a case earned in a report that was stored before there was partial credit."""
+    return float(case.get("points", 0)) if case.get("verdict") == "passed" else 0.0
+
+
+class PartReport(BaseModel):
+    """The subtotal of the cases whose `part` is `name`."""
+
+    name: str
+    title: str
+    points: float
+    earned: float
+
+
 class CaseReport(Place):
     name: str
     visible: bool
     verdict: CaseVerdict
     points: float
+    earned: float = Field(default_factory=_all_or_nothing)
+    part: str | None = None
     message: str = ""
     hint: str | None = None
     inputs: dict[str, str] | None = None
@@ -100,6 +116,7 @@ class Report(Place):
     score: float | None = None
     message: str
     cases: list[CaseReport] = Field(default_factory=list)
+    parts: list[PartReport] | None = None
     printed: str | None = None
     skipped: list[SkippedStatement] | None = None
     plot: Drawing | None = None
@@ -113,8 +130,19 @@ class Report(Place):
         return {"verdict": self.verdict, "score": self.score} | self.model_dump(exclude_none=True)
 
 
-_SHOWN_OF_REPORT = ("verdict", "score", "message", "path", "cell", "line", "printed", "skipped", "plot")
-_SHOWN_OF_HIDDEN_CASE = ("name", "visible", "verdict", "points", "hint")
+_SHOWN_OF_REPORT = (
+    "verdict",
+    "parts",
+    "score",
+    "message",
+    "path",
+    "cell",
+    "line",
+    "printed",
+    "skipped",
+    "plot",
+)
+_SHOWN_OF_HIDDEN_CASE = ("name", "visible", "verdict", "points", "earned", "part", "hint")
 _SHOWN_OF_VISIBLE_CASE = (
     *_SHOWN_OF_HIDDEN_CASE,
     *("message", "inputs", "call", "expected", "returned", "printed", "path", "cell", "line", "traceback"),

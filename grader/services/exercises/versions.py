@@ -20,7 +20,8 @@ OUTDATES: ColumnElement[bool] = and_(
 
 _TEACHING: dict[str, Any] = {
     **dict.fromkeys(("title", "statement", "starter", "starter_files", "mistakes", "lesson"), True),
-    "cases": {"__all__": {"name", "hint"}},
+    "cases": {"__all__": {"name", "hint", "label"}},
+    "parts": {"__all__": {"title"}},
 }
 # The fields that release 0.1.0 digested, by their place and in its order. Stored digests rest on this
 # table, so it never changes, and a new field does not belong in it.

@@ -28,17 +28,20 @@ def test_a_whole_report(judge):
         "printed": "loaded\n",
         "cases": [
             {"name": "right", "visible": True, "verdict": "passed", "points": 2, "message": "", "inputs": {}}
-            | {"call": "solve(1)", "expected": "[1, -1]", "returned": "[1, -1.0]", "printed": "x is 1\n"},
+            | {"call": "solve(1)", "expected": "[1, -1]", "returned": "[1, -1.0]", "printed": "x is 1\n"}
+            | {"earned": 2},
             {
                 "name": "secret",
                 "visible": False,
                 "verdict": "wrong",
                 "points": 1,
+                "earned": 0,
                 "message": "",
                 "hint": "Try 3.",
             },
             {"name": "broken", "visible": True, "verdict": "error", "points": 1, "message": raised, "line": 3}
             | {"inputs": {"x": "2"}, "call": "solve(x)", "expected": "[2, 0]", "printed": "x is 2\n"}
+            | {"earned": 0}
             | {"traceback": [{"line": 3, "function": "solve", "code": "return [x, 1 / (x - 2)]"}]},
         ],
     }
