@@ -12,8 +12,9 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from grader.engine.model.rendering import printable
-from grader.engine.model.report import CaseReport, Report, percent
+from grader.engine.model.report import CaseReport, Grid, Report, percent
 
+_INDENT = " " * 12
 _COLOURS = {"passed": "green", "skipped": "dim", "invalid": "yellow", "grader_error": "magenta"}
 
 
@@ -75,11 +76,30 @@ def _details(case: CaseReport) -> Text:
         ("for staff", case.staff_note),
     ]
     lines = [Text.assemble((f"  {label:<9} ", "dim"), _brief(text)) for label, text in labelled if text]
+    if case.grid and case.grid.column_labels:
+        lines += _marked_table(case.grid)
     return Text("\n").join([Text(case.name, "bold"), *lines, Text()])
 
 
+def _marked_table(grid: Grid) -> list[Text]:
+    rows = [[Text(label, "dim") for label in ["", *(grid.column_labels or ())]]]
+    for label, cells in zip(grid.row_labels or (), grid.cells, strict=True):
+        marked = [
+            Text(f"{cell.returned} (should be {cell.expected})", "red") if cell.wrong else Text(cell.returned)
+            for cell in cells
+        ]
+        rows.append([Text(label, "dim"), *marked])
+    for column in zip(*rows, strict=True):
+        width = max(text.cell_len for text in column)
+        for text in column:
+            text.align("right", width)
+    return [Text(), *(Text(_INDENT) + Text("  ").join(row) for row in rows)]
+
+
 def _brief(text: str) -> str:
-    return text.rstrip() if len(text) <= 400 else f"{text[:400]} ..."
+    """A value of several lines, such as a table, gets more room, and stays in its column."""
+    room = 1200 if "\n" in text.rstrip() else 400
+    return (text.rstrip() if len(text) <= room else f"{text[:room]} ...").replace("\n", "\n" + _INDENT)
 
 
 def _show_files(console: Console, files: tuple[str, ...], reports: list[Report]) -> None:

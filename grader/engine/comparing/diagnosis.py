@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from grader.engine.comparing.numeric import Array, Numeric, real_block
+from grader.engine.model.plots import Plot
 from grader.engine.model.rendering import render
 from grader.engine.model.values import SEQUENCES, Opaque
 
@@ -35,6 +36,9 @@ def printed_not_returned(got: object, want: object, printed: str) -> str | None:
 def unfinished(got: object, want: object) -> str | None:
     """The result is something that would give a value, in place of the value."""
     kind = got.type_name if isinstance(got, Opaque) else None
+    is_no_figure = got is None or kind == "module" or (type(got) is list and Opaque in map(type, got[:1]))
+    if is_no_figure and isinstance(want, Plot):
+        return "The figure is not returned. End with return fig, or with return plt.gcf()."
     if kind in _LAZY and isinstance(want, SEQUENCES):
         return f"The result is a {kind} object, whose items are not worked out yet. Put list(...) around it."
     return "The result is a function. Call it, with brackets after its name." if kind in _CALLABLE else None

@@ -109,7 +109,7 @@ def grid(pair: Numeric) -> Grid | None:
     if not pair.same_shape or pair.want.ndim != 2 or not pair.wrong.any():
         return None
     first = np.unravel_index(pair.wrong.argmax(), pair.want.shape)
-    rows, columns = map(_window, first, pair.want.shape, (GRID_ROWS, GRID_COLUMNS))
+    rows, columns = map(window, first, pair.want.shape, (GRID_ROWS, GRID_COLUMNS))
     cells = [
         [
             Cell(
@@ -132,6 +132,6 @@ def _digits(pair: Numeric, values: Array, row: int, column: int) -> str:
     return repr(number).removesuffix(".0") if alike and pair.wrong[row, column] else f"{number:.7g}"
 
 
-def _window(around: Any, length: int, size: int) -> range:
+def window(around: Any, length: int, size: int) -> range:
     start = 0 if around < size else min(int(around) - 1, length - size)
     return range(start, min(start + size, length))

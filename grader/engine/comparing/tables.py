@@ -40,6 +40,14 @@ class TablePair:
         return dict(sorted(found.items()))
 
     @cached_property
+    def missing(self) -> list[int]:
+        return [place for place in range(len(self.want.columns)) if place not in self.partners]
+
+    @cached_property
+    def extra(self) -> list[int]:
+        return sorted(set(range(len(self.got.columns))) - set(self.partners.values()))
+
+    @cached_property
     def columns(self) -> Pairs:
         return [(self.got.columns[got], self.want.columns[want]) for want, got in self.partners.items()]
 
@@ -67,12 +75,11 @@ class TablePair:
 
     def difference(self) -> str | None:
         """Completes "returned a DataFrame in which ..."."""
-        return self.layout_difference() or self._dtype_difference() or self._row_difference()
+        return self._layout_difference() or self._dtype_difference() or self._row_difference()
 
-    def layout_difference(self) -> str | None:
-        got, want, used = self.got, self.want, set(self.partners.values())
-        missing = [label for place, label in enumerate(want.labels) if place not in self.partners]
-        extra = [label for place, label in enumerate(got.labels) if place not in used]
+    def _layout_difference(self) -> str | None:
+        got, want = self.got, self.want
+        missing, extra = [want.labels[n] for n in self.missing], [got.labels[n] for n in self.extra]
         clauses = [f"{_columns_are(missing, extra)} missing"] if missing else []
         clauses += [f"{_columns_are(extra, missing)} not expected"] if extra else []
         if clauses:

@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Callable, Iterator
 
+from grader.engine.comparing.sketching import figures_of
 from grader.engine.comparing.wording import describe
 from grader.engine.grading import behaviour
 from grader.engine.grading.cases import CaseResults
@@ -137,7 +138,8 @@ def call_report(
     if summary:
         case.returned = summary.text
     elif outcome.value is not None:
-        case.returned = render(codec.decode(outcome.value))
+        got = codec.decode(outcome.value)
+        case.returned, case.figures = render(got), figures_of(got)
     else:
         case.verdict = VERDICT_OF_STATUS[outcome.status]
         in_call = outcome.error and not outcome.error.frames
@@ -174,6 +176,8 @@ def _case_report(result: CaseResult, code: Listing, exercise: BuiltExercise) -> 
     if outcome.value is not None:
         got = codec.decode(outcome.value)
         report.returned = render(got)
+        if case.visible:
+            report.figures = figures_of(got, None if passed else want, result.difference, case.compare)
         report.message = "" if passed else _why_wrong(subject, result, got, want)
     elif result.summary:
         report.returned = result.summary.text

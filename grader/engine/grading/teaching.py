@@ -7,13 +7,17 @@ from collections.abc import Callable
 import numpy as np
 
 from grader.engine.comparing import diagnosis
+from grader.engine.comparing.comparison import Difference, table_pair
 from grader.engine.comparing.error_causes import error_cause
 from grader.engine.comparing.numeric import Array, Numeric, grid, real_block, spread
+from grader.engine.comparing.table_feedback import table_cause, table_grid, table_spread, wrong_container
+from grader.engine.comparing.tables import TablePair
 from grader.engine.grading.judging import CaseResult
 from grader.engine.hand_in.listing import Listing
 from grader.engine.model import codec
 from grader.engine.model.rendering import shorten
 from grader.engine.model.report import CaseReport
+from grader.engine.model.tables import Table
 from grader.engine.sandbox.replies import Warned
 
 # More would repeat the same lesson, and delay the verdict.
@@ -48,7 +52,11 @@ def diagnose(
         pair = pairs.get(result.case.name)
         if pair and _is_positional(result):
             report.spread, report.grid = spread(pair), grid(pair)
-        if guess:
+        if found := result.difference:
+            _diagnose_table(
+                result, found, report, guess, [other for other, _ in visible if other is not result]
+            )
+        if guess and not report.cause:
             with np.errstate(all="ignore"):
                 report.cause = _cause(
                     result, pair, [other for other in pairs.values() if other is not pair], code
@@ -57,6 +65,27 @@ def diagnose(
     had_earlier_call = result is not visible[0][0] or result.draw > 0
     if guess and not report.cause and had_earlier_call and passes_alone(result):
         report.cause = _STATE_KEPT
+
+
+def _diagnose_table(
+    result: CaseResult, found: Difference, report: CaseReport, guess: bool, others: list[CaseResult]
+) -> None:
+    if found.kind == "type" and guess:
+        report.cause = wrong_container(found.got, found.want, result.case.compare)
+    if found.kind != "within" or not isinstance(found.want, Table):
+        return
+    pair = table_pair(found.got, found.want, result.case.compare)
+    report.spread, report.grid = table_spread(pair), table_grid(pair)
+    if guess:
+        with np.errstate(all="ignore"):
+            report.cause = table_cause(pair, list(filter(None, map(_tables, others))))
+
+
+def _tables(result: CaseResult) -> TablePair | None:
+    match _values(result):
+        case Table() as got, Table() as want if got.is_series == want.is_series:
+            return table_pair(got, want, result.case.compare)
+    return None
 
 
 def _is_positional(result: CaseResult) -> bool:

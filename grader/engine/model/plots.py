@@ -26,12 +26,13 @@ class Layer(Record):
     kind: str
     label: str
     data: Any
+    rises: bool = False  # whether an image's first row is at the bottom, which is only style
 
     def is_sound(self) -> bool:
         data = self.data
         if not are_texts(self.kind, self.label) or type(data) is not np.ndarray:
             return False
-        if data.dtype.kind != "f" or not data.size:
+        if data.dtype.kind != "f" or not data.size or type(self.rises) is not bool:
             return False
         if self.kind == "image":
             return data.ndim == 2 or data.shape[2:] == (3,)

@@ -4,6 +4,8 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
+from grader.engine.model.sketches import Figures
+
 Verdict = Literal["passed", "failed", "invalid", "grader_error"]
 CaseVerdict = Literal["passed", "wrong", "error", "timeout", "memory", "skipped"]
 
@@ -57,13 +59,15 @@ class Cell(BaseModel):
 
 
 class Grid(BaseModel):
-    """A window on a wrong matrix of `rows` by `columns`."""
+    """A window on a wrong matrix or table of `rows` by `columns`."""
 
     rows: int
     columns: int
     first_row: int
     first_column: int
     cells: list[list[Cell]]
+    row_labels: list[str] | None = None  # of a DataFrame or Series
+    column_labels: list[str] | None = None
 
 
 class Drawing(BaseModel):
@@ -108,6 +112,7 @@ class CaseReport(Place):
     cause: str | None = None
     note: str | None = None  # on a case that passed
     grid: Grid | None = None
+    figures: Figures | None = None
     staff_note: str | None = None
 
 
@@ -146,7 +151,7 @@ _SHOWN_OF_HIDDEN_CASE = ("name", "visible", "verdict", "points", "earned", "part
 _SHOWN_OF_VISIBLE_CASE = (
     *_SHOWN_OF_HIDDEN_CASE,
     *("message", "inputs", "call", "expected", "returned", "printed", "path", "cell", "line", "traceback"),
-    *("spread", "cause", "note", "grid"),
+    *("spread", "cause", "note", "grid", "figures"),
 )
 
 

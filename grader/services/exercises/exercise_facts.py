@@ -102,6 +102,8 @@ def _tolerance_rules(tolerance: Tolerance) -> list[str]:
     ]
     if tolerance.order == "any":
         sentences.append("The items of the result may come in any order.")
+    if tolerance.index == "ignore":
+        sentences.append("The index of a DataFrame or Series does not count.")
     return sentences
 
 

@@ -13,13 +13,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from matplotlib.figure import Figure
 
-from grader.engine.comparing.comparison import compare
+from grader.engine.comparing.comparison import compare, table_pair
+from grader.engine.comparing.sketching import figures_of
+from grader.engine.comparing.table_feedback import table_cause, table_grid
 from grader.engine.comparing.wording import describe
 from grader.engine.model import codec
 from grader.engine.model.exercise import Tolerance
 from grader.engine.model.rendering import render, with_kind
 from grader.engine.model.tables import Column, Table
 from grader.engine.model.values import Opaque, Unacceptable, allowance_for
+from grader.web.shared.charts.sketch_chart import sketch_charts
 from tests.fixtures.values import frames
 
 ROOM = 2**24
@@ -225,6 +228,7 @@ _ARRAYS = [
     np.ones(4, bool),
     np.zeros((4, 2)),
 ]
+_ARRAYS += [np.array([[1e299, -1e299], [np.nan, 0], [5e-324, np.inf]]), np.full((2, 4), 9e299)]
 _FORGERIES = [
     None,
     True,
@@ -240,6 +244,11 @@ _FORGERIES = [
     "number",
     "image",
     "bars",
+    "log",
+    "date",
+    "polar",
+    "arrows",
+    "shape",
     [],
 ]
 _FORGERIES += [
@@ -274,5 +283,10 @@ def test_any_forged_record_is_refused_or_can_be_judged_and_shown(pair):
     for order in ("exact", "any"):
         if difference := compare(got, want, Tolerance(order=order)):
             text += describe(difference, got, want)
+            if type(got) is type(want) is Table:
+                tables = table_pair(got, want, Tolerance(order=order))
+                text += f"{table_grid(tables)} {table_cause(tables, [tables])}"
+    if figures := figures_of(got, want):
+        assert sketch_charts(figures)
     assert "\0" not in text
     assert len(text) < 10_000

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from grader.engine.building.figures import read_figure
 from grader.engine.model.lesson import Curve, Figure, Lab, Slider
 from grader.engine.model.report import Cell, Drawing, Grid
+from grader.engine.model.sketches import Figures, Sketch, SketchAxis, SketchLayer
 from grader.services.core.errors import Invalid
 from grader.web.shared.charts import axes, charts
 from grader.web.shared.charts.lab import values_from_form, values_from_source
@@ -178,10 +179,17 @@ def test_labels_stay_text_and_nothing_has_an_inline_style():
         first_column=0,
         cells=[[Cell(returned=HTML, expected=HTML, wrong=True)]],
     )
+    labelled = grid.model_copy(update={"row_labels": [HTML], "column_labels": [HTML]})
+    axis = SketchAxis(label=HTML, scale=HTML, categories=[(0, HTML)])
+    sketch = Sketch(
+        number=1, title=HTML, x=axis, y=axis, layers=[SketchLayer(kind="line", label=HTML, rows=[[0, 0]])]
+    )
     for picture in (
         macro("shared/charts/_lab.html", "lab_fields", lab, {"w": 0}),
         macro("shared/charts/_pictures.html", "plot", drawing),
         macro("shared/charts/_pictures.html", "grid", grid),
+        macro("shared/charts/_pictures.html", "grid", labelled),
+        macro("shared/charts/_pictures.html", "figures", Figures(returned=[], expected=[sketch])),
     ):
         assert HTML in picture.text
         assert not picture.select("#planted, [style], style, script")
@@ -206,6 +214,19 @@ def test_a_matrix_marks_wrong_cells_at_their_real_indexes(size, row, column, cut
         [f"Row {row + 1}", "1", "✗Wrong: 2, expected 3"],
     ]
     assert plain(matrix.figcaption.text).partition("Cut to size: this shows ")[2] == cut
+
+
+def test_a_figure_and_the_expected_one_share_their_axes():
+    def bars(height):
+        x, y = (SketchAxis(label="", scale=scale, categories=[]) for scale in ("linear", "log"))
+        layer = SketchLayer(kind="bars", label="", rows=[[0, 1, 0, 1], [1, height, 0, 1]])
+        return [Sketch(number=1, title="", x=x, y=y, layers=[layer])]
+
+    both = macro("shared/charts/_pictures.html", "figures", Figures(returned=bars(10), expected=bars(1000)))
+    yours, expected = both.select("figure")
+    assert yours.select("text") == expected.select("text")
+    assert [text.text for text in yours.select("text")[:4]] == ["1", "10", "100", "1000"]
+    assert yours.select_one(".stroke-bars")["d"] != expected.select_one(".stroke-bars")["d"]
 
 
 def test_the_lab_shows_the_given_values_on_axes_that_stay_put():

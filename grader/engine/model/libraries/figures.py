@@ -43,7 +43,8 @@ def _panel(axes: Any) -> Panel:
             data = data[np.isfinite(data).all(axis=1)]
         if data.size and artist.get_visible():
             label = str(artist.get_label() or "")
-            layers.append(Layer(kind, "" if label.startswith("_") else label[:200], data))
+            rises = kind == "image" and getattr(artist, "origin", "lower") == "lower"
+            layers.append(Layer(kind, "" if label.startswith("_") else label[:200], data, rises))
     layers += _bars(axes)
     kinds = {layer.kind for layer in layers}
     x, y = _axis(axes.xaxis, "bars" in kinds), _axis(axes.yaxis, "horizontal bars" in kinds)
@@ -164,7 +165,7 @@ def _draw(axes: Any, layer: Layer) -> Any:
     fields = layer.data.T
     match layer.kind:
         case "image":
-            return axes.imshow(layer.data)
+            return axes.imshow(layer.data, origin="lower" if layer.rises else "upper")
         case "line":
             return axes.plot(*fields)[0]
         case "shape":

@@ -18,6 +18,7 @@ from grader.web.shared.charts import axes
 from grader.web.shared.charts.axes import Axis, number
 from grader.web.shared.charts.lab import starts
 from grader.web.shared.charts.line_chart import Line, LineChart
+from grader.web.shared.charts.sketch_chart import sketch_charts
 
 # 240 steps divide evenly in many ways, so the corners of most curves fall on a point.
 FIGURE_POINTS = 241
@@ -26,7 +27,9 @@ _VISIBLE_GAP = 0.003
 
 
 def install(app: Flask) -> None:
-    app.jinja_env.globals.update(drawing_svg=drawing_svg, lab_svg=lab_svg, FIGURE_POINTS=FIGURE_POINTS)
+    app.jinja_env.globals.update(
+        drawing_svg=drawing_svg, lab_svg=lab_svg, sketch_charts=sketch_charts, FIGURE_POINTS=FIGURE_POINTS
+    )
 
 
 def figure_svg(figure: Figure) -> Markup:
