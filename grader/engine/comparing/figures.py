@@ -12,9 +12,11 @@ from grader.engine.model.plots import FIELDS, Layer, Panel, Plot, PlotAxis
 from grader.engine.model.plurals import count, miscounted
 from grader.engine.model.rendering import cell_text, layer_outline
 from grader.engine.model.tables import Column
+from grader.engine.model.times import Timestamp
 
 # These look the same however many calls drew them, and in whatever order.
 _POOLED = ("points", "bars", "horizontal bars", "horizontal line", "vertical line", "arrows", "cells")
+_DATED_DAYS = 500_000
 
 
 def figure_difference(got: Plot, want: Plot, tolerance: Tolerance, differ: Differ) -> str | None:
@@ -40,9 +42,9 @@ def panel_difference(got: Panel, want: Panel, tolerance: Tolerance, differ: Diff
     for kind in sorted(want_kinds):
         own, wanted = ([layer for layer in panel.layers if layer.kind == kind] for panel in (got, want))
         if kind in _POOLED:
-            detail = _pooled_difference(own, wanted, tolerance, differ)
+            detail = _pooled_difference(own, wanted, want, tolerance, differ)
         else:
-            detail = _layers_difference(own, wanted, tolerance)
+            detail = _layers_difference(own, wanted, want, tolerance)
         if detail:
             return detail
     return None
@@ -63,7 +65,7 @@ def _axis_difference(name: str, got: PlotAxis, want: PlotAxis) -> str | None:
 
 
 def _pooled_difference(
-    got: list[Layer], want: list[Layer], tolerance: Tolerance, differ: Differ
+    got: list[Layer], want: list[Layer], panel: Panel, tolerance: Tolerance, differ: Differ
 ) -> str | None:
     kind = want[0].kind
     noun, fields = kind.removesuffix("s"), FIELDS[kind][: 3 if "bars" in kind else None]  # Width is style.
@@ -76,25 +78,27 @@ def _pooled_difference(
     ]
     if (row := unpaired_row(pairs, tolerance, differ)) is None:
         return None
+    axes = {"x": panel.x, "y": panel.y}
     facts = [
-        f"{field} = {_number(value)}"
+        f"{field} = {_number(value, axes.get(field))}"
         for field, value in zip(fields, wanted[row], strict=False)
         if value or field not in ("bottom", "left")
     ]
     return f"the {noun} with {', '.join(facts)} is missing"
 
 
-def _layers_difference(got: list[Layer], want: list[Layer], tolerance: Tolerance) -> str | None:
+def _layers_difference(got: list[Layer], want: list[Layer], panel: Panel, tolerance: Tolerance) -> str | None:
     """Each expected layer needs one of its own, drawn in any order."""
     kind = want[0].kind
     if len(got) != len(want):
         return miscounted(len(got), len(want), kind)
-    spare, lacking = list(got), []
-    for wanted in want:
-        if partner := next((layer for layer in spare if _is_like(layer, wanted, tolerance)), None):
-            spare.remove(partner)
-        else:
-            lacking.append(wanted)
+    spare, lacking = list(got), list(want)
+    for by_label in (True, False):  # so that the layer left over is the one that the student got wrong
+        for wanted in list(lacking):
+            choice = (layer for layer in spare if (layer.label == wanted.label) == by_label)
+            if partner := next((layer for layer in choice if _is_like(layer, wanted, tolerance)), None):
+                spare.remove(partner)
+                lacking.remove(wanted)
     if not lacking:
         return None
     wanted = lacking[0]
@@ -106,11 +110,14 @@ def _layers_difference(got: list[Layer], want: list[Layer], tolerance: Tolerance
             return f"{name} has shape {own.data.shape}, but should have shape {wanted.data.shape}"
         return f"{name} has {count(len(own.data), 'point')}, but should have {len(wanted.data)}"
     wrong = _wrong(own.data, wanted.data, tolerance)
-    place = tuple(map(int, np.unravel_index(wrong.argmax(), wrong.shape)))
+    with np.errstate(all="ignore"):  # The worst place is the one to see in the picture.
+        errors = np.where(wrong, np.abs(own.data - wanted.data), -1)
+    place = tuple(map(int, np.unravel_index(errors.argmax(), wrong.shape)))
     if kind == "image":
         found, right = _number(own.data[place]), _number(wanted.data[place])
         return f"{name} has {found} at {list(place)}, but should have {right}"
-    found, right = (", ".join(map(_number, layer.data[place[0]])) for layer in (own, wanted))
+    points = (layer.data[place[0]] for layer in (own, wanted))
+    found, right = (f"{_number(x, panel.x)}, {_number(y, panel.y)}" for x, y in points)
     return f"{name} goes through ({found}), but should go through ({right})"
 
 
@@ -125,5 +132,10 @@ def _wrong(got: Any, want: Any, tolerance: Tolerance) -> Any:
     return doubtful(Block(got, False, ()), Block(want, False, ()), tolerance)
 
 
-def _number(value: Any) -> str:
+def _number(value: Any, axis: PlotAxis | None = None) -> str:
+    """As the axis would show it."""
+    if axis and value in axis.places:
+        return f"`{cell_text(axis.names[axis.places.index(value)])}`"
+    if axis and axis.scale == "date" and abs(value) < _DATED_DAYS:
+        return repr(Timestamp(round(float(value) * 86_400) * 10**9, None))
     return f"{float(value) + 0.0:.8g}"

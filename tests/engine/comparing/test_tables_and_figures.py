@@ -131,7 +131,7 @@ FIGURES = [
     (
         "ax.plot(x, x, label='loss')",
         "ax.plot(x, x**2)",
-        "`loss` goes through (2, 2), but should go through (2, 4)",
+        "`loss` goes through (3, 3), but should go through (3, 9)",
     ),
     ("ax.plot(x, x); ax.plot(x, x)", "ax.plot(x, x); ax.plot(x, -x)", "line 2 goes through"),
     ("ax.plot(x[:2], x[:2])", "ax.plot(x, x)", "has 2 points, but should have 3"),
@@ -146,6 +146,8 @@ FIGURES = [
         "ax.bar(list('abc'), x)",
         "category 2 on the x axis is `c`, but should be `b`",
     ),
+    ("ax.bar(list('abc'), x**2)", "ax.bar(list('abc'), x)", "the bar with x = `b`, height = 2 is missing"),
+    ("ax.plot(days, -x)", "ax.plot(days, x)", "should go through (2024-01-03, 3)"),
     ("ax.barh(x, x)", "ax.bar(x, x)", "you drew 3 horizontal bars"),
     ("pd.Series(x).plot.hist(bins=2, ax=ax)", "ax.hist(x, 2)", None),
     ("ax.hist(x)", "ax.hist(x, 2)", "there are 10 bars, but should be 2"),
