@@ -111,7 +111,9 @@ def set_extension(
         grant = grant and _checked(grant, before.grant or ExtensionGrant(), assignment, course.time_zone)
         if grant == before.grant:
             return before
-        theirs, yours = ({"Extension": side and _in_words(side, course)} for side in (before.grant, grant))
+        theirs, yours = (
+            {"Extension": _in_words(side, course) if side else None} for side in (before.grant, grant)
+        )
         require_revision(revision, before.revision, "this extension", theirs, yours)
         of_assignment = select(Exercise.id).filter_by(assignment_id=assignment.id).order_by(Exercise.id)
         exercise_ids = session.scalars(of_assignment).all()

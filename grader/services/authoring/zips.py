@@ -109,7 +109,8 @@ def _store(
             message = "It has a draft here, which this would replace."
             message += " The zip was not downloaded from that draft." if is_newer else ""
             raise EditConflict(message, before.exercise.revision, compare_files(before.files, files))
-    base = origin and history.number_of(history.versions_in(session, course.id, slug), origin.revision)
+    versions = history.versions_in(session, course.id, slug)
+    base = history.number_of(versions, origin.revision) if origin else None
     editing.store_draft(session, course.id, slug, files, base)
     course.audit(session, f"uploaded the exercise {slug}")
     return editing.draft_in(session, course.id, slug)
