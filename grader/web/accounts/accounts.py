@@ -10,7 +10,7 @@ from grader.services.access import course_access
 from grader.services.accounts import accounts, invitations, resets
 from grader.services.core.context import Context
 from grader.services.courses.course_admin import suggest_starter_zone
-from grader.web.shared import visitor
+from grader.web.shared import browser_cache, visitor
 from grader.web.shared.views import Pages, redirect_to
 
 blueprint = Pages("accounts", __name__)
@@ -85,7 +85,7 @@ def sign_in() -> ResponseReturnValue:
 @blueprint.post("/sign-out")
 def sign_out() -> ResponseReturnValue:
     visitor.forget()
-    visitor.leave_nothing_behind()
+    browser_cache.clear()
     return _to_next(".sign_in_page")
 
 

@@ -11,7 +11,7 @@ from flask import g, request
 from grader.handlers import current_context
 from grader.services.accounts import accounts
 from grader.services.lti.linked_courses import LmsSignIn, course_of_work
-from grader.web.shared import framing
+from grader.web.shared import browser_cache, framing
 
 MAX_COURSES = 12  # Servers refuse a request with too many cookies.
 _COOKIE = "in-"
@@ -54,6 +54,8 @@ def for_request(has_other_sign_in: bool) -> LmsCookie | None:
 def begin(sign_in: LmsSignIn) -> None:
     launches = held()
     own = [each for each in launches if each.person == sign_in.person]
+    if own != launches:
+        browser_cache.clear()
     same = next((each for each in own if each.course == sign_in.course), None)
     if same and accounts.actor_for_session(current_context(), same.token) != sign_in.actor:
         own.remove(same)

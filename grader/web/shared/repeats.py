@@ -58,7 +58,7 @@ def once(view: Callable[[], ResponseReturnValue]) -> ResponseReturnValue:
         return packed
 
     # With the sender in the key, someone who has been signed out cannot fetch what they were shown.
-    key = _key(str(g.user.user_id) if g.user else "")
+    key = _key(str(g.user.user_id) if g.user and form_tokens.owner() else "")
     given = idempotency.once(current_context(), key, respond, refusals=EXPECTED_ERRORS)
     return fresh.get(given) or _Answer.unpack(given).repeat()
 

@@ -1,13 +1,13 @@
 """Who is at the browser, and whether a form is really theirs."""
 
-from flask import Response, after_this_request, g, request, session
+from flask import Response, g, request, session
 from werkzeug.exceptions import BadRequest, ServiceUnavailable, Unauthorized
 
 from grader.handlers import current_context
 from grader.services.access.rights import Actor
 from grader.services.accounts import accounts
 from grader.services.core.errors import Forbidden, Invalid
-from grader.web.shared import form_tokens, framing, lms_sign_ins, repeats
+from grader.web.shared import browser_cache, form_tokens, framing, lms_sign_ins, repeats
 
 _OPEN_AGAIN = "You are no longer signed in here. Open this again from your course in the LMS."
 
@@ -41,7 +41,7 @@ def _identify() -> None:
         launched = accounts.actor_for_session(context, each.token)
         if own and launched and launched.user_id != own.user_id:
             _end_own_sign_in()
-            leave_nothing_behind()
+            browser_cache.clear()
             token = own = None
     if launch := lms_sign_ins.for_request(has_other_sign_in=bool(token)):
         g.launch = launch
@@ -119,7 +119,7 @@ def keep_sign_in(token: str) -> None:
     """It takes the place of every other in this browser."""
     before, g.user = g.get("user"), accounts.actor_for_session(current_context(), token)
     if before and g.user and before.user_id != g.user.user_id:
-        leave_nothing_behind()
+        browser_cache.clear()
     if token != session.get("token"):
         forget()
         session.clear()
@@ -139,12 +139,3 @@ def _end_own_sign_in() -> None:
         accounts.end_session(current_context(), token)
     session.clear()
     session["signed_out"] = True  # Unlike a sign-in that ran out, this may mean that someone else sits here.
-
-
-def leave_nothing_behind() -> None:
-    """On a shared computer, Back must not show the next person this one's pages."""
-
-    @after_this_request
-    def clear_cache(response: Response) -> Response:
-        response.headers["Clear-Site-Data"] = '"cache"'
-        return response

@@ -7,7 +7,7 @@ import pytest
 from sqlalchemy import delete, select, update
 
 from grader.server.app import create_app
-from grader.services.accounts import accounts
+from grader.services.accounts import accounts, resets
 from grader.services.core.context import Context
 from grader.services.core.idempotency import PRESUMED_LOST_AFTER
 from grader.store.models import ApiToken, Course, SignIn, Submission, User
@@ -52,6 +52,13 @@ def test_a_change_of_password_is_confirmed_with_the_old_cookie_or_the_new(app, s
     elsewhere = Tab(app)  # Another site cannot use the repeat to sign its visitors in.
     assert elsewhere.post("/account/password", data=form).status_code == 400
     assert not elsewhere.client.get_cookie("grader")
+
+
+def test_a_reset_link_is_confirmed_twice_to_someone_who_was_signed_in(context, admin, student, student_tab):
+    address = f"/reset/{resets.issue_for_user(context, admin, student.user_id).token}"
+    form = hidden_fields(student_tab.get(address)) | {"password": "another long one"}
+    for tab in [student_tab, student_tab, copy_of(student_tab)]:
+        assert "Your new password is set" in text_of(tab.post(address, data=form, follow_redirects=True))
 
 
 @pytest.mark.parametrize("left_by", ["signing out", "expiry", "someone else"])
