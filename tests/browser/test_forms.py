@@ -44,7 +44,7 @@ def test_a_double_click_joins_and_a_reload_shows_the_same_token(app, context, pa
     click_twice(app, page, "Join", f"{site}/courses/starter")
 
     page.goto(f"{site}/courses/starter/own-editor")
-    page.get_by_label("Name").fill("Laptop")
+    page.locator("input[name=name]").fill("Laptop")
     with page.expect_navigation():
         page.locator("main form button").last.click()
     shown = page.locator("main").inner_text()

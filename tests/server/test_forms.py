@@ -13,6 +13,13 @@ FORMS = [route for route in PAGES if route.startswith("POST ") and not route.sta
 SENT_TO_OR_BY_AN_LMS = {"reply.html", "window.html"}
 
 
+def _shown(response):
+    """A cookie is signed with the time, so only its name counts."""
+    return response.data, [
+        (name, value.partition("=")[0] if name == "Set-Cookie" else value) for name, value in response.headers
+    ]
+
+
 def test_every_form_carries_the_token():
     forms = [
         (path.name, form)
@@ -56,7 +63,7 @@ def test_every_form_is_acted_on_once_and_only_for_its_own_person(world):  # noqa
             second = send(visitor, token)
             assert (second.status_code, second.location) == (first.status_code, first.location), route
             if route not in ("POST /courses/<course>/exercises/<slug>", "POST /sign-out"):
-                assert (second.data, second.headers) == (first.data, first.headers), route
+                assert _shown(second) == _shown(first), route
                 assert world.data_version() == before, route
             repeated += 1
         world.undo()
