@@ -215,6 +215,28 @@ def test_the_same_in_firefox(firefox, relay, stored, sigmoid_relu):
     assert (stored.draft, stored.earlier) == ("mine", ["fresh and newer still", "old"])
 
 
+def test_an_old_tab_holds_its_code_back_from_the_next_person(context, page, relay, stored, new_student):
+    classmate = Stored(starter_exercise(context, new_student(2)))
+    open_lesson(page, relay)
+    page.context.clear_cookies()
+    other = page.context.new_page()
+    other.goto(relay.url + EXERCISE)
+    sign_in(other, "student-2@example.edu")
+    other.wait_for_selector(".enhanced")
+    code_box(page).fill("private")
+    press(page, "Submit")
+    expect(page.get_by_role("alert")).to_contain_text("opened by someone else")
+    expect_status(page, "Not saved yet")
+    assert (classmate.draft, count_rows(context, Submission)) == (None, 0)
+
+    press(other, "Sign out")
+    sign_in(other)
+    expect(other.locator(".person")).to_have_text("Student 1")
+    page.reload()
+    expect_status(page, "Draft saved")
+    assert (stored.draft, classmate.draft) == ("private", None)
+
+
 @on_postgresql
 def test_lost_answers_and_new_terms_in_the_scaled_mode(
     context, stored, page, relay_to, redis_url, start_serve, start_worker
@@ -241,7 +263,7 @@ def test_lost_answers_and_new_terms_in_the_scaled_mode(
         )
         session.flush()
         session.execute(update(Exercise).filter_by(id=stored.exercise.id).values(assignment_id=exam.id))
-    press(page, "Submit")
+    page.get_by_role("button", name="Submit").dblclick(delay=100)
     expect(page.get_by_role("alert")).to_contain_text("This would use your last attempt.")
     expect_heading(page, "Exam")
     assert (count_rows(context, Submission), stored.draft, stored.earlier) == (0, SOLUTION, [])

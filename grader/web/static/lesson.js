@@ -44,6 +44,7 @@ function complain({ status, text }, near) {
   const notice = Object.assign(document.createElement("p"), { id: "trouble", className: "notice bad", role: "alert" });
   notice.textContent = text;
   near.closest(".card, .result").append(notice);
+  notice.scrollIntoView({ block: "nearest" });
   if (!status) withdrawOnceConnected(notice);
 }
 
@@ -88,10 +89,10 @@ function announce(result) {
 
 // The mark and the attempts left. One request at a time, so that an old count cannot land on a newer.
 function refreshTerms() {
-  lastTerms = lastTerms.then(async () => {
+  return (lastTerms = lastTerms.then(async () => {
     const response = await ask(byId("terms").dataset.address);
     if (response.ok) byId("terms").outerHTML = response.text;
-  });
+  }));
 }
 
 async function press(button) {
@@ -101,13 +102,14 @@ async function press(button) {
   const isSubmit = address === form.action;
   if (isSubmit) await lastTerms;
   const response = await draft.post(address, button.name ? { [button.name]: button.value } : {});
+  const refreshed = isSubmit && response.status && refreshTerms();
+  if (!response.ok) await refreshed;
   button.ariaBusy = null;
   if (SIGN_IN_STATUSES.includes(response.status)) {
     // Sent the plain way, the form comes back with the code and a place to sign in.
     draft.leave();
     return form.requestSubmit(button);
   }
-  if (isSubmit && response.status) refreshTerms();
   if (!response.ok) return complain(response, button);
   const part = swapIn(response.text);
   if (part.id !== "result") return part.querySelector("[data-focus]").focus();
@@ -122,6 +124,9 @@ form.addEventListener("submit", (event) => {
   const button = document.activeElement.closest("#quiz input") ? byId("quiz").querySelector("button") : event.submitter;
   if (!button.ariaBusy) press(button);
 });
+
+// The second half of a double click must not agree to terms that the first half has just brought.
+form.addEventListener("click", (event) => event.detail > 1 && event.target.type === "submit" && event.preventDefault());
 
 byId("file")?.addEventListener("change", async ({ target }) => {
   const [file] = target.files;
