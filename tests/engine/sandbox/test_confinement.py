@@ -17,6 +17,7 @@ import pytest
 from grader import bundled
 from grader.engine.model import codec
 from grader.engine.sandbox import seccomp
+from grader.engine.sandbox.protocol import FILENAME, MODULE
 from grader.engine.sandbox.warm import Sandbox
 from tests.fixtures.exercises import case, judge_with
 
@@ -60,7 +61,8 @@ def run(sandbox, expression, **names):
     child = sandbox.child(memory_mib=256)
     try:
         source = f"{PRELUDE}def attempt({', '.join(names)}): return {expression}"
-        assert child.ask({"action": "load", "source": source, "names": []}, 10, 0).status == "loaded"
+        block = (MODULE, FILENAME, True, False, 1, source)
+        assert child.ask({"action": "load", "blocks": [block], "names": []}, 10, 0).status == "loaded"
         call = {"call": f"attempt({', '.join(names)})", "inputs": codec.encode(names, 2**16)}
         return child.ask({"action": "call", "names": ["attempt"], "max_bytes": 2**20, **call}, 10, 2**20)
     finally:

@@ -16,6 +16,7 @@ from hypothesis import strategies as st
 from grader.engine.building.build import build
 from grader.engine.grading.explaining import explain, frames_of
 from grader.engine.grading.grade import grade
+from grader.engine.hand_in.listing import Listing
 from grader.engine.model.exercise import Limits
 from grader.engine.sandbox.faults import SandboxFault
 from grader.engine.sandbox.replies import parse_reply
@@ -182,7 +183,7 @@ replies = st.fixed_dictionaries(
 @settings(max_examples=500)
 @given(replies.map(msgpack.packb) | st.binary(max_size=30), st.binary(max_size=1))
 def test_whatever_a_child_replies_can_be_explained_and_stored(envelope, value):
-    outcome, source = parse_reply(envelope, value), "%magic\n\nx = 1"
+    outcome, source = parse_reply(envelope, value), Listing.of_text("%magic\n\nx = 1")
     assert outcome.status not in ("timeout", "blocked")
     assert (outcome.value is not None) == (outcome.status == "returned")
     text = explain(outcome, source, Limits()) + "".join(step.function for step in frames_of(outcome, source))
