@@ -18,6 +18,8 @@ def listing_for(hand_in: HandIn, exercise: BuiltExercise) -> Listing:
     """The code that is graded. An exercise may have come to ask for other files since these were chosen."""
     if hand_in.is_plain and not exercise.files:
         return Listing.of(hand_in)
+    if hand_in.is_plain and len(exercise.files) > 1 and DEFAULT_FILE not in exercise.files:
+        raise BadHandIn(f"This exercise asks for {_listed(exercise.files)}. Send each as a file of its own.")
     chosen, main_paths = choose(hand_in.files, exercise)
     return Listing.of(chosen, main_paths)
 

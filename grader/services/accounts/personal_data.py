@@ -7,6 +7,7 @@ from typing import Any
 
 from sqlalchemy import false, select, true
 
+from grader.engine.hand_in.files import HandIn
 from grader.engine.model.report import Report, student_view
 from grader.engine.model.source import decode_text
 from grader.services.access.course_access import CourseAccess
@@ -102,6 +103,8 @@ def _plain(row: Mapping[str, Any]) -> dict[str, object]:
 def _plain_value(name: str, value: object) -> object:
     if name == "report" and value:
         return student_view(Report.model_validate(value)).as_json()
+    if name == "source" and isinstance(value, bytes) and not (hand_in := HandIn.unpack(value)).is_plain:
+        return {path: decode_text(data) for path, data in hand_in.files.items()}
     if isinstance(value, bytes):
         return decode_text(value)
     return value.isoformat() if isinstance(value, datetime) else value

@@ -8,8 +8,9 @@ from typing import Any
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from grader.engine.hand_in.code_only import as_text
+from grader.engine.hand_in.files import HandIn
 from grader.engine.model.report import CaseReport, Report, Verdict
-from grader.engine.model.source import decode_text
 from grader.services.core.text import natural_order
 from grader.store.models import Result, Submission
 
@@ -80,5 +81,5 @@ def _group(members: tuple[Member, ...], mistake: str | None, sample: Any) -> Stu
         message=report.message,
         failed_cases=tuple(case.name for case in failed),
         first_failure=min(failed, key=lambda case: case.verdict == "skipped", default=None),
-        source=decode_text(sample.source),
+        source=as_text(HandIn.unpack(sample.source)),
     )

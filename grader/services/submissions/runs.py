@@ -25,7 +25,8 @@ from grader.services.exercises.availability import (
 from grader.services.exercises.exercises import find_exercise
 from grader.services.exercises.proofs import IS_HELD
 from grader.services.queue.lanes import IS_RUNNING, PLACE, enqueue
-from grader.services.submissions.intake import RateLimit, check_size, enrolment_of
+from grader.services.submissions import uploads
+from grader.services.submissions.intake import RateLimit, enrolment_of
 from grader.services.submissions.waiting import Progress, waiting_for
 from grader.store.models import Course, Exercise, Job
 from grader.store.models.assignments import Assignment
@@ -60,20 +61,20 @@ def start_run(
     actor: Actor,
     course: str,
     slug: str,
-    source: bytes,
+    sent: uploads.Sent,
     *,
     call: str | None = None,
     student: str | None = None,
     wait: float = 0,
 ) -> RunView:
     """Run the visible cases or, unless it is blank, a `call`. `student` is as for `submit`."""
-    check_size(source)
     student = None if student is None else clean_line("student", student)
     call = call and decode_text(encode_text(call))  # as it is stored, with no lone surrogate
     if call and len(call) > MAX_CALL_LENGTH:
         raise TooLarge("call", f"A call may be up to {MAX_CALL_LENGTH:,} characters long.")
     call = call if call and call.strip() else None
     run_id, received_at = new_token(), now()
+    source = uploads.pack(context, actor, course, slug, uploads.opened(sent)).source
 
     def store(session: Session) -> RunView:
         exercise = find_exercise(session, context, actor, course, slug)

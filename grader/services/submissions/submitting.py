@@ -1,23 +1,26 @@
 """Taking a submission in: commit it, then wake a grader."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
+from itertools import chain
 
 from sqlalchemy import bindparam, insert, select
 from sqlalchemy.orm import Session
 
+from grader.engine.hand_in.receiving import Upload
 from grader.services.access.rights import Actor
 from grader.services.core.conflicts import retry_on_conflict
 from grader.services.core.context import Context
-from grader.services.core.errors import Conflict, Forbidden, NotFound, Throttled
+from grader.services.core.errors import Conflict, Forbidden, Invalid, NotFound, Throttled
 from grader.services.core.text import clean_line, digest, new_token
 from grader.services.exercises.availability import enforce_deadlines
 from grader.services.exercises.exercises import ExerciseAccess, find_exercise
 from grader.services.marks.deadlines import deadlines_for
 from grader.services.people.external_ids import id_in_receipt
 from grader.services.queue.lanes import enqueue
-from grader.services.submissions.intake import RateLimit, check_size, enrolment_of
+from grader.services.submissions import originals, uploads
+from grader.services.submissions.intake import RateLimit, enrolment_of
 from grader.services.submissions.submissions import SubmissionView, receipt
 from grader.services.submissions.terms import Terms, TermsChanged, enforce_terms
 from grader.services.submissions.waiting import waiting_for
@@ -43,12 +46,12 @@ class _Request:
     actor: Actor
     course: str
     slug: str
-    source: bytes
     student: str | None
     key: str | None
     public_id: str
     received_at: datetime
     shown: Terms | None
+    hash: str | None = None  # of what was sent, where there is a key
 
     @property
     def account_id(self) -> int | None:
@@ -56,17 +59,13 @@ class _Request:
         is_launched = self.actor.scope and not self.actor.token_id
         return None if self.student or is_launched else self.actor.user_id
 
-    @property
-    def hash(self) -> str | None:
-        return digest(self.course, self.slug, self.student or "", self.source) if self.key else None
-
 
 def submit(
     context: Context,
     actor: Actor,
     course: str,
     slug: str,
-    source: bytes,
+    sent: uploads.Sent,
     *,
     student: str | None = None,
     idempotency_key: str | None = None,
@@ -80,17 +79,30 @@ def submit(
     in the transaction that stores the submission. It is refused if it would cost more than the terms
     that the student was `shown`.
     """
-    check_size(source)
     student = None if student is None else clean_line("student", student)
     key = digest(f"{actor.user_id} {actor.token_id}", idempotency_key) if idempotency_key else None
-    request = _Request(context, actor, course, slug, source, student, key, new_token(), now(), shown)
+    request = _Request(context, actor, course, slug, student, key, new_token(), now(), shown)
     try:
         with waiting_for(context, request.public_id, wait) as waiter:
-            stored = retry_on_conflict(context, partial(_store, request=request))
+            stored = _take(request, uploads.opened(sent))
             return waiter.after_storing(stored, partial(receipt, context, actor, stored.id))
     except _Repeated as earlier:
         with waiting_for(context, earlier.public_id, wait) as waiter:
             return waiter.until_graded(partial(receipt, context, actor, earlier.public_id))
+
+
+def _take(request: _Request, sent: bytes | list[Upload]) -> SubmissionView:
+    context, address = request.context, (request.course, request.slug)
+    if request.key:
+        contents = [sent] if isinstance(sent, bytes) else chain.from_iterable(sent)
+        request = replace(request, hash=digest(*address, request.student or "", *contents))
+    try:
+        packed = uploads.pack(context, request.actor, *address, sent)
+    except (NotFound, Invalid):  # The exercise may have changed since the first request.
+        with context.reading() as session:
+            _stop_if_repeated(session, request)
+        raise
+    return retry_on_conflict(context, partial(_store, request=request, packed=packed))
 
 
 def _admit(session: Session, request: _Request) -> tuple[ExerciseAccess, int]:
@@ -120,7 +132,7 @@ def _stop_if_repeated(session: Session, request: _Request) -> None:
         raise _Repeated(earlier.public_id)
 
 
-def _store(session: Session, request: _Request) -> SubmissionView:
+def _store(session: Session, request: _Request, packed: uploads.Packed) -> SubmissionView:
     # The key is looked up last, so that a retry is never refused on account of its own first request.
     try:
         exercise, enrolment_id = _admit(session, request)
@@ -137,9 +149,11 @@ def _store(session: Session, request: _Request) -> SubmissionView:
         "idempotency_key": request.key,
         "request_hash": request.hash,
         "is_practice": exercise.availability == "practice",
-        "source": request.source,
+        "source": packed.source,
     }
     submission_id = session.connection().scalar(_ADD_SUBMISSION, values)
+    if packed.original:
+        originals.keep(session, submission_id, enrolment_id, request.received_at, packed.original)
     place = enqueue(session, enrolment_id, exercise.version_id, submission_id=submission_id)
     return SubmissionView(
         id=request.public_id,
@@ -151,5 +165,5 @@ def _store(session: Session, request: _Request) -> SubmissionView:
         status="queued",
         place=place,
         report=None,
-        source=request.source,
+        source=packed.source,
     )

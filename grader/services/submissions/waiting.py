@@ -7,8 +7,9 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Literal, TypeVar
 
+from grader.engine.hand_in.code_only import as_text
+from grader.engine.hand_in.files import HandIn
 from grader.engine.model.report import Report, student_view
-from grader.engine.model.source import decode_text
 from grader.services.core.context import Context
 from grader.services.core.errors import DatabaseUnavailable
 from grader.services.core.wakeups import ResultEvent, Wakeups
@@ -35,15 +36,20 @@ class Progress:
     status: Status
     place: int | None  # in line, from 1, while queued
     report: Report | None
-    source: bytes
+    source: bytes  # a packed hand-in
     is_held: bool = field(default=False, kw_only=True)  # It is queued until staff mend the exercise.
 
     def is_for(self, exercise: ExerciseAccess) -> bool:
         return (self.course, self.exercise) == (exercise.course.slug, exercise.slug)
 
     @property
+    def hand_in(self) -> HandIn:
+        """What is graded. A large notebook has only its code here, and `originals.as_sent` has the rest."""
+        return HandIn.unpack(self.source)
+
+    @property
     def source_text(self) -> str:
-        return decode_text(self.source)
+        return as_text(self.hand_in)
 
     @property
     def pause_seconds(self) -> int:

@@ -56,6 +56,15 @@ IS_GRADER_ERROR = Submission.verdict == "grader_error"
 ORDER_OF_ARRIVAL = Submission.id + 0
 
 
+class Original(Base):
+    """A large hand-in as it was sent. Its submission holds only the code, and so stays quick to use."""
+
+    __tablename__ = "originals"
+
+    submission_id: Mapped[int] = mapped_column(part_of("submissions"), primary_key=True)
+    source: Mapped[bytes] = mapped_column(deferred=True)
+
+
 class Run(Base):
     """Code that a student tried out. It is no submission, and is kept for a day."""
 
