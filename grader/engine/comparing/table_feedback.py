@@ -16,6 +16,9 @@ from grader.engine.model.report import Cell, Grid
 from grader.engine.model.tables import Column, Table
 from grader.engine.model.values import SEQUENCES
 
+# Past this many rows, sorting them for a guess would delay the verdict.
+_MAX_SORTED = 100_000
+
 
 def _lines_up(pair: TablePair) -> bool:
     return pair.tolerance.order == "exact" and pair.got.height == pair.want.height
@@ -38,7 +41,7 @@ def table_grid(pair: TablePair) -> Grid | None:
     rows = window(wrong_rows.argmax(), pair.want.height, GRID_ROWS)
     places = sorted(range(len(pair.columns)), key=lambda place: not pair.wrong[place][rows].any())
     labels = [pair.want.labels[place] for place in pair.partners]
-    shown = [
+    shown: list[Any] = [
         (
             "value" if pair.want.is_series else cell_text(labels[place]),
             *(column.cells(rows) for column in pair.columns[place]),
@@ -101,7 +104,7 @@ def table_cause(pair: TablePair, others: list[TablePair]) -> str | None:
             return "The values are right, but the index should count from 0. Use .reset_index(drop=True)."
         return "The values are right, but the index is not: each row should keep its label."
     tolerance = pair.tolerance.model_copy(update={"order": "any"})
-    if compare(pair.got, pair.want, tolerance) is None:
+    if pair.want.height <= _MAX_SORTED and compare(pair.got, pair.want, tolerance) is None:
         return "The rows are right, but in the wrong order."
     return None if pair.wrong_labels.any() else _miscalculated(pair, others)
 

@@ -52,6 +52,7 @@ _RECORDS = {kind.__name__: kind for kind in (ArrayLike, Table, Plot, *TIMES, *PA
 _NUMBER_TAGS = (_Tag.COMPLEX, _Tag.BIG_INT, _Tag.FLOAT32)
 _FEW_BITS = {"<f4": 32, "<c8": 32, "float32": 32, "complex64": 32, "<f2": 16, "float16": 16, "bfloat16": 16}
 _NUMERIC_DTYPES = {np.dtype(code).str: np.dtype(code) for code in "?bhilBHILefdFD"}
+_NOT_YET_LOW = (Record, np.ndarray)
 _SHORT_LIST = 4096
 
 
@@ -73,10 +74,10 @@ def encode(value: object, max_bytes: int, as_input: bool = False) -> bytes:
         room -= item.nbytes if isinstance(item, np.ndarray) and item.dtype.kind != "O" else 0
         if room < 0:
             raise too_large()
-        if isinstance(item, Table | ArrayLike):
+        if type(item) is Table or type(item) is ArrayLike:
             _refuse_if_unbounded(item, max_bytes)
         lowered = _lower(Opaque(type(item).__name__) if as_input and libraries.is_one_way(item) else item)
-        return lower(lowered) if isinstance(lowered, Record | np.ndarray) else lowered
+        return lower(lowered) if isinstance(lowered, _NOT_YET_LOW) else lowered
 
     data: bytes = msgpack.packb(value, default=lower, strict_types=True, unicode_errors="surrogatepass")
     if len(data) > max_bytes:
@@ -120,7 +121,7 @@ def _lower(value: Any) -> object:
     if isinstance(value, Opaque):
         return [_MARK[_Tag.OPAQUE], value.type_name]
     if type(value) is not dict and (plain := libraries.to_plain(value)) is not None:
-        return plain if isinstance(plain, Record | np.ndarray) else _lower(plain)
+        return plain if isinstance(plain, _NOT_YET_LOW) else _lower(plain)
     return dict(value) if isinstance(value, dict) else [_MARK[_Tag.OPAQUE], type(value).__name__]
 
 
@@ -184,6 +185,7 @@ def decode_writable(data: bytes, gradients: bool = True) -> Any:
 def float_bits(data: bytes) -> int:
     """The width of the least precise floats in a value: 16, 32 or 64."""
     found = {64}
+    signs = (msgpack.packb(_MARK[_Tag.FLOAT32]), *map(msgpack.packb, _FEW_BITS))
 
     def note(items: list[Any]) -> None:
         match items:
@@ -192,7 +194,8 @@ def float_bits(data: bytes) -> int:
             case [_Tag.ARRAY, dtype, *_] | [_Tag.RECORD, "ArrayLike", _, dtype, *_]:
                 found.add(_FEW_BITS.get(dtype, 64))
 
-    _unpack(data, list_hook=note)
+    if any(sign in data for sign in signs):  # Most values need no decoding.
+        _unpack(data, list_hook=note)
     return min(found)
 
 

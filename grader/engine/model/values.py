@@ -78,7 +78,7 @@ def allowance_for(models: Iterable[object]) -> Allowance:
                     containers += 2
                     # Room for columns or curves too many, so that the feedback can name them.
                     least = Allowance(containers=2048, items=50_000)
-                elif isinstance(item, _CONTAINERS):
+                elif isinstance(item, (*SEQUENCES, *SETS, dict)):
                     containers += 1
                     keys += 0 if isinstance(item, SEQUENCES) else len(item)
     # An array of objects takes the most: three lists, which hold its tag and shape as well as its items.

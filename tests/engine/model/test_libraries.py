@@ -116,6 +116,11 @@ def test_a_time_comes_back_as_it_was_and_can_be_a_key(value):
     assert isinstance(value, dt.timedelta) or render(judged(value)) == str(value)
 
 
+def test_a_zone_from_dateutil_keeps_its_change_of_clocks():
+    times = pd.Series(AUTUMN.tz_convert("dateutil/Europe/London"))
+    assert list(map(str, restored(times))) == list(map(str, times))
+
+
 def test_an_index_counts_as_an_array_and_comes_back_as_an_index():
     for index in (pd.Index(["a", "b"], name="k"), pd.Index([2, 1]), EVERY_KIND.index, AUTUMN):
         assert compare(judged(index), judged(list(index)), Tolerance()) is None

@@ -33,7 +33,9 @@ def offset_of(moment: dt.datetime) -> int | None:
 
 def zone_name(zone: Any) -> str:
     """Empty for a zone that is only an offset."""
-    return str(getattr(zone, "key", None) or getattr(zone, "zone", None) or "")
+    # zoneinfo, pytz and dateutil each keep it in a place of their own.
+    name = next(filter(None, (getattr(zone, key, None) for key in ("key", "zone", "_filename"))), "")
+    return str(name).rpartition("zoneinfo/")[2]
 
 
 def zone_of(name: str, offset: int) -> Any:

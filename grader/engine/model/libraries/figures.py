@@ -38,7 +38,7 @@ def _panel(axes: Any) -> Panel:
     for artist in (*axes.images, *axes.patches, *axes.collections, *axes.lines):
         kind, data = _drawn(axes, artist)
         data = np.ma.asarray(data)
-        data = data.astype(data.dtype if data.dtype == np.float32 else float).filled(math.nan)
+        data = np.ma.filled(data.astype(data.dtype if data.dtype == np.float32 else float), math.nan)
         if kind == "points":
             data = data[np.isfinite(data).all(axis=1)]
         if data.size and artist.get_visible():

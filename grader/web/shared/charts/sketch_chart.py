@@ -38,7 +38,10 @@ class SketchChart:
 def sketch_charts(figures: Figures) -> list[tuple[SketchChart | None, SketchChart | None]]:
     """Each returned plot with the expected one. They share their axes, so that a difference shows."""
     return [
-        (got and _chart(got, [got, want or got]), want and _chart(want, [got or want, want]))
+        (
+            _chart(got, [got, want or got]) if got else None,
+            _chart(want, [got or want, want]) if want else None,
+        )
         for got, want in zip_longest(figures.returned, figures.expected)
     ]
 
