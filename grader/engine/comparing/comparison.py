@@ -6,9 +6,7 @@ from typing import Any, Literal
 import numpy as np
 
 from grader.engine.comparing.closeness import Block, as_block, doubtful, numbers_match
-from grader.engine.comparing.figures import figure_difference
 from grader.engine.comparing.pairing import first_unpaired, identity
-from grader.engine.comparing.tables import TablePair
 from grader.engine.model.exercise import Tolerance
 from grader.engine.model.plots import Plot
 from grader.engine.model.tables import Table
@@ -35,13 +33,13 @@ class Difference:
 
 def compare(got: object, want: object, tolerance: Tolerance) -> Difference | None:
     """Both values are as the codec decodes them."""
-    in_order = _differ(got, want, tolerance)
+    in_order = compare_in_order(got, want, tolerance)
     if in_order is None or tolerance.order == "exact" or not in_order.path or not isinstance(want, SEQUENCES):
         return in_order
     return _differ_in_any_order(got, want, tolerance)
 
 
-def _differ(got: Any, want: Any, tolerance: Tolerance) -> Difference | None:
+def compare_in_order(got: Any, want: Any, tolerance: Tolerance) -> Difference | None:
     got_type, want_type = type(got), type(want)
     if want_type in NUMBERS and got_type in NUMBERS:
         return None if numbers_match(got, want, tolerance) else Difference("value", got, want)
@@ -57,22 +55,23 @@ def _differ(got: Any, want: Any, tolerance: Tolerance) -> Difference | None:
         return _differ_within(got, want, tolerance)
     if want_type is Interval:
         ends = ([each.left, each.right, each.closed] for each in (got, want))
-        return Difference("value", got, want) if _differ(next(ends), next(ends), tolerance) else None
+        return Difference("value", got, want) if compare_in_order(next(ends), next(ends), tolerance) else None
     return None if got == want else Difference("value", got, want)
 
 
 def _differ_within(got: Any, want: Any, tolerance: Tolerance) -> Difference | None:
+    from grader.engine.comparing import (
+        figures,
+        tables,
+    )  # Few exercises need them, so no start waits for them.
+
     if type(want) is Plot:
-        detail = figure_difference(got, want, tolerance, _differ)
+        detail = figures.figure_difference(got, want, tolerance, compare_in_order)
     elif got.is_series != want.is_series:
         return Difference("type", got, want)
     else:
-        detail = table_pair(got, want, tolerance).difference()
+        detail = tables.TablePair(got, want, tolerance, compare_in_order).difference()
     return Difference("within", got, want, detail=detail) if detail else None
-
-
-def table_pair(got: Table, want: Table, tolerance: Tolerance) -> TablePair:
-    return TablePair(got, want, tolerance, _differ)
 
 
 def _differ_as_sequences(got: Any, want: Any, tolerance: Tolerance) -> Difference | None:
@@ -84,7 +83,7 @@ def _differ_as_sequences(got: Any, want: Any, tolerance: Tolerance) -> Differenc
     elif blocks := _blocks(got, want, tolerance):
         return _first_of(doubtful(*blocks, tolerance), got, want, tolerance)
     for index, (got_item, want_item) in enumerate(zip(items_of(got), items_of(want), strict=True)):
-        if difference := _differ(got_item, want_item, tolerance):
+        if difference := compare_in_order(got_item, want_item, tolerance):
             return difference.under(index)
     return None
 
@@ -103,7 +102,7 @@ def _blocks(got: Any, want: Any, tolerance: Tolerance) -> tuple[Block, Block] | 
 def _first_of(marked: Any, got: Any, want: Any, tolerance: Tolerance) -> Difference | None:
     for position in np.flatnonzero(marked):
         path = tuple(map(int, np.unravel_index(position, marked.shape)))
-        if difference := _differ(item_at(got, path), item_at(want, path), tolerance):
+        if difference := compare_in_order(item_at(got, path), item_at(want, path), tolerance):
             return difference.under(*path)
     return None
 
@@ -127,7 +126,7 @@ def _differ_by_key(got: Any, want: Any, tolerance: Tolerance) -> Difference | No
         return Difference("length", got, want)
     if isinstance(want, dict):
         for same, key in want_keys.items():
-            if difference := _differ(got[got_keys[same]], want[key], tolerance):
+            if difference := compare_in_order(got[got_keys[same]], want[key], tolerance):
                 return difference.under(key)
     return None
 
@@ -136,7 +135,7 @@ def _differ_in_any_order(got: Any, want: Any, tolerance: Tolerance) -> Differenc
     blocks = _blocks(got, want, tolerance)
     if blocks and _sorting_pairs_best(*blocks, tolerance):
         given, wanted = (np.sort(block.values) for block in blocks)
-        difference = _differ(given, wanted, tolerance)
+        difference = compare_in_order(given, wanted, tolerance)
         if difference is None:
             return None
         # At the first gap, the smaller side is the one left without a partner.
@@ -144,7 +143,9 @@ def _differ_in_any_order(got: Any, want: Any, tolerance: Tolerance) -> Differenc
             return Difference("extra", difference.got, None)
         return Difference("missing", None, difference.want)
     got_items, want_items = list(items_of(got)), list(items_of(want))
-    index = first_unpaired(got_items, want_items, tolerance, lambda g, w: not _differ(g, w, tolerance))
+    index = first_unpaired(
+        got_items, want_items, tolerance, lambda g, w: not compare_in_order(g, w, tolerance)
+    )
     return None if index is None else Difference("missing", None, want_items[index])
 
 

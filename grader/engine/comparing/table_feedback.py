@@ -7,7 +7,7 @@ import numpy as np
 
 from grader.engine.comparing import diagnosis
 from grader.engine.comparing.columns import wrong_cells
-from grader.engine.comparing.comparison import compare
+from grader.engine.comparing.comparison import compare, compare_in_order
 from grader.engine.comparing.numeric import GRID_COLUMNS, GRID_ROWS, Numeric, window
 from grader.engine.comparing.tables import TablePair
 from grader.engine.model.exercise import Tolerance
@@ -18,6 +18,10 @@ from grader.engine.model.values import SEQUENCES
 
 # Past this many rows, sorting them for a guess would delay the verdict.
 _MAX_SORTED = 100_000
+
+
+def table_pair(got: Table, want: Table, tolerance: Tolerance) -> TablePair:
+    return TablePair(got, want, tolerance, compare_in_order)
 
 
 def _lines_up(pair: TablePair) -> bool:

@@ -7,11 +7,9 @@ from collections.abc import Callable
 import numpy as np
 
 from grader.engine.comparing import diagnosis
-from grader.engine.comparing.comparison import Difference, table_pair
+from grader.engine.comparing.comparison import Difference
 from grader.engine.comparing.error_causes import error_cause
 from grader.engine.comparing.numeric import Array, Numeric, grid, real_block, spread
-from grader.engine.comparing.table_feedback import table_cause, table_grid, table_spread, wrong_container
-from grader.engine.comparing.tables import TablePair
 from grader.engine.grading.judging import CaseResult
 from grader.engine.hand_in.listing import Listing
 from grader.engine.model import codec
@@ -52,7 +50,7 @@ def diagnose(
         pair = pairs.get(result.case.name)
         if pair and _is_positional(result):
             report.spread, report.grid = spread(pair), grid(pair)
-        if found := result.difference:
+        if (found := result.difference) and isinstance(found.got, Table):
             _diagnose_table(
                 result, found, report, guess, [other for other, _ in visible if other is not result]
             )
@@ -70,21 +68,28 @@ def diagnose(
 def _diagnose_table(
     result: CaseResult, found: Difference, report: CaseReport, guess: bool, others: list[CaseResult]
 ) -> None:
+    from grader.engine.comparing import table_feedback  # Few exercises need it, so no start waits for it.
+
     if found.kind == "type" and guess:
-        report.cause = wrong_container(found.got, found.want, result.case.compare)
-    if found.kind != "within" or not isinstance(found.want, Table):
+        report.cause = table_feedback.wrong_container(found.got, found.want, result.case.compare)
+    if found.kind != "within":
         return
-    pair = table_pair(found.got, found.want, result.case.compare)
-    report.spread, report.grid = table_spread(pair), table_grid(pair)
+    pair = table_feedback.table_pair(found.got, found.want, result.case.compare)
+    report.spread, report.grid = table_feedback.table_spread(pair), table_feedback.table_grid(pair)
     if guess:
+        evidence = [
+            table_feedback.table_pair(*tables, other.case.compare)
+            for other in others
+            if (tables := _tables(other))
+        ]
         with np.errstate(all="ignore"):
-            report.cause = table_cause(pair, list(filter(None, map(_tables, others))))
+            report.cause = table_feedback.table_cause(pair, evidence)
 
 
-def _tables(result: CaseResult) -> TablePair | None:
+def _tables(result: CaseResult) -> tuple[Table, Table] | None:
     match _values(result):
         case Table() as got, Table() as want if got.is_series == want.is_series:
-            return table_pair(got, want, result.case.compare)
+            return got, want
     return None
 
 

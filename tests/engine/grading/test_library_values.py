@@ -63,6 +63,15 @@ def test_wrong_cells_are_marked_and_a_known_mistake_is_recognised(sandbox, total
     assert [(c.returned, c.expected) for row in grid.cells for c in row if c.wrong] == [("2.75", "5.5")]
 
 
+def test_right_values_in_the_wrong_container_are_named(judge):
+    wanted = {"array": "df.mass.to_numpy()", "frame": "df[['mass']]", "other": "2 * df[['mass']]"}
+    cases = [
+        case(name, "solve(df)", given=GIVEN, returns=text, visible=True) for name, text in wanted.items()
+    ]
+    array, frame, other = (each.cause for each in judge(solving("df.mass"), PANDAS, *cases).cases)
+    assert (".to_numpy()" in array, ".to_frame()" in frame, other) == (True, True, None)
+
+
 def test_a_checker_gets_real_frames(judge):
     checker = (
         "def check(given, got, expected): return got.equals(given['df'].head(2)) or 'Not the first two.'"

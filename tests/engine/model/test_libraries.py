@@ -13,9 +13,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from matplotlib.figure import Figure
 
-from grader.engine.comparing.comparison import compare, table_pair
+from grader.engine.comparing.comparison import compare
 from grader.engine.comparing.sketching import figures_of
-from grader.engine.comparing.table_feedback import table_cause, table_grid
+from grader.engine.comparing.table_feedback import table_cause, table_grid, table_pair
 from grader.engine.comparing.wording import describe
 from grader.engine.model import codec
 from grader.engine.model.exercise import Tolerance
