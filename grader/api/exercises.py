@@ -14,6 +14,7 @@ from grader.api.framework.uploads import sent_file
 from grader.engine.building.archive import read_zip
 from grader.engine.building.paths import checked_files
 from grader.engine.building.problems import BrokenExercise
+from grader.engine.model.blobs import Files
 from grader.engine.model.source import encode_text
 from grader.handlers import MAX_UPLOAD_BYTES, http_error
 from grader.services.access.course_access import CourseAccess
@@ -219,7 +220,7 @@ def _arranged(found: arrangement.Arrangement) -> object:
     return {"order": found.order, "practice": sorted(found.practice), "revision": found.revision}
 
 
-def _sent_files(slug: str) -> dict[str, bytes]:
+def _sent_files(slug: str) -> Files:
     request.max_content_length = MAX_UPLOAD_BYTES
     try:
         body = sent_file()
@@ -257,8 +258,8 @@ def _as_bytes(name: str, file: str | BinaryFile) -> bytes:
         raise Invalid("files", f"{name!r} is not in Base64.") from None
 
 
-def as_json(files: dict[str, bytes]) -> dict[str, str | dict[str, str]]:
-    return {name: _file_as_json(data) for name, data in files.items()}
+def as_json(files: Files) -> dict[str, str | dict[str, str]]:
+    return {name: _file_as_json(bytes(data)) for name, data in files.items()}
 
 
 def _file_as_json(data: bytes) -> str | dict[str, str]:

@@ -11,6 +11,7 @@ from grader.engine.building.build import build
 from grader.engine.building.outline import check_outline, outline_files
 from grader.engine.building.problems import BrokenExercise
 from grader.engine.building.review import review
+from grader.engine.model.blobs import Files
 from grader.engine.model.plurals import count
 from grader.engine.sandbox.faults import SandboxFault
 from grader.engine.sandbox.warm import Sandbox
@@ -48,5 +49,5 @@ def _check_outline(folder: Path) -> bool:
     return True
 
 
-def _check(sandbox: Sandbox, path: Path, files: dict[str, bytes]) -> None:
+def _check(sandbox: Sandbox, path: Path, files: Files) -> None:
     show_review(path, review(sandbox, build(sandbox, files), files))

@@ -8,6 +8,7 @@ import click
 from grader.engine.building.findings import Review
 from grader.engine.building.folder import MANIFEST, find_exercises, read_folder
 from grader.engine.building.problems import BrokenExercise
+from grader.engine.model.blobs import Files
 from grader.engine.model.plurals import count
 from grader.engine.model.rendering import printable
 
@@ -16,7 +17,7 @@ folders_argument = click.argument(
 )
 
 
-def each_exercise(folders: tuple[Path, ...], action: Callable[[Path, dict[str, bytes]], None]) -> bool:
+def each_exercise(folders: tuple[Path, ...], action: Callable[[Path, Files], None]) -> bool:
     """Whether all are sound. `action` raises BrokenExercise for one that is not."""
     all_sound = True
     for folder in folders:

@@ -14,6 +14,7 @@ from grader.engine.building.findings import Review
 from grader.engine.building.origin import ORIGIN_FILE, Origin, parse_origin
 from grader.engine.building.paths import SLUG_RULE, is_slug, slug_from
 from grader.engine.building.problems import BrokenExercise, Problem
+from grader.engine.model.blobs import Files
 
 
 @click.command()
@@ -36,7 +37,7 @@ def push(
     client, pushed = Client(url), dict[str, Path]()
     options = {"check": check} | ({} if practice is None else {"practice": practice})
 
-    def push_one(path: Path, files: dict[str, bytes]) -> None:
+    def push_one(path: Path, files: Files) -> None:
         folder = path.resolve()
         if not is_slug(slug := slug_from(folder.name)):
             raise BrokenExercise(Problem(folder.name, f"Rename this folder. {SLUG_RULE}"))
@@ -73,7 +74,7 @@ def _move_origin(folder: Path, origin: Origin, revision: str) -> None:
         click.echo(f"  {ORIGIN_FILE} cannot be written ({error.strerror}), so the next push needs --force.")
 
 
-def _put(client: Client, course: str, slug: str, files: dict[str, bytes], options: dict[str, object]) -> Any:
+def _put(client: Client, course: str, slug: str, files: Files, options: dict[str, object]) -> Any:
     body = {"content": write_zip(slug, files), "headers": {"Content-Type": "application/zip"}}
     try:
         return client.send("PUT", "courses", course, "exercises", slug, params=options, **body)

@@ -24,6 +24,7 @@ from grader.services.core.context import Context
 from grader.services.core.errors import CannotStart
 from grader.services.core.wakeups import MAX_WAITERS
 from grader.services.courses.course_removal import keep_removing
+from grader.services.exercises.blobs import keep_removing_blobs
 from grader.services.exercises.hidden_draws import keep_redrawing
 from grader.services.lti.protocol.passback import send_score
 from grader.services.outbox.dispatcher import Dispatcher
@@ -100,6 +101,7 @@ class Server(BaseApplication):  # type: ignore[misc]
         self._resources.callback(Dispatcher(self.context, send_score).close)
         self._resources.callback(keep_removing(self.context).close)
         self._resources.callback(keep_redrawing(self.context).close)
+        self._resources.callback(keep_removing_blobs(self.context).close)
         app = create_app(self.context)
         gc.freeze()  # or each full collection would walk every imported module, and stall a request
         return app

@@ -5,17 +5,21 @@ Each large member of a value is a part of its own, and its container holds the m
 
 import hashlib
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import msgpack
 from sqlalchemy import bindparam, insert, select
 from sqlalchemy.orm import Session
 
+from grader.engine.model.blobs import Blob
+from grader.store import blobs
 from grader.store.models.courses import ExercisePart
 
 # A smaller member stays in its container, since each part costs a query.
 MIN_PART_BYTES = 16 * 1024
 _KEY = 1  # the MessagePack extension type that stands for a part
+_BLOB = 2  # and for a blob, by its hash and size
 
 _READ = select(ExercisePart.data).where(ExercisePart.key == bindparam("key")).limit(1)
 _ADD = insert(ExercisePart)
@@ -38,10 +42,10 @@ def write(session: Session, exercise_id: int, value: object) -> bytes:
         return [member(each) for each in value] if isinstance(value, list | tuple) else value
 
     def member(value: object) -> object:
-        data = msgpack.packb(value := outline(value))
+        data = pack(value := outline(value))
         return value if len(data) < MIN_PART_BYTES else msgpack.ExtType(_KEY, store(data))
 
-    return store(msgpack.packb(outline(value)))
+    return store(pack(outline(value)))
 
 
 def copy(session: Session, exercise_id: int, *keys: bytes) -> None:
@@ -51,11 +55,11 @@ def copy(session: Session, exercise_id: int, *keys: bytes) -> None:
         copied.add(key := waiting.pop())
         data = fetch(session, key)
         session.connection().execute(_ADD, {"key": key, "exercise_id": exercise_id, "data": data})
-        unpack(data, waiting.add)
+        unpack(data, waiting.add, _reading_beside(session))
 
 
 def read(session: Session, key: bytes) -> Any:
-    return unpack(fetch(session, key), lambda member: read(session, member))
+    return unpack_in(session, fetch(session, key))
 
 
 def fetch(session: Session, key: bytes) -> bytes:
@@ -63,6 +67,28 @@ def fetch(session: Session, key: bytes) -> bytes:
     return bytes(session.connection().execute(_READ, {"key": key}).scalar_one())
 
 
-def unpack(data: bytes, value_of: Callable[[bytes], object]) -> Any:
-    """`value_of` is given the key of each member that is a part of its own."""
-    return msgpack.unpackb(data, ext_hook=lambda _type, key: value_of(key))
+def pack(value: object) -> bytes:
+    """A blob's content is left out. Whoever stores the value must hold the blob too."""
+    return bytes(msgpack.packb(value, default=_reference_to))
+
+
+def unpack(data: bytes, value_of: Callable[[bytes], object], reading: blobs.Sessions) -> Any:
+    """`value_of` is given the key of each member that is a part of its own. Blobs will use `reading`."""
+
+    def member(kind: int, key: bytes) -> object:
+        return blobs.stored(reading, key[:32], int.from_bytes(key[32:])) if kind == _BLOB else value_of(key)
+
+    return msgpack.unpackb(data, ext_hook=member)
+
+
+def unpack_in(session: Session, data: bytes) -> Any:
+    return unpack(data, lambda member: read(session, member), _reading_beside(session))
+
+
+def _reading_beside(session: Session) -> blobs.Sessions:
+    """A blob may be read after the session has ended."""
+    return partial(Session, session.get_bind())
+
+
+def _reference_to(blob: Blob) -> msgpack.ExtType:
+    return msgpack.ExtType(_BLOB, blob.digest + blob.size.to_bytes(8))

@@ -10,6 +10,7 @@ from grader.engine.building.folder import MANIFEST, marks_an_exercise
 from grader.engine.building.origin import MAX_ORIGIN_BYTES, ORIGIN_FILE, Origin, parse_origin
 from grader.engine.building.paths import MAX_FOLDER_BYTES, checked_files, clean_path, slug_from
 from grader.engine.building.problems import BrokenExercise, Problem
+from grader.engine.model.blobs import Files
 from grader.engine.model.zips import BadZip, Reader, zip_entries
 
 # The largest exercise fits, even if nothing in it compresses.
@@ -18,17 +19,17 @@ MAX_UNPACKED_BYTES = 128 * 2**20
 MAX_EXERCISES = 100
 
 
-def write_zip(slug: str, files: dict[str, bytes]) -> bytes:
+def write_zip(slug: str, files: Files) -> bytes:
     buffer = io.BytesIO()
     with ZipFile(buffer, "w") as archive:
         for name, data in sorted(files.items()):
             entry = ZipInfo(f"{slug}/{name}")
             entry.external_attr = (stat.S_IFREG | 0o644) << 16
-            archive.writestr(entry, data, ZIP_DEFLATED)
+            archive.writestr(entry, bytes(data), ZIP_DEFLATED)
     return buffer.getvalue()
 
 
-def read_zip(data: bytes, name: str) -> dict[str, dict[str, bytes]]:
+def read_zip(data: bytes, name: str) -> dict[str, Files]:
     """Each exercise's files, by its folder's name. One that is in no folder takes `name`."""
     if len(data) > MAX_ZIP_BYTES:
         raise _refusal(f"It is larger than {MAX_ZIP_BYTES // 2**20} MiB.")
@@ -50,8 +51,8 @@ def read_origins(data: bytes, name: str) -> dict[str, Origin]:
     return origins
 
 
-def _unpack(archive: list[tuple[str, Reader]], name: str) -> dict[str, dict[str, bytes]]:
-    exercises: dict[str, dict[str, bytes]] = {}
+def _unpack(archive: list[tuple[str, Reader]], name: str) -> dict[str, Files]:
+    exercises: dict[str, Files] = {}
     room = MAX_UNPACKED_BYTES
     for folder, entries in _by_exercise(archive).items():
         if (slug := slug_from(folder.name or name)) in exercises:

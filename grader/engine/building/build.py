@@ -1,7 +1,9 @@
 """Builds an exercise from its files, and proves it sound on the way."""
 
+from collections.abc import Mapping
 from pathlib import PurePosixPath
 
+from grader.engine.building import provided
 from grader.engine.building.expecting import Expecting
 from grader.engine.building.figures import figure_problems
 from grader.engine.building.files import CHECKER, LESSON, SOLUTION, STARTER, STATEMENT, TextFiles
@@ -13,33 +15,43 @@ from grader.engine.building.sources import Source, load_whole, read_source, refe
 from grader.engine.grading.cases import run_cases
 from grader.engine.grading.checker import Checker, author_limits
 from grader.engine.grading.explaining import explain
-from grader.engine.grading.grade import grade_code
+from grader.engine.grading.grade import grade_code, sandbox_for
 from grader.engine.grading.mistakes import failures_of, recognise
 from grader.engine.grading.runner import Runner
 from grader.engine.grading.snippets import docstring_of, library_names
 from grader.engine.hand_in.files import module_name
 from grader.engine.model import codec
+from grader.engine.model.blobs import Content
 from grader.engine.model.exercise import BuiltExercise, Mistake
 from grader.engine.model.rendering import shorten
 from grader.engine.sandbox.replies import opened
 from grader.engine.sandbox.warm import Sandbox
 
 
-def build(sandbox: Sandbox, contents: dict[str, bytes], secret: str | None = None) -> BuiltExercise:
+def build(sandbox: Sandbox, contents: Mapping[str, Content], secret: str | None = None) -> BuiltExercise:
     """Raises BrokenExercise, with every problem found at the first stage that has any.
 
     Hidden inputs are drawn from `secret`. Without one, whoever knows a case's name can compute them.
     """
     files = TextFiles(contents)
+    with sandbox.with_files(files.provided) as sandbox:
+        return _build(sandbox, files, secret)
+
+
+def _build(sandbox: Sandbox, files: TextFiles, secret: str | None) -> BuiltExercise:
     manifest = parse_manifest(files.required_text(MANIFEST))
     statement = files.required_text(STATEMENT)
     refuse_if_any(files.misnamed(serious=True) + figure_problems(statement, STATEMENT))
     wanted = tuple(manifest.files)
     solution, starter = read_source(files, SOLUTION, wanted), read_source(files, STARTER, wanted)
+    refuse_if_any(
+        provided.link_problems([statement], STATEMENT, files.provided)
+        + provided.clashes(files, wanted, (solution, starter))
+    )
     packages = _packages(manifest)
     sandbox = sandbox.with_packages(packages)
     refuse_if_any(_unknown_forbidden(sandbox, manifest))
-    cases, names = Expecting(sandbox, manifest, solution, starter, secret).cases(files.data)
+    cases, names = Expecting(sandbox, manifest, solution, starter, secret).cases(files)
     exercise = BuiltExercise(
         title=manifest.title,
         statement=statement,
@@ -51,12 +63,15 @@ def build(sandbox: Sandbox, contents: dict[str, bytes], secret: str | None = Non
         cases=cases,
         checker=files.code(CHECKER),
         packages=packages,
+        provided=files.provided,
         forbid=manifest.forbid,
         parts=manifest.built_parts(),
     )
     _prove(sandbox, exercise, solution)
     lesson = build_lesson(sandbox, exercise, files.text(LESSON) or "", solution)
-    exercise = exercise.model_copy(update={"lesson": lesson})
+    refuse_if_any(provided.link_problems(prose := provided.prose_of(lesson), LESSON, files.provided))
+    digest = provided.graded_digest(files, [statement, *prose])
+    exercise = exercise.model_copy(update={"lesson": lesson, "provided_digest": digest})
     problems = []
     if starter and grade_code(sandbox, exercise, starter.code).verdict == "passed":
         problems.append(
@@ -75,7 +90,8 @@ def build(sandbox: Sandbox, contents: dict[str, bytes], secret: str | None = Non
 def problems_here(sandbox: Sandbox, exercise: BuiltExercise) -> tuple[Problem, ...]:
     """Why an exercise that was built with another Python or other packages would fail right code here."""
     try:
-        _prove(sandbox.with_packages(exercise.packages), exercise, reference_of(exercise))
+        with sandbox_for(sandbox, exercise) as sandbox:
+            _prove(sandbox, exercise, reference_of(exercise))
     except BrokenExercise as broken:
         return broken.problems
     return ()

@@ -6,7 +6,7 @@ import struct
 import zlib
 from dataclasses import dataclass
 
-from grader.engine.building.files import SOLUTION
+from grader.engine.building.files import SOLUTION, TextFiles
 from grader.engine.building.folder import MANIFEST
 from grader.engine.building.manifest import CaseEntry, Manifest
 from grader.engine.building.precision import fitted
@@ -62,12 +62,15 @@ class Expecting:
         self._modules = set(map(module_name, manifest.files))
         self._room = MAX_EXERCISE_BYTES
 
-    def cases(self, data: dict[str, bytes]) -> tuple[tuple[Case, ...], tuple[str, ...]]:
-        """The built cases, and the names that a submission must define. `given` and `returns` see `data`."""
+    def cases(self, files: TextFiles) -> tuple[tuple[Case, ...], tuple[str, ...]]:
+        """The built cases, and the names that a submission must define. `given` and `returns` see data/."""
         drafts: list[_Draft] = []
         problems: list[Problem] = []
         limits = author_limits(self._manifest.limits)
-        with self._sandbox.with_files(data) as sandbox, Runner(sandbox, "", (), limits) as runner:
+        with (
+            self._sandbox.with_files(files.provided, files.data) as sandbox,
+            Runner(sandbox, "", (), limits) as runner,
+        ):
             for entry in self._manifest.cases:
                 try:
                     drafts.append(self._draft(runner, entry))

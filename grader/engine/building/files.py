@@ -1,11 +1,13 @@
 """An exercise's files as text, however they were saved."""
 
+from collections.abc import Iterator, Mapping
 from pathlib import PurePosixPath
 
 from grader.engine.building.folder import MANIFEST
-from grader.engine.building.paths import checked_files
+from grader.engine.building.paths import PROVIDED, checked_files, is_provided
 from grader.engine.building.problems import BrokenExercise, Problem
 from grader.engine.hand_in.files import DEFAULT_FILE, HandIn, is_code, module_name, without_extension
+from grader.engine.model.blobs import Content
 from grader.engine.model.names import did_you_mean
 from grader.engine.model.source import MAX_SOURCE_BYTES, decode_text
 from grader.engine.model.tidying import tidy
@@ -19,8 +21,10 @@ MISTAKES, _DATA = "mistakes/", "data/"
 class TextFiles:
     """Names match in any letter case, as they do on the computers where many are written."""
 
-    def __init__(self, contents: dict[str, bytes]) -> None:
-        contents = checked_files(contents.items())
+    def __init__(self, files: Mapping[str, Content]) -> None:
+        files = checked_files(files.items())
+        self.provided = {name[len(PROVIDED) :]: data for name, data in files.items() if is_provided(name)}
+        contents = {name: bytes(data) for name, data in files.items() if not is_provided(name)}
         self._as_named = contents
         self._contents = {name.lower(): data for name, data in contents.items()}
         self.data = {_DATA + name[len(_DATA) :]: data for name, data in contents.items() if _is_data(name)}
@@ -80,6 +84,12 @@ class TextFiles:
         first = [paths[module_name(name)] for name in wanted if module_name(name) in paths]
         return HandIn({path: files[path] for path in first} | files)
 
+    def all_code(self) -> Iterator[bytes]:
+        """Every file that may hold code which is run."""
+        yield self._contents.get(MANIFEST, b"")
+        yield from (data for name, data in self._contents.items() if is_code(name))
+        yield from (bytes(data) for name, data in self.provided.items() if name.endswith(".py"))
+
     def mistakes(self) -> list[str]:
         return sorted(name for name in self._contents if name.startswith(MISTAKES) and name.endswith(".py"))
 
@@ -89,7 +99,7 @@ class TextFiles:
         problems = []
         for name in self._unused():
             folder, slash, _ = name.partition("/")
-            near = did_you_mean(folder + slash, [MISTAKES] if slash else absent)
+            near = did_you_mean(folder + slash, [MISTAKES, PROVIDED] if slash else absent)
             if near and (".py" in name or ".toml" in name) is serious:
                 meant = f"{name.partition('.')[0]}.py" if folder + slash == near else near
                 problems.append(Problem(name, f"Nothing reads this file: did you mean {meant}?"))

@@ -20,6 +20,7 @@ from grader.engine.building.toml_form import (
     write_manifest,
 )
 from grader.engine.building.toml_size import toml_excess
+from grader.engine.model.blobs import Files
 from grader.engine.model.rendering import shorten
 from grader.engine.model.source import decode_text, encode_text
 from grader.engine.model.tidying import tidy
@@ -44,15 +45,15 @@ class Form:
     removed: list[str] = field(default_factory=list)  # of `other_files`
 
 
-def fits_in_a_form(files: dict[str, bytes]) -> bool:
+def fits_in_a_form(files: Files) -> bool:
     return sum(len(data) for name, data in files.items() if _is_edited(name)) <= MAX_EDITED_BYTES
 
 
-def other_files(files: dict[str, bytes]) -> list[str]:
+def other_files(files: Files) -> list[str]:
     return sorted(name for name in files if not _is_edited(name))
 
 
-def read_form(files: dict[str, bytes], raw: bool = False) -> Form:
+def read_form(files: Files, raw: bool = False) -> Form:
     texts = {name: text_of(files, name) for name in TEXTS}
     manifest = hints = None
     if not raw:
@@ -66,7 +67,7 @@ def read_form(files: dict[str, bytes], raw: bool = False) -> Form:
     return Form(texts, manifest, hints, mistakes)
 
 
-def apply_form(files: dict[str, bytes], form: Form, uploads: list[tuple[str, bytes]]) -> dict[str, bytes]:
+def apply_form(files: Files, form: Form, uploads: list[tuple[str, bytes]]) -> Files:
     """`uploads` go in data/, in place of any file with the same name."""
     texts = dict(form.texts)
     if form.manifest is not None:
@@ -80,14 +81,14 @@ def apply_form(files: dict[str, bytes], form: Form, uploads: list[tuple[str, byt
     kept = [
         (name, data) for name, data in files.items() if name.lower() not in gone and not _is_mistake(name)
     ]
-    return checked_files(kept + written)
+    return checked_files([*kept, *written])
 
 
-def text_of(files: dict[str, bytes], name: str) -> str:
-    return as_in_a_box(decode_text(files.get(_as_saved(files, name), b"")))
+def text_of(files: Files, name: str) -> str:
+    return as_in_a_box(decode_text(bytes(files.get(_as_saved(files, name), b""))))
 
 
-def title_of(files: dict[str, bytes]) -> str | None:
+def title_of(files: Files) -> str | None:
     """Of files that may not be sound."""
     if not fits_in_a_form(files) or toml_excess(text := tidy(text_of(files, MANIFEST))):
         return None
@@ -105,15 +106,15 @@ def _rewritten(text: str, fields: _Fields, write: Callable[[str, _Fields], str])
         return write("", fields)
 
 
-def _with_text(files: dict[str, bytes], name: str, text: str) -> list[tuple[str, bytes]]:
+def _with_text(files: Files, name: str, text: str) -> list[tuple[str, bytes]]:
     """To empty a file's box is to delete the file."""
     saved = _as_saved(files, name)
     if saved in files and text == text_of(files, name):
-        return [(saved, files[saved])]
+        return [(saved, bytes(files[saved]))]
     return [(saved, encode_text(text))] if text.strip() else []
 
 
-def _mistake_files(files: dict[str, bytes], rows: list[MistakeRow]) -> list[tuple[str, bytes]]:
+def _mistake_files(files: Files, rows: list[MistakeRow]) -> list[tuple[str, bytes]]:
     names = {row.name for row in rows}
     spare_names = (name for number in range(1, len(rows) + 2) if (name := f"mistake-{number}") not in names)
     written = []
@@ -129,7 +130,7 @@ def _path(name: str) -> str:
     return path
 
 
-def _as_saved(files: dict[str, bytes], name: str) -> str:
+def _as_saved(files: Files, name: str) -> str:
     return next((saved for saved in files if saved.lower() == name.lower()), name)
 
 

@@ -6,13 +6,20 @@ from collections.abc import Iterable
 from pathlib import PurePosixPath
 
 from grader.engine.building.problems import BrokenExercise, Problem
+from grader.engine.model.blobs import Content, Files, as_blob
 from grader.engine.model.rendering import shorten
 
 MAX_FILES = 500
 MAX_FOLDER_BYTES = 64 * 2**20
+PROVIDED = "provided/"
+MAX_PROVIDED_BYTES = 256 * 2**20  # on top of that
+MAX_INLINE_BYTES = 64 * 1024  # A larger provided file is a Blob.
 MAX_PATH_BYTES = 255
 MAX_DEPTH = 20
-TOO_MUCH = f"An exercise may hold at most {MAX_FILES} files and {MAX_FOLDER_BYTES // 2**20} MiB."
+TOO_MUCH = (
+    f"An exercise may hold at most {MAX_FILES} files and {MAX_FOLDER_BYTES // 2**20} MiB, "
+    f"and another {MAX_PROVIDED_BYTES // 2**20} MiB in {PROVIDED}."
+)
 SLUG_RULE = "A slug has up to 64 lower-case letters, digits, - and _, and starts with a letter or digit."
 
 _SLUG = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")
@@ -34,7 +41,7 @@ def is_litter(name: str) -> bool:
     return (
         name.startswith((".", "~$"))
         or name.endswith(("~", ".bak", ".orig"))
-        or name.lower() in ("__pycache__", "__init__.py", "__macosx", "thumbs.db", "desktop.ini", "icon\r")
+        or name.lower() in ("__pycache__", "__macosx", "thumbs.db", "desktop.ini", "icon\r")
     )
 
 
@@ -55,22 +62,37 @@ def clean_path(name: str, max_bytes: int = MAX_PATH_BYTES) -> str | None:
     return "/".join(parts)
 
 
-def checked_files(named: Iterable[tuple[str, bytes]]) -> dict[str, bytes]:
+def is_provided(path: str) -> bool:
+    return path.lower().startswith(PROVIDED)
+
+
+def is_blob(path: str, size: int) -> bool:
+    return size > MAX_INLINE_BYTES and is_provided(path)
+
+
+def checked_files(named: Iterable[tuple[str, Content]]) -> Files:
     """An exercise's files under clean paths, which any system can hold side by side."""
-    contents: dict[str, bytes] = {}
-    taken, room = set(), MAX_FOLDER_BYTES
+    contents: Files = {}
+    taken, room = set(), {False: MAX_FOLDER_BYTES, True: MAX_PROVIDED_BYTES}
     for name, data in named:
-        if not (path := clean_path(name)):
+        if not (path := clean_path(name)) or _marks_a_stray_package(path):
             continue
         if path.lower() in taken:
             how = "" if path in contents else " in another letter case"
             raise BrokenExercise(Problem(path, f"Another file has this name{how}."))
-        room -= len(data)
-        if room < 0 or len(contents) == MAX_FILES:
+        room[is_provided(path)] -= len(data)
+        if min(room.values()) < 0 or len(contents) == MAX_FILES:
             raise BrokenExercise(Problem(path, TOO_MUCH))
         taken.add(path.lower())
-        contents[path] = data
+        contents[path] = as_blob(data) if is_blob(path, len(data)) else bytes(data)
     for path in contents:
         if any(str(folder) in taken for folder in PurePosixPath(path.lower()).parents):
             raise BrokenExercise(Problem(path, "A file has the same name as this one's folder."))
     return contents
+
+
+def _marks_a_stray_package(path: str) -> bool:
+    """An __init__.py means something only where students' code can import it."""
+    *folders, name = path.lower().split("/")
+    is_imported = is_provided(path) or (len(folders) > 1 and folders[0] in ("solution", "starter"))
+    return name == "__init__.py" and not is_imported

@@ -1,7 +1,7 @@
 """Tests the tests: what a sound exercise allows but its author seldom means."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
@@ -16,9 +16,11 @@ from grader.engine.building.sources import Source, reference_of
 from grader.engine.comparing.comparison import compare
 from grader.engine.comparing.numeric import real_block
 from grader.engine.grading.cases import passes_all, run_cases
+from grader.engine.grading.grade import sandbox_for
 from grader.engine.grading.runner import Runner
 from grader.engine.hand_in.listing import Listing
 from grader.engine.model import codec
+from grader.engine.model.blobs import Content
 from grader.engine.model.exercise import BuiltExercise, Case
 from grader.engine.model.lesson import Lesson
 from grader.engine.model.rendering import printable
@@ -29,7 +31,7 @@ _HEADROOM = 3
 _MUTANT_SLOWDOWN = 10
 
 
-def review(sandbox: Sandbox, exercise: BuiltExercise, contents: dict[str, bytes]) -> Review:
+def review(sandbox: Sandbox, exercise: BuiltExercise, contents: Mapping[str, Content]) -> Review:
     """`exercise` is what `build` made of `contents`."""
     files = TextFiles(contents)
     missing = missing_edge_cases(exercise, parse_manifest(files.required_text(MANIFEST)))
@@ -40,10 +42,10 @@ def review(sandbox: Sandbox, exercise: BuiltExercise, contents: dict[str, bytes]
     solution, cases, mistakes = reference_of(exercise), len(exercise.cases), len(exercise.mistakes)
     if solution is None:
         return Review(cases, mistakes, warnings, missing)
-    sandbox = sandbox.with_packages(exercise.packages)
     exercise = exercise.model_copy(update={"lesson": Lesson()})
-    slowest, about_reference = _try_reference(sandbox, exercise, solution)
-    mutation = _try_mutants(sandbox, exercise, solution, slowest)
+    with sandbox_for(sandbox, exercise) as sandbox:
+        slowest, about_reference = _try_reference(sandbox, exercise, solution)
+        mutation = _try_mutants(sandbox, exercise, solution, slowest)
     return Review(cases, mistakes, warnings + about_reference, missing, *mutation)
 
 

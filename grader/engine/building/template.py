@@ -2,6 +2,7 @@
 
 from grader.engine.building.files import LESSON, SOLUTION, STARTER, STATEMENT
 from grader.engine.building.folder import MANIFEST
+from grader.engine.model.blobs import Files
 
 _CASES = """
 [[cases]]
@@ -37,7 +38,7 @@ _OTHER_FILES = {
 }
 
 
-def new_exercise(slug: str) -> dict[str, bytes]:
+def new_exercise(slug: str) -> Files:
     title = slug.replace("-", " ").replace("_", " ").capitalize()
     return {
         name: text.encode()

@@ -118,8 +118,26 @@ def _syntax_cause(error: Raised, code: str) -> str | None:
     return f"{shorten(error.text, 300).rstrip('.')}." if error.frames else None
 
 
+def _about_provided_files(error: Raised) -> str:
+    """For a failure to open a file, `nearby` holds the provided ones."""
+    first = error.nearby[0]
+    if (
+        re.search(rf"[/\\' ]{re.escape(first.rpartition('/')[2])}\b", error.text)
+        and f"'{first}'" not in error.text
+    ):
+        return f' Open the provided file as "{first}".'
+    if "PermissionError" in error.classes:
+        return " Graded code can read its provided files, but cannot write any, or use the network or other processes."
+    listed = ", ".join(error.nearby[:5]) + (" and more" if error.nearby[5:] else "")
+    return f" Graded code has only the provided files: {listed}."
+
+
 def _advice(error: Raised) -> str:
-    if "PermissionError" in error.classes or "can't start new thread" in error.text:
+    if error.nearby and {"PermissionError", "FileNotFoundError"}.intersection(error.classes):
+        return _about_provided_files(error)
+    if "can't start new thread" in error.text:
+        return " Graded code cannot use threads or other processes."
+    if "PermissionError" in error.classes:
         return " Graded code cannot use files, the network, threads or other processes."
     if "FileNotFoundError" in error.classes:
         return " Graded code has no files: use the arguments that it is given."

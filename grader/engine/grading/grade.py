@@ -1,6 +1,7 @@
 """The one grading function: the pages, the API and the command line all end up here."""
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from functools import partial
 
 from grader.engine.grading.cases import passes_alone, run_cases
@@ -45,11 +46,18 @@ def _run(sandbox: Sandbox, exercise: BuiltExercise, hand_in: HandIn | bytes, cal
     return grade_code(sandbox, exercise, code, call)
 
 
+def sandbox_for(sandbox: Sandbox, exercise: BuiltExercise) -> AbstractContextManager[Sandbox]:
+    """With the exercise's packages and provided files."""
+    return sandbox.with_packages(exercise.packages).with_files(exercise.provided)
+
+
 def grade_code(sandbox: Sandbox, exercise: BuiltExercise, code: Listing, call: str | None = None) -> Report:
     # A typed call may try a helper, before the function that the cases need exists.
     names = exercise.names if call is None else ()
-    sandbox = sandbox.with_packages(exercise.packages)
-    with Runner(sandbox, code, names, exercise.limits, exercise.forbid) as runner:
+    with (
+        sandbox_for(sandbox, exercise) as sandbox,
+        Runner(sandbox, code, names, exercise.limits, exercise.forbid) as runner,
+    ):
         loading = runner.load()
         if loading.status != "loaded" or (loading.missing and _no_case_can_run(exercise, loading.missing)):
             return invalid_report(loading, code, exercise.limits)

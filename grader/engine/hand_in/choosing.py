@@ -4,7 +4,16 @@ import re
 from collections.abc import Iterable
 from pathlib import PurePosixPath
 
-from grader.engine.hand_in.files import DEFAULT_FILE, NOTEBOOK, SCRIPT, BadHandIn, HandIn, without_extension
+from grader.engine.hand_in.files import (
+    DEFAULT_FILE,
+    NOTEBOOK,
+    SCRIPT,
+    BadHandIn,
+    HandIn,
+    is_code,
+    module_name,
+    without_extension,
+)
 from grader.engine.hand_in.listing import Listing, blocks_of
 from grader.engine.hand_in.notebooks import looks_like_notebook
 from grader.engine.model.exercise import BuiltExercise
@@ -30,9 +39,13 @@ def choose(files: dict[str, bytes], exercise: BuiltExercise) -> tuple[HandIn, li
     The list holds the paths of the former.
     """
     wanted = exercise.files or (DEFAULT_FILE,)
-    found = {name: path for name in wanted if (path := _named_like(name, files, wanted))}
+    provided = [path for path in exercise.provided if is_code(path)]
+    own = {path: data for path, data in files.items() if not _is_provided(path, provided, wanted)}
+    if files and not own:
+        raise BadHandIn(f"You sent only {_listed(files)}, which the exercise provides. Send your own code.")
+    found = {name: path for name in wanted if (path := _named_like(name, own, wanted))}
     if not found and len(wanted) == 1:
-        found = {wanted[0]: _likeliest(files, exercise.names)}
+        found = {wanted[0]: _likeliest(own, exercise.names)}
     if not found:
         raise BadHandIn(f"This exercise asks for {_listed(wanted)}, but you sent {_listed(files)}.")
     chosen = {_renamed(name, path, files[path]): files[path] for name, path in found.items()}
@@ -43,7 +56,16 @@ def choose(files: dict[str, bytes], exercise: BuiltExercise) -> tuple[HandIn, li
         for path, data in files.items()
         if path.startswith(root) and path.endswith(SCRIPT) and path not in found.values()
     }
+    modules = {module_name(path) for path in provided if path.endswith(SCRIPT)}
+    others = {path: data for path, data in others.items() if module_name(path) not in modules}
     return HandIn(_with_helpers(chosen, others)), list(chosen)
+
+
+def _is_provided(path: str, provided: list[str], wanted: tuple[str, ...]) -> bool:
+    """Whether it is named more like a provided file than like one that is asked for."""
+    as_provided = [rank for name in provided if (rank := _rank(path, name)) and rank[2]]
+    as_wanted = [rank for name in wanted if (rank := _rank(path, name))]
+    return bool(as_provided) and all(rank < max(as_provided) for rank in as_wanted)
 
 
 def _renamed(name: str, path: str, data: bytes) -> str:

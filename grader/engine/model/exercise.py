@@ -4,6 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field
 
+from grader.engine.model.blobs import Files
 from grader.engine.model.frozen import Frozen
 from grader.engine.model.lesson import Lesson
 from grader.engine.model.report import CaseVerdict
@@ -119,6 +120,9 @@ class BuiltExercise(Frozen):
         """The function of the checker that judges this case, if one does."""
         is_general = self.checker is not None and self.checks_all and not case.draws[0].is_bounded
         return case.check or ("check" if is_general else None)
+
+    provided: Files = Field(default_factory=dict)  # by their paths within provided/
+    provided_digest: str = ""  # of those that may change a verdict
 
     def visible_part(self) -> Self:
         """Without hidden cases, and without mistakes that the visible ones cannot show."""

@@ -8,6 +8,7 @@ import signal
 import socket
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any
 
 import msgpack
@@ -22,7 +23,7 @@ from grader.engine.sandbox.replies import GARBLED, Outcome, parse_reply
 
 # Hears of a child, and of the CPU and wall seconds that it has used since the last hearing: at every tick,
 # and after every reply. It may pause the child for a while, or raise to abandon the work.
-# It hears of None before a wait for packages to load.
+# It hears of None before a wait for packages to load, or for provided files to be fetched.
 Watch = Callable[["Child | None", float, float], None]
 _START_SECONDS = 30
 _LOW_PRIORITY_NICENESS = 10
@@ -33,7 +34,7 @@ _CHUNK = 100 * 1024  # below the size at which malloc turns to mmap
 class Child:
     """Serves one submission, or one piece of an author's code, and is then closed."""
 
-    def __init__(self, control: socket.socket, kind: bytes = PLAIN) -> None:
+    def __init__(self, control: socket.socket, kind: bytes = PLAIN, folder: Path | None = None) -> None:
         """Ask the warm parent for a child, without waiting for it."""
         self._channel, far_channel = socket.socketpair()
         self._leash, far_leash = socket.socketpair()
@@ -44,7 +45,8 @@ class Child:
         self._light_seconds = _LIGHT_SECONDS if cpus.is_settled() else 0  # left, of its time on one CPU
         self.after_close: Callable[[], None] = lambda: None
         try:
-            socket.send_fds(control, [kind], [far_channel.fileno(), far_output, far_leash.fileno()])
+            request = kind + os.fsencode(folder or "")
+            socket.send_fds(control, [request], [far_channel.fileno(), far_output, far_leash.fileno()])
         except OSError as error:
             self.close()
             raise SandboxFault(f"The warm interpreter is gone: {error}") from error

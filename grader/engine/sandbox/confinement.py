@@ -1,14 +1,17 @@
 """Everything that is taken from a child before it reads a byte."""
 
+import contextlib
 import os
 import resource
 import signal
 import struct
 from collections.abc import Iterable
+from pathlib import Path
 
 from grader.engine.sandbox import landlock, libc, seccomp
 
 _PR_SET_PDEATHSIG, _PR_SET_DUMPABLE, _PR_SET_NO_NEW_PRIVS = 1, 4, 38
+_MAX_RULESETS = 64
 _CAPABILITIES_V3 = 0x20080522
 # Memory and time depend on the exercise, so the judge holds those from outside.
 _LIMITS = {
@@ -24,19 +27,37 @@ class Confinement:
     """Prepared once in the warm parent, so that each child only has to switch it on."""
 
     def __init__(self, highest_landlock_abi: int, also_readable: Iterable[str] = ()) -> None:
-        self._ruleset = landlock.create_ruleset(highest_landlock_abi, also_readable)
+        self._abi, self._readable = highest_landlock_abi, list(landlock.readable(also_readable))
+        self._ruleset = landlock.create_ruleset(self._abi, self._readable)
+        # By a folder's device and inode. A rule holds on to its inode, so no other folder gets that number.
+        self._rulesets: dict[tuple[int, int], int] = {}
         self._filter = seccomp.compile_filter()
         self._parent = os.getpid()
         # The parent needs no privilege either, and children inherit the lack.
         libc.prctl(_PR_SET_NO_NEW_PRIVS, 1)
         libc.call("capset", struct.pack("=Ii", _CAPABILITIES_V3, 0), bytes(24))
 
-    def enter(self, descriptors: tuple[int, ...]) -> None:
-        """Confine this process. It keeps only `descriptors`, renumbered from 0."""
+    def prepare_for(self, folder: str) -> None:
+        """Each folder needs a ruleset of its own, since every child would get a rule added to the usual one."""
+        with contextlib.suppress(OSError):  # The child finds that there is none.
+            if (key := _identity(folder)) not in self._rulesets:
+                if len(self._rulesets) == _MAX_RULESETS:
+                    os.close(self._rulesets.pop(next(iter(self._rulesets))))
+                readable = [*self._readable, (Path(folder), landlock.READ_FOLDER)]
+                self._rulesets[key] = landlock.create_ruleset(self._abi, readable)
+
+    def enter(self, descriptors: tuple[int, ...], folder: str = "") -> None:
+        """Confine this process. It keeps only `descriptors`, renumbered from 0, and works in `folder`."""
         libc.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
         if os.getppid() != self._parent:  # it died before the line above
             os._exit(1)
         libc.prctl(_PR_SET_DUMPABLE, 0)  # a core handler behind a pipe ignores RLIMIT_CORE
+        if folder:
+            try:
+                os.chdir(folder)
+                self._ruleset = self._rulesets[_identity(".")]
+            except (OSError, KeyError):  # The kernel has refused nothing, so the judge may try again.
+                os._exit(1)
         landlock.enforce(self._ruleset)
         for number, descriptor in enumerate(descriptors):
             os.dup2(descriptor, number)
@@ -44,3 +65,8 @@ class Confinement:
         for limit, value in _LIMITS.items():
             resource.setrlimit(limit, (value, value))
         seccomp.enforce(self._filter)
+
+
+def _identity(folder: str) -> tuple[int, int]:
+    found = os.stat(folder)
+    return found.st_dev, found.st_ino

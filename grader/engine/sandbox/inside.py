@@ -24,7 +24,7 @@ import numpy as np
 from grader.engine.model import codec
 from grader.engine.model.rendering import render, with_kind
 from grader.engine.model.values import MAX_STORED_BYTES, Unacceptable, first_opaque
-from grader.engine.sandbox import rules
+from grader.engine.sandbox import own_folder, rules
 from grader.engine.sandbox.loader import Block, Loader
 from grader.engine.sandbox.profile import Profile
 from grader.engine.sandbox.protocol import (
@@ -326,7 +326,10 @@ def _nearby_names(error: BaseException) -> list[str]:
     """The names that a misspelt one may have been meant for."""
     names: list[object] = []
     if isinstance(error, ImportError):
-        names = list(_packages)
+        names = [*_packages, *own_folder.modules()]
+    elif isinstance(error, OSError):  # Those that it names come first.
+        paths = [path for path in own_folder.paths() if len(path) <= 80]
+        return sorted(paths, key=lambda path: os.path.basename(path) not in str(error))[:20]
     elif isinstance(error, AttributeError):
         with contextlib.suppress(Exception):
             names = list(dir(error.obj))

@@ -17,6 +17,7 @@ from grader.engine.sandbox.faults import SandboxUnavailable
 _CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446
 _ASK_VERSION = _PATH_BENEATH = 1
 _READ_FILE, _READ_DIR = 1 << 2, 1 << 3
+READ_FOLDER = _READ_FILE | _READ_DIR
 # The rights that each ABI added. A right that is handled and never granted is denied.
 _FILE_RIGHTS = {1: (1 << 13) - 1, 2: 1 << 13, 3: 1 << 14, 5: 1 << 15}
 _NETWORK_RIGHTS = {4: 0b11}
@@ -28,7 +29,7 @@ def standard_library() -> list[str]:
     return [sysconfig.get_path("stdlib"), *(p for p in sys.path if p.endswith("lib-dynload"))]
 
 
-def _readable(also: Iterable[str]) -> Iterator[tuple[Path, int]]:
+def readable(also: Iterable[str]) -> Iterator[tuple[Path, int]]:
     # Imports list a folder before they read from it. Outside a venv, site-packages sits inside this
     # one and holds the bundled solutions, so files are granted entry by entry.
     for folder in standard_library():
@@ -40,7 +41,7 @@ def _readable(also: Iterable[str]) -> Iterator[tuple[Path, int]]:
     package = Path(numpy.__file__).parent
     yield package, _READ_FILE | _READ_DIR
     yield package.with_name("numpy.libs"), _READ_FILE
-    # The packages that the exercise asked for; while it is being built, its data folder.
+    # The packages that the exercise asked for.
     yield from ((Path(path), _READ_FILE | (_READ_DIR if os.path.isdir(path) else 0)) for path in also)
     # Public data that zoneinfo and pandas read to convert times. A conda Python has its own copy.
     time_zones = ["/usr/share/zoneinfo", *sysconfig.get_config_var("TZPATH").split(os.pathsep)]
@@ -67,7 +68,7 @@ def _holds_python_packages(folder: Path) -> bool:
     return any(Path(path).resolve().is_relative_to(folder.resolve()) for path in private)
 
 
-def create_ruleset(highest_abi: int, also_readable: Iterable[str]) -> int:
+def create_ruleset(highest_abi: int, granted: Iterable[tuple[Path, int]]) -> int:
     try:
         abi = min(highest_abi, libc.call("syscall", _CREATE_RULESET, 0, 0, _ASK_VERSION))
     except OSError as error:
@@ -81,7 +82,7 @@ def create_ruleset(highest_abi: int, also_readable: Iterable[str]) -> int:
     ]
     attributes = struct.pack("=QQQ", *handled)
     ruleset = libc.call("syscall", _CREATE_RULESET, attributes, len(attributes), 0)
-    for path, rights in _readable(also_readable):
+    for path, rights in granted:
         if path.exists():
             descriptor = os.open(path, os.O_PATH)
             libc.call("syscall", _ADD_RULE, ruleset, _PATH_BENEATH, struct.pack("=Qi", rights, descriptor), 0)

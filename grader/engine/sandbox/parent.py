@@ -1,7 +1,9 @@
 """The warm parent: imports everything once, then forks a confined child for each request.
 
-It never sees a submission or a case. A request is three descriptors: the child's channel, its output
-pipe and a leash. The parent writes to the leash how the child ended, and kills the child when the
+It never sees a submission or a case. A request may name a working folder, and holds three descriptors: the
+child's channel, its output pipe and a leash.
+
+The parent writes to the leash how the child ended, and kills the child when the
 judge lets go. Only then is the child reaped, so its pid is the judge's to use until that moment.
 """
 
@@ -16,9 +18,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NoReturn
 
-from grader.engine.sandbox import inside, libc, protocol, warming
+from grader.engine.sandbox import inside, libc, own_folder, protocol, warming
 from grader.engine.sandbox.confinement import Confinement
 from grader.engine.sandbox.faults import SandboxUnavailable
+
+_MAX_REQUEST_BYTES = 8192
 
 
 @dataclass
@@ -70,13 +74,16 @@ class _Parent:
                 self.attend(descriptor)
 
     def start_child(self) -> None:
-        request, descriptors, _, _ = socket.recv_fds(self.control, 1, 3)
+        request, descriptors, _, _ = socket.recv_fds(self.control, _MAX_REQUEST_BYTES, 3)
         if not request:
             self.shut_down()
         channel, output, leash = descriptors
+        kind, folder = request[:1], os.fsdecode(request[1:])
+        if folder:
+            self.confinement.prepare_for(folder)
         pid = os.fork()
         if pid == 0:
-            self.become_child(channel, output, rehearse=request == protocol.REHEARSED)
+            self.become_child(channel, output, folder, rehearse=kind == protocol.REHEARSED)
         os.close(channel)
         os.close(output)
         child = _Child(pid, libc.pidfd_open(pid), leash)
@@ -84,13 +91,15 @@ class _Parent:
             self.children[descriptor] = child
             self.poller.register(descriptor, select.POLLIN)
 
-    def become_child(self, channel: int, output: int, rehearse: bool) -> NoReturn:
+    def become_child(self, channel: int, output: int, folder: str, rehearse: bool) -> NoReturn:
         try:
             try:
-                self.confinement.enter((self.empty_input, output, output, channel))
+                self.confinement.enter((self.empty_input, output, output, channel), folder)
             except OSError as error:
                 os.write(channel, protocol.frame({"refusal": str(error)}))
             else:
+                if folder:
+                    own_folder.adopt(folder)
                 inside.serve(rehearse)
         finally:
             os._exit(1)

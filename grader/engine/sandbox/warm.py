@@ -10,15 +10,17 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 from pathlib import Path
 from typing import Self
 
 from grader.engine.model import codec
+from grader.engine.model.blobs import Content
 from grader.engine.sandbox import cpus, libc
 from grader.engine.sandbox.child import Child
 from grader.engine.sandbox.faults import SandboxFault, SandboxUnavailable
+from grader.engine.sandbox.folders import working_folder
 from grader.engine.sandbox.protocol import FILENAME, MODULE, PLAIN, REHEARSED, Setup
 
 _ENVIRONMENT = {
@@ -57,13 +59,9 @@ class Sandbox:
     """Safe to share between threads. Create it after any fork."""
 
     def __init__(
-        self,
-        highest_landlock_abi: int = _NEWEST_LANDLOCK_ABI,
-        packages: tuple[str, ...] = (),
-        folder: Path | None = None,
+        self, highest_landlock_abi: int = _NEWEST_LANDLOCK_ABI, packages: tuple[str, ...] = ()
     ) -> None:
-        """Code starts in `folder`, if there is one, and may read it."""
-        self._highest_landlock_abi, self._packages, self._folder = highest_landlock_abi, packages, folder
+        self._highest_landlock_abi, self._packages = highest_landlock_abi, packages
         self._variants: dict[tuple[str, ...], Sandbox] = {}
         self._lock = threading.Lock()
         self._parent: subprocess.Popen[bytes] | None = None
@@ -100,32 +98,31 @@ class Sandbox:
         return variant
 
     @contextlib.contextmanager
-    def with_files(self, files: dict[str, bytes]) -> Iterator["Sandbox"]:
-        """For an author's code alone: a sandbox in which these relative paths can be read."""
-        if not files:
+    def with_files(
+        self, public: Mapping[str, Content], secret: Mapping[str, bytes] | None = None
+    ) -> Iterator["Sandbox"]:
+        """A sandbox whose children start in a folder of these files. `secret` is for an author's code alone."""
+        if not public and not secret:
             yield self
             return
-        with tempfile.TemporaryDirectory(prefix="grader-data-") as folder:
-            for name, data in files.items():
-                path = Path(folder, name)
-                if not path.resolve().is_relative_to(Path(folder).resolve()):
-                    raise ValueError(f"{name!r} is not a path within an exercise")
-                path.parent.mkdir(parents=True, exist_ok=True)
-                path.write_bytes(data)
-            with Sandbox(self._highest_landlock_abi, self._packages, Path(folder)) as sandbox:
-                yield sandbox
+        with working_folder(public, secret or {}, self.before_waiting) as folder:
+            yield _InFolder(self, folder)
 
-    def child(self, memory_mib: int) -> Child:
+    def before_waiting(self) -> None:
+        """Called when the next child may take seconds to come."""
+
+    def child(self, memory_mib: int, folder: Path | None = None) -> Child:
         """A confined child that has read nothing yet. The caller closes it."""
         for _ in range(self.spares_wanted):
             with contextlib.suppress(SandboxFault):  # a spare, or its parent, may have died while idle
-                return self._started_child(memory_mib)
-        return self._started_child(memory_mib)
+                return self._started_child(memory_mib, folder)
+        return self._started_child(memory_mib, folder)
 
-    def _started_child(self, memory_mib: int) -> Child:
+    def _started_child(self, memory_mib: int, folder: Path | None) -> Child:
         with self._lock:
             control = self._live_control()
-            child = self._spares.pop(0) if self._spares else Child(control)
+            # A spare is confined already, so it cannot be given a folder.
+            child = self._spares.pop(0) if self._spares and not folder else Child(control, folder=folder)
             self._in_use.add(child)
             if self._packages and not self._idle_timer:
                 self._check_for_idleness_in(IDLE_SECONDS)
@@ -214,7 +211,7 @@ class Sandbox:
                 stdout=subprocess.DEVNULL,
                 stderr=errors,
                 env=environment,
-                cwd=self._folder or "/",
+                cwd="/",
                 process_group=0,
             )
             far_end.close()
@@ -245,8 +242,6 @@ class Sandbox:
     def _arguments(self) -> list[str]:
         """The parent's set-up, then the folders that it imports from."""
         setup = Setup(self._highest_landlock_abi, list(self._packages), [], [])
-        if self._folder:
-            setup.readable.append(str(self._folder))
         if self._packages:
             from grader.engine.sandbox.packages import locate  # slow to import, and seldom needed
 
@@ -268,6 +263,20 @@ class Sandbox:
             self._parent.kill()
             self._parent.wait()
         self._control = self._parent = self._idle_timer = None
+
+
+class _InFolder(Sandbox):
+    """Lends another sandbox's children, each with this as its read-only working folder."""
+
+    def __init__(self, lender: Sandbox, folder: Path) -> None:
+        super().__init__()
+        self._lender, self._folder = lender, folder
+
+    def with_packages(self, packages: tuple[str, ...]) -> Sandbox:
+        return _InFolder(self._lender.with_packages(packages), self._folder)
+
+    def child(self, memory_mib: int, folder: Path | None = None) -> Child:
+        return self._lender.child(memory_mib, folder or self._folder)
 
 
 def _is_open(control: socket.socket) -> bool:

@@ -1,7 +1,6 @@
 """A sandbox whose children are all heard by one watch, which may pause or abandon their work."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from pathlib import Path
 
 from grader.engine.sandbox.child import Child, Watch
 from grader.engine.sandbox.warm import Sandbox
@@ -19,14 +18,12 @@ class WatchedSandbox(Sandbox):
     def with_packages(self, packages: tuple[str, ...]) -> Sandbox:
         return WatchedSandbox(self._lender.with_packages(packages), self._watch)
 
-    @contextmanager
-    def with_files(self, files: dict[str, bytes]) -> Iterator[Sandbox]:
-        with self._lender.with_files(files) as lender:
-            yield WatchedSandbox(lender, self._watch)
+    def before_waiting(self) -> None:
+        self._watch(None, 0, _LOADING_SECONDS)
 
-    def child(self, memory_mib: int) -> Child:
+    def child(self, memory_mib: int, folder: Path | None = None) -> Child:
         if self._lender.is_loading_packages:
-            self._watch(None, 0, _LOADING_SECONDS)
-        child = self._lender.child(memory_mib)
+            self.before_waiting()
+        child = self._lender.child(memory_mib, folder)
         child.watch = self._watch
         return child

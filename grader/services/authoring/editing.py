@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 from typing import Literal
 
-import msgpack
 from sqlalchemy import exists, func, select
 from sqlalchemy.orm import Session
 
@@ -12,8 +11,9 @@ from grader.engine.building.folder import find_exercises, read_folder
 from grader.engine.building.form import title_of
 from grader.engine.building.paths import SLUG_RULE, checked_files, is_slug
 from grader.engine.building.template import new_exercise
+from grader.engine.model.blobs import Files
 from grader.services.access.course_access import CourseAccess, get_course, list_courses
-from grader.services.authoring.file_changes import Files, compare_files
+from grader.services.authoring.file_changes import compare_files
 from grader.services.core.errors import Conflict, Invalid, NotFound
 from grader.services.core.revisions import NOTHING, EditConflict, compare
 from grader.services.core.text import is_line, new_token
@@ -25,7 +25,7 @@ from grader.services.exercises.availability import (
 )
 from grader.services.exercises.exercises import CURRENT_VERSION, EXERCISE_ORDER
 from grader.services.exercises.hidden_draws import secret_of
-from grader.store import parts
+from grader.store import blobs, parts
 from grader.store.models import Exercise, ExerciseVersion, Submission
 from grader.store.models.assignments import Assignment
 from grader.store.models.authoring import ExerciseDraft
@@ -185,6 +185,7 @@ def save_draft(
     """
     course.require("author")
     files = checked_files(files.items())
+    blobs.write(course.context.writing, files.values())
     with course.locked() as session:
         draft = draft_in(session, course.id, slug)
         edited = replace(draft, files=files, practice=_practice_after(draft, tick))
@@ -249,7 +250,7 @@ def draft_in(session: Session, course_id: int, slug: str) -> ExerciseDraftView:
     practice = _if_a_change(exercise, row.practice if row else None)
     if row and row.files is not None:
         return ExerciseDraftView(
-            exercise, msgpack.unpackb(row.files), row.revision, row.base_version, practice
+            exercise, parts.unpack_in(session, row.files), row.revision, row.base_version, practice
         )
     files = published_files(session, course_id, slug) or {}
     return ExerciseDraftView(exercise, files, row.revision if row else 0, exercise.version, practice)
@@ -276,7 +277,8 @@ def store_draft(
     elif not found or not found[0].has_draft:
         row.base_version = found[0].version if found else 0
     is_draft = files != published_files(session, course_id, slug)
-    row.files, row.title = (msgpack.packb(files), title_of(files)) if is_draft else (None, None)
+    row.files, row.title = (parts.pack(files), title_of(files)) if is_draft else (None, None)
+    blobs.hold_for_draft(session, course_id, slug, files.values())
     session.flush()
     return row
 

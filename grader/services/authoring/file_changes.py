@@ -1,11 +1,10 @@
 """How two sets of an exercise's files differ."""
 
 from grader.engine.building.toml_form import as_in_a_box
+from grader.engine.model.blobs import Blob, Content, Files
 from grader.engine.model.source import decode_text
 from grader.services.core.revisions import Difference
 from grader.services.core.text import digest
-
-Files = dict[str, bytes]
 
 MAX_SHOWN_BYTES = 2 * 2**20
 MAX_SHOWN_FILES = 50
@@ -25,16 +24,20 @@ def compare_files(theirs: Files, yours: Files) -> list[Difference]:
 
 
 def files_digest(files: Files) -> str:
-    return digest(*(part for name in sorted(files) for part in (name, files[name])))
+    return digest(*(part for name in sorted(files) for part in (name, _identity(files[name]))))
 
 
-def _is_text(data: bytes) -> bool:
-    return "\0" not in decode_text(data)
+def _identity(data: Content) -> bytes:
+    return data.digest if isinstance(data, Blob) else data
 
 
-def _in_words(data: bytes | None, is_shown: bool) -> str | None:
+def _is_text(data: Content) -> bool:
+    return isinstance(data, bytes) and "\0" not in decode_text(data)
+
+
+def _in_words(data: Content | None, is_shown: bool) -> str | None:
     if data is None:
         return None
-    if not is_shown:
-        return f"A file of {len(data):,} bytes, with the checksum {digest(data)[:8]}"
+    if not is_shown or isinstance(data, Blob):
+        return f"A file of {len(data):,} bytes, with the checksum {digest(_identity(data))[:8]}"
     return as_in_a_box(decode_text(data)).removesuffix("\n") + "\n"

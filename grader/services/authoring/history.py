@@ -6,9 +6,10 @@ from datetime import datetime
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from grader.engine.model.blobs import Files
 from grader.services.access.course_access import CourseAccess
 from grader.services.authoring.editing import AuthoredExercise, files_id, find_authored, published_part
-from grader.services.authoring.file_changes import Files, compare_files
+from grader.services.authoring.file_changes import compare_files
 from grader.services.core.errors import NotFound
 from grader.services.core.paging import Page, page_within
 from grader.services.core.revisions import Difference

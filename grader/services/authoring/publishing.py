@@ -15,12 +15,13 @@ from grader.engine.building.paths import checked_files
 from grader.engine.building.problems import Problem
 from grader.engine.building.review import review
 from grader.engine.grading.grade import grade
+from grader.engine.model.blobs import Files
 from grader.engine.model.lesson import Lab, Question, WorkedSolution
 from grader.engine.model.report import Report, student_view
 from grader.services.access.course_access import CourseAccess
 from grader.services.authoring import editing, history
 from grader.services.authoring.editing import AuthoredExercise
-from grader.services.authoring.file_changes import Files, compare_files
+from grader.services.authoring.file_changes import compare_files
 from grader.services.authoring.regrades import is_owed_a_regrade
 from grader.services.core.builds import OutOfTime
 from grader.services.core.errors import Conflict
@@ -31,6 +32,7 @@ from grader.services.exercises.lessons import LessonView, lesson_view
 from grader.services.exercises.proofs import hold_on
 from grader.services.marks import marks
 from grader.services.queue.lanes import move_held_jobs
+from grader.store import blobs
 from grader.store.models import Exercise
 from grader.store.models.authoring import ExerciseDraft
 
@@ -164,6 +166,7 @@ def _publish(
         require_current(session)
     with course.context.builds.turn() as sandbox:
         built = build_version(course.context, sandbox, course.id, slug, files, redraw=is_rebuild)
+    blobs.write(course.context.writing, files.values())
     is_held = hold_on(course, slug) is not None
     with course.locked() as session:
         require_current(session)  # Someone may have saved during the build.

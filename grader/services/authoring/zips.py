@@ -11,14 +11,16 @@ from grader.engine.building.archive import read_origins, read_zip, write_zip
 from grader.engine.building.origin import ORIGIN_FILE, Origin
 from grader.engine.building.paths import SLUG_RULE, is_slug
 from grader.engine.building.problems import BrokenExercise, Problem
+from grader.engine.model.blobs import Files
 from grader.services.access.course_access import CourseAccess
 from grader.services.authoring import editing, history
 from grader.services.authoring.editing import ExerciseDraftView
-from grader.services.authoring.file_changes import Files, compare_files, files_digest
+from grader.services.authoring.file_changes import compare_files, files_digest
 from grader.services.authoring.publishing import publish_draft
 from grader.services.core.builds import BUILD_SECONDS
 from grader.services.core.errors import Conflict, NotFound, Throttled
 from grader.services.core.revisions import NOTHING, EditConflict
+from grader.store import blobs
 
 
 @dataclass(frozen=True)
@@ -67,6 +69,7 @@ def import_zip(
                 ImportedExercise(slug, "refused", (Problem(slug, f"Rename this folder. {SLUG_RULE}"),))
             )
             continue
+        blobs.write(course.context.writing, files.values())
         try:
             with course.locked() as session:
                 draft = _store(session, course, slug, files, origins.get(slug), replace_drafts, overwrite)

@@ -36,7 +36,7 @@ class Context:
             self._held = held.pop_all()
         self.wakeups = wakeups or Wakeups()
         self.builds = Builds(self._held.enter_context(Sandbox()))
-        self.built_exercise = ExerciseCache(self._fetch_part).get  # by a version's `built_key`
+        self.built_exercise = ExerciseCache(self._fetch_part, self.reading).get  # by its `built_key`
         # The id and `built_key` of each version that is known to work in this process.
         self.proved: set[tuple[int, bytes]] = set()
 

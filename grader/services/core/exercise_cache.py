@@ -11,6 +11,7 @@ from weakref import WeakValueDictionary
 
 from grader.engine.model.exercise import BuiltExercise
 from grader.store import parts
+from grader.store.blobs import Sessions
 
 MAX_BYTES = 256 * 2**20
 _BYTES_PER_DRAW = 1024  # of Python objects, beside the values that they hold
@@ -33,8 +34,11 @@ class _Entry:
 class ExerciseCache:
     """Drops the least recently used past `max_bytes`, but always keeps the latest. Versions share parts."""
 
-    def __init__(self, fetch: Callable[[bytes], bytes], max_bytes: int = MAX_BYTES) -> None:
-        self._fetch, self._max_bytes = fetch, max_bytes
+    def __init__(
+        self, fetch: Callable[[bytes], bytes], reading: Sessions, max_bytes: int = MAX_BYTES
+    ) -> None:
+        """`reading` is for large provided files, of which an exercise holds only the hash."""
+        self._fetch, self._reading, self._max_bytes = fetch, reading, max_bytes
         self._entries: OrderedDict[bytes, _Entry] = OrderedDict()
         # A part lasts for as long as an entry holds it.
         self._parts: WeakValueDictionary[bytes, _Part] = WeakValueDictionary()
@@ -74,7 +78,7 @@ class ExerciseCache:
             return members[-1].value
 
         data = self._fetch(key)
-        self._parts[key] = part = _Part(parts.unpack(data, value_of), len(data), members)
+        self._parts[key] = part = _Part(parts.unpack(data, value_of, self._reading), len(data), members)
         return part
 
     def _size(self) -> int:

@@ -26,7 +26,7 @@ from grader.services.courses import course_removal
 from grader.services.exercises.exercises import CURRENT_VERSION
 from grader.services.marks import marks
 from grader.services.people import enrolments
-from grader.store import parts
+from grader.store import blobs, parts
 from grader.store.models import Course, Exercise, ExerciseVersion, User
 from grader.store.models.assignments import Assignment
 from grader.store.models.courses import Solutions
@@ -270,3 +270,4 @@ def _copy_exercises(session: Session, source_id: int, course_id: int, assignment
         names = "title", "grading_digest", "files_key", "built_key", "secret", "built_with"
         session.add(ExerciseVersion(exercise_id=copy.id, **{name: getattr(version, name) for name in names}))
         parts.copy(session, copy.id, version.files_key, version.built_key)
+        blobs.hold_for_exercise(session, copy.id, parts.read(session, version.files_key).values())

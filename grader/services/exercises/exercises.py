@@ -1,5 +1,6 @@
 """A course's exercises, and their versions."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -8,6 +9,7 @@ from sqlalchemy import and_, bindparam, func, select
 from sqlalchemy.orm import Session, aliased
 
 from grader.engine.building.environment import environment
+from grader.engine.model.blobs import Content
 from grader.engine.model.exercise import BuiltExercise
 from grader.services.access.course_access import COURSES, CourseAccess, course_of
 from grader.services.access.rights import Actor
@@ -30,7 +32,7 @@ from grader.services.marks.deadlines import (
     Deadlines,
     deadlines_of,
 )
-from grader.store import parts
+from grader.store import blobs, parts
 from grader.store.models import Course, Enrolment, Exercise, ExerciseVersion, Submission
 from grader.store.models.assignments import Assignment, Extension
 from grader.store.models.base import now
@@ -215,7 +217,7 @@ def add_version(
     session: Session,
     course_id: int,
     slug: str,
-    files: dict[str, bytes],
+    files: Mapping[str, Content],
     built: BuiltExercise,
     secret: str | None = None,
 ) -> Exercise:
@@ -228,6 +230,7 @@ def add_version(
         exercise = Exercise(course_id=course_id, slug=slug)
         session.add(exercise)
         session.flush()
+    blobs.hold_for_exercise(session, exercise.id, files.values())
     session.add(
         ExerciseVersion(
             exercise_id=exercise.id,

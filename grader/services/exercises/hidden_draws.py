@@ -13,6 +13,7 @@ from sqlalchemy.orm import Session
 from grader.engine.building.build import build
 from grader.engine.building.environment import environment
 from grader.engine.building.problems import BrokenExercise
+from grader.engine.model.blobs import Files
 from grader.engine.model.exercise import BuiltExercise
 from grader.engine.sandbox.faults import SandboxUnavailable
 from grader.engine.sandbox.warm import Sandbox
@@ -56,7 +57,7 @@ def build_version(
     sandbox: Sandbox,
     course_id: int,
     slug: str,
-    files: dict[str, bytes],
+    files: Files,
     *,
     redraw: bool = False,
 ) -> Built:

@@ -19,7 +19,9 @@ OUTDATES: ColumnElement[bool] = and_(
 )
 
 _TEACHING: dict[str, Any] = {
-    **dict.fromkeys(("title", "statement", "starter", "starter_files", "mistakes", "lesson"), True),
+    **dict.fromkeys(
+        ("title", "statement", "starter", "starter_files", "provided", "mistakes", "lesson"), True
+    ),
     "cases": {"__all__": {"name", "hint", "label"}},
     "parts": {"__all__": {"title"}},
 }

@@ -11,8 +11,10 @@ from sqlalchemy.orm import Session
 from grader.bundled import EXERCISES
 from grader.engine.building.folder import find_exercises, read_folder
 from grader.engine.building.outline import Outline, read_outline
+from grader.engine.model.blobs import Files
 from grader.engine.sandbox.warm import Sandbox
 from grader.services.access.course_access import STARTER, course_by_id
+from grader.services.authoring.file_changes import files_digest
 from grader.services.core.context import Context
 from grader.services.core.errors import CannotStart
 from grader.services.core.text import digest, new_token
@@ -95,7 +97,7 @@ def load_bundled_course(context: Context, sandbox: Sandbox, folder: Path = EXERC
                         session, loaded.course_id, path.name, files, built.exercise, built.secret
                     )
                     move_held_jobs(session, exercise.id)
-                    exercise.bundled_digest = _digest_of(files)
+                    exercise.bundled_digest = files_digest(files)
                     exercise.is_practice |= path.name not in loaded.positions
                     loaded.positions.setdefault(path.name, exercise.position)
                     _follow_outline(session, loaded, outline)
@@ -131,16 +133,12 @@ def _follow_outline(session: Session, loaded: _Loaded, outline: Outline) -> bool
     return True
 
 
-def _is_due(session: Session, loaded: _Loaded, slug: str, files: dict[str, bytes]) -> bool:
+def _is_due(session: Session, loaded: _Loaded, slug: str, files: Files) -> bool:
     exercise = session.scalar(select(Exercise).filter_by(course_id=loaded.course_id, slug=slug))
     if not exercise:
         return slug not in loaded.positions and course_by_id(session, loaded.course_id) is not None
-    if exercise.bundled_digest in (None, _digest_of(files)):
+    if exercise.bundled_digest in (None, files_digest(files)):
         return False
     current = select(ExerciseVersion.files_key).join_from(Exercise, ExerciseVersion, CURRENT_VERSION)
     stored = session.scalars(current.where(Exercise.id == exercise.id)).one()
-    return _digest_of(parts.read(session, stored)) == exercise.bundled_digest
-
-
-def _digest_of(files: dict[str, bytes]) -> str:
-    return digest(*(part for file in sorted(files.items()) for part in file))
+    return files_digest(parts.read(session, stored)) == exercise.bundled_digest

@@ -5,6 +5,7 @@ from grader.store.models import (  # noqa: F401
     assignments,
     audit,
     authoring,
+    blobs,
     gradebook,
     idempotency,
     lti,

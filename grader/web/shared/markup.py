@@ -4,20 +4,18 @@ import re
 from functools import lru_cache
 
 import nh3
-from markdown_it import MarkdownIt
 from markdown_it.common.utils import unescapeAll
 from markdown_it.token import Token
 from markupsafe import Markup, escape
-from mdit_py_plugins.dollarmath import dollarmath_plugin
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import get_all_lexers, get_lexer_by_name
 
 from grader.engine.building.figures import read_figure
+from grader.engine.building.markdown_limits import TooCostly, limited_parser
 from grader.engine.building.problems import BrokenExercise
 from grader.services.core.text import new_token
 from grader.web.shared.charts.charts import figure_svg
-from grader.web.shared.markdown_limits import TooCostly, limits_plugin
 from grader.web.shared.maths import maths
 
 # Colouring is slow pure Python, so longer code is shown plain.
@@ -68,12 +66,7 @@ def _coloured(code: str, language: str) -> str:
     return str(highlight(code, lexer, _FORMATTER))
 
 
-_MARKDOWN = (
-    MarkdownIt("js-default", {"highlight": lambda code, language, _: _coloured(code, language)})
-    # With digits allowed, "from $5 to $10" would be maths.
-    .use(dollarmath_plugin, renderer=maths, allow_labels=False, allow_digits=False, double_inline=True)
-    .use(limits_plugin)
-)
+_MARKDOWN = limited_parser({"highlight": lambda code, language, _: _coloured(code, language)}, renderer=maths)
 
 
 @lru_cache(maxsize=256)

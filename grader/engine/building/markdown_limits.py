@@ -1,12 +1,13 @@
-"""A markdown-it plugin that keeps the work and the output in proportion to the text."""
+"""The Markdown parser, with a plugin that keeps the work and the output in proportion to the text."""
 
 from bisect import bisect_left
+from typing import Any
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock
 from markdown_it.rules_core import StateCore
 from markdown_it.token import Token
-from mdit_py_plugins.dollarmath.index import math_block_dollar
+from mdit_py_plugins.dollarmath.index import dollarmath_plugin, math_block_dollar
 
 from grader.engine.building.figures import MAX_MARKDOWN_LENGTH
 
@@ -19,8 +20,13 @@ class TooCostly(Exception):
     """The text is to be shown as it was written."""
 
 
-def limits_plugin(parser: MarkdownIt) -> None:
-    """Use it after `dollarmath_plugin`."""
+def limited_parser(options: dict[str, Any] | None = None, **maths: Any) -> MarkdownIt:
+    # With digits allowed, "from $5 to $10" would be maths.
+    rules = {"allow_labels": False, "allow_digits": False, "double_inline": True}
+    return MarkdownIt("js-default", options).use(dollarmath_plugin, **rules, **maths).use(_limits_plugin)
+
+
+def _limits_plugin(parser: MarkdownIt) -> None:
     parser.options["maxNesting"] = _MAX_NESTING
     parser.core.ruler.before("normalize", "limit_blocks", _limit_blocks)
     parser.core.ruler.push("limit_links", _limit_links)
