@@ -73,7 +73,7 @@ def test_a_provided_package_holds_the_students_files_and_wins_over_their_copies(
     files = exercise_files('files = ["nets/two_layer.py"]', case(call=call, returns="3"))
     exercise = build(sandbox, files | init | {"provided/nets/utils.py": b"ONE = 1"})
     sent = {
-        "hw/nets/two_layer.py": b"from .utils import ONE\nfrom nets import own\ndef solve(): return ONE + own.TWO",
+        "hw/nets/two_layer.py": b"from . import utils, own\ndef solve(): return utils.ONE + own.TWO",
         "hw/nets/own.py": b"TWO = 2",
         "hw/nets/utils.py": b"ONE = 100",
     }

@@ -23,10 +23,11 @@ class TooCostly(Exception):
 def limited_parser(options: dict[str, Any] | None = None, **maths: Any) -> MarkdownIt:
     # With digits allowed, "from $5 to $10" would be maths.
     rules = {"allow_labels": False, "allow_digits": False, "double_inline": True}
-    return MarkdownIt("js-default", options).use(dollarmath_plugin, **rules, **maths).use(_limits_plugin)
+    return MarkdownIt("js-default", options).use(dollarmath_plugin, **rules, **maths).use(limits_plugin)
 
 
-def _limits_plugin(parser: MarkdownIt) -> None:
+def limits_plugin(parser: MarkdownIt) -> None:
+    """Use it after `dollarmath_plugin`."""
     parser.options["maxNesting"] = _MAX_NESTING
     parser.core.ruler.before("normalize", "limit_blocks", _limit_blocks)
     parser.core.ruler.push("limit_links", _limit_links)

@@ -2,7 +2,6 @@
 
 from grader.engine.building.files import LESSON, SOLUTION, STARTER, STATEMENT
 from grader.engine.building.folder import MANIFEST
-from grader.engine.model.blobs import Files
 
 _CASES = """
 [[cases]]
@@ -38,7 +37,7 @@ _OTHER_FILES = {
 }
 
 
-def new_exercise(slug: str) -> Files:
+def new_exercise(slug: str) -> dict[str, bytes]:
     title = slug.replace("-", " ").replace("_", " ").capitalize()
     return {
         name: text.encode()

@@ -127,7 +127,7 @@ def _about_provided_files(error: Raised) -> str:
     ):
         return f' Open the provided file as "{first}".'
     if "PermissionError" in error.classes:
-        return " Graded code can read its provided files, but cannot write any, or use the network or other processes."
+        return " Graded code can read its provided files, but cannot write any or reach outside."
     listed = ", ".join(error.nearby[:5]) + (" and more" if error.nearby[5:] else "")
     return f" Graded code has only the provided files: {listed}."
 

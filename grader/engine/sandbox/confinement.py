@@ -38,7 +38,7 @@ class Confinement:
         libc.call("capset", struct.pack("=Ii", _CAPABILITIES_V3, 0), bytes(24))
 
     def prepare_for(self, folder: str) -> None:
-        """Each folder needs a ruleset of its own, since every child would get a rule added to the usual one."""
+        """A folder needs a ruleset of its own, since a rule added to the usual one reaches every child."""
         with contextlib.suppress(OSError):  # The child finds that there is none.
             if (key := _identity(folder)) not in self._rulesets:
                 if len(self._rulesets) == _MAX_RULESETS:

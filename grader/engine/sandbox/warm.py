@@ -101,7 +101,7 @@ class Sandbox:
     def with_files(
         self, public: Mapping[str, Content], secret: Mapping[str, bytes] | None = None
     ) -> Iterator["Sandbox"]:
-        """A sandbox whose children start in a folder of these files. `secret` is for an author's code alone."""
+        """Its children start in a folder of these files. `secret` is for an author's code alone."""
         if not public and not secret:
             yield self
             return

@@ -105,7 +105,7 @@ def test_the_least_recently_used_is_dropped_past_the_bound(course, context, sand
             return parts.fetch(session, key)
 
     def loaded(max_bytes, order):
-        cache = ExerciseCache(fetch, max_bytes)
+        cache = ExerciseCache(fetch, context.reading, max_bytes)
         fetched.clear()
         for index in order:
             cache.get(keys[index])

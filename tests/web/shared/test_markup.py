@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
+from grader.engine.building import markdown_limits
 from grader.engine.building.figures import MAX_MARKDOWN_LENGTH
 from grader.engine.model.report import percent
-from grader.web.shared import markdown_limits
 from grader.web.shared.markup import MAX_COLOURED_CHARACTERS, MAX_SHORT_BLOCK, markdown, python_lines
 from grader.web.shared.maths import MAX_FORMULA_LENGTH
 
