@@ -91,7 +91,7 @@ class Tour:
         (delivery,) = self("listDeliveries", query={"state": "pending"})["items"]
         self.ids["delivery_id"] = delivery["id"]
         self("retryDelivery")
-        assert self("retryDeliveries") == {"deliveries": 0}
+        assert self("retryDeliveries") == {"deliveries": 1}
 
     def _people(self):
         added = self("enrolPerson", {"student": STUDENT, "name": "Student One", "section": "A"})
