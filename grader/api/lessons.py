@@ -51,8 +51,9 @@ class LessonSummary(ResponseBody):
 class Example(ResponseBody):
     name: str
     inputs: dict[str, str]
-    call: str
-    outcome: str = Field(description="Such as Returns or Raises.")
+    call: str = Field(description="Empty where the case runs a whole program.")
+    stdin: str | None = Field(description="What a whole program is given to read.")
+    outcome: str = Field(description="Such as Returns, Raises or Prints.")
     expected: str
     rules: list[str]
 

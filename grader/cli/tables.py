@@ -12,7 +12,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from grader.engine.model.rendering import printable
-from grader.engine.model.report import CaseReport, Grid, Report, percent
+from grader.engine.model.report import CaseReport, Grid, PartReport, Report, percent
 
 _INDENT = " " * 12
 _COLOURS = {"passed": "green", "skipped": "dim", "invalid": "yellow", "grader_error": "magenta"}
@@ -42,7 +42,10 @@ def _verdict(verdict: str) -> Text:
 def _show_cases(console: Console, report: Report) -> None:
     if report.cases:
         console.print(_table_of(report.cases), "")
-    if first := next((case for case in report.cases if case.verdict != "passed" and case.call), None):
+    if report.parts:
+        console.print(_table_of_parts(report.parts), "")
+    failed = (case for case in report.cases if case.verdict != "passed")
+    if first := next((case for case in failed if case.call or case.stdin is not None), None):
         console.print(_details(first), soft_wrap=True)
     for skipped in report.skipped or ():
         if skipped.message not in report.message:
@@ -58,9 +61,17 @@ def _table_of(cases: list[CaseReport]) -> Table:
     table = Table("Case", "Verdict", points, "Why", box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for case in cases:
         name = Text.assemble(case.name, ("" if case.visible else " (hidden)", "dim"))
-        earned = f"{case.points if case.verdict == 'passed' else 0:g}/{case.points:g}"
+        earned = f"{case.earned:g}/{case.points:g}"
         why = Text(" ".join(filter(None, [case.message, case.hint, case.note])), overflow="fold")
         table.add_row(name, _verdict(case.verdict), earned, why)
+    return table
+
+
+def _table_of_parts(parts: list[PartReport]) -> Table:
+    points = Column("Points", justify="right")
+    table = Table("Part", points, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for part in parts:
+        table.add_row(Text(part.title), f"{part.earned:g}/{part.points:g}")
     return table
 
 
@@ -68,8 +79,9 @@ def _details(case: CaseReport) -> Text:
     labelled = [
         *(case.inputs or {}).items(),
         ("call", case.call),
+        ("input", case.stdin),
         ("expected", case.expected),
-        ("returned", case.returned),
+        ("returned" if case.stdin is None else "output", case.returned),
         ("printed", case.printed),
         ("how far", case.spread),
         ("cause", case.cause),

@@ -14,11 +14,12 @@ from grader.engine.building.problems import BrokenExercise, Problem, refuse_if_a
 from grader.engine.building.sources import Source, load_whole, read_source, reference_of, with_mistake
 from grader.engine.grading.cases import run_cases
 from grader.engine.grading.checker import Checker, author_limits
-from grader.engine.grading.explaining import explain
+from grader.engine.grading.explaining import PROGRAM, explain
 from grader.engine.grading.grade import grade_code, sandbox_for
-from grader.engine.grading.mistakes import failures_of, recognise
+from grader.engine.grading.mistakes import failures_of, twin_of
+from grader.engine.grading.reading import read_code
 from grader.engine.grading.runner import Runner
-from grader.engine.grading.snippets import docstring_of, library_names
+from grader.engine.grading.snippets import defined_names, docstring_of, library_names
 from grader.engine.hand_in.files import module_name
 from grader.engine.model import codec
 from grader.engine.model.blobs import Content
@@ -26,6 +27,8 @@ from grader.engine.model.exercise import BuiltExercise, Mistake
 from grader.engine.model.rendering import shorten
 from grader.engine.sandbox.replies import opened
 from grader.engine.sandbox.warm import Sandbox
+
+_NO_RULES = {"forbid": None, "parts": ()}
 
 
 def build(sandbox: Sandbox, contents: Mapping[str, Content], secret: str | None = None) -> BuiltExercise:
@@ -66,6 +69,7 @@ def _build(sandbox: Sandbox, files: TextFiles, secret: str | None) -> BuiltExerc
         provided=files.provided,
         forbid=manifest.forbid,
         parts=manifest.built_parts(),
+        checks_all=_checks_all(manifest, files.code(CHECKER)),
     )
     _prove(sandbox, exercise, solution)
     lesson = build_lesson(sandbox, exercise, files.text(LESSON) or "", solution)
@@ -116,31 +120,47 @@ def _packages(manifest: Manifest) -> tuple[str, ...]:
     return packages
 
 
+def _checks_all(manifest: Manifest, checker: str | None) -> bool:
+    """A checker must have `check`, unless cases name functions of their own."""
+    naming = [case for case in manifest.cases if case.check]
+    if naming and checker is None:
+        message = f"check names {naming[0].check}, but there is no {CHECKER} to define it."
+        raise BrokenExercise(Problem(MANIFEST, message, naming[0].name))
+    return not naming or "check" in defined_names(checker or "")
+
+
 def _unknown_forbidden(sandbox: Sandbox, manifest: Manifest) -> list[Problem]:
-    if not manifest.forbid:
+    rules = list(filter(None, [manifest.forbid, *(part.forbid for part in manifest.parts.values())]))
+    if not rules:
         return []
     with Runner(sandbox, "", (), author_limits(manifest.limits)) as runner:
-        _, unknown = opened(runner.resolve(manifest.forbid.names + manifest.forbid.imports))
+        _, unknown = opened(
+            runner.resolve(tuple({name: None for each in rules for name in each.names + each.imports}))
+        )
     advice = "Give it in full, such as numpy.linalg.solve, or as .name for any method."
     return [Problem(MANIFEST, f"forbid: nothing here is named {name}. {advice}") for name in unknown or ()]
 
 
-def _load(runner: Runner, file: str) -> None:
-    loading = load_whole(runner, file, "It")
+def _load(runner: Runner, file: str, is_program: bool = False) -> None:
+    loading = load_whole(runner, file, "It", is_program)
     if loading.missing:
         raise BrokenExercise(Problem(file, explain(loading, runner.code, runner.limits, "It")))
 
 
 def _checker_problems(sandbox: Sandbox, exercise: BuiltExercise, source: str) -> list[Problem]:
     problems = []
-    with Runner(sandbox, source, ("check",), author_limits(exercise.limits)) as runner:
+    functions = {case.check for case in exercise.cases if case.check} | (
+        {"check"} if exercise.checks_all else set()
+    )
+    with Runner(sandbox, source, tuple(sorted(functions)), author_limits(exercise.limits)) as runner:
         _load(runner, CHECKER)
-    with Checker(runner, source) as checker:
+    with Checker(runner, exercise) as checker:
         for case in exercise.cases:
+            function = exercise.check_of(case)
             for draw in case.draws:
-                if draw.expected is None:
+                if draw.expected is None or not function or case.is_open:
                     continue
-                if objection := checker.objection(draw, draw.expected):
+                if objection := checker.objection(function, draw, draw.expected):
                     cause = objection.fault or objection.sentence
                     problems.append(Problem(CHECKER, f"It refuses the expected value. {cause}", case.name))
                     break
@@ -155,7 +175,11 @@ def _reference_problems(sandbox: Sandbox, exercise: BuiltExercise, solution: Sou
     if report.verdict == "invalid":
         return [Problem(solution.file, report.message.replace("Your code", "The reference"))]
     return [
-        Problem(solution.file, "The reference fails. " + case.message.replace("Your code", "It"), case.name)
+        Problem(
+            solution.file,
+            "The reference fails. " + case.message.replace("Your code", "It").replace(PROGRAM, "It"),
+            case.name,
+        )
         for case in report.cases
         if case.verdict != "passed"
     ]
@@ -186,8 +210,12 @@ def _call_problems(sandbox: Sandbox, exercise: BuiltExercise) -> list[Problem]:
 def _mistake(
     sandbox: Sandbox, exercise: BuiltExercise, file: str, source: str, solution: Source | None
 ) -> Mistake:
-    with Runner(sandbox, with_mistake(source, solution, exercise), exercise.names, exercise.limits) as runner:
-        _load(runner, file)
+    with Runner.of(sandbox, with_mistake(source, solution, exercise), exercise) as runner:
+        if exercise.has_programs and (
+            failure := read_code(runner, exercise.model_copy(update=_NO_RULES)).failure
+        ):
+            raise BrokenExercise(Problem(file, explain(failure, runner.code, runner.limits, "It")))
+        _load(runner, file, exercise.has_programs)
         failures = failures_of(run_cases(runner, exercise, keep_all=True).results)
     if not any(failures):
         raise BrokenExercise(Problem(file, "This mistake passes every case. Add a case that catches it."))
@@ -195,7 +223,7 @@ def _mistake(
         raise BrokenExercise(
             Problem(file, "Start it with a docstring: what to tell a student who does this.")
         )
-    if twin := recognise(exercise, failures):
+    if twin := twin_of(exercise, failures):
         message = f"The cases cannot tell this mistake from {twin.name}. Add a case, or remove one of them."
         raise BrokenExercise(Problem(file, message))
     return Mistake(

@@ -19,7 +19,8 @@ class MissingCase:
 
 def missing_edge_cases(exercise: BuiltExercise, manifest: Manifest) -> list[MissingCase]:
     lists = {case.name: list(_number_lists(case, ast.parse(case.call))) for case in exercise.cases}
-    model = next((c for c in exercise.cases if not c.raises and any(v for _, v in lists[c.name])), None)
+    plain = [case for case in exercise.cases if not (case.raises or case.check or case.draws[0].is_bounded)]
+    model = next((case for case in plain if any(values for _, values in lists[case.name])), None)
     if model is None:
         return []
     seen = [values for found in lists.values() for _, values in found]
@@ -74,4 +75,4 @@ def _like(model: Case, manifest: Manifest, what: str, name: str, values: list[in
     given = entry.given if still_used & codec.decode(model.draws[0].inputs).keys() else None
     while any(case.name == name for case in manifest.cases):
         name += " again"
-    return MissingCase(what, CaseEntry(name=name, call=ast.unparse(tree), given=given))
+    return MissingCase(what, CaseEntry(name=name, part=entry.part, call=ast.unparse(tree), given=given))

@@ -3,6 +3,7 @@
 import builtins
 import hmac
 import struct
+import sys
 import zlib
 from dataclasses import dataclass
 
@@ -26,8 +27,9 @@ from grader.engine.grading.snippets import (
 )
 from grader.engine.hand_in.files import module_name
 from grader.engine.model import codec
-from grader.engine.model.exercise import Case, Draw
+from grader.engine.model.exercise import Case, Draw, Limits
 from grader.engine.model.names import did_you_mean
+from grader.engine.model.rendering import with_kind
 from grader.engine.model.values import MAX_STORED_BYTES, first_opaque
 from grader.engine.sandbox.replies import Outcome, opened
 from grader.engine.sandbox.warm import Sandbox
@@ -60,13 +62,14 @@ class Expecting:
         self._defined = {name for code in sources for name in defined_names(code) - imported_names(code)}
         self._imported = {name for code in sources for name in imported_names(code)} - self._defined
         self._modules = set(map(module_name, manifest.files))
+        self._parts = manifest.built_parts()
         self._room = MAX_EXERCISE_BYTES
 
     def cases(self, files: TextFiles) -> tuple[tuple[Case, ...], tuple[str, ...]]:
         """The built cases, and the names that a submission must define. `given` and `returns` see data/."""
         drafts: list[_Draft] = []
         problems: list[Problem] = []
-        limits = author_limits(self._manifest.limits)
+        limits = author_limits(self._manifest.limits, self._parts)
         with (
             self._sandbox.with_files(files.provided, files.data) as sandbox,
             Runner(sandbox, "", (), limits) as runner,
@@ -89,12 +92,18 @@ class Expecting:
         if self._solution is None:
             self._check_without_reference(entry)
         draws, names, used = [], set(), used_names(call)
-        secret = self._secret_for(entry, given, returns)
+        secret = self._secret_for(entry, given)
         for number in range(entry.repeat):
             inputs, expected = _NO_INPUTS, None
             if given:
                 outcome = runner.draw_inputs(given, _entropy(secret, entry.name, number))
                 inputs = self._stored(outcome, runner, MANIFEST, "given", entry)
+            if not call:
+                draws.append(self._program_draw(entry, codec.decode_lossless(inputs)))
+                continue
+            bounds = self._bounds(runner, entry, inputs, number)
+            if bounds or self._is_open(entry):
+                expected = codec.encode(next(iter(bounds.values()), None), 64)
             if returns:
                 outcome = runner.call(returns, inputs, number)
                 expected = self._stored(outcome, runner, MANIFEST, "returns", entry)
@@ -102,7 +111,7 @@ class Expecting:
             names |= students_names(call, set(variables), self._defined)
             withheld = {name: variables.pop(name) for name in list(variables) if name not in used}
             inputs, rest = (codec.encode(part, MAX_STORED_BYTES) for part in (variables, withheld))
-            draws.append(Draw(inputs=inputs, withheld=rest, expected=expected))
+            draws.append(Draw(inputs=inputs, withheld=rest, expected=expected, **bounds))
         if borrowed := sorted(names & self._imported):
             message = f"call uses {borrowed[0]}, which a submission need not import. Import it in call."
             raise BrokenExercise(Problem(MANIFEST, message, entry.name))
@@ -112,17 +121,61 @@ class Expecting:
         names |= {
             name for name in imported_members(call) if name.rpartition(".")[0] in self._modules
         } - self._modules
-        if not names:
+        if call and not names:
             raise BrokenExercise(Problem(MANIFEST, "call uses nothing of the student's.", entry.name))
         return _Draft(entry, call, names, draws)
 
-    def _secret_for(self, entry: CaseEntry, given: str, returns: str) -> str | None:
+    def _program_draw(self, entry: CaseEntry, variables: dict[str, object]) -> Draw:
+        """`given` may leave `stdin` and `prints` in place of the keys."""
+        texts = variables | entry.model_dump(include={"stdin", "prints"}, exclude_none=True)
+        stdin, prints = texts.get("stdin", ""), texts.get("prints")
+        if not texts.keys() & {"stdin", "prints"}:
+            message = "call is missing. For a whole program, given must leave its input in stdin."
+        elif not isinstance(stdin, str) or not isinstance(prints, str | None):
+            message = "given must leave text in stdin and prints, such as f'{a} {b}'."
+        elif prints is None and self._solution is None and not entry.check:
+            message = f"Nothing says what to expect. Add prints, or write {SOLUTION}."
+        else:
+            inputs, withheld = (
+                codec.encode(part, MAX_STORED_BYTES) for part in ({"stdin": stdin}, variables)
+            )
+            is_known = prints is not None or self._solution is None
+            expected = codec.encode(prints or "", MAX_STORED_BYTES) if is_known else None
+            return Draw(inputs=inputs, withheld=withheld, expected=expected)
+        raise BrokenExercise(Problem(MANIFEST, message, entry.name))
+
+    def _bounds(self, runner: Runner, entry: CaseEntry, inputs: bytes, number: int) -> dict[str, float]:
+        bounds = {}
+        for key in ("at_least", "at_most"):
+            if snippet := _snippet(entry, key):
+                bound = codec.decode(
+                    self._stored(runner.call(snippet, inputs, number), runner, MANIFEST, key, entry)
+                )
+                if type(bound) not in (int, float) or not abs(bound) <= sys.float_info.max:
+                    message = f"{key} must give a finite number, not {with_kind(bound)}."
+                    raise BrokenExercise(Problem(MANIFEST, message, entry.name))
+                bounds[key] = float(bound)
+        if len(bounds) == 2 and bounds["at_least"] > bounds["at_most"]:
+            raise BrokenExercise(
+                Problem(MANIFEST, "at_least is above at_most, so nothing can pass.", entry.name)
+            )
+        return bounds
+
+    def _is_open(self, entry: CaseEntry) -> bool:
+        return bool(entry.check) and self._solution is None and entry.returns is None and entry.prints is None
+
+    def _secret_for(self, entry: CaseEntry, given: str) -> str | None:
         # Such a value may hold for the author's own draw alone, and only a reference could tell.
-        is_stated = returns and entry.repeat == 1 and not used_names(returns) & defined_names(given)
-        return None if entry.visible or (is_stated and self._solution is None) else self._secret
+        answer = "\n".join(_snippet(entry, key) for key in ("returns", "at_least", "at_most")).strip()
+        is_stated = entry.prints is not None or (answer and not used_names(answer) & defined_names(given))
+        return (
+            None
+            if entry.visible or (is_stated and entry.repeat == 1 and self._solution is None)
+            else self._secret
+        )
 
     def _check_without_reference(self, entry: CaseEntry) -> None:
-        if entry.returns is None and entry.raises is None:
+        if entry.call and not any([entry.returns, entry.raises, entry.at_least, entry.at_most, entry.check]):
             message = f"Nothing says what to expect. Add returns or raises, or write {SOLUTION}."
             raise BrokenExercise(Problem(MANIFEST, message, entry.name))
         known = [
@@ -137,20 +190,31 @@ class Expecting:
 
     def _ask_reference(self, solution: Source, drafts: list[_Draft], names: tuple[str, ...]) -> None:
         problems: list[Problem] = []
-        with Runner(self._sandbox, solution.code, names, self._manifest.limits) as runner:
-            loading = load_whole(runner, solution.file, "The reference")
+        with Runner(self._sandbox, solution.code, names, self._manifest.limits, parts=self._parts) as runner:
+            has_programs = any(not draft.call for draft in drafts)
+            loading = load_whole(runner, solution.file, "The reference", has_programs)
             if loading.missing:
                 message = explain(loading, runner.code, runner.limits, "The reference")
                 case = next((draft.entry.name for draft in drafts if loading.missing[0] in draft.names), None)
                 raise BrokenExercise(Problem(solution.file, f"{message} The call uses that name.", case))
             # In grading's order, in case the reference keeps state from call to call.
             for draft in sorted(drafts, key=lambda draft: not draft.entry.visible):
-                if draft.entry.returns is not None or draft.entry.raises:
+                if draft.draws[0].expected is not None or draft.entry.raises:
                     continue
+                own = next((part.limits for part in self._parts if part.name == draft.entry.part), None)
+                limits = own or runner.limits
                 try:
                     for number, draw in enumerate(draft.draws):
-                        outcome = runner.call(draft.call, draw.inputs, number)
-                        expected = self._stored(outcome, runner, solution.file, "The reference", draft.entry)
+                        outcome = runner.call(
+                            draft.call,
+                            draw.inputs,
+                            number,
+                            seconds=limits.cpu_seconds,
+                            memory_mib=limits.memory_mib,
+                        )
+                        expected = self._stored(
+                            outcome, runner, solution.file, "The reference", draft.entry, limits
+                        )
                         draft.draws[number] = draw.model_copy(update={"expected": expected})
                 except BrokenExercise as broken:
                     problems += broken.problems
@@ -158,13 +222,25 @@ class Expecting:
                     break
         refuse_if_any(problems)
 
-    def _stored(self, outcome: Outcome, runner: Runner, file: str, subject: str, entry: CaseEntry) -> bytes:
+    def _stored(
+        self,
+        outcome: Outcome,
+        runner: Runner,
+        file: str,
+        subject: str,
+        entry: CaseEntry,
+        limits: Limits | None = None,
+    ) -> bytes:
         def broken(message: str) -> BrokenExercise:
             return BrokenExercise(Problem(file, message, entry.name))
 
+        if outcome.interruption:  # Its output may have been cut short.
+            outcome = Outcome("raised", error=outcome.interruption)
+        if outcome.error and "EOFError" in outcome.error.classes and not entry.call:
+            raise broken(f"{subject} asks for more input than the case has.")
         outcome, value = opened(outcome, len(outcome.value or b""))
         if outcome.value is None:
-            message = explain(outcome, runner.code, runner.limits, subject)
+            message = explain(outcome, runner.code, limits or runner.limits, subject)
             limit = f" A stored value may take {MAX_STORED_BYTES // 2**20} MiB."
             raise broken(message + (limit if outcome.status == "unacceptable" else ""))
         if opaque := first_opaque(value):
@@ -187,6 +263,7 @@ class Expecting:
             part=entry.part,
             check=entry.check,
             label=entry.label,
+            is_open=self._is_open(entry),
             compare=fitted(self._manifest.tolerance_of(entry), draft.draws),
         )
 

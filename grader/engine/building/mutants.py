@@ -51,12 +51,12 @@ class Mutant:
         return "\n".join(f"{line[0]} {line[1:].strip()}" for line in lines[3:] if line[0] in "+-")
 
 
-def mutants_of(source: str, is_cell: bool = False) -> Iterator[Mutant]:
+def mutants_of(source: str, is_cell: bool = False, is_program: bool = False) -> Iterator[Mutant]:
     """In the order of the source, without repeats."""
     with warnings.catch_warnings(action="ignore"):
         tree, source = magics.parse(source, "<reference>", is_cell)
     parents = {child: node for node in ast.walk(tree) for child in ast.iter_child_nodes(node)}
-    nodes = [node for node in _walk(tree) if isinstance(node, ast.expr | ast.stmt)]
+    nodes = [node for node in _walk(tree, is_program) if isinstance(node, ast.expr | ast.stmt)]
     seen = {hash(source)}
     for node in sorted(nodes, key=lambda node: (node.lineno, node.col_offset)):
         for changed in _changes(node, parents[node]):
@@ -69,11 +69,13 @@ def mutants_of(source: str, is_cell: bool = False) -> Iterator[Mutant]:
                 yield Mutant(node.lineno, mutated, source)
 
 
-def _walk(module: ast.Module) -> list[ast.AST]:
-    """Leaves out the main guard, scratch work, messages and assertions, which no result depends on."""
-    nodes: list[ast.AST] = [
-        node for node in module.body if not isinstance(node, ast.If | ast.Expr | ast.Assert)
-    ]
+def _walk(module: ast.Module, is_program: bool) -> list[ast.AST]:
+    """Leaves out the main guard, scratch work, messages and assertions, which no result depends on.
+
+    A program's output does depend on its top level.
+    """
+    idle = ast.Assert if is_program else ast.If | ast.Expr | ast.Assert
+    nodes: list[ast.AST] = [node for node in module.body if not isinstance(node, idle)]
     for node in nodes:
         nodes += (
             child for child in ast.iter_child_nodes(node) if not isinstance(child, ast.JoinedStr | ast.Assert)

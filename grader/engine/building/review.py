@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator, Mapping
+from functools import partial
 
 import numpy as np
 
@@ -21,7 +22,7 @@ from grader.engine.grading.runner import Runner
 from grader.engine.hand_in.listing import Listing
 from grader.engine.model import codec
 from grader.engine.model.blobs import Content
-from grader.engine.model.exercise import BuiltExercise, Case
+from grader.engine.model.exercise import BuiltExercise, Case, Limits
 from grader.engine.model.lesson import Lesson
 from grader.engine.model.rendering import printable
 from grader.engine.sandbox.warm import Sandbox
@@ -60,7 +61,7 @@ def _about_cases(exercise: BuiltExercise) -> list[Problem]:
     return warnings + [
         Problem(MANIFEST, "The tolerance is so loose that zeros pass. Lower compare.abs.", case.name)
         for case in exercise.cases
-        if exercise.checker is None and _zeros_pass_wrongly(case)
+        if not exercise.check_of(case) and not case.draws[0].is_bounded and _zeros_pass_wrongly(case)
     ]
 
 
@@ -77,13 +78,16 @@ def _try_reference(
 ) -> tuple[float, list[Problem]]:
     """The CPU time of its slowest step, and warnings."""
     limits, warnings = exercise.limits, []
-    tight = limits.model_copy(update={"memory_mib": limits.memory_mib // 2})
-    with Runner(sandbox, solution.code, exercise.names, tight) as runner:
-        runner.load()
-        slowest = runner.loading.slowest_seconds
-        results = run_cases(runner, exercise).results
-    slowest = max([slowest, *(result.seconds for result in results)])
-    if _HEADROOM * slowest > limits.cpu_seconds:
+    parts = tuple(p.model_copy(update={"limits": p.limits and _halved(p.limits)}) for p in exercise.parts)
+    tight = exercise.model_copy(update={"limits": _halved(limits), "parts": parts})
+    with Runner.of(sandbox, solution.code, tight) as runner:
+        if not exercise.is_only_a_program:
+            runner.load()
+        steps = [(runner.loading.slowest_seconds, limits)]
+        results = run_cases(runner, tight).results
+    steps += [(result.seconds, exercise.limits_of(result.case)) for result in results]
+    slowest = max(seconds for seconds, _ in steps)
+    if any(_HEADROOM * seconds > its.cpu_seconds for seconds, its in steps):
         message = "The reference takes over a third of the time allowed. Raise limits.cpu_seconds."
         warnings.append(Problem(solution.file, message))
     if any(result.verdict in ("memory", "error") for result in results):
@@ -92,11 +96,19 @@ def _try_reference(
     return slowest, warnings + _about_chance(sandbox, exercise, solution)
 
 
+def _halved(limits: Limits) -> Limits:
+    return limits.model_copy(update={"memory_mib": limits.memory_mib // 2})
+
+
 def _about_chance(sandbox: Sandbox, exercise: BuiltExercise, solution: Source) -> list[Problem]:
     """A reference that fails its own cases is an error already. This finds one that only wavers."""
-    with Runner(sandbox, solution.code, exercise.names, exercise.limits) as runner:
+    with Runner.of(sandbox, solution.code, exercise) as runner:
         for case in exercise.cases:
-            first, other_seed = (runner.call(case.call, case.draws[0].inputs, seed).value for seed in (0, 1))
+            if case.draws[0].is_bounded:  # A bound is how an author allows for chance.
+                continue
+            limits = exercise.limits_of(case)
+            call = partial(runner.call, seconds=limits.cpu_seconds, memory_mib=limits.memory_mib)
+            first, other_seed = (call(case.call, case.draws[0].inputs, seed).value for seed in (0, 1))
             if first != other_seed:
                 message = (
                     "The reference is not deterministic: its result depends on random numbers, the time or "
@@ -106,10 +118,10 @@ def _about_chance(sandbox: Sandbox, exercise: BuiltExercise, solution: Source) -
     return []
 
 
-def _mutants(code: Listing) -> Iterator[tuple[int, Listing, Mutant]]:
+def _mutants(code: Listing, is_program: bool) -> Iterator[tuple[int, Listing, Mutant]]:
     """Each with its line in the listing, and all the code."""
     for index, block in enumerate(code.blocks):
-        for mutant in mutants_of(block.text, is_cell=block.cell is not None):
+        for mutant in mutants_of(block.text, is_cell=block.cell is not None, is_program=is_program):
             changed = code.spliced(index, index + 1, block._replace(text=mutant.source))
             yield code.first_lines[index] + mutant.line - 1, changed, mutant
 
@@ -118,14 +130,14 @@ def _try_mutants(
     sandbox: Sandbox, exercise: BuiltExercise, solution: Source, slowest: float
 ) -> tuple[list[Survivor], int, bool]:
     survivors: list[Survivor] = []
+    seconds = max(0.05, _MUTANT_SLOWDOWN * slowest)
     tried, deadline = 0, time.monotonic() + MUTATION_SECONDS
-    for line, code, mutant in _mutants(solution.code):
+    for line, code, mutant in _mutants(solution.code, exercise.has_programs):
         if time.monotonic() > deadline:
             return survivors, tried, True
-        with Runner(sandbox, code, exercise.names, exercise.limits) as runner:
-            runner.step_seconds = min(runner.step_seconds, max(0.05, _MUTANT_SLOWDOWN * slowest))
-            loading = runner.load()
-            if loading.status == "loaded" and not loading.skips and passes_all(runner, exercise):
+        with Runner.of(sandbox, code, exercise) as runner:
+            runner.step_seconds = min(runner.step_seconds, seconds)
+            if (exercise.has_programs or not runner.load().skips) and passes_all(runner, exercise, seconds):
                 place = solution.code.place(line)
                 survivors.append(Survivor(place.line or line, printable(mutant.diff), place.label))
         tried += 1

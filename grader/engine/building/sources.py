@@ -59,7 +59,10 @@ def _source(script: str, hand_in: HandIn, wanted: tuple[str, ...]) -> Source:
 
 
 def with_mistake(text: str, reference: Source | None, exercise: BuiltExercise) -> Listing:
-    """A mistake that defines only some of the names runs right after the reference's own definition."""
+    """A mistake that defines only some of the names runs right after the reference's own definition.
+
+    In a program, that would be too late, so there a mistake stands for a whole file.
+    """
     names = defined_names(text)
     if reference is None or (not exercise.files and names >= set(exercise.names)):
         return Listing([Block(exercise.files[0] if exercise.files else SOLUTION, None, text)])
@@ -67,15 +70,24 @@ def with_mistake(text: str, reference: Source | None, exercise: BuiltExercise) -
     own = names - imported_names(text)
     shared = [len(own & (defined_names(block.text) - imported_names(block.text))) for block in blocks]
     after = max(range(len(blocks)), key=lambda index: (shared[index], index))
+    if exercise.has_programs:
+        path = blocks[after if shared[after] else 0].path
+        indexes = [index for index, block in enumerate(blocks) if block.path == path]
+        return reference.code.spliced(indexes[0], indexes[-1] + 1, Block(path, None, text))
     return reference.code.spliced(after + 1, after + 1, blocks[after]._replace(text=text))
 
 
-def load_whole(runner: Runner, file: str, subject: str) -> Outcome:
-    """An author's code may have nothing skipped, since expected values would then be wrong unnoticed."""
+def load_whole(runner: Runner, file: str, subject: str, is_program: bool = False) -> Outcome:
+    """An author's code may have nothing skipped, since expected values would then be wrong unnoticed.
+
+    A program is the exception. It is loaded only for any functions that cases call, and has no input then.
+    """
+    if is_program and not runner.names:
+        return Outcome("loaded")
     loading = runner.load()
     if loading.status != "loaded":
         raise BrokenExercise(Problem(file, explain(loading, runner.code, runner.limits, subject)))
-    for statement, cause in loading.skips:
+    for statement, cause in () if is_program else loading.skips:
         message = explain(cause or Outcome("timeout"), runner.code, runner.limits, subject)
         place = "" if cause and cause.error else f" This was {runner.code.place(statement.line).where}."
         raise BrokenExercise(Problem(file, message + place))

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from grader.engine.comparing.output import words_of
 from grader.engine.grading.judging import CaseResult
 from grader.engine.model import codec
 from grader.engine.model.exercise import Failure
@@ -47,7 +48,8 @@ def _value(result: CaseResult) -> str | None:
     expected = result.case.draws[result.draw].expected or b""
     if len(encoded) <= min(LARGEST_ROUNDED_BYTES, _ROUNDED_BYTES + _ROUNDED_FACTOR * len(expected)):
         with suppress(RecursionError):  # Each level of a value can be an array of many dimensions.
-            return _spelling(codec.decode(encoded))
+            value = codec.decode(encoded)
+            return _spelling(words_of(value) if result.case.is_program else value)
     return hashlib.sha256(encoded).hexdigest()
 
 

@@ -1,5 +1,7 @@
 """Runs an exercise's cases: in which order, and in which child."""
 
+import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from grader.engine.comparing.plotting import Series
@@ -11,6 +13,7 @@ from grader.engine.grading.runner import Runner
 from grader.engine.model.exercise import BuiltExercise, Case
 from grader.engine.model.lesson import Plot
 from grader.engine.model.report import CaseVerdict
+from grader.engine.sandbox.replies import Outcome
 
 
 @dataclass(frozen=True)
@@ -19,35 +22,57 @@ class CaseResults:
     curves: tuple[Series, ...] | None
 
 
-def run_cases(runner: Runner, exercise: BuiltExercise, keep_all: bool = False) -> CaseResults:
-    """Code that passes runs once, in one child: the visible cases, the plot, then the hidden cases."""
+def run_cases(
+    runner: Runner,
+    exercise: BuiltExercise,
+    keep_all: bool = False,
+    breaches: Mapping[str, Outcome] | None = None,
+) -> CaseResults:
+    """Code that passes runs once, in one child: the visible cases, the plot, then the hidden cases.
+
+    Time is rationed only in a part that has overrun a limit, and in each such part on its own.
+    """
     visible, hidden = _split(exercise)
     plot, curves = exercise.lesson.plot, None
-    with Checker(runner, exercise.checker) as checker:
-        run = _Run(runner, Judge(runner, checker, exercise, keep_all))
-        in_limits = run.until_overrun(visible)
-        if in_limits and plot:
+    with Checker(runner, exercise) as checker:
+        judge = Judge(runner, checker, exercise, keep_all)
+        judge.breaches = breaches or {}
+        run = _Run(runner, judge, exercise)
+        run.until_overrun(visible)
+        if plot and not run.overran:
             curves = run.draw(plot, hidden)
-        if in_limits and run.until_overrun(visible + hidden):
-            results = [run.results[case.name] for case in exercise.cases]
-        else:
-            run.forget_hidden()
-            results = ration(exercise, run.attempt, runner.step_seconds, runner.load_seconds)
-    return CaseResults(results, curves)
+        run.until_overrun(visible + hidden)
+        run.forget_hidden()
+        rationed: dict[str, CaseResult] = {}
+        for part in sorted(run.overran, key=lambda part: part or ""):
+            cases = tuple(case for case in exercise.cases if case.part == part)
+            own, limit = (
+                exercise.model_copy(update={"cases": cases}),
+                exercise.limits_of(cases[0]).cpu_seconds,
+            )
+            rationed |= {
+                each.case.name: each for each in ration(own, run.attempt, limit, runner.load_seconds)
+            }
+    return CaseResults([rationed.get(c.name) or run.results[c.name] for c in exercise.cases], curves)
 
 
-def passes_all(runner: Runner, exercise: BuiltExercise) -> bool:
-    """Stops at the first case that fails."""
+def passes_all(runner: Runner, exercise: BuiltExercise, seconds: float) -> bool:
+    """Stops at the first case that fails, or that takes longer than `seconds` or its limit."""
     visible, hidden = _split(exercise)
-    with Checker(runner, exercise.checker) as checker:
+    with Checker(runner, exercise) as checker:
         judge = Judge(runner, checker, exercise)
-        return all(judge.run_case(case).verdict == "passed" for case in visible + hidden)
+        return all(
+            judge.run_case(case, min(seconds, exercise.limits_of(case).cpu_seconds)).verdict == "passed"
+            for case in visible + hidden
+        )
 
 
 def passes_alone(runner: Runner, exercise: BuiltExercise, failed: CaseResult) -> bool:
     """Run the failing draw again, as the first call in a fresh child."""
+    if failed.is_barred or failed.case.is_program:
+        return False
     runner.close()
-    with Checker(runner, exercise.checker) as checker:
+    with Checker(runner, exercise) as checker:
         return Judge(runner, checker, exercise).run_draw(failed.case, failed.draw).verdict == "passed"
 
 
@@ -56,18 +81,21 @@ def _split(exercise: BuiltExercise) -> tuple[list[Case], list[Case]]:
 
 
 class _Run:
-    def __init__(self, runner: Runner, judge: Judge) -> None:
-        self._runner, self._judge = runner, judge
+    def __init__(self, runner: Runner, judge: Judge, exercise: BuiltExercise) -> None:
+        self._runner, self._judge, self._limits_of = runner, judge, exercise.limits_of
         self.results: dict[str, CaseResult] = {}  # each as it would be under the full limit
-        self._hidden_verdict: CaseVerdict | None = None  # of the hidden cases that this child has seen
+        self.overran: set[str | None] = set()  # the parts in which a case ran out of time or memory
+        self._hidden_verdict: tuple[CaseVerdict, float] | None = None  # of those that this child has seen
 
-    def until_overrun(self, cases: list[Case]) -> bool:
-        """False if one ran out of time or memory."""
-        return not any(self.attempt(case, self._runner.step_seconds).overran for case in cases)
+    def until_overrun(self, cases: list[Case]) -> None:
+        for case in cases:
+            if case.part not in self.overran and self.attempt(case, math.inf).overran:
+                self.overran.add(case.part)
 
     def attempt(self, case: Case, seconds: float) -> CaseResult:
         """A case that has its result is not run again, but is held to `seconds` all the same."""
-        is_final = seconds >= self._runner.step_seconds
+        limit = self._limits_of(case).cpu_seconds
+        is_final, seconds = seconds >= limit, min(seconds, limit)
         if known := self.results.get(case.name):
             return known if is_final or known.seconds <= seconds else CaseResult(case, "timeout")
         result = self._run(case, seconds)
@@ -78,7 +106,9 @@ class _Run:
     def forget_hidden(self) -> None:
         """A case's time decides whether it is skipped, so a child could spell out an input by dawdling."""
         self.results = {
-            name: result for name, result in self.results.items() if result.case.visible or result.overran
+            name: result
+            for name, result in self.results.items()
+            if result.case.visible or result.overran or result.case.part not in self.overran
         }
 
     def draw(self, plot: Plot, hidden: list[Case]) -> tuple[Series, ...] | None:
@@ -91,21 +121,24 @@ class _Run:
             with Runner(runner.sandbox, runner.code, runner.names, runner.limits) as apart:
                 return draw_plot(apart, plot)
         curves = draw_plot(runner, plot)
-        if not all(self.attempt(case, runner.step_seconds).verdict == "passed" for case in hidden):
+        if not all(self.attempt(case, math.inf).verdict == "passed" for case in hidden):
             self.results.clear()
             self._leave_child()
         return curves
 
     def _run(self, case: Case, seconds: float) -> CaseResult:
+        if case.is_program:  # It has a child of its own.
+            return self._judge.run_case(case, seconds)
         if case.visible and self._hidden_verdict:  # The student would see what the child has kept.
             self._leave_child()
         result = self._judge.run_case(case, seconds)
-        if not case.visible:
+        if not case.visible and not result.is_barred:
             # A child that gave one verdict after another could spell out an input with them.
-            if self._hidden_verdict not in (None, result.verdict) or not self._runner.is_loaded:
+            verdict = result.verdict, result.share
+            if self._hidden_verdict not in (None, verdict) or not self._runner.is_loaded:
                 self._leave_child()
             else:
-                self._hidden_verdict = result.verdict
+                self._hidden_verdict = verdict
         return result
 
     def _leave_child(self) -> None:

@@ -13,6 +13,7 @@ from grader.engine.model.report import Frame
 from grader.engine.sandbox.clock import WALL_FACTOR
 from grader.engine.sandbox.replies import Outcome, Raised
 
+PROGRAM = "Your program"
 _CURLY_QUOTES = "\u2018\u2019\u201c\u201d\u201e"
 _DASHES = "\u2010\u2011\u2012\u2013\u2014\u2212"
 _INSTEAD_OF_EXIT = 'Remove that, or move it under if __name__ == "__main__":, which is not run.'
@@ -77,7 +78,8 @@ def _definition_line(code: Listing, name: str, margin: str = r"[ \t]*") -> str:
 def _explain_error(error: Raised, code: Listing, subject: str) -> str:
     where = f" {code.place(error.line).where}" if error.line else ""
     if "RuleBroken" in error.classes:
-        return f"{subject} {shorten(error.text, 200)}{where}. This exercise asks you to do without it."
+        scope = "part" if "PartRuleBroken" in error.classes else "exercise"
+        return f"{subject} {shorten(error.text, 200)}{where}. This {scope} asks you to do without it."
     if "SyntaxError" in error.classes and (cause := _syntax_cause(error, code.code_on(error.line))):
         return f"{subject} cannot be read{where}: {cause}"
     if "ModuleNotFoundError" in error.classes and error.name and _is_unavailable(error.name, error.nearby):
@@ -88,6 +90,8 @@ def _explain_error(error: Raised, code: Listing, subject: str) -> str:
             f"You can use {', '.join(error.nearby)} and the standard library."
         )
     if "EOFError" in error.classes and "reading a line" in error.text:
+        if subject == PROGRAM:
+            return f"{subject} calls input(){where}, but it has already read all of the input."
         return (
             f"{subject} calls input(){where}, but nobody is there to type. "
             "Remove it: the grader calls your function and passes the arguments."

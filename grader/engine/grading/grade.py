@@ -1,11 +1,11 @@
 """The one grading function: the pages, the API and the command line all end up here."""
 
-from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from functools import partial
 
 from grader.engine.grading.cases import passes_alone, run_cases
-from grader.engine.grading.judging import names_lacking
+from grader.engine.grading.judging import obstacle
+from grader.engine.grading.reading import read_code
 from grader.engine.grading.reporting import call_report, graded_report, invalid_report
 from grader.engine.grading.runner import Runner
 from grader.engine.hand_in.choosing import listing_for
@@ -31,7 +31,7 @@ def try_out(
 ) -> Report:
     """Like `grade`, but with no score: on the visible cases alone, or on a call that the student typed."""
     report = _run(sandbox, exercise.visible_part(), hand_in, call)
-    report.score = None
+    report.score = report.parts = None
     if call is None and report.verdict == "passed":
         passed = "The visible cases pass." if report.cases else "Your code loads, and no case is visible."
         report.message = f"{passed} Submit to be graded on all the cases."
@@ -56,21 +56,30 @@ def grade_code(sandbox: Sandbox, exercise: BuiltExercise, code: Listing, call: s
     names = exercise.names if call is None else ()
     with (
         sandbox_for(sandbox, exercise) as sandbox,
-        Runner(sandbox, code, names, exercise.limits, exercise.forbid) as runner,
+        Runner(sandbox, code, names, exercise.limits, exercise.forbid, exercise.parts) as runner,
     ):
-        loading = runner.load()
-        if loading.status != "loaded" or (loading.missing and _no_case_can_run(exercise, loading.missing)):
-            return invalid_report(loading, code, exercise.limits)
         if call is not None:
+            loading = runner.load()
+            if loading.status != "loaded":
+                return invalid_report(loading, code, exercise.limits)
             return _try_call(runner, call, loading)
-        run = run_cases(runner, exercise)
+        failure, breaches = read_code(runner, exercise)
+        loading = failure or (Outcome("loaded") if exercise.is_only_a_program else runner.load())
+        if cause := failure or _why_no_case_can_run(exercise, loading, breaches):
+            return invalid_report(cause, code, exercise.limits)
+        run = run_cases(runner, exercise, breaches=breaches)
         return graded_report(exercise, run, code, loading, partial(passes_alone, runner, exercise))
 
 
-def _no_case_can_run(exercise: BuiltExercise, missing: Sequence[str]) -> bool:
+def _why_no_case_can_run(
+    exercise: BuiltExercise, loading: Outcome, breaches: dict[str, Outcome]
+) -> Outcome | None:
     if not exercise.cases:  # as in a run, where none is visible
-        return len(missing) == len(exercise.names)
-    return all(names_lacking(case, missing) for case in exercise.cases)
+        lacks_all = loading.missing and len(loading.missing) == len(exercise.names)
+        return loading if lacks_all or loading.status != "loaded" else None
+    if not all(obstacle(case, loading, breaches) for case in exercise.cases):
+        return None
+    return next(iter(breaches.values()), loading) if loading.status == "loaded" else loading
 
 
 def _try_call(runner: Runner, call: str, loading: Outcome) -> Report:

@@ -1,19 +1,22 @@
 """Recognises an author's known mistake by what the code did, not by how it is written."""
 
 import re
+from itertools import compress
 
 from grader.engine.comparing.comparison import compare
 from grader.engine.comparing.error_causes import LIST_AS_NUMBER
+from grader.engine.comparing.output import output_difference
 from grader.engine.grading.judging import CaseResult
 from grader.engine.model import codec
 from grader.engine.model.exercise import BuiltExercise, Case, Failure, Mistake
 from grader.engine.model.values import SEQUENCES, SETS
 from grader.engine.sandbox.replies import Raised
 
+Failures = tuple[Failure | None, ...]  # one for each case; None where it passes
 _WORD = re.compile(r"\b[A-Za-z_]+\b(?!\()")  # but not a function's name
 
 
-def failures_of(results: list[CaseResult]) -> tuple[Failure | None, ...]:
+def failures_of(results: list[CaseResult]) -> Failures:
     return tuple(None if result.verdict == "passed" else _failure(result) for result in results)
 
 
@@ -43,18 +46,42 @@ def _gist(error: Raised) -> str:
     return " ".join(sorted(set(_WORD.findall(text)) - {"int", "float", "list", "tuple"}))
 
 
-def recognise(exercise: BuiltExercise, failures: tuple[Failure | None, ...]) -> Mistake | None:
-    """The one mistake that fits. On the visible cases alone several may, and then none is named."""
-    outline = list(map(_outline, failures))
-    fitting = [
+def recognise(exercise: BuiltExercise, failures: Failures) -> Mistake | None:
+    """The mistake that fits in the parts where it shows, whatever the code does in the others.
+
+    On the visible cases alone several may fit in one part, and then none of those is named.
+    """
+    scopes = [(mistake, _parts_failed(exercise, mistake.failures)) for mistake in exercise.mistakes]
+    fitting = [(mistake, parts) for mistake, parts in scopes if _fits(exercise, failures, mistake, parts)]
+    clear = [
         mistake
-        for mistake in exercise.mistakes
-        # The cheap test first: most mistakes fail other cases, and then no value needs decoding.
-        if outline == list(map(_outline, mistake.failures))
-        and all(map(_same_value, exercise.cases, failures, mistake.failures))
-        and (any(map(_is_telling, failures, mistake.failures)) or _mostly_works(exercise, failures))
+        for mistake, parts in fitting
+        if not any(other is not mistake and parts <= its_parts for other, its_parts in fitting)
     ]
-    return fitting[0] if len(fitting) == 1 else None
+    return min(clear, key=lambda mistake: [failure is None for failure in mistake.failures], default=None)
+
+
+def twin_of(exercise: BuiltExercise, failures: Failures) -> Mistake | None:
+    """The known mistake that no case tells from these failures."""
+    mistake = recognise(exercise, failures)
+    is_twin = mistake and _parts_failed(exercise, mistake.failures) == _parts_failed(exercise, failures)
+    return mistake if is_twin else None
+
+
+def _parts_failed(exercise: BuiltExercise, failures: Failures) -> set[str | None]:
+    return {case.part for case, failure in zip(exercise.cases, failures, strict=True) if failure}
+
+
+def _fits(exercise: BuiltExercise, failures: Failures, mistake: Mistake, parts: set[str | None]) -> bool:
+    inside = [case.part in parts for case in exercise.cases]
+    cases = list(compress(exercise.cases, inside))
+    found, known = tuple(compress(failures, inside)), tuple(compress(mistake.failures, inside))
+    return (
+        # The cheap test first: most mistakes fail other cases, and then no value needs decoding.
+        list(map(_outline, found)) == list(map(_outline, known))
+        and all(map(_same_value, cases, found, known))
+        and (any(map(_is_telling, found, known)) or _mostly_works(cases, found))
+    )
 
 
 def _outline(failure: Failure | None) -> object:
@@ -68,7 +95,8 @@ def _outline(failure: Failure | None) -> object:
 def _same_value(case: Case, found: Failure | None, known: Failure | None) -> bool:
     if not (found and known and found.value and known.value) or found.value == known.value:
         return True
-    return compare(codec.decode(found.value), codec.decode(known.value), case.compare) is None
+    differ = output_difference if case.is_program else compare
+    return differ(codec.decode(found.value), codec.decode(known.value), case.compare) is None
 
 
 def _is_telling(found: Failure | None, known: Failure | None) -> bool:
@@ -78,12 +106,12 @@ def _is_telling(found: Failure | None, known: Failure | None) -> bool:
     return found.value is not None or (found.exception is not None and found.exception == known.exception)
 
 
-def _mostly_works(exercise: BuiltExercise, failures: tuple[Failure | None, ...]) -> bool:
+def _mostly_works(cases: list[Case], failures: Failures) -> bool:
     """Then the few cases that fail point at the cause, whatever the error says."""
     passed = sum(
         # Broken code passes an empty list too, since its loop never runs.
         not failure and not _expects_nothing(case)
-        for case, failure in zip(exercise.cases, failures, strict=True)
+        for case, failure in zip(cases, failures, strict=True)
     )
     return passed >= sum(1 for failure in failures if failure and failure.verdict != "skipped")
 

@@ -1,4 +1,4 @@
-"""Shares out time among the cases, once a submission has overrun a limit on one of them.
+"""Shares out time among a part's cases, once a submission has overrun a limit on one of them.
 
 An endless loop cannot be told from slow code until the limit is reached, and there may be a thousand cases.
 So every case first gets a quick try, and those left get the full limit for as long as that earns points.
@@ -12,7 +12,7 @@ from collections.abc import Callable, Sequence
 from grader.engine.grading.judging import CaseResult
 from grader.engine.model.exercise import BuiltExercise, Case
 
-SPARE_OVERRUNS = 3  # for the whole submission, besides one for each function
+SPARE_OVERRUNS = 3  # for the whole part, besides one for each function
 OVERRUNS_PER_PASS = 2  # what a function earns by passing a case
 _SHORTEST_TRY_SECONDS = 0.005
 _RELOADING_FACTOR = 2  # the time limits that quick tries may spend on loading the code again

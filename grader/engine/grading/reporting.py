@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 
 from grader.engine.comparing.sketching import figures_of
-from grader.engine.comparing.wording import describe
 from grader.engine.grading import behaviour
+from grader.engine.grading.case_reports import case_report, explain_into
 from grader.engine.grading.cases import CaseResults
-from grader.engine.grading.explaining import explain, frames_of
+from grader.engine.grading.explaining import explain
 from grader.engine.grading.judging import VERDICT_OF_STATUS, CaseResult
 from grader.engine.grading.mistakes import failures_of, recognise
 from grader.engine.grading.runner import Summary
@@ -18,9 +18,8 @@ from grader.engine.hand_in.listing import Listing
 from grader.engine.model import codec
 from grader.engine.model.exercise import BuiltExercise, Limits
 from grader.engine.model.plurals import count
-from grader.engine.model.rendering import BRIEF, printable, render, with_kind
+from grader.engine.model.rendering import printable, render
 from grader.engine.model.report import (
-    LIMIT_MESSAGES,
     CaseReport,
     Drawing,
     PartReport,
@@ -29,7 +28,7 @@ from grader.engine.model.report import (
 )
 from grader.engine.sandbox.replies import Outcome
 
-_LONGEST_QUOTED_CALL = 60
+_MAX_OBSTACLES = 3
 
 
 def invalid_report(loading: Outcome, code: Listing, limits: Limits) -> Report:
@@ -58,12 +57,14 @@ def graded_report(
     loading: Outcome,
     passes_alone: Callable[[CaseResult], bool],
 ) -> Report:
-    cases = [_case_report(result, code, exercise) for result in run.results]
+    cases = [case_report(result, code, exercise) for result in run.results]
     visible = [(result, case) for result, case in zip(run.results, cases, strict=True) if case.visible]
     note_overflows(visible, code)
     skips = Skips(loading.skips, code, exercise.limits)
     report = Report(verdict="passed", score=1.0, message="", cases=cases, printed=loading.printed or None)
     report.skipped, report.parts = skips.notes(), _subtotals(exercise, cases)
+    if exercise.has_programs:  # Loading a program's file for its functions is bound to skip the rest of it.
+        report.skipped = report.printed = None
     if run.curves and (plot := exercise.lesson.plot):
         report.plot = Drawing(xs=plot.xs, labels=plot.labels, expected=plot.expected, returned=run.curves)
     failed = [case for case in cases if case.verdict != "passed"]
@@ -76,10 +77,12 @@ def graded_report(
     for result, case in visible:
         if case.verdict == "error" and result.outcome and (skip := skips.behind(result.outcome)):
             case.cause = skips.note(skip).message
-    earned = math.fsum(case.points for case in cases if case.verdict == "passed")
+    earned = math.fsum(case.earned for case in cases)
     report.verdict, report.score = "failed", earned and earned / math.fsum(case.points for case in cases)
     advice = mistake.advice if mistake else _next_step(failed)
-    report.message = " ".join([advice, *_limits_reached(failed, exercise.limits)])
+    report.message = " ".join(
+        [advice, *_obstacles(run.results, cases, exercise, advice), *_limits_reached(run.results, exercise)]
+    )
     report.mistake = mistake.name if mistake else None
     if report.skipped and len(failed) == len(cases) and not report.score:
         _blame_skipped_code(report, report.skipped[0])
@@ -116,17 +119,27 @@ def _next_step(failed: list[CaseReport]) -> str:
     )
 
 
-def _limits_reached(failed: list[CaseReport], limits: Limits) -> Iterator[str]:
+def _obstacles(
+    results: list[CaseResult], cases: list[CaseReport], exercise: BuiltExercise, said: str
+) -> list[str]:
+    """Why cases could not run. It was known before any input was sent, so it holds for hidden ones too."""
+    sentences: dict[str, str] = {}
+    for result, case in zip(results, cases, strict=True):
+        if result.is_barred and case.message not in said and (case.cause or case.message) not in said:
+            part = exercise.part_of(result.case)
+            sentences.setdefault(case.message, f"{part.title}: {case.message}" if part else case.message)
+    return list(sentences.values())[:_MAX_OBSTACLES]
+
+
+def _limits_reached(results: list[CaseResult], exercise: BuiltExercise) -> Iterator[str]:
     """Said whatever else the message is about. It rests on the verdicts alone, which students see."""
-    found = Counter(case.verdict for case in failed)
-    if found["timeout"]:
-        cases = count(found["timeout"], "case")
-        yield f"Your code ran out of time on {cases}: each call may take {limits.cpu_seconds:g} s."
-    if found["memory"]:
-        cases = count(found["memory"], "case")
-        yield f"Your code ran out of memory on {cases}: each call may use {limits.memory_mib} MiB."
-    if found["skipped"]:
-        yield f"Because of that, grading skipped {count(found['skipped'], 'other case')}."
+    limits = [(result.verdict, exercise.limits_of(result.case)) for result in results]
+    for seconds, cases in Counter(its.cpu_seconds for verdict, its in limits if verdict == "timeout").items():
+        yield f"Your code ran out of time on {count(cases, 'case')}: each call may take {seconds:g} s."
+    for mib, cases in Counter(its.memory_mib for verdict, its in limits if verdict == "memory").items():
+        yield f"Your code ran out of memory on {count(cases, 'case')}: each call may use {mib} MiB."
+    if skipped := sum(result.verdict == "skipped" for result in results):
+        yield f"Because of that, grading skipped {count(skipped, 'other case')}."
 
 
 def call_report(
@@ -143,73 +156,8 @@ def call_report(
     else:
         case.verdict = VERDICT_OF_STATUS[outcome.status]
         in_call = outcome.error and not outcome.error.frames
-        _explain_into(case, outcome, code, limits, "Your call" if in_call else "Your code")
+        explain_into(case, outcome, code, limits, "Your call" if in_call else "Your code")
         case.cause = skips.note(skip).message if (skip := skips.behind(outcome)) else None
         return Report(verdict="failed", message=case.message, cases=[case], skipped=skips.notes())
     case.note = quote_warning(outcome.warnings[0], code) if outcome.warnings else None
     return Report(verdict="passed", message="Your call returned. Its result is not checked.", cases=[case])
-
-
-def _explain_into(case: CaseReport, outcome: Outcome, code: Listing, limits: Limits, subject: str) -> None:
-    case.message = explain(outcome, code, limits, subject)
-    case.move_to(code.place(outcome.line))
-    case.traceback = frames_of(outcome, code) or None
-
-
-def _case_report(result: CaseResult, code: Listing, exercise: BuiltExercise) -> CaseReport:
-    case, outcome, passed = result.case, result.outcome, result.verdict == "passed"
-    report = CaseReport(name=case.name, visible=case.visible, verdict=result.verdict, points=case.points)
-    report.part = case.part
-    if passed and not case.visible:
-        return report
-    draw = case.draws[result.draw]
-    want = codec.decode(draw.expected) if draw.expected else None
-    # In a lab, the student moves sliders and never sees the code that the call is written for.
-    is_lab = exercise.lesson.lab is not None
-    report.call, subject = (None, "Your answer") if is_lab else (case.call, _subject(case.call))
-    report.inputs = {name: render(value) for name, value in codec.decode(draw.inputs).items()}
-    report.expected = f"raises {case.raises}" if draw.expected is None else render(want)
-    if outcome is None:
-        report.message = LIMIT_MESSAGES["skipped"]
-        return report
-    report.printed = outcome.printed
-    if outcome.value is not None:
-        got = codec.decode(outcome.value)
-        report.returned = render(got)
-        if case.visible:
-            report.figures = figures_of(got, None if passed else want, result.difference, case.compare)
-        report.message = "" if passed else _why_wrong(subject, result, got, want)
-    elif result.summary:
-        report.returned = result.summary.text
-        report.message = "" if passed else _why_oversized_is_wrong(subject, result, result.summary, want)
-    elif passed:
-        report.returned = report.expected if outcome.error else None
-    elif result.checker_says:
-        report.message = result.checker_says
-    else:
-        _explain_into(report, outcome, code, exercise.limits, "Your answer" if is_lab else "Your code")
-    if not passed:
-        report.hint, report.staff_note = case.hint, result.staff_note
-    return report
-
-
-def _subject(call: str) -> str:
-    return call if len(call) <= _LONGEST_QUOTED_CALL and not {";", "\n"} & set(call) else "The call"
-
-
-def _why_wrong(subject: str, result: CaseResult, got: object, want: object) -> str:
-    if result.difference:
-        return f"{subject} {describe(result.difference, got, want)}"
-    if result.checker_says:
-        return result.checker_says
-    return f"{subject} returned {render(got, BRIEF)}, but should raise {result.case.raises}."
-
-
-def _why_oversized_is_wrong(subject: str, result: CaseResult, summary: Summary, want: object) -> str:
-    case = result.case
-    if summary.difference:
-        return f"{subject} {summary.difference}"
-    should = f"raise {case.raises}" if case.raises else f"return {with_kind(want)}"
-    return result.checker_says or (
-        f"{subject} returned {summary.kind}, which is far too large. It should {should}."
-    )

@@ -1,5 +1,7 @@
 """One piece of code, kept loaded in a confined child for as long as that child lasts."""
 
+from collections.abc import Sequence
+from contextlib import closing
 from functools import partial
 from typing import Any, NamedTuple, Self
 
@@ -8,7 +10,7 @@ import msgpack
 from grader.engine.grading.loading import Loading
 from grader.engine.hand_in.files import module_name
 from grader.engine.hand_in.listing import Listing
-from grader.engine.model.exercise import CodeRules, Draw, Limits
+from grader.engine.model.exercise import BuiltExercise, CodeRules, Draw, Limits, Part
 from grader.engine.model.rendering import shorten
 from grader.engine.model.values import MAX_STORED_BYTES, Allowance, reply_limit
 from grader.engine.sandbox.child import Child
@@ -37,7 +39,9 @@ class Runner:
         names: tuple[str, ...],
         limits: Limits,
         forbid: CodeRules | None = None,
+        parts: Sequence[Part] = (),
     ) -> None:
+        """`limits` hold while it loads. A call may have those of one of the `parts` instead."""
         self.sandbox, self.names, self.limits = sandbox, names, limits
         self.code = Listing.of_text(code) if isinstance(code, str) else code
         rules = forbid.model_dump() if forbid else None
@@ -50,6 +54,14 @@ class Runner:
         self._is_used = False  # whether the child has done more than load
         self._until_collection = 0.0
         self._child: Child | None = None
+        self._most_mib = max(each.memory_mib for each in (limits, *(p.limits for p in parts if p.limits)))
+        self._has_other_limits = any(part.limits for part in parts)
+        self._child_mib = self._loaded_bytes = 0
+
+    @classmethod
+    def of(cls, sandbox: Sandbox, code: Listing, exercise: BuiltExercise) -> Self:
+        """For an author's code, which is held to no rule."""
+        return cls(sandbox, code, exercise.names, exercise.limits, parts=exercise.parts)
 
     def __enter__(self) -> Self:
         return self
@@ -67,12 +79,23 @@ class Runner:
         self.load_seconds, self.loaded = outcome.seconds, self.loaded or outcome
         if outcome.status != "loaded":
             self.close()
+        elif self._child and self._has_other_limits:
+            self._loaded_bytes = self._child.allocated_bytes()
         return outcome
 
     def _start_child(self) -> None:
         self.close()
-        self._child = self.sandbox.child(self.limits.memory_mib)
+        self._child = self.sandbox.child(self._most_mib)
+        self._child_mib = self._most_mib
+        self._limit_memory(self.limits.memory_mib)
         self._is_used, self._until_collection = False, _COLLECT_AFTER_SECONDS
+
+    def _limit_memory(self, mib: int) -> None:
+        """A part's lower limit leaves out what loading took, which may be for other parts."""
+        if self._child and mib != self._child_mib:
+            self._child_mib = mib
+            most = max(mib, self.limits.memory_mib) * 2**20
+            self._child.limit_memory(min(mib * 2**20 + self._loaded_bytes, most))
 
     def call(
         self,
@@ -82,10 +105,26 @@ class Runner:
         max_bytes: int = MAX_STORED_BYTES,
         announced_bytes: int = MAX_STORED_BYTES,
         seconds: float | None = None,
+        memory_mib: int | None = None,
     ) -> Outcome:
-        """The child is told only `announced_bytes`, since `max_bytes` gives away the answer's size."""
+        """The child is told only `announced_bytes`, since `max_bytes` gives away the answer's size.
+
+        An empty call runs the code as a program, and its value is what that prints.
+        """
+        if not call:
+            program = {"action": "program", "seed": seed, "inputs": inputs, "max_bytes": announced_bytes}
+            return self.ask_apart(program, max_bytes, seconds, memory_mib)
         request = {"call": call, "inputs": inputs, "names": self.names, "max_bytes": announced_bytes}
-        return self._ask_loaded({"action": "call", "seed": seed, **request}, max_bytes, seconds)
+        return self._ask_loaded({"action": "call", "seed": seed, **request}, max_bytes, seconds, memory_mib)
+
+    def ask_apart(
+        self, request: dict[str, Any], max_bytes: int, seconds: float | None, memory_mib: int | None
+    ) -> Outcome:
+        """In a child that gets the code without loading it, and serves only this request."""
+        request = {"blocks": _blocks(self.code), "names": self.names, **request}
+        with closing(self.sandbox.child(memory_mib or self.limits.memory_mib)) as child:
+            outcome = child.ask(request, seconds or self.step_seconds, max_bytes)
+        return GARBLED if outcome.status == "loaded" or outcome.statement or outcome.missing else outcome
 
     def evaluate(self, call: str) -> Outcome:
         """A student's own call, which may use every name in their module."""
@@ -101,11 +140,11 @@ class Runner:
                 return Summary(shorten(text, 2000), shorten(kind, 200))
         return None
 
-    def check(self, draw: Draw, result: bytes) -> Outcome:
-        """What a checker's `check` says of an encoded result, which need not have been found sound."""
+    def check(self, function: str, draw: Draw, result: bytes) -> Outcome:
+        """What a checker's function says of an encoded result, which need not have been found sound."""
         inputs = msgpack.packb([draw.inputs, draw.withheld, result, draw.expected])
         request = {"inputs": inputs, "expected_bytes": len(draw.expected or b""), "max_bytes": 2**16}
-        return self._ask_loaded({"action": "check", **request}, 2**16)
+        return self._ask_loaded({"action": "check", "function": function, **request}, 2**16)
 
     def draw_inputs(self, given: str, entropy: list[int]) -> Outcome:
         request = {"action": "given", "given": given, "entropy": entropy, "seed": sum(entropy) % 2**32}
@@ -115,7 +154,13 @@ class Runner:
         """Its value lists the dotted names that stand for nothing here."""
         return self._ask_loaded({"action": "resolve", "names": names}, reply_limit(0))
 
-    def _ask_loaded(self, request: dict[str, Any], max_bytes: int, seconds: float | None = None) -> Outcome:
+    def _ask_loaded(
+        self,
+        request: dict[str, Any],
+        max_bytes: int,
+        seconds: float | None = None,
+        memory_mib: int | None = None,
+    ) -> Outcome:
         if self._child and self._until_collection <= 0:
             took = self._ask({"action": "collect"}, 1).cpu_seconds
             self._until_collection = max(_COLLECT_AFTER_SECONDS, _COLLECT_AFTER_FACTOR * took)
@@ -123,13 +168,14 @@ class Runner:
             self.load()
         if self._child is None:
             return Outcome("crashed", reason="did not load a second time")
+        self._limit_memory(memory_mib or self.limits.memory_mib)
         was_used, self._is_used = self._is_used, True
         outcome = self._ask(request, max_bytes, seconds)
         if outcome.status == "loaded" or outcome.statement:  # only code that forges replies says so here
             self.close()
             return GARBLED
         if outcome.status == "memory" and was_used:  # Earlier calls may have left some, as in a cache.
-            return self._ask_loaded(request, max_bytes, seconds)
+            return self._ask_loaded(request, max_bytes, seconds, memory_mib)
         return outcome
 
     def _ask(self, request: dict[str, Any], max_bytes: int, seconds: float | None = None) -> Outcome:

@@ -100,14 +100,19 @@ def _is_positional(result: CaseResult) -> bool:
 
 def _values(result: CaseResult) -> tuple[object, object] | None:
     expected = result.case.draws[result.draw].expected
-    if not (result.outcome and result.outcome.value and expected):
+    if (
+        not (result.outcome and result.outcome.value and expected)
+        or result.case.is_program
+        or result.case.is_open
+    ):
         return None
     return codec.decode(result.outcome.value), codec.decode(expected)
 
 
 def _numeric(result: CaseResult) -> Numeric | None:
     values = _values(result)
-    return Numeric.of(*values, result.case.compare) if values else None
+    is_bounded = result.case.draws[result.draw].is_bounded
+    return Numeric.of(*values, result.case.compare) if values and not is_bounded else None
 
 
 def _cause(result: CaseResult, pair: Numeric | None, others: list[Numeric], code: Listing) -> str | None:
@@ -120,6 +125,8 @@ def _cause(result: CaseResult, pair: Numeric | None, others: list[Numeric], code
         return error_cause(error.classes[0], error.text, code.place(error.line).where)
     if pair is None:
         if not (values := _values(result)):
+            return None
+        if result.case.draws[result.draw].is_bounded and values[0] is not None:
             return None
         return diagnosis.printed_not_returned(*values, result.outcome.printed) or diagnosis.unfinished(
             *values

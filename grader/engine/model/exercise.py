@@ -70,6 +70,7 @@ class Case(Frozen):
     part: str | None = None
     check: str | None = None  # its own function of the checker
     label: str | None = None  # what feedback calls the value
+    is_open: bool = False  # where nothing is expected, and its own check alone says what is right
 
     @property
     def is_program(self) -> bool:
@@ -109,11 +110,20 @@ class BuiltExercise(Frozen):
     parts: tuple[Part, ...] = ()  # in the order of their first cases
     checks_all: bool = True  # whether the checker, if there is one, has a `check` for cases that name none
 
+    @property
+    def has_programs(self) -> bool:
+        return any(case.is_program for case in self.cases)
+
+    @property
+    def is_only_a_program(self) -> bool:
+        """Then it is never loaded as a module. Every call uses some name of the student's."""
+        return not self.names
+
     def part_of(self, case: Case) -> Part | None:
         return next((part for part in self.parts if part.name == case.part), None)
 
     def limits_of(self, case: Case) -> Limits:
-        part = self.part_of(case)
+        part = self.part_of(case) if case.part else None
         return (part and part.limits) or self.limits
 
     def check_of(self, case: Case) -> str | None:

@@ -15,6 +15,7 @@ from grader.engine.model.times import Duration, Interval, Period, Timestamp
 from grader.engine.model.values import SEQUENCES, SETS, Opaque, shape_of
 
 BRIEF = 60  # characters, for a value within a sentence
+MAX_SHOWN_OUTPUT = 4000  # characters of a program's input or output
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 _SHORT_ROW = 4
 _TABLE_ROWS, _TABLE_COLUMNS, _CELL = 8, 8, 30

@@ -104,6 +104,7 @@ class CaseReport(Place):
     hint: str | None = None
     inputs: dict[str, str] | None = None
     call: str | None = None
+    stdin: str | None = None  # of a program, whose output is `returned`
     expected: str | None = None
     returned: str | None = None
     printed: str | None = None
@@ -150,7 +151,19 @@ _SHOWN_OF_REPORT = (
 _SHOWN_OF_HIDDEN_CASE = ("name", "visible", "verdict", "points", "earned", "part", "hint")
 _SHOWN_OF_VISIBLE_CASE = (
     *_SHOWN_OF_HIDDEN_CASE,
-    *("message", "inputs", "call", "expected", "returned", "printed", "path", "cell", "line", "traceback"),
+    *(
+        "message",
+        "inputs",
+        "call",
+        "stdin",
+        "expected",
+        "returned",
+        "printed",
+        "path",
+        "cell",
+        "line",
+        "traceback",
+    ),
     *("spread", "cause", "note", "grid", "figures"),
 )
 

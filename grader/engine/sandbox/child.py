@@ -74,6 +74,14 @@ class Child:
         except (OSError, ValueError) as error:
             raise SandboxFault(f"A sandbox process did not start: {error}") from error
 
+    def limit_memory(self, allocated_bytes: int) -> None:
+        """At most what it started with. Its filter lets it change no limit itself."""
+        with suppress(ProcessLookupError):  # the next look at its clock tells what became of it
+            _, most = resource.prlimit(self.pid, resource.RLIMIT_AS)
+            resource.prlimit(
+                self.pid, resource.RLIMIT_AS, (min(self._warm_bytes + allocated_bytes, most), most)
+            )
+
     def ask(self, request: dict[str, Any], seconds: float, max_bytes: int) -> Outcome:
         """Send a request and wait for its outcome."""
         stopwatch = self._stopwatch = Stopwatch(self.pid)

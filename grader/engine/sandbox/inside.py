@@ -11,6 +11,7 @@ import gc
 import io
 import mmap
 import os
+import posix
 import random
 import sys
 import traceback
@@ -24,7 +25,7 @@ import numpy as np
 from grader.engine.model import codec
 from grader.engine.model.rendering import render, with_kind
 from grader.engine.model.values import MAX_STORED_BYTES, Unacceptable, first_opaque
-from grader.engine.sandbox import own_folder, rules
+from grader.engine.sandbox import own_folder, program, rules
 from grader.engine.sandbox.loader import Block, Loader
 from grader.engine.sandbox.profile import Profile
 from grader.engine.sandbox.protocol import (
@@ -61,7 +62,7 @@ class _CappedOutput(io.RawIOBase):
     def write(self, data: Any) -> int:
         if self.room > 0:
             try:
-                self.room -= os.write(1, data[: self.room])
+                self.room -= posix.write(1, data[: self.room])  # A program's os.write leads elsewhere.
             except OSError:
                 self.room = 0
         return len(data)
@@ -175,13 +176,32 @@ def _reset(seed: int) -> None:
 def _load(blocks: list[Any], names: list[str], forbid: Message | None = None) -> Message:
     loader = Loader([Block(*block) for block in blocks], _tell)
     if forbid:
-        rules.enforce(loader.tree, FILENAME, **forbid)
+        rules.enforce(loader.tree, forbid)
     loader.load()
     _modules[:] = [sys.modules[name] for name in reversed(loader.main_modules) if name in sys.modules]
     defined = _students_names()
     missing = [name for name in names if not _is_defined(name, defined)]
     others = [name[:80] for name in defined if name[:1] != "_" and name not in names][:200] if missing else []
     return {"status": "loaded", "missing": missing, "defined": others}
+
+
+def _read(blocks: list[Any], names: list[str], forbid: Message | None, parts: list[Any]) -> Message:
+    """Its value lists each part whose rule is broken, with the line and how."""
+    loader = Loader([Block(*block) for block in blocks], _tell)
+    tree = loader.tree  # which raises a syntax error
+    if forbid:
+        rules.enforce(tree, forbid, as_program=True)
+    found = {part: rules.part_breach(loader, own, calls, names) for part, own, calls in parts}
+    return _returning([[part, *breach] for part, breach in found.items() if breach], MAX_STORED_BYTES)
+
+
+def _run_program(blocks: list[Any], inputs: bytes, max_bytes: int, **_: object) -> Message:
+    loader = Loader([Block(*block) for block in blocks], lambda *_: True)
+    try:
+        output, error = program.run(loader, codec.decode(inputs)["stdin"], max_bytes)
+    except Unacceptable as refusal:
+        return {"status": "unacceptable", "reason": str(refusal)}
+    return _returning(output, max_bytes) | ({"interruption": _describe(error)} if error else {})
 
 
 def _tell(statement: Message, error: BaseException | None) -> bool:
@@ -238,7 +258,7 @@ def _summarise() -> Message:
         gc.enable()
 
 
-def _check(inputs: bytes, expected_bytes: int, max_bytes: int) -> Message:
+def _check(function: str, inputs: bytes, expected_bytes: int, max_bytes: int) -> Message:
     """Run an author's checker. The student's result comes as it was sent, and is checked here."""
     given, withheld, result, expected = msgpack.unpackb(inputs)
     try:
@@ -249,7 +269,7 @@ def _check(inputs: bytes, expected_bytes: int, max_bytes: int) -> Message:
         return _returning(f"The result holds {with_kind(opaque)}.", max_bytes)
     withheld, given = map(codec.decode_writable, (withheld, given))
     got, expected = (codec.decode_writable(value, gradients=False) for value in (result, expected))
-    return _returning(_modules[0].check(withheld | given, got, expected), max_bytes)
+    return _returning(getattr(_modules[0], function)(withheld | given, got, expected), max_bytes)
 
 
 def _collect() -> Message:
@@ -349,7 +369,9 @@ def _record_warning(message: object, category: type[Warning], *_: object, **__: 
 
 _ACTIONS: dict[str, Any] = {
     "load": _load,
+    "read": _read,
     "call": _call,
+    "program": _run_program,
     "evaluate": _evaluate,
     "summarise": _summarise,
     "check": _check,

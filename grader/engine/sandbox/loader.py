@@ -70,6 +70,10 @@ class Loader:
         return parsed
 
     @property
+    def bodies(self) -> list[tuple[Block, list[ast.stmt] | SyntaxError]]:
+        return list(zip(self.blocks, self._parsed, strict=True))
+
+    @property
     def tree(self) -> ast.Module:
         """All the code that can be read, as if it were one module."""
         return ast.Module([each for body in self._parsed if isinstance(body, list) for each in body], [])
@@ -113,14 +117,14 @@ class Loader:
 
     def exec_module(self, module: ModuleType) -> None:
         name, flags = module.__name__, 0
-        for block, body in zip(self.blocks, self._parsed, strict=True):
+        for block, body in self.bodies:
             if block.module != name:
                 continue
             if isinstance(body, SyntaxError):
                 names = [first or second for first, second in _BINDING.findall(block.text)]
                 self._step({"line": block.first_line, "names": names[:50], "is_cell": block.is_cell}, body)
                 continue
-            for statement in chain.from_iterable(map(_one_import_each, body)):
+            for statement in chain.from_iterable(map(one_import_each, body)):
                 self._run(statement, module, flags)
                 if isinstance(statement, ast.ImportFrom) and statement.module == "__future__":
                     flags = _LAZY_ANNOTATIONS if "annotations" in vars(module) else 0
@@ -155,7 +159,7 @@ class Loader:
         )
 
 
-def _one_import_each(statement: ast.stmt) -> Iterator[ast.stmt]:
+def one_import_each(statement: ast.stmt) -> Iterator[ast.stmt]:
     """So that an absent module costs only its own name."""
     if not isinstance(statement, ast.Import | ast.ImportFrom) or len(statement.names) == 1:
         yield statement

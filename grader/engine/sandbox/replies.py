@@ -60,6 +60,7 @@ class Reply(_Strict):
     status: Literal["loaded", "returned", "raised", "unacceptable", "memory"]
     statement: Statement | None = None
     error: Raised | None = None
+    interruption: Raised | None = None
     reason: _Text = ""
     missing: list[_Text] = Field(default_factory=list, max_length=1000)
     defined: list[_Name] = Field(default_factory=list, max_length=200)
@@ -72,6 +73,7 @@ class Outcome(NamedTuple):
     status: Literal["loaded", "returned", "raised", "unacceptable", "memory", "timeout", "blocked", "crashed"]
     value: bytes | None = None
     error: Raised | None = None
+    interruption: Raised | None = None  # of a program. It matters only if the output is wrong.
     reason: str = ""
     statement: Statement | None = None  # The child is still loading, and waits to be told to go on.
     skips: Sequence[Skip] = ()

@@ -9,7 +9,13 @@ import importlib
 from collections import defaultdict
 from collections.abc import Iterator
 from types import BuiltinMethodType, MethodType, ModuleType
+from typing import Any
 
+from grader.engine.sandbox.loader import Loader
+from grader.engine.sandbox.protocol import FILENAME
+from grader.engine.sandbox.reach import Reach
+
+Rules = dict[str, Any]  # the fields of CodeRules
 _LOOPS = {
     ast.For: "a for loop",
     ast.AsyncFor: "a for loop",
@@ -77,9 +83,35 @@ def _methods(names: list[str]) -> Iterator[tuple[str, type, str]]:
             yield name, owner, member
 
 
-def enforce(tree: ast.Module, filename: str, loops: bool, imports: list[str], names: list[str]) -> None:
-    # What is under the main guard never runs here, so students may test as they like there.
-    nodes = [node for statement in tree.body if not _is_main_guard(statement) for node in ast.walk(statement)]
+def enforce(tree: ast.Module, forbid: Rules, as_program: bool = False) -> None:
+    if found := _first_breach(tree, _run(tree.body, as_program), **forbid):
+        raise RuleBroken(found[1], (FILENAME, found[0], 0, ""))
+
+
+def part_breach(loader: Loader, forbid: Rules, calls: list[str], names: list[str]) -> tuple[int, str] | None:
+    """The first in what these calls reach, with its line. An empty call runs the program."""
+    modules: dict[str, list[ast.stmt]] = {block.module: [] for block in loader.blocks}
+    for block, body in loader.bodies:
+        as_program = "" in calls and block.module == loader.main_modules[0]
+        modules[block.module] += _run(body, as_program) if isinstance(body, list) else []
+    reach = Reach(modules, lambda module, name: hasattr(_module(module), name))
+    for call in calls:
+        if call:
+            reach.add_call(call, loader.main_modules, names)
+        else:
+            reach.add_program(loader.main_modules[0])
+    return _first_breach(loader.tree, reach.statements(), **forbid)
+
+
+def _run(body: list[ast.stmt], as_program: bool) -> list[ast.stmt]:
+    """Only a program runs what is under the main guard. Elsewhere, students may test as they like there."""
+    return [statement for statement in body if as_program or not _is_main_guard(statement)]
+
+
+def _first_breach(
+    tree: ast.Module, statements: list[ast.stmt], loops: bool, imports: list[str], names: list[str]
+) -> tuple[int, str] | None:
+    nodes = [node for statement in statements for node in ast.walk(statement)]
     reader = _Reader(nodes, set(_own_names(tree)), imports, names)
     breaches = [
         (node.lineno, breach)
@@ -89,9 +121,7 @@ def enforce(tree: ast.Module, filename: str, loops: bool, imports: list[str], na
             breach := (loops and type(node) in _LOOPS and f"has {_LOOPS[type(node)]}") or reader.breach(node)
         )
     ]
-    if breaches:
-        line, breach = min(breaches)
-        raise RuleBroken(breach, (filename, line, 0, ""))
+    return min(breaches, default=None)
 
 
 def _is_main_guard(statement: ast.stmt) -> bool:

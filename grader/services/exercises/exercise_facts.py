@@ -1,14 +1,18 @@
 """What a student is told of an exercise's cases, tolerance and limits."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from statistics import mode
 
+from grader.engine.grading.case_reports import expected_in_words, stdin_of
+from grader.engine.hand_in.files import module_name
 from grader.engine.model.codec import decode
-from grader.engine.model.exercise import BuiltExercise, Case, CodeRules, Tolerance
+from grader.engine.model.exercise import BuiltExercise, Case, CodeRules, Limits, Tolerance
 from grader.engine.model.plurals import count
 from grader.engine.model.rendering import render
+from grader.engine.model.report import percent
 from grader.engine.model.source import MAX_SOURCE_BYTES
 
 
@@ -17,6 +21,7 @@ class Example:
     name: str
     inputs: dict[str, str]
     call: str
+    stdin: str | None
     outcome: str  # "Returns", "Raises", ...
     expected: str
     rules: list[str]  # only where they differ from the exercise's usual ones
@@ -32,36 +37,77 @@ def rules(exercise: BuiltExercise) -> list[str]:
     cases = count(len(exercise.cases), "case") + (f", {hidden} of them hidden" if hidden else "")
     if exercise.lesson.lab:  # It has no code to limit.
         return [f"Your sliders\u2019 values are checked on {cases}.", _comparison_rules(exercise)[0]]
-    limits = exercise.limits
-    seconds = f"{limits.cpu_seconds:g} second{'' if limits.cpu_seconds == 1 else 's'}"
+    packages = [f"You may also import {_listed(exercise.packages, 'and')}."] if exercise.packages else []
     return [
+        *_what_to_hand_in(exercise),
         f"Your code is tried on {cases}.",
         *_comparison_rules(exercise),
-        *_code_rules(exercise),
-        f"Each case may use {seconds} of processor time and {limits.memory_mib} MiB of memory.",
+        *packages,
+        *(f"Your code must not {rule}." for rule in _forbidden(exercise.forbid)),
+        f"Each case may use {_allowed(exercise.limits)}.",
+        *_parts(exercise),
         f"Your code may be up to {MAX_SOURCE_BYTES // 1024} KiB long.",
     ]
 
 
+def _what_to_hand_in(exercise: BuiltExercise) -> Iterator[str]:
+    if exercise.files:
+        yield f"Hand in {_listed(exercise.files, 'and')}."
+    paths = {module_name(path): path for path in exercise.files}
+    members = [name.rpartition(".") for name in exercise.names]
+    for module, path in paths.items():
+        if own := [name for owner, _, name in members if owner == module]:
+            yield f"{path} must define {_listed(own, 'and')}."
+    if exercise.has_programs:
+        program = exercise.files[0] if len(exercise.files) > 1 else "Your code"
+        when = "" if exercise.is_only_a_program else " in some cases"
+        yield f"{program} is run as a whole program{when}, and reads its input with input() or sys.stdin."
+
+
+def _parts(exercise: BuiltExercise) -> Iterator[str]:
+    for part in exercise.parts:
+        points = math.fsum(case.points for case in exercise.cases if case.part == part.name)
+        total = math.fsum(case.points for case in exercise.cases)
+        sentences = [f"The part \u201c{part.title}\u201d is worth {percent(points / total)}."]
+        sentences += [f"The code that it uses must not {rule}." for rule in _forbidden(part.forbid)]
+        if part.limits and part.limits != exercise.limits:
+            sentences.append(f"Each of its cases may use {_allowed(part.limits)}.")
+        yield " ".join(sentences)
+
+
+def _allowed(limits: Limits) -> str:
+    seconds = f"{limits.cpu_seconds:g} second{'' if limits.cpu_seconds == 1 else 's'}"
+    return f"{seconds} of processor time and {limits.memory_mib} MiB of memory"
+
+
 def _comparison_rules(exercise: BuiltExercise) -> list[str]:
-    if exercise.checker:
-        return ["There is more than one right answer, and any of them passes."]
-    usual = _usual_tolerance(exercise)
-    varies = any(case.compare != usual for case in exercise.cases)
-    return _tolerance_rules(usual) + (["Some cases compare results by rules of their own."] if varies else [])
-
-
-def _code_rules(exercise: BuiltExercise) -> list[str]:
-    forbid = exercise.forbid or CodeRules()
-    sentences = [f"You may also import {_listed(exercise.packages, 'and')}."] if exercise.packages else []
-    if forbid.loops:
-        sentences.append("Your code must not loop: no for, no while and no comprehension.")
-    if forbid.imports:
-        sentences.append(f"Your code must not import {_listed(forbid.imports, 'or')}.")
-    if forbid.names:
-        names = ["the @ operator" if name == "@" else name for name in forbid.names]
-        sentences.append(f"Your code must not use {_listed(names, 'or')}.")
+    compared = [case for case in exercise.cases if _is_compared(exercise, case)]
+    checked = sum(bool(exercise.check_of(case)) for case in exercise.cases)
+    usual, sentences = _usual_tolerance(exercise), []
+    if compared:
+        sentences += _tolerance_rules(usual, compared)
+    if any(case.compare != usual for case in compared):
+        sentences.append("Some cases compare results by rules of their own.")
+    if checked:
+        there = "There" if checked == len(exercise.cases) else "In some cases, there"
+        sentences.append(f"{there} is more than one right answer, and any of them passes.")
+    if any(case.draws[0].is_bounded for case in exercise.cases):
+        sentences.append("Where a case sets a bound, any number within it passes.")
     return sentences
+
+
+def _is_compared(exercise: BuiltExercise, case: Case) -> bool:
+    return not exercise.check_of(case) and not case.draws[0].is_bounded
+
+
+def _forbidden(forbid: CodeRules | None) -> Iterator[str]:
+    """Each completes "must not ..."."""
+    if forbid and forbid.loops:
+        yield "loop: no for, no while and no comprehension"
+    if forbid and forbid.imports:
+        yield f"import {_listed(forbid.imports, 'or')}"
+    if forbid and forbid.names:
+        yield f"use {_listed(['the @ operator' if name == '@' else name for name in forbid.names], 'or')}"
 
 
 def _listed(words: Sequence[str], conjunction: str) -> str:
@@ -70,17 +116,24 @@ def _listed(words: Sequence[str], conjunction: str) -> str:
 
 def _example(exercise: BuiltExercise, case: Case, usual: Tolerance) -> Example:
     draw = case.draws[0]
+    may = "May print" if case.is_program else "May return"
+    does = "Prints" if case.is_program else "Returns"
     if draw.expected is None:
         outcome, expected = "Raises", case.raises or ""
     else:
-        outcome, expected = "May return" if exercise.checker else "Returns", render(decode(draw.expected))
+        outcome = may if exercise.check_of(case) else does
+        expected = expected_in_words(case, draw, decode(draw.expected)) or ""
+    has_own_rules = _is_compared(exercise, case) and case.compare != usual
     return Example(
         name=case.name,
-        inputs={name: render(value) for name, value in decode(draw.inputs).items()},
+        inputs={}
+        if case.is_program
+        else {name: render(value) for name, value in decode(draw.inputs).items()},
         call=case.call,
+        stdin=stdin_of(draw) if case.is_program else None,
         outcome=outcome,
         expected=expected,
-        rules=[] if exercise.checker or case.compare == usual else _tolerance_rules(case.compare),
+        rules=_tolerance_rules(case.compare, [case]) if has_own_rules else [],
     )
 
 
@@ -88,18 +141,23 @@ def _usual_tolerance(exercise: BuiltExercise) -> Tolerance:
     return mode(case.compare for case in exercise.cases)
 
 
-def _tolerance_rules(tolerance: Tolerance) -> list[str]:
+def _tolerance_rules(tolerance: Tolerance, cases: list[Case]) -> list[str]:
     margins = []
     if tolerance.abs:
         margins.append(_in_full(tolerance.abs))
     if tolerance.rel:
         margins.append(f"{_in_full(tolerance.rel * 100)}% of the expected value")
     sentences = [
-        f"A float may be off by {' plus '.join(margins)}." if margins else "Numbers must match exactly.",
-        "Lists, tuples and arrays count as the same, but the shape must match."
-        if tolerance.types == "loose"
-        else "A list, a tuple and an array are different answers, and the shape must match.",
+        f"A float may be off by {' plus '.join(margins)}." if margins else "Numbers must match exactly."
     ]
+    if any(case.is_program for case in cases):
+        sentences.append("Output is compared line by line and word by word. Prompts of input() do not count.")
+    if not all(case.is_program for case in cases):
+        sentences.append(
+            "Lists, tuples and arrays count as the same, but the shape must match."
+            if tolerance.types == "loose"
+            else "A list, a tuple and an array are different answers, and the shape must match."
+        )
     if tolerance.order == "any":
         sentences.append("The items of the result may come in any order.")
     if tolerance.index == "ignore":

@@ -1,0 +1,115 @@
+"""Writes one case's report from its result."""
+
+from grader.engine.comparing.bounds import bounds_in_words
+from grader.engine.comparing.sketching import figures_of
+from grader.engine.comparing.wording import describe
+from grader.engine.grading.explaining import PROGRAM, explain, frames_of
+from grader.engine.grading.judging import CaseResult
+from grader.engine.grading.runner import Summary
+from grader.engine.hand_in.listing import Listing
+from grader.engine.model import codec
+from grader.engine.model.exercise import BuiltExercise, Case, Draw, Limits
+from grader.engine.model.rendering import BRIEF, MAX_SHOWN_OUTPUT, render, shorten, with_kind
+from grader.engine.model.report import (
+    LIMIT_MESSAGES,
+    CaseReport,
+)
+from grader.engine.sandbox.replies import Outcome
+
+_LONGEST_QUOTED_CALL = 60
+
+
+def explain_into(case: CaseReport, outcome: Outcome, code: Listing, limits: Limits, subject: str) -> None:
+    case.message = explain(outcome, code, limits, subject)
+    case.move_to(code.place(outcome.line))
+    case.traceback = frames_of(outcome, code) or None
+
+
+def case_report(result: CaseResult, code: Listing, exercise: BuiltExercise) -> CaseReport:
+    case, outcome, passed = result.case, result.outcome, result.verdict == "passed"
+    report = CaseReport(name=case.name, visible=case.visible, verdict=result.verdict, points=case.points)
+    report.part, report.earned = case.part, case.points * result.earned_share
+    if passed and not case.visible:
+        return report
+    draw = case.draws[result.draw]
+    want = codec.decode(draw.expected) if draw.expected else None
+    # In a lab, the student moves sliders and never sees the code that the call is written for.
+    is_lab = exercise.lesson.lab is not None
+    doer = "Your answer" if is_lab else PROGRAM if case.is_program else "Your code"
+    subject = f"For {case.label}, {doer.lower()}" if case.label else doer if is_lab else _subject(case.call)
+    report.expected = expected_in_words(case, draw, want)
+    if case.is_program:
+        report.stdin = stdin_of(draw)
+    else:
+        report.call = None if is_lab else case.call
+        report.inputs = {name: render(value) for name, value in codec.decode(draw.inputs).items()}
+    if outcome is None:
+        report.message = LIMIT_MESSAGES["skipped"]
+        return report
+    report.printed = outcome.printed
+    if outcome.value is not None:
+        got = codec.decode(outcome.value)
+        report.returned = shorten(got, MAX_SHOWN_OUTPUT) if case.is_program else render(got)
+        if case.visible:
+            report.figures = figures_of(
+                got, None if passed or case.is_open else want, result.difference, case.compare
+            )
+        report.message = "" if passed else _why_wrong(subject, result, got, want)
+    elif result.summary:
+        report.returned = result.summary.text
+        report.message = "" if passed else _why_oversized_is_wrong(subject, result, result.summary, want)
+    elif passed:
+        report.returned = report.expected if outcome.error else None
+    elif case.is_program and outcome.is_too_large:
+        report.message = f"{PROGRAM} printed far more than it should. Look for a loop that never ends."
+    elif result.complaint:
+        report.message = result.complaint
+    else:
+        explain_into(report, outcome, code, exercise.limits_of(case), doer)
+    if not passed:
+        report.hint, report.staff_note = case.hint, result.staff_note
+    return report
+
+
+def expected_in_words(case: Case, draw: Draw, want: object) -> str | None:
+    """`want` is the draw's expected value."""
+    if case.is_open:
+        return None
+    if draw.is_bounded:
+        return bounds_in_words(draw)
+    if case.is_program:
+        return shorten(str(want), MAX_SHOWN_OUTPUT)
+    return f"raises {case.raises}" if draw.expected is None else render(want)
+
+
+def stdin_of(draw: Draw) -> str:
+    return shorten(codec.decode(draw.inputs)["stdin"], MAX_SHOWN_OUTPUT)
+
+
+def _subject(call: str) -> str:
+    return call if len(call) <= _LONGEST_QUOTED_CALL and not {";", "\n"} & set(call) else "The call"
+
+
+def _why_wrong(subject: str, result: CaseResult, got: object, want: object) -> str:
+    if result.difference:
+        return f"{subject} {describe(result.difference, got, want)}"
+    if result.complaint:
+        return result.complaint
+    if (draw := result.case.draws[result.draw]).is_bounded:
+        label, bounds = result.case.label, bounds_in_words(draw)
+        if type(got) not in (int, float):
+            return f"{subject} returned {with_kind(got)}, but should return a real number, {bounds}."
+        if label:
+            return f"{label[0].upper()}{label[1:]} is {render(got, BRIEF)}, but should be {bounds}."
+        return f"{subject} returned {render(got, BRIEF)}, but should return {bounds}."
+    return f"{subject} returned {render(got, BRIEF)}, but should raise {result.case.raises}."
+
+
+def _why_oversized_is_wrong(subject: str, result: CaseResult, summary: Summary, want: object) -> str:
+    case = result.case
+    if summary.difference:
+        return f"{subject} {summary.difference}"
+    should = f"raise {case.raises}" if case.raises else f"return {with_kind(want)}"
+    return result.complaint or (
+        f"{subject} returned {summary.kind}, which is far too large. It should {should}."
+    )
