@@ -63,6 +63,8 @@ def grade_code(sandbox: Sandbox, exercise: BuiltExercise, code: Listing, call: s
             if loading.status != "loaded":
                 return invalid_report(loading, code, exercise.limits)
             return _try_call(runner, call, loading)
+        if exercise.is_only_a_program and not code.text.strip():
+            return Report(verdict="invalid", message="There is no code here.")
         failure, breaches = read_code(runner, exercise)
         loading = failure or (Outcome("loaded") if exercise.is_only_a_program else runner.load())
         if cause := failure or _why_no_case_can_run(exercise, loading, breaches):

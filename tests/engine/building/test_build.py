@@ -65,7 +65,7 @@ BROKEN = [
     (exercise_files(ONE, cheker=""), "did you mean checker.py?"),
     (exercise_files(ONE, checker="def chek(*_): ..."), "checker.py: It defines chek"),
     (exercise_files(ONE, checker="def check(*_): return 'No.'"), 'checker.py, case "only": It refuses'),
-    (exercise_files(ONE, checker="def check(*_): pass"), "returned None, not True or a sentence"),
+    (exercise_files(ONE, checker="def check(*_): pass"), "returned None, not True, a sentence or a share"),
     (without("statement.md", exercise_files(ONE)), "statement.md: This file is missing."),
 ]
 
