@@ -33,6 +33,15 @@ _OVERRIDE = "/exercises/<slug>/overrides/<path:person>"
 _PLACES = 6  # as in a webhook's events
 
 
+class PartMark(ResponseBody):
+    """What the submission that counts earned in one part, before any late penalty or override."""
+
+    name: str = Field(description="Empty for the cases that are in no part.")
+    title: str
+    points: float | None = Field(description="Null if none counts, or its version lacked this part.")
+    max_points: float = Field(description="Its share of the exercise's points, when that was graded.")
+
+
 class Mark(ResponseBody):
     exercise: str
     points: float | None = Field(description="After any late penalty or override. Null is no mark, not zero.")
@@ -41,6 +50,7 @@ class Mark(ResponseBody):
     overridden: bool
     late_days: int
     attempts: int
+    parts: list[PartMark] = Field(description="Those of the current version. Most exercises have none.")
 
 
 class AssignmentMarks(ResponseBody):
@@ -91,7 +101,9 @@ class _Filter(_Scope, Paged):
 
 class _Layout(_Scope):
     format: Format = "csv"
-    by: By = Field(default="exercise", description="What each column of marks is for.")
+    by: By = Field(
+        default="exercise", description="What each column of marks is for. `part` is for CSV and Excel."
+    )
     match: MoodleMatch = Field(default="email", description="What Moodle will know students by.")
     with_unassigned: bool = Field(
         default=False, description="For Canvas or Moodle, include exercises that are in no assignment."
@@ -101,7 +113,7 @@ class _Layout(_Scope):
 @blueprint.operation("GET /grades", "read", gives=page_of(Grades))
 def list_grades(course: CourseAccess, query: _Filter) -> object:
     """List every student's marks, by name"""
-    found = gradebook.get_gradebook(course, **dict(query))
+    found = gradebook.get_gradebook(course, with_parts=True, **dict(query))
     return Page([_grades(row) for row in found.rows], found.page.next_cursor)
 
 
@@ -168,6 +180,10 @@ def _mark(exercise: ExerciseColumn, cell: MarkCell) -> dict[str, object]:
     facts = cell._asdict() | {
         "exercise": exercise.slug,
         "earned": cell.earned and round(cell.earned, _PLACES),
+        "parts": [
+            part._asdict() | _out_of(*cell.subtotals.get(part.name, (None, part.points)))
+            for part in exercise.parts
+        ],
     }
     return facts | _out_of(cell.points, exercise.points)
 

@@ -43,6 +43,16 @@ class CaseRates(ResponseBody):
     latest: FailureRate
 
 
+class PartProgress(ResponseBody):
+    """Over the submissions that count, before late penalties and overrides."""
+
+    name: str = Field(description="Empty for the cases that are in no part.")
+    title: str
+    students: int = Field(description="Those whose submission was graded with this part.")
+    solved: int = Field(description="Those of them who earned all of its points.")
+    mean_score: float | None
+
+
 class StuckStudent(ResponseBody):
     enrolment_id: int
     name: str
@@ -67,6 +77,7 @@ class ExerciseInsight(ResponseBody):
     attempts_to_solve: list[int] = Field(
         description=f"How many took 1, 2 and so on, up to {MOST_ATTEMPTS_SHOWN} or more."
     )
+    parts: list[PartProgress]
     cases: list[CaseRates]
     hints: list[int] = Field(description="How many opened each.")
     groups: list[StuckGroup]

@@ -267,7 +267,7 @@ def _copy_exercises(session: Session, source_id: int, course_id: int, assignment
         )
         session.add(copy)
         session.flush()
-        names = "title", "grading_digest", "files_key", "built_key", "secret", "built_with"
+        names = "title", "grading_digest", "files_key", "built_key", "secret", "built_with", "part_points"
         session.add(ExerciseVersion(exercise_id=copy.id, **{name: getattr(version, name) for name in names}))
         parts.copy(session, copy.id, version.files_key, version.built_key)
         blobs.hold_for_exercise(session, copy.id, parts.read(session, version.files_key).values())

@@ -11,6 +11,7 @@ from sqlalchemy.orm import Session, aliased
 from grader.engine.building.environment import environment
 from grader.engine.model.blobs import Content
 from grader.engine.model.exercise import BuiltExercise
+from grader.engine.model.subtotals import part_points
 from grader.services.access.course_access import COURSES, CourseAccess, course_of
 from grader.services.access.rights import Actor
 from grader.services.core.context import Context
@@ -236,6 +237,7 @@ def add_version(
             exercise_id=exercise.id,
             title=built.title,
             grading_digest=grading_digest(built),
+            part_points=part_points(built),
             files_key=parts.write(session, exercise.id, files),
             built_key=parts.write(session, exercise.id, built.model_dump()),
             secret=secret,

@@ -9,11 +9,12 @@ from grader.services.core.context import Context
 from grader.services.core.errors import Invalid
 from grader.services.gradebook import formats, sheet
 from grader.services.gradebook.formats import ExportLayout, MoodleMatch, Unmatched
-from grader.services.gradebook.sheet import ColumnGroup, ExerciseColumn
+from grader.services.gradebook.sheet import ColumnGroup, ExerciseColumn, MarkCells
 from grader.services.gradebook.spreadsheets import SpreadsheetRow, as_csv, as_xlsx
+from grader.services.gradebook.subtotals import PartColumn
 
 Format = Literal["csv", "xlsx", "canvas", "moodle"]
-By = Literal["exercise", "assignment"]
+By = Literal["exercise", "assignment", "part"]
 
 STUDENTS_AT_ONCE = 200
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
@@ -35,10 +36,17 @@ class _Sum(NamedTuple):
 
     name: str
     columns: Sequence[ExerciseColumn]
+    part: PartColumn | None = None  # of its one exercise
 
     @property
     def points(self) -> float:
-        return sum(column.points for column in self.columns)
+        return self.part.points if self.part else sum(column.points for column in self.columns)
+
+    def of(self, cells: MarkCells) -> float | None:
+        if not self.part:
+            return sheet.total(cells, self.columns)
+        subtotal = cells.get(self.columns[0].id, sheet.NO_MARK).subtotals.get(self.part.name)
+        return subtotal.earned if subtotal else None
 
 
 def export(
@@ -60,6 +68,11 @@ def export(
     for field, value, choices in ("format", format, Format), ("by", by, By), ("match", match, MoodleMatch):
         if value not in get_args(choices):
             raise Invalid(field, f"For \u201c{field}\u201d, choose one of: {', '.join(get_args(choices))}.")
+    if by == "part" and format in ("canvas", "moodle"):
+        raise Invalid(
+            "by",
+            "An LMS would count each part as well as its exercise. To export parts, choose CSV or Excel.",
+        )
     matches = sheet.matching(search)
     with course.context.reading() as session:
         groups = sheet.only_assignment(sheet.read_groups(session, course.id), assignment_id)
@@ -109,8 +122,13 @@ def export(
 
 
 def _sums(groups: list[ColumnGroup], by: str) -> list[_Sum]:
-    if by == "exercise":
-        return [_Sum(column.title, [column]) for group in groups for column in group.columns]
+    if by != "assignment":
+        sums = []
+        for column in sheet.columns_of(groups):
+            parts = column.parts if by == "part" else ()
+            sums.append(_Sum(column.title, [column]))
+            sums += [_Sum(f"{column.title}: {part.title}", [column], part) for part in parts]
+        return sums
     if sums := [_Sum(group.title, group.columns) for group in groups if group.assignment_id]:
         return sums
     raise Invalid("by", "No published assignment has exercises yet. Export by exercise instead.")
@@ -120,11 +138,12 @@ def _rows(
     context: Context, head: list[SpreadsheetRow], layout: ExportLayout, sums: list[_Sum]
 ) -> Iterator[SpreadsheetRow]:
     yield from head
+    by_part = {one.columns[0] for one in sums if one.part}
     for start in range(0, len(layout.rows), STUDENTS_AT_ONCE):
         batch = layout.rows[start : start + STUDENTS_AT_ONCE]
         # No connection is held while a slow download reads the rows.
         with context.reading() as session:
-            cells = sheet.read_cells(session, [student.id for student, _ in batch])
+            cells = sheet.read_cells(session, [student.id for student, _ in batch], by_part)
         for student, names in batch:
-            totals = [sheet.total(cells[student.id], one.columns) for one in sums]
+            totals = [one.of(cells[student.id]) for one in sums]
             yield [*names, *(layout.no_mark if total is None else total for total in totals)]

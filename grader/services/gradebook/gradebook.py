@@ -40,6 +40,7 @@ def get_gradebook(
     search: str = "",
     assignment_id: int | None = None,
     with_removed: bool = False,
+    with_parts: bool = False,
     cursor: str | None = None,
 ) -> Gradebook:
     """One page, by name. Each word of `search` must be found."""
@@ -51,8 +52,9 @@ def get_gradebook(
         page = page_within(
             students, cursor, lambda one: (with_removed or not one.is_removed) and matches(one)
         )
-        cells = sheet.read_cells(session, [student.id for student in page.items])
-    shown = sheet.only_assignment(groups, assignment_id)
+        shown = sheet.only_assignment(groups, assignment_id)
+        by_part = sheet.columns_of(shown) if with_parts else ()
+        cells = sheet.read_cells(session, [student.id for student in page.items], by_part)
     rows = tuple(_marks(student, cells[student.id], shown, groups) for student in page.items)
     return Gradebook(tuple(shown), page, rows)
 
@@ -62,7 +64,8 @@ def get_student_marks(course: CourseAccess, enrolment_id: int) -> StudentMarks:
     with course.context.reading() as session:
         student = sheet.find_student(session, course.id, enrolment_id)
         groups = sheet.read_groups(session, course.id)
-        return _marks(student, sheet.read_cells(session, [student.id])[student.id], groups, groups)
+        cells = sheet.read_cells(session, [student.id], sheet.columns_of(groups))
+    return _marks(student, cells[student.id], groups, groups)
 
 
 def list_groups(course: CourseAccess) -> list[ColumnGroup]:

@@ -21,6 +21,7 @@ from grader.services.core.text import (
     search_words,
 )
 from grader.services.exercises.exercises import ASSIGNMENT_ORDER, CURRENT_VERSION, EXERCISE_ORDER
+from grader.services.gradebook.subtotals import PartColumn, Subtotal, part_columns, read_subtotals
 from grader.store.models import Enrolment, Exercise, ExerciseVersion, Role, User
 from grader.store.models.assignments import Assignment
 from grader.store.models.marks import Mark
@@ -53,6 +54,7 @@ class ExerciseColumn:
     slug: str
     title: str
     points: float
+    parts: tuple[PartColumn, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -68,6 +70,10 @@ class ColumnGroup:
     def points(self) -> float:
         return sum(column.points for column in self.columns)
 
+    @property
+    def part_count(self) -> int:
+        return sum(len(column.parts) for column in self.columns)
+
 
 class MarkCell(NamedTuple):
     """In points. None is no mark, which is not zero."""
@@ -77,6 +83,7 @@ class MarkCell(NamedTuple):
     overridden: bool = False
     late_days: int = 0
     attempts: int = 0
+    subtotals: Mapping[str, Subtotal] = {}  # by a part's name, where they were asked for
 
 
 NO_MARK = MarkCell()
@@ -97,9 +104,9 @@ STUDENT_COLUMNS: tuple[Any, ...] = (
     CONFIRMED_ID,
 )
 _PEOPLE = select(*STUDENT_COLUMNS).join_from(Enrolment, User, User.id == Enrolment.user_id)
-_COLUMNS = select(Exercise.id, Exercise.slug, ExerciseVersion.title, Exercise.points).join_from(
-    Exercise, ExerciseVersion, CURRENT_VERSION
-)
+_COLUMNS = select(
+    Exercise.id, Exercise.slug, ExerciseVersion.title, Exercise.points, ExerciseVersion.part_points
+).join_from(Exercise, ExerciseVersion, CURRENT_VERSION)
 
 
 def read_students(session: Session, course_id: int, *, with_removed: bool) -> list[Student]:
@@ -143,10 +150,10 @@ def read_groups(session: Session, course_id: int) -> list[ColumnGroup]:
         ColumnGroup(
             assignment_id,
             title or "In no assignment",
-            tuple(ExerciseColumn(*row[:4]) for row in rows),
+            tuple(map(_column, rows)),
             bool(draft),
         )
-        for (assignment_id, title, draft), rows in groupby(session.execute(query), key=lambda row: row[4:])
+        for (assignment_id, title, draft), rows in groupby(session.execute(query), key=lambda row: row[5:])
     ]
 
 
@@ -163,11 +170,17 @@ def find_column(session: Session, course_id: int, slug: str) -> ExerciseColumn:
     row = session.execute(query).first() if is_line(slug) else None
     if not row:
         raise NotFound("There is no such exercise in this course.")
-    return ExerciseColumn(*row)
+    return _column(row)
 
 
-def read_cells(session: Session, enrolment_ids: Sequence[int]) -> Mapping[int, MarkCells]:
-    """For each of these students, the marks that they have."""
+def _column(row: Any) -> ExerciseColumn:
+    return ExerciseColumn(row.id, row.slug, row[2], row.points, part_columns(row.part_points, row.points))
+
+
+def read_cells(
+    session: Session, enrolment_ids: Sequence[int], by_part: Iterable[ExerciseColumn] = ()
+) -> Mapping[int, MarkCells]:
+    """For each of these students, the marks that they have. Those in `by_part` come with their subtotals."""
     query = (
         select(
             Mark.enrolment_id,
@@ -183,7 +196,13 @@ def read_cells(session: Session, enrolment_ids: Sequence[int]) -> Mapping[int, M
     )
     cells: dict[int, dict[int, MarkCell]] = defaultdict(dict)
     for enrolment_id, exercise_id, *cell in session.connection().execute(query):
-        cells[enrolment_id][exercise_id] = MarkCell._make(cell)
+        cells[enrolment_id][exercise_id] = MarkCell(*cell)
+    with_parts = [column.id for column in by_part if column.parts]
+    for enrolment_id, exercise_id, found in read_subtotals(
+        session, with_parts, Mark.enrolment_id.in_(enrolment_ids)
+    ):
+        if mark := cells[enrolment_id].get(exercise_id):  # It may have come since the first query.
+            cells[enrolment_id][exercise_id] = mark._replace(subtotals=found)
     return cells
 
 
@@ -191,6 +210,10 @@ def total(cells: MarkCells, columns: Iterable[ExerciseColumn]) -> float | None:
     """None until there is a mark to add."""
     marks = [points for column in columns if (points := cells.get(column.id, NO_MARK).points) is not None]
     return sum(marks) if marks else None
+
+
+def columns_of(groups: Iterable[ColumnGroup]) -> list[ExerciseColumn]:
+    return [column for group in groups for column in group.columns]
 
 
 def published(groups: Iterable[ColumnGroup]) -> list[ColumnGroup]:

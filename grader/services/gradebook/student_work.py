@@ -78,7 +78,7 @@ def _mark(session: Session, enrolment_id: int, exercise: ExerciseColumn) -> Mark
         .join(Mark, Mark.submission_id == Submission.id)
         .where(Mark.exercise_id == exercise.id, Mark.enrolment_id == enrolment_id)
     ).first()
-    cell = sheet.read_cells(session, [enrolment_id])[enrolment_id].get(exercise.id, sheet.NO_MARK)
+    cell = sheet.read_cells(session, [enrolment_id], [exercise])[enrolment_id].get(exercise.id, sheet.NO_MARK)
     deadlines = deadlines_for(session, exercise.id, enrolment_id)
     own = select(Submission.public_id, Submission.is_practice)
     sent = session.execute(own.filter_by(exercise_id=exercise.id, enrolment_id=enrolment_id))

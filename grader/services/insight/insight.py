@@ -5,11 +5,14 @@ from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import chain
+from statistics import fmean
 from typing import Any
 
 from sqlalchemy import and_, bindparam, exists, func, select
 
 from grader.engine.model.exercise import BuiltExercise
+from grader.engine.model.subtotals import Subtotals, part_points
 from grader.services.access.course_access import CourseAccess
 from grader.services.access.names import NAME_IN_COURSE
 from grader.services.core.context import Context
@@ -64,6 +67,12 @@ _PROGRESS = (
     .where(Exercise.course_id == bindparam("course"))
 )
 _SOLVERS = select(Mark.enrolment_id).where(Mark.exercise_id == bindparam("exercise"), IS_SOLVED)
+_COUNTED = (
+    select(Mark.enrolment_id, Result.subtotals)
+    .join_from(Mark, Submission, Submission.id == Mark.submission_id)
+    .join(Result, Result.id == Submission.result_id)
+    .where(Mark.exercise_id == bindparam("exercise"), Result.subtotals.is_not(None))
+)
 _WORK = (
     select(
         Submission.enrolment_id,
@@ -129,6 +138,17 @@ class CaseRates:
 
 
 @dataclass(frozen=True)
+class PartProgress:
+    """Over the submissions that count, before late penalties and overrides."""
+
+    name: str
+    title: str
+    students: int  # whose submission was graded with this part
+    solved: int  # of those, who earned all of its points
+    mean_score: float | None
+
+
+@dataclass(frozen=True)
 class Insight:
     slug: str
     title: str
@@ -136,6 +156,7 @@ class Insight:
     started_at: tuple[datetime, ...]  # each student's first submission, in order
     solved_at: tuple[datetime, ...]  # the first full score of each who has solved it
     attempts_to_solve: tuple[int, ...]  # how many took 1, 2, ...; the last is MOST_ATTEMPTS_SHOWN or more
+    parts: tuple[PartProgress, ...]
     cases: tuple[CaseRates, ...]
     hints: tuple[int, ...]  # how many opened each
     groups: tuple[StuckGroup, ...]
@@ -164,6 +185,7 @@ def get_insight(course: CourseAccess, slug: str) -> Insight:
         names = dict(connection.execute(STUDENT_NAMES, ids).all())
         hints = dict(connection.execute(_HINTS, ids).all())
         solvers = set(connection.scalars(_SOLVERS, ids))
+        counted = [own for student, own in connection.execute(_COUNTED, ids).all() if student in names]
         class_ = _Class((row for row in connection.execute(_WORK, ids).all() if row[0] in names), solvers)
     firsts, latests = ([own[end] for own in class_.attempts.values()] for end in (0, -1))
     versions = _versions(course.context, {exercise.version_id, *(row.version_id for row in firsts + latests)})
@@ -179,6 +201,7 @@ def get_insight(course: CourseAccess, slug: str) -> Insight:
         started_at=tuple(class_.started_at),
         solved_at=tuple(class_.solved_at.values()),
         attempts_to_solve=tuple(class_.took[n] for n in range(1, max(class_.took, default=0) + 1)),
+        parts=_part_progress(built, counted),
         cases=tuple(CaseRates(c.name, c.visible, first[c.name], latest[c.name]) for c in built.cases),
         hints=tuple(hints.get(number + 1, 0) for number in range(len(built.lesson.hints))),
         groups=groups,
@@ -214,6 +237,19 @@ def _versions(context: Context, ids: set[int]) -> dict[int, BuiltExercise]:
     with context.reading() as session:
         versions = session.execute(keys.order_by(ExerciseVersion.id)).all()
     return {version_id: context.built_exercise(key) for version_id, key in versions}
+
+
+def _part_progress(built: BuiltExercise, counted: list[Subtotals]) -> tuple[PartProgress, ...]:
+    """By a part's name, as for cases. One that is worth no points has no score."""
+    scores: dict[str, list[float]] = defaultdict(list)
+    for name, earned, points in chain.from_iterable(counted):
+        if points:
+            scores[name].append(earned / points)
+    parts = [(name, title, scores[name]) for name, title, _ in part_points(built) or ()]
+    return tuple(
+        PartProgress(name, title, len(own), own.count(1), fmean(own) if own else None)
+        for name, title, own in parts
+    )
 
 
 def _rates(versions: Mapping[int, BuiltExercise], attempts: Sequence[Any]) -> dict[str, Rate]:

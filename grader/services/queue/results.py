@@ -4,6 +4,7 @@ from sqlalchemy import bindparam, insert, update
 from sqlalchemy.orm import Session
 
 from grader.engine.model.report import Report
+from grader.engine.model.subtotals import subtotals
 from grader.services.marks import marks
 from grader.services.outbox.outbox import ExerciseOutbox
 from grader.store.models import Result, Submission
@@ -16,7 +17,7 @@ _POINT = update(Submission).where(Submission.id == bindparam("submission"))
 def add_result(session: Session, submission_id: int, version_id: int, report: Report) -> int:
     """It is kept, but counts for nothing until `count_result`."""
     values = {"submission_id": submission_id, "version_id": version_id, "report": report.as_json()}
-    values |= {"verdict": report.verdict, "score": report.score}
+    values |= {"verdict": report.verdict, "score": report.score, "subtotals": subtotals(report)}
     return int(session.connection().execute(_ADD, values).scalar_one())
 
 

@@ -3,9 +3,10 @@
 from datetime import datetime
 from typing import Literal
 
-from sqlalchemy import ForeignKey, Text, UniqueConstraint, false, true
+from sqlalchemy import JSON, ForeignKey, Text, UniqueConstraint, false, true
 from sqlalchemy.orm import Mapped, mapped_column
 
+from grader.engine.model.subtotals import PartPoints
 from grader.store.models.base import Base, now, part_of
 
 Role = Literal["instructor", "assistant", "student"]
@@ -110,6 +111,8 @@ class ExerciseVersion(Base):
     # Both are null in versions from release 0.1.0.
     secret: Mapped[str | None]  # what its hidden inputs were drawn from
     built_with: Mapped[str | None]  # the versions of Python and its packages
+    # A copy from the built exercise, for the gradebook. Null if it has no parts.
+    part_points: Mapped[PartPoints | None] = mapped_column(JSON(none_as_null=True))
 
 
 class ExercisePart(Base):

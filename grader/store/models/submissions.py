@@ -3,10 +3,11 @@
 from datetime import datetime
 from enum import IntEnum
 
-from sqlalchemy import Index, Text, false, text
+from sqlalchemy import JSON, Index, Text, false, text
 from sqlalchemy.orm import Mapped, mapped_column
 
 from grader.engine.model.report import Verdict
+from grader.engine.model.subtotals import Subtotals
 from grader.store.models.base import Base, Packed, now, part_of
 
 _IS_GRADED = text("verdict IS NOT NULL")
@@ -131,3 +132,5 @@ class Result(Base):
     score: Mapped[float | None]
     graded_at: Mapped[datetime] = mapped_column(default=now)
     report: Mapped[dict[str, object]] = mapped_column(Packed, deferred=True)
+    # A copy from the report, for the gradebook. Null if it has no parts.
+    subtotals: Mapped[Subtotals | None] = mapped_column(JSON(none_as_null=True))

@@ -30,6 +30,7 @@ def gradebook_page(course: CourseAccess) -> str:
         search=request.args.get("search", ""),
         assignment_id=number_in_query("assignment"),
         with_removed="removed" in request.args,
+        with_parts="parts" in request.args,
         cursor=cursor(),
     )
     return render_template(
