@@ -102,8 +102,6 @@ class _PutOptions(Based):
 
 
 class ExerciseProblem(Problem):
-    model_config = ConfigDict(json_schema_serialization_defaults_required=False)
-
     problems: list[Finding] = Field([], description="What is wrong with the files, if that is the cause.")
 
 

@@ -2,11 +2,18 @@
 
 import pytest
 
+from grader.services.access.course_access import get_course_page
 from grader.services.accounts import tokens
-from grader.services.core.revisions import Difference
+from grader.services.authoring import editing
+from grader.services.core.revisions import NOTHING, Difference, EditConflict
+from grader.services.courses import course_admin
+from grader.services.gradebook import comments, overrides
+from grader.services.people import details, people
 from tests.fixtures.api import client_with
 from tests.fixtures.classroom import scoring
+from tests.fixtures.context import at_once, on_both_databases
 from tests.fixtures.pages import Tab, hidden_fields, soup, text_of
+from tests.fixtures.people import as_instructor
 
 COURSE = "/courses/algebra"
 
@@ -70,9 +77,29 @@ def test_a_program_may_name_a_revision(app, context, addresses, read, method, wr
     refused = send(values[1], revision=revision)
     (difference,) = refused.json["differences"]
     assert refused.status_code == 409
+    described = client.get("/api/v1/openapi.json").json["components"]["schemas"]
+    assert refused.json.keys() == described["Problem"]["properties"].keys()
+    assert difference.keys() == described["Difference"]["properties"].keys()
     assert (str(values[0]) in difference["theirs"], str(values[1]) in difference["yours"]) == (True, True)
     assert send(values[1], revision=refused.json["revision"]).status_code < 300
     assert send(values[2]).status_code < 300
+
+
+@on_both_databases
+def test_of_edits_that_arrive_together_one_is_saved(classroom, addresses):
+    staff, person = as_instructor(classroom), addresses["person"]
+    settings = course_admin.settings_revision(staff, get_course_page(staff))
+    known = details.details_revision(people.get_person(staff, person))
+    draft = editing.get_draft(staff, "double")
+    for edit in (
+        lambda n: comments.set_comment(staff, addresses["id"], str(n), revision=NOTHING),
+        lambda n: overrides.set_override(staff, person, "double", points=n / 4, reason="x", revision=NOTHING),
+        lambda n: course_admin.change_course(staff, title=str(n), revision=settings),
+        lambda n: details.edit_person(staff, person, {"section": str(n)}, revision=known),
+        lambda n: editing.save_draft(staff, "double", draft.files | {"a.txt": b"%d" % n}, draft.revision),
+    ):
+        refusals = [type(each) for each in at_once(edit, 4) if isinstance(each, Exception)]
+        assert refusals == [EditConflict] * 3
 
 
 def test_one_changed_line_of_a_long_file_is_shown_alone():

@@ -110,6 +110,13 @@ def earlier_response(context: Context, keyed: IdempotencyKey) -> bytes | None:
     return None
 
 
+def free(context: Context, keyed: IdempotencyKey, older_than: timedelta) -> None:
+    """Let an answered request be made again."""
+    is_over = KeyedRequest.began_at < now() - older_than, KeyedRequest.sealed_answer.is_not(None)
+    with context.writing() as session:
+        session.execute(delete(KeyedRequest).filter_by(key_hash=keyed.key_hash).where(*is_over))
+
+
 def claim(context: Context, keyed: IdempotencyKey) -> None:
     """Only tie the key to this request, which is safe to do again."""
     while not _earlier(context, keyed):

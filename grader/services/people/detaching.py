@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 from grader.services.access.course_access import CourseAccess
 from grader.services.core.errors import Conflict, Invalid
 from grader.services.marks import marks
-from grader.services.people import enrolments, people
+from grader.services.people import enrolments, moved_drafts, people
 from grader.services.people.people import Person
 from grader.store.models import Enrolment, Job, Submission, User
 from grader.store.models.assignments import Extension
@@ -64,6 +64,7 @@ def detach(
             enrolments.move_user_work(session, course.id, account_id, user.id)
         else:
             _take_own_work(session, entry, enrolments.enrol(session, course.id, account_id, "student"))
+            moved_drafts.give_back(session, course.id, account_id, user.id)
             enrolments.release_user(session, course.id, account_id)
         course.audit(session, "detached the account from this roster entry", enrolment_id=entry.id)
         return people.person_of(session, entry)

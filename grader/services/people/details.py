@@ -8,6 +8,7 @@ from sqlalchemy.orm import Session
 
 from grader.services.access.course_access import CourseAccess
 from grader.services.core.errors import Conflict, Invalid
+from grader.services.core.revisions import require_revision, revision_of
 from grader.services.core.text import clean_email, clean_line
 from grader.services.people import enrolments, external_ids, merging, people
 from grader.services.people.people import Person
@@ -25,7 +26,12 @@ LABELS = {
 
 
 def edit_person(
-    course: CourseAccess, enrolment_id: int, details: Mapping[str, str | None], role: str | None = None
+    course: CourseAccess,
+    enrolment_id: int,
+    details: Mapping[str, str | None],
+    role: str | None = None,
+    *,
+    revision: str | None = None,
 ) -> Person:
     """`details` has those of `LABELS` that are to change. A blank clears one."""
     course.require("people")
@@ -37,11 +43,13 @@ def edit_person(
             session.refresh(enrolment, with_for_update=True)  # Work from outside may be unlinking them now.
             if role is not None:
                 people.change_role(session, course, enrolment, role)
-            before = details_of(people.person_of(session, enrolment))
+            before = details_of(person := people.person_of(session, enrolment))
             changes = {field: text for field, text in wanted.items() if text != before[field]}
-            for field, text in changes.items():
-                _set(session, enrolment, field, text)
             if changes:
+                theirs, yours = (_labelled(side) for side in (before, before | changes))
+                require_revision(revision, details_revision(person), "these details", theirs, yours)
+                for field, text in changes.items():
+                    _set(session, enrolment, field, text)
                 action = f"changed this person\u2019s {', '.join(LABELS[field] for field in changes)}"
                 course.audit(session, action, enrolment_id=enrolment.id)
             if changes.get("student") and not enrolment.matched_by_email:
@@ -56,6 +64,14 @@ def edit_person(
 def details_of(person: Person) -> dict[str, str | None]:
     known = {"name": person.roster_name or person.name, "student": person.external_id}
     return {field: known[field] if field in known else getattr(person, field) for field in LABELS}
+
+
+def details_revision(person: Person) -> str:
+    return revision_of(details_of(person))
+
+
+def _labelled(details: Mapping[str, str | None]) -> dict[str, str | None]:
+    return {label[0].upper() + label[1:]: details[field] for field, label in LABELS.items()}
 
 
 def _cleaned(field: str, text: str | None) -> str | None:

@@ -13,6 +13,7 @@ from grader.services.access import token_validity
 from grader.services.core.errors import Invalid
 from grader.services.core.mark_locks import lock_each
 from grader.services.marks import marks
+from grader.services.people import moved_drafts
 from grader.store import references
 from grader.store.models import Enrolment, Exercise, Job, Role, SignIn, Submission, User
 from grader.store.models.assignments import Extension
@@ -248,6 +249,7 @@ def _note_own_work(session: Session, enrolment: Enrolment) -> None:
 
 
 def move_user_work(session: Session, course_id: int, former: int, heir: int) -> None:
+    moved_drafts.keep_copies(session, course_id, former, heir)
     for column, in_course in references.own_work(course_id):
         references.move(session, column, former, heir, in_course)
     release_user(session, course_id, former)

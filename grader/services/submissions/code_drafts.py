@@ -15,6 +15,7 @@ from grader.engine.model.source import decode_text
 from grader.services.core.conflicts import retry_on_conflict
 from grader.services.core.errors import Forbidden, NotFound
 from grader.services.exercises.exercises import ExerciseAccess
+from grader.services.people.moved_drafts import CAME_FROM_AN_ENTRY
 from grader.services.submissions.draft_code import discards_most, is_blank, revision_of
 from grader.services.submissions.intake import check_size
 from grader.store.models import Submission
@@ -143,7 +144,7 @@ def _write(
 def _keep(session: Session, exercise: ExerciseAccess, draft: DraftView) -> None:
     owner = _owner(exercise)
     session.execute(delete(EarlierDraft).filter_by(**owner, id=draft.id))
-    session.execute(delete(EarlierDraft).filter_by(**owner, source=draft.source))
+    session.execute(delete(EarlierDraft).filter_by(**owner, source=draft.source).where(~CAME_FROM_AN_ENTRY))
     ids = select(EarlierDraft.id).filter_by(**owner).order_by(EarlierDraft.kept_at.desc())
     if oldest := session.scalars(ids.offset(MAX_EARLIER_DRAFTS - 1)).all():
         session.execute(delete(EarlierDraft).filter_by(**owner).where(EarlierDraft.id.in_(oldest)))

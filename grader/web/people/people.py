@@ -40,6 +40,7 @@ def person_page(course: CourseAccess, person: int, link: Link | None = None) -> 
         person=shown,
         link=link,
         details=details.details_of(shown),
+        revision=details.details_revision(shown),
         invitation=next((each for each in invited if each.enrolment_id == person), None),
         search=search,
         others=[each for each in found if each.id != person],
@@ -76,10 +77,8 @@ def invite_to_claim(course: CourseAccess, person: int) -> str:
 
 @blueprint.post("/<int:person>/details", on_error=person_page)
 def edit(course: CourseAccess, person: int) -> ResponseReturnValue:
-    # Only what was edited, so that an old tab undoes nobody's change to another field.
-    form = request.form
-    edited = {key: form[key] for key in details.LABELS if key in form and form[key] != form.get(f"was_{key}")}
-    details.edit_person(course, person, edited)
+    typed = {key: request.form[key] for key in details.LABELS if key in request.form}
+    details.edit_person(course, person, typed, revision=request.form.get("revision"))
     return _done("The details are saved.", course)
 
 

@@ -7,6 +7,7 @@ import hashlib
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import timedelta
 
 import msgpack
 from flask import Response, current_app, g, request, session
@@ -20,6 +21,8 @@ from grader.services.core.text import digest
 from grader.web.shared import form_tokens, fragments, framing, lms_sign_ins
 
 WAIT_SECONDS = 50.0  # Publishing can be slow, and proxies commonly give up after a minute.
+# A download leaves its form on the screen, so a later press means what it says, such as "replace the links".
+DOWNLOAD_REPEATS_FOR = timedelta(minutes=1)
 _HAS_OWN_KEY = "pages.workbench.submit"
 
 
@@ -59,8 +62,16 @@ def once(view: Callable[[], ResponseReturnValue]) -> ResponseReturnValue:
 
     # With the sender in the key, someone who has been signed out cannot fetch what they were shown.
     key = _key(str(g.user.user_id) if g.user and form_tokens.owner() else "")
-    given = idempotency.once(current_context(), key, respond, refusals=EXPECTED_ERRORS)
-    return fresh.get(given) or _Answer.unpack(given).repeat()
+
+    def answer() -> Response:
+        given = idempotency.once(current_context(), key, respond, refusals=EXPECTED_ERRORS)
+        return fresh.get(given) or _Answer.unpack(given).repeat()
+
+    response = answer()
+    if not fresh and "Content-Disposition" in response.headers:
+        idempotency.free(current_context(), key, older_than=DOWNLOAD_REPEATS_FOR)
+        return answer()
+    return response
 
 
 def answer_that_signed_in() -> Response | None:

@@ -7,11 +7,13 @@ from grader.services.access.rights import Actor
 from grader.services.accounts import administration, invitations, own_account, personal_data
 from grader.services.core import paging
 from grader.services.core.errors import Conflict, Invalid, NotFound
+from grader.services.exercises.exercises import get_exercise
 from grader.services.gradebook import formats, overrides, sheet
 from grader.services.people import detaching, details, external_ids, merging, people
 from grader.services.people.names import given_name_first, split_name
 from grader.services.people.roster.entries import read_roster
-from grader.services.submissions import submissions
+from grader.services.submissions import code_drafts, submissions
+from grader.services.submissions.code_drafts import Edit, Stamp
 from grader.store.models import Enrolment, User
 from grader.store.models.marks import Mark
 from tests.fixtures.classroom import scoring
@@ -64,6 +66,34 @@ def test_detaching_a_classmate_gives_each_their_own_work_back(context, classroom
         submissions.get_submission(context, classmate, theirs.id)
     claim(classroom, owner := joins(classroom, "nine@example.edu"), entry)
     assert submissions.get_submission(context, owner, theirs.id).student == "009"
+
+
+@on_both_databases
+@pytest.mark.parametrize("own", [None, b"# the classmate's"])
+def test_a_claim_loses_no_draft_and_detaching_gives_the_owners_back(classroom, own):
+    staff, entry = as_instructor(classroom), on_roster(classroom, "Student Nine", external_id="009")
+    classmate = f"enrolment:{classroom.enrolment_id(classroom.student)}"
+
+    def lesson(student):
+        return get_exercise(external_ids.acting_for(staff, student), "double")
+
+    def save(student, source):
+        code_drafts.save_code_draft(lesson(student), Edit(source, "", Stamp("page"), "overruling"))
+
+    def kept(student):
+        drafts = code_drafts.latest_work(lesson(student)), *code_drafts.earlier_drafts(lesson(student))
+        return [each.source for each in drafts]
+
+    save("009", b"# the owner's")
+    if own:
+        save(classmate, own)
+    claim(classroom, classroom.student, entry)
+    assert kept("009") == [*filter(None, [own]), b"# the owner's"]
+    save("009", b"# afresh")
+    detaching.detach(staff, entry, same_person=False)
+    assert kept("009") == [b"# the owner's"]
+    classmate = f"enrolment:{classroom.enrolment_id(classroom.student)}"
+    assert kept(classmate) == [b"# afresh", *filter(None, [own])]
 
 
 def test_a_link_merges_nothing_that_detaching_could_not_part(classroom):

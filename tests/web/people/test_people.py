@@ -85,14 +85,17 @@ def test_a_personal_link_asks_who_is_signed_in(app, staff, classroom):
     assert classroom.enrolment_id(classroom.student) not in (person, None)
 
 
-def test_an_old_tab_saves_only_the_details_that_were_edited_in_it(staff, classroom):
+def test_an_old_tab_shows_the_details_that_it_would_replace(staff, classroom):
     person = on_roster(classroom, "Nine", external_id="009", email="wrong@example.edu")
     url = f"{PEOPLE}/{person}"
     old = {each["name"]: each["value"] for each in soup(staff.get(url)).select("details input")}
-    press(staff, url, "Save the details", section="B")
-    staff.post(f"{url}/details", data=old | {"email": "Nine@example.edu"})
-    saved = people.get_person(as_instructor(classroom), person)
-    assert (saved.email, saved.section, saved.external_id) == ("nine@example.edu", "B", "009")
+    press(staff, url, "Save the details", student="090")
+    refused = staff.post(f"{url}/details", data=old | {"student": "900"})
+    assert [side.get_text() for side in soup(refused).select("details[open] .sides dd")] == ["090", "900"]
+    assert people.get_person(as_instructor(classroom), person).external_id == "090"
+    again = {each["name"]: each["value"] for each in soup(refused).select("details input")}
+    staff.post(f"{url}/details", data=again)
+    assert people.get_person(as_instructor(classroom), person).external_id == "900"
 
 
 def test_correcting_an_accounts_email(app, classroom):

@@ -16,6 +16,7 @@ from grader.store.models.idempotency import KeyedRequest
 from grader.web.shared import repeats
 from tests.fixtures.context import PASSWORD, at_once, count_rows, on_both_databases
 from tests.fixtures.pages import EXERCISE, Tab, code_in, hidden_fields, soup, text_of
+from tests.fixtures.people import on_roster
 
 TOKENS, NEW_TOKEN = "/admin/tokens", {"name": "Laptop", "days": "7"}
 NEW_ACCOUNT = {"name": "Student New", "email": "new@example.edu", "password": PASSWORD}
@@ -96,6 +97,21 @@ def test_a_file_is_compared_by_its_content(student_tab):
         return student_tab.post(f"{EXERCISE}/run", data=form | {"file": (io.BytesIO(code), "a.py")}).location
 
     assert run(b"x = 1") == run(b"x = 1") != run(b"x = 2")
+
+
+def test_a_later_press_on_a_download_is_a_new_request(context, classroom, tab_of):
+    on_roster(classroom, "Student Nine", external_id="009")
+    tab, page = tab_of(classroom.instructor), "/courses/algebra/people/invitations"
+    form = hidden_fields(tab.get(page)) | {"replace": "on"}
+
+    def download():
+        return tab.post(f"{page}/unclaimed", data=form).text
+
+    first = download()
+    assert "/invite/" in first and download() == first
+    with context.writing() as session:
+        session.execute(update(KeyedRequest).values(began_at=now() - 2 * repeats.DOWNLOAD_REPEATS_FOR))
+    assert first != download() == download()
 
 
 def test_a_refused_form_can_be_sent_again(tab, join_token):
