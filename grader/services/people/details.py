@@ -47,7 +47,7 @@ def edit_person(
             changes = {field: text for field, text in wanted.items() if text != before[field]}
             if changes:
                 theirs, yours = (_labelled(side) for side in (before, before | changes))
-                require_revision(revision, details_revision(person), "these details", theirs, yours)
+                require_revision(revision, details_revision(person), "this person", theirs, yours)
                 for field, text in changes.items():
                     _set(session, enrolment, field, text)
                 action = f"changed this person\u2019s {', '.join(LABELS[field] for field in changes)}"
