@@ -1,14 +1,15 @@
 """What the HTTP handlers of the pages and the API share: their arguments, and each error's status."""
 
+import os
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypeVar, cast
 
 import msgpack
-from flask import Response, current_app, g, request
+from flask import Response, current_app, g, request, send_file
 from werkzeug.exceptions import HTTPException
 
-from grader.engine.building.paths import MAX_FOLDER_BYTES
+from grader.engine.building.archive import MAX_ZIP_BYTES
 from grader.engine.building.problems import BrokenExercise
 from grader.engine.model.source import MAX_SOURCE_BYTES
 from grader.engine.sandbox.faults import SandboxFault
@@ -17,12 +18,13 @@ from grader.services.access.rights import Actor
 from grader.services.core import errors
 from grader.services.core.context import Context
 from grader.services.core.revisions import EditConflict
+from grader.services.exercises.downloads import Download
 from grader.services.exercises.exercises import ExerciseAccess, find_exercise
 
 # Code within its limit must always arrive, to be judged by its own size. On the way a byte can
 # become six: a line break is %0D%0A in a form, and a control character is \u0001 in JSON.
 MAX_REQUEST_BYTES = 16 * MAX_SOURCE_BYTES
-MAX_UPLOAD_BYTES = MAX_FOLDER_BYTES * 3 // 2  # The most that any address takes: an exercise, in Base64.
+MAX_UPLOAD_BYTES = MAX_ZIP_BYTES + MAX_REQUEST_BYTES  # The most that any address takes: an exercise.
 OUTAGE_RETRY_SECONDS = 5
 
 EXPECTED_ERRORS = (errors.ServiceError, HTTPException, BrokenExercise, SandboxFault)
@@ -40,6 +42,8 @@ _PLAINER_MESSAGES = {
     404: "There is nothing at this address.",
     500: "Something went wrong on our side. Please try again.",
 }
+
+_DOWNLOAD_POLICY = "sandbox allow-downloads; default-src 'none'; style-src 'unsafe-inline'; img-src data:"
 
 _Result = TypeVar("_Result")
 
@@ -87,6 +91,26 @@ def site_url(path: str = "") -> str:
 def attachment(content: str | Iterable[bytes], media_type: str, filename: str) -> Response:
     response = Response(content, mimetype=media_type)
     response.headers.set("Content-Disposition", "attachment", filename=filename)
+    return response
+
+
+def send_download(download: Download) -> Response:
+    """Only a picture is shown in the browser, and an SVG that is opened on its own can run no script."""
+    size = download.file.seek(0, os.SEEK_END)
+    download.file.seek(0)
+    other_type = "application/zip" if download.name.endswith(".zip") else "application/octet-stream"
+    response = send_file(
+        download.file,
+        download.picture_type or other_type,
+        as_attachment=not download.picture_type,
+        download_name=download.name,
+        conditional=False,
+        etag=download.digest,
+    )
+    response.content_length = size
+    response.headers["Cache-Control"] = "private, no-cache"
+    response.headers["Content-Security-Policy"] = _DOWNLOAD_POLICY
+    response.make_conditional(request)
     return response
 
 

@@ -1,26 +1,28 @@
 """Exercises as their authors' files: listing, reading, checking and publishing them."""
 
 import base64
+import os
+from contextlib import suppress
 
 from flask import Response, request
 from pydantic import ConfigDict, Field
-from werkzeug.exceptions import BadRequest, RequestEntityTooLarge
+from werkzeug.exceptions import BadRequest
 
 from grader.api.framework.operations import Operations
 from grader.api.framework.problems import Problem, problem
 from grader.api.framework.requests import read_body
 from grader.api.framework.shapes import Query, RequestBody, ResponseBody, Revision, page_of, unchanged
-from grader.api.framework.uploads import sent_file
+from grader.api.framework.uploads import sent_stream
 from grader.engine.building.archive import read_zip
-from grader.engine.building.paths import checked_files
+from grader.engine.building.paths import MAX_FOLDER_BYTES, checked_files
 from grader.engine.building.problems import BrokenExercise
-from grader.engine.model.blobs import Files
+from grader.engine.model.blobs import Blob, Content, Files
 from grader.engine.model.source import encode_text
-from grader.handlers import MAX_UPLOAD_BYTES, http_error
+from grader.handlers import MAX_UPLOAD_BYTES, http_error, send_download
 from grader.services.access.course_access import CourseAccess
 from grader.services.assignments import arrangement
 from grader.services.authoring import deleting, editing, publishing, zips
-from grader.services.core.errors import Invalid, TooLarge
+from grader.services.core.errors import Invalid, NotFound, TooLarge
 from grader.services.core.paging import Page
 from grader.services.exercises import proofs
 
@@ -28,7 +30,9 @@ blueprint = Operations(__name__, "Exercises", "/courses/<course>")
 
 _ONE = "/exercises/<slug>"
 _ZIP = "application/zip"
-_FILES = "By path. A file that is not UTF-8 is in Base64."
+_FILES = "By path. A file that is not UTF-8 is in Base64. Large provided files are given by their hashes."
+_MAX_JSON_BYTES = MAX_FOLDER_BYTES * 3 // 2  # in Base64
+_MAX_INLINED_BYTES = 8 * 2**20  # of an exercise's large provided files together
 _OWED = "Whether some submissions were graded by a version that grades otherwise."
 
 
@@ -36,10 +40,17 @@ class BinaryFile(RequestBody):
     base64: str
 
 
+class StoredFile(RequestBody):
+    """A provided file that the exercise's published version holds. The zip has its content."""
+
+    sha256: str
+    size: int
+
+
 class ExerciseFiles(RequestBody):
     model_config = ConfigDict(extra="allow")  # so that what GET gives can be PUT
 
-    files: dict[str, str | BinaryFile] = Field(description=_FILES)
+    files: dict[str, str | BinaryFile | StoredFile] = Field(description=_FILES)
 
 
 class Exercise(ResponseBody):
@@ -53,7 +64,7 @@ class Exercise(ResponseBody):
 
 
 class ExerciseWithFiles(Exercise):
-    files: dict[str, str | BinaryFile] = Field(description=_FILES)
+    files: dict[str, str | BinaryFile | StoredFile] = Field(description=_FILES)
 
 
 class Finding(ResponseBody):
@@ -149,7 +160,7 @@ def get_exercise(course: CourseAccess, slug: str) -> object:
 @blueprint.operation(f"GET {_ONE}/zip", "author", downloads=(_ZIP,))
 def download_exercise(course: CourseAccess, slug: str) -> Response:
     """Download an exercise as a zip"""
-    return Response(zips.export_published(course, slug), mimetype=_ZIP)
+    return send_download(zips.export_published(course, slug))
 
 
 @blueprint.operation(
@@ -164,7 +175,7 @@ def put_exercise(course: CourseAccess, slug: str, query: _PutOptions) -> object:
     """Publish an exercise from JSON or a zip, or check it"""
     course.require("author")  # before a large body is read
     editing.require_slug(slug)
-    files = _sent_files(slug)
+    files = _sent_files(course, slug)
     if query.check:
         return {"review": publishing.check_files(course, slug, files)}
     return publishing.publish_files(course, slug, files, practice=query.practice, revision=query.revision)
@@ -218,15 +229,17 @@ def _arranged(found: arrangement.Arrangement) -> object:
     return {"order": found.order, "practice": sorted(found.practice), "revision": found.revision}
 
 
-def _sent_files(slug: str) -> Files:
+def _sent_files(course: CourseAccess, slug: str) -> Files:
     request.max_content_length = MAX_UPLOAD_BYTES
-    try:
-        body = sent_file()
-    except RequestEntityTooLarge:
-        raise TooLarge("files", f"The request is larger than {MAX_UPLOAD_BYTES // 2**20} MiB.") from None
-    if not body.startswith(b"PK"):  # as every zip does, whatever type it is sent as
-        return checked_files((name, _as_bytes(name, file)) for name, file in _parsed().files.items())
-    exercises = read_zip(body, slug)
+    with sent_stream() as body:
+        is_zip = body.read(2) == b"PK"  # as every zip starts, whatever type it is sent as
+        if not is_zip and body.seek(0, os.SEEK_END) > _MAX_JSON_BYTES:
+            raise TooLarge("files", f"JSON may take {_MAX_JSON_BYTES // 2**20} MiB. Send a zip.")
+        body.seek(0)
+        if not is_zip:
+            sent = _parsed().files
+            return checked_files((name, _content(course, slug, name, sent[name])) for name in sent)
+        exercises = read_zip(body, slug)
     if len(exercises) > 1 and slug not in exercises:
         raise Invalid("files", f"The zip holds several exercises, and none is named {slug}.")
     return exercises[slug] if slug in exercises else exercises.popitem()[1]
@@ -247,7 +260,13 @@ def _parsed() -> ExerciseFiles:
     return sent
 
 
-def _as_bytes(name: str, file: str | BinaryFile) -> bytes:
+def _content(course: CourseAccess, slug: str, name: str, file: str | BinaryFile | StoredFile) -> Content:
+    if isinstance(file, StoredFile):
+        with suppress(NotFound):
+            for held in editing.get_published(course, slug)[1].values():
+                if isinstance(held, Blob) and held.digest.hex() == file.sha256:
+                    return held
+        raise Invalid("files", f"The published exercise has no file with the hash of {name!r}. Send a zip.")
     if isinstance(file, str):
         return encode_text(file)
     try:
@@ -256,8 +275,11 @@ def _as_bytes(name: str, file: str | BinaryFile) -> bytes:
         raise Invalid("files", f"{name!r} is not in Base64.") from None
 
 
-def as_json(files: Files) -> dict[str, str | dict[str, str]]:
-    return {name: _file_as_json(bytes(data)) for name, data in files.items()}
+def as_json(files: Files) -> dict[str, object]:
+    large = {name: data for name, data in files.items() if isinstance(data, Blob)}
+    by_hash = large if sum(map(len, large.values())) > _MAX_INLINED_BYTES else {}
+    hashes = {name: {"sha256": blob.digest.hex(), "size": blob.size} for name, blob in by_hash.items()}
+    return {name: hashes.get(name) or _file_as_json(bytes(data)) for name, data in files.items()}
 
 
 def _file_as_json(data: bytes) -> str | dict[str, str]:

@@ -1,20 +1,24 @@
 """Exercises as a student sees them."""
 
+from flask import Response
 from pydantic import Field
 
 from grader.api.assignments import Terms
 from grader.api.framework.operations import Operations
 from grader.api.framework.shapes import Query, ResponseBody, at, page_of
 from grader.engine.model.lesson import Lab, WorkedSolution
+from grader.handlers import send_download
 from grader.services.access.course_access import CourseAccess
 from grader.services.core.errors import NotFound
 from grader.services.core.paging import Page
-from grader.services.exercises import exercises, lessons
+from grader.services.exercises import downloads, exercises, lessons
 from grader.services.exercises.availability import Availability
 from grader.services.exercises.exercises import ExerciseAccess, get_exercise
 from grader.services.people import external_ids
 
 blueprint = Operations(__name__, "Lessons", "/courses/<course>/lessons")
+
+_ANY_FILE = "application/octet-stream"
 
 
 class _AsStudent(Query):
@@ -63,6 +67,11 @@ class Question(ResponseBody):
     choices: list[str]
 
 
+class StarterFile(ResponseBody):
+    name: str
+    size: int = Field(description="In bytes, before it is zipped.")
+
+
 class Lesson(ResponseBody):
     """Prose is Markdown, with maths between dollar signs."""
 
@@ -70,6 +79,8 @@ class Lesson(ResponseBody):
     title: str
     statement: str
     starter: str
+    download: StarterFile = Field(description="What the download of the starter gives.")
+    provided: list[str] = Field(description="The provided files' paths. The prose's links resolve in them.")
     examples: list[Example]
     rules: list[str]
     glossary: dict[str, str]
@@ -100,6 +111,21 @@ def list_lessons(course: CourseAccess, query: _AsStudent) -> object:
 def get_lesson(course: CourseAccess, slug: str, query: _AsStudent) -> object:
     """Read a task and its teaching material"""
     return lessons.get_lesson(query.exercise(course, slug))
+
+
+@blueprint.operation("GET /<slug>/starter", "any", downloads=("application/zip", _ANY_FILE))
+def download_starter(course: CourseAccess, slug: str, query: _AsStudent) -> Response:
+    """Download the starter with the provided files
+
+    It is a zip, or else the one notebook or script where that is all.
+    """
+    return send_download(downloads.get_starter(query.exercise(course, slug)))
+
+
+@blueprint.operation("GET /<slug>/provided/<path:path>", "any", downloads=(_ANY_FILE, "image/*"))
+def download_provided_file(course: CourseAccess, slug: str, path: str, query: _AsStudent) -> Response:
+    """Download one provided file"""
+    return send_download(downloads.get_provided(query.exercise(course, slug), path))
 
 
 @blueprint.operation("PUT /<slug>/hints/<int:number>", "learn", gives=Lesson, fields={"hint": "number"})

@@ -4,7 +4,15 @@ from datetime import datetime
 
 from pydantic import Field
 
-from grader.api.exercises import Based, BinaryFile, ExerciseProblem, Published, as_json, refuse_broken
+from grader.api.exercises import (
+    Based,
+    BinaryFile,
+    ExerciseProblem,
+    Published,
+    StoredFile,
+    as_json,
+    refuse_broken,
+)
 from grader.api.framework.operations import Operations
 from grader.api.framework.shapes import Paged, Query, ResponseBody, at, page_of
 from grader.engine.building.problems import BrokenExercise
@@ -30,7 +38,7 @@ class FileChange(ResponseBody):
 
 
 class VersionWithFiles(Version):
-    files: dict[str, str | BinaryFile] = Field(description="By path. A file that is not UTF-8 is in Base64.")
+    files: dict[str, str | BinaryFile | StoredFile] = Field(description="By path, as an exercise has them.")
     changes: list[FileChange]
 
 

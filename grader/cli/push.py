@@ -9,7 +9,7 @@ from pydantic import TypeAdapter
 
 from grader.cli.client import Client, ServerError, url_option
 from grader.cli.findings import each_exercise, folders_argument, say, show_review
-from grader.engine.building.archive import write_zip
+from grader.engine.building.archive import zip_on_disk
 from grader.engine.building.findings import Review
 from grader.engine.building.origin import ORIGIN_FILE, Origin, parse_origin
 from grader.engine.building.paths import SLUG_RULE, is_slug, slug_from
@@ -75,9 +75,10 @@ def _move_origin(folder: Path, origin: Origin, revision: str) -> None:
 
 
 def _put(client: Client, course: str, slug: str, files: Files, options: dict[str, object]) -> Any:
-    body = {"content": write_zip(slug, files), "headers": {"Content-Type": "application/zip"}}
     try:
-        return client.send("PUT", "courses", course, "exercises", slug, params=options, **body)
+        with zip_on_disk(slug, files) as file:
+            body = {"content": file, "headers": {"Content-Type": "application/zip"}}
+            return client.send("PUT", "courses", course, "exercises", slug, params=options, **body)
     except ServerError as error:
         if problems := error.problem.get("problems"):
             raise BrokenExercise(*TypeAdapter(list[Problem]).validate_python(problems)) from None

@@ -3,7 +3,7 @@
 import os
 import socket
 from tempfile import SpooledTemporaryFile
-from typing import Any
+from typing import IO, Any
 
 from gunicorn.asgi.parser import ParseError, PythonProtocol
 from gunicorn.http.body import ChunkedReader
@@ -111,6 +111,16 @@ class ResponseBuffer:
         self._backlog: SpooledTemporaryFile[bytes] | None = None
         self._offset = 0
         self.size = 0  # of the backlog, whose room is freed only when all of it has been sent
+        self._file: int | None = None  # a descriptor, whose `_unsent` bytes follow the backlog
+        self._unsent = range(0)
+
+    @property
+    def is_pending(self) -> bool:
+        return bool(self.size or self._unsent)
+
+    def sendfile(self, file: IO[bytes], offset: int, count: int) -> None:
+        """For the whole body of a response with a length. It takes no room, however slowly it is read."""
+        self._file, self._unsent = os.dup(file.fileno()), range(offset, offset + count)
 
     def sendall(self, data: bytes) -> None:
         self.flush()
@@ -130,10 +140,34 @@ class ResponseBuffer:
             total += sent
             self._offset += sent
             if self._offset == self.size:
-                self.close()
-        return total
+                self._drop_backlog()
+        return total if self._backlog else total + self._send_from_file()
 
     def close(self) -> None:
+        self._drop_file()
+        self._drop_backlog()
+
+    def _send_from_file(self) -> int:
+        if self._file is None:
+            return 0
+        try:
+            most = min(len(self._unsent), _MAX_IN_MEMORY)
+            sent = os.sendfile(self._sock.fileno(), self._file, self._unsent.start, most)
+        except BlockingIOError:
+            return 0
+        if not sent:
+            raise OSError("The file is shorter than its response said.")
+        self._unsent = self._unsent[sent:]
+        if not self._unsent:
+            self._drop_file()
+        return sent
+
+    def _drop_file(self) -> None:
+        if self._file is not None:
+            os.close(self._file)
+        self._file, self._unsent = None, range(0)
+
+    def _drop_backlog(self) -> None:
         if self._backlog:
             self._backlog.close()
         self._backlog, self._offset, self.size = None, 0, 0

@@ -23,7 +23,7 @@ from grader.server.buffers import PIECE_BYTES, RequestBuffer, ResponseBuffer
 # proxy's usual 60 s, so that the proxy is the one to close an idle connection.
 TIMEOUT_SECONDS = 75.0
 MIN_BYTES_A_SECOND = 500
-MAX_BUFFERED_BYTES = 4 * MAX_UPLOAD_BYTES  # for all the clients that are waited for
+MAX_BUFFERED_BYTES = 2 * MAX_UPLOAD_BYTES  # for all the clients that are waited for
 _CLOSING_SECONDS = 2.0  # the timeout once a connection, or the server, is closing
 
 
@@ -143,7 +143,7 @@ class BufferingWorker(ThreadWorker):  # type: ignore[misc]
 
     def _send(self, connection: _Connection) -> None:
         self._credit(connection, connection.response.flush())
-        if connection.response.size:
+        if connection.response.is_pending:
             self._wait(connection, EVENT_WRITE, self._send)
             return
         surplus, connection.request = connection.request.surplus, RequestBuffer(self.cfg, connection.address)

@@ -14,7 +14,7 @@ from grader.web.authoring import authoring, editor, regrades, versions
 from grader.web.courses import audit, course_admin, courses
 from grader.web.gradebook import gradebook
 from grader.web.insight import insight
-from grader.web.lessons import lesson, workbench
+from grader.web.lessons import downloads, lesson, workbench
 from grader.web.lti import handshake, lms, platforms
 from grader.web.outbox import deliveries, webhooks
 from grader.web.people import invitations, matches, people, roster
@@ -42,7 +42,7 @@ for _module in (
     *(accounts, admin, launch_links, own_account, tokens),
     *(courses, course_admin, audit, assignments, extensions),
     *(authoring, editor, regrades, versions),
-    *(lesson, workbench, submissions),
+    *(lesson, downloads, workbench, submissions),
     *(gradebook, insight),
     *(people, invitations, matches, roster),
     *(handshake, lms, platforms, webhooks, deliveries, api_docs),
@@ -62,6 +62,7 @@ def install(app: Flask) -> None:
     app.jinja_env.filters.update(
         markdown=markup.markdown,
         inline_markdown=markup.inline_markdown,
+        lesson_markdown=downloads.lesson_markdown,
         faulty_lines=submissions.faulty_lines,
         python_lines=markup.python_lines,
         percent=percent,

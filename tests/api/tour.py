@@ -17,6 +17,7 @@ ROSTER = (
 )
 STUDENT = "a/b 1?"  # as awkward in an address as an LMS's id can be
 _LESSON = {
+    "provided/notes.txt": b"Notes.",
     "solution.py": b"# Step 1\n" + scoring(4),
     "lesson.toml": b"""
 hints = ["Add."]
@@ -184,6 +185,8 @@ class Tour:
         assert self("openHint", **as_student)["hints"] == ["Add."]
         assert (self("getLesson")["hints"], self("openHint")["hints"]) == ([], ["Add."])
         assert self("checkChoice", query={"choice": 1}) == {"right": True, "explanation": "It is."}
+        assert self("downloadStarter").startswith(b"PK")
+        assert self("downloadProvidedFile", path="notes.txt") == b"Notes."
         assert self("getSolution")["steps"] == ["Double."]
         assert [each["mark"]["points"] for each in self("listLessons", **as_student)["items"]] == [5]
         assert [each["mark"]["points"] for each in self("listLessons")["items"]] == [0]  # late

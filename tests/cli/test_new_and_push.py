@@ -1,4 +1,3 @@
-import io
 import subprocess
 import sys
 from zipfile import ZipFile
@@ -55,7 +54,8 @@ def test_a_downloaded_folder_undoes_no_later_version(
         get_course(context, classroom.instructor, "algebra"),
         tokens.create_admin_token(context, "t"),
     )
-    ZipFile(io.BytesIO(zips.export_published(course, "double"))).extractall(tmp_path)
+    with zips.export_published(course, "double").file as file:
+        ZipFile(file).extractall(tmp_path)
     classroom.submit(classroom.student, scoring(4))
     grade_queued()
 

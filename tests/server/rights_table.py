@@ -111,6 +111,8 @@ COURSE = {
     "GET ": "member",
     "GET /exercises/<slug>": "learn",
     "GET /exercises/<slug>/deadlines": "learn",
+    "GET /exercises/<slug>/starter": "member",
+    "GET /exercises/<slug>/provided/<path>": Row("member", parts={"path": "notes.txt"}),
     "GET /exercises/<slug>/history": "learn",
     "GET /exercises/<slug>/history/<draft_id>": Row("learn", parts={"draft_id": "none"}, or_else=404),
     "POST /exercises/<slug>": Row("learn", CODE),
@@ -143,6 +145,7 @@ COURSE = {
         "author", dict.fromkeys(TEXTS, "Changed") | {"revision": "{draft_revision}"}
     ),
     "GET /authoring/<slug>/zip": "author",
+    "GET /authoring/<slug>/provided/<path>": Row("author", parts={"path": "notes.txt"}),
     "POST /authoring/<slug>/discard": Row("author", {"revision": "{draft_revision}"}),
     "POST /authoring/<slug>/delete": Row(
         "author", {"revision": "{spare_revision}"}, parts={"slug": "{spare}"}
@@ -253,6 +256,8 @@ API_COURSE = {
     "GET /lessons/<slug>": "member",
     "GET /lessons/<slug>/quiz/<question>": Row("member", query={"choice": 0}, parts={"question": "0"}),
     "GET /lessons/<slug>/solution": "member",
+    "GET /lessons/<slug>/starter": "member",
+    "GET /lessons/<slug>/provided/<path>": Row("member", parts={"path": "notes.txt"}),
     "GET /lessons/<slug>/submissions": "member",
     "PUT /lessons/<slug>/hints/<number>": Row(
         "submit", query={"student": "{student}"}, parts={"number": "1"}

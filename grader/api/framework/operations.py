@@ -77,7 +77,8 @@ class Operation:
         else:
             response = Response()
             del response.content_type
-        response.status_code = self.status
+        if response.status_code != 304:  # A download may be one that the caller has already.
+            response.status_code = self.status
         return response
 
 

@@ -2,36 +2,67 @@
 
 import io
 import stat
+import tempfile
+import zlib
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import PurePosixPath
-from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+from typing import IO
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
 from grader.engine.building.folder import MANIFEST, marks_an_exercise
 from grader.engine.building.origin import MAX_ORIGIN_BYTES, ORIGIN_FILE, Origin, parse_origin
-from grader.engine.building.paths import MAX_FOLDER_BYTES, checked_files, clean_path, slug_from
+from grader.engine.building.paths import (
+    MAX_FOLDER_BYTES,
+    MAX_PROVIDED_BYTES,
+    checked_files,
+    clean_path,
+    is_blob,
+    slug_from,
+)
 from grader.engine.building.problems import BrokenExercise, Problem
-from grader.engine.model.blobs import Files
+from grader.engine.model.blobs import Content, Files, Spool
 from grader.engine.model.zips import BadZip, Reader, zip_entries
 
 # The largest exercise fits, even if nothing in it compresses.
-MAX_ZIP_BYTES = MAX_FOLDER_BYTES + 2**20
-MAX_UNPACKED_BYTES = 128 * 2**20
+MAX_ZIP_BYTES = MAX_FOLDER_BYTES + MAX_PROVIDED_BYTES + 2**20
+MAX_UNPACKED_BYTES = 128 * 2**20  # beside the large provided files, which go to disk
 MAX_EXERCISES = 100
 
 
-def write_zip(slug: str, files: Files) -> bytes:
-    buffer = io.BytesIO()
-    with ZipFile(buffer, "w") as archive:
-        for name, data in sorted(files.items()):
-            entry = ZipInfo(f"{slug}/{name}")
-            entry.external_attr = (stat.S_IFREG | 0o644) << 16
-            archive.writestr(entry, bytes(data), ZIP_DEFLATED)
+def write_zip(slug: str, files: Mapping[str, Content]) -> bytes:
+    write_zip_to(buffer := io.BytesIO(), slug, files)
     return buffer.getvalue()
 
 
-def read_zip(data: bytes, name: str) -> dict[str, Files]:
+def zip_on_disk(slug: str, files: Mapping[str, Content]) -> IO[bytes]:
+    """A temporary file, which the caller closes."""
+    write_zip_to(file := tempfile.TemporaryFile(), slug, files)  # noqa: SIM115
+    file.seek(0)
+    return file
+
+
+def write_zip_to(file: IO[bytes], slug: str, files: Mapping[str, Content]) -> None:
+    with ZipFile(file, "w") as archive:
+        for name, data in sorted(files.items()):
+            entry = ZipInfo(f"{slug}/{name}")
+            entry.external_attr = (stat.S_IFREG | 0o644) << 16
+            if isinstance(data, bytes):
+                archive.writestr(entry, data, ZIP_DEFLATED)
+                continue
+            # The usual level takes five times as long, and many data sets are compressed already.
+            sample = next(iter(data.pieces()))[: 2**16]
+            shrinks = len(zlib.compress(sample, 1)) < 0.8 * len(sample)
+            entry.compress_type = ZIP_DEFLATED if shrinks else ZIP_STORED
+            entry._compresslevel = 1  # type: ignore[attr-defined]  # public only from Python 3.13
+            with archive.open(entry, "w") as stream:
+                for piece in data.checked_pieces():
+                    stream.write(piece)
+
+
+def read_zip(data: bytes | IO[bytes], name: str) -> dict[str, Files]:
     """Each exercise's files, by its folder's name. One that is in no folder takes `name`."""
-    if len(data) > MAX_ZIP_BYTES:
+    if (len(data) if isinstance(data, bytes) else data.seek(0, io.SEEK_END)) > MAX_ZIP_BYTES:
         raise _refusal(f"It is larger than {MAX_ZIP_BYTES // 2**20} MiB.")
     try:
         with zip_entries(data) as archive:
@@ -40,7 +71,7 @@ def read_zip(data: bytes, name: str) -> dict[str, Files]:
         raise BrokenExercise(Problem(bad.entry or "The zip", str(bad))) from None
 
 
-def read_origins(data: bytes, name: str) -> dict[str, Origin]:
+def read_origins(data: bytes | IO[bytes], name: str) -> dict[str, Origin]:
     """By slug, of a zip that `read_zip` has taken. One that cannot be read counts as none."""
     origins = {}
     with suppress(BadZip), zip_entries(data) as archive:
@@ -53,12 +84,17 @@ def read_origins(data: bytes, name: str) -> dict[str, Origin]:
 
 def _unpack(archive: list[tuple[str, Reader]], name: str) -> dict[str, Files]:
     exercises: dict[str, Files] = {}
-    room = MAX_UNPACKED_BYTES
+    room, spool, spool_room = MAX_UNPACKED_BYTES, Spool(), MAX_PROVIDED_BYTES
     for folder, entries in _by_exercise(archive).items():
         if (slug := slug_from(folder.name or name)) in exercises:
             raise _refusal(f"Two of its exercises are named {slug}.")
-        files = []
+        files: list[tuple[str, Content]] = []
         for path, read in entries:
+            if is_blob(path, read.size):
+                if (spool_room := spool_room - read.size) < 0:
+                    raise _refusal(f"Its provided files take more than {MAX_PROVIDED_BYTES // 2**20} MiB.")
+                files.append((path, spool.add(read.pieces())))
+                continue
             content = read(room + 1)
             if (room := room - len(content)) < 0:
                 raise _refusal(f"It unpacks to more than {MAX_UNPACKED_BYTES // 2**20} MiB.")

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import PurePosixPath
 
 from grader.engine.building.folder import MANIFEST
-from grader.engine.building.paths import PROVIDED, checked_files, is_provided
+from grader.engine.building.paths import PROVIDED, checked_files, is_provided, provided_among
 from grader.engine.building.problems import BrokenExercise, Problem
 from grader.engine.hand_in.files import DEFAULT_FILE, HandIn, is_code, module_name, without_extension
 from grader.engine.model.blobs import Content
@@ -23,7 +23,7 @@ class TextFiles:
 
     def __init__(self, files: Mapping[str, Content]) -> None:
         files = checked_files(files.items())
-        self.provided = {name[len(PROVIDED) :]: data for name, data in files.items() if is_provided(name)}
+        self.provided = provided_among(files)
         contents = {name: bytes(data) for name, data in files.items() if not is_provided(name)}
         self._as_named = contents
         self._contents = {name.lower(): data for name, data in contents.items()}

@@ -66,6 +66,11 @@ def is_provided(path: str) -> bool:
     return path.lower().startswith(PROVIDED)
 
 
+def provided_among(files: Files) -> Files:
+    """By their paths within provided/."""
+    return {path[len(PROVIDED) :]: data for path, data in files.items() if is_provided(path)}
+
+
 def is_blob(path: str, size: int) -> bool:
     return size > MAX_INLINE_BYTES and is_provided(path)
 

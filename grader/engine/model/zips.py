@@ -1,19 +1,20 @@
-"""Reads a zip in memory. Nothing in it is ever written to disk by its name."""
+"""Reads a zip. Nothing in it is ever written to disk by its name."""
 
+import errno
 import io
 import stat
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
+from typing import IO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
+
+from grader.engine.model.blobs import PIECE_BYTES
 
 MAX_ENTRIES = 20_000
 _ENTRY_SIGNATURE = b"PK\x01\x02"
 _ENCRYPTED, _UTF_8 = 0x1, 0x800
-
-# Gives at most that many bytes, since the size that an entry declares may be a lie.
-Reader = Callable[[int], bytes]
 
 
 class BadZip(Exception):
@@ -22,18 +23,54 @@ class BadZip(Exception):
         self.entry = entry
 
 
+class Reader:
+    """Of one entry."""
+
+    def __init__(self, archive: ZipFile, entry: ZipInfo) -> None:
+        self._archive, self._entry = archive, entry
+        self.size = entry.file_size  # It may hold less than it declares, but no more is ever read.
+
+    def __call__(self, most: int) -> bytes:
+        with _open(self._archive, self._entry) as stream:
+            return stream.read(most)
+
+    def pieces(self) -> Iterator[bytes]:
+        with _open(self._archive, self._entry) as stream:
+            yield from iter(partial(stream.read, PIECE_BYTES), b"")
+
+
 @contextmanager
-def zip_entries(data: bytes) -> Iterator[list[tuple[str, Reader]]]:
+def zip_entries(data: bytes | IO[bytes]) -> Iterator[list[tuple[str, Reader]]]:
     """Its files, each with its name as the zip gives it."""
-    # Counted before zipfile makes an object of each.
-    if data.count(_ENTRY_SIGNATURE) > MAX_ENTRIES:
+    file = io.BytesIO(data) if isinstance(data, bytes) else data
+    if _count_entries(file) > MAX_ENTRIES:
         raise BadZip(f"It holds more than {MAX_ENTRIES:,} files.")
     try:
-        with ZipFile(io.BytesIO(data)) as archive:
+        with ZipFile(file) as archive:
             files = [entry for entry in archive.infolist() if not entry.filename.endswith(("/", "\\"))]
-            yield [(_name_of(entry), partial(_read, archive, entry)) for entry in files]
-    except (BadZipFile, zlib.error, EOFError, ValueError, NotImplementedError, OverflowError):
+            yield [(_name_of(entry), Reader(archive, entry)) for entry in files]
+    except (
+        BadZipFile,
+        zlib.error,
+        EOFError,
+        ValueError,
+        NotImplementedError,
+        OverflowError,
+        OSError,
+    ) as error:
+        if isinstance(error, OSError) and error.errno != errno.EINVAL:  # which is a seek to before the start
+            raise
         raise BadZip("It is not a zip file, or it is damaged.") from None
+
+
+def _count_entries(file: IO[bytes]) -> int:
+    """At least as many as there are, before zipfile makes an object of each."""
+    file.seek(0)
+    count, tail = 0, b""
+    while piece := file.read(PIECE_BYTES):
+        count += (tail + piece).count(_ENTRY_SIGNATURE)
+        tail = piece[1 - len(_ENTRY_SIGNATURE) :]
+    return count
 
 
 def _name_of(entry: ZipInfo) -> str:
@@ -43,7 +80,7 @@ def _name_of(entry: ZipInfo) -> str:
     return entry.filename
 
 
-def _read(archive: ZipFile, entry: ZipInfo, most: int) -> bytes:
+def _open(archive: ZipFile, entry: ZipInfo) -> IO[bytes]:
     if stat.S_ISLNK(entry.external_attr >> 16):
         cause = "This is a link. Put the file itself in the zip."
     elif entry.flag_bits & _ENCRYPTED:
@@ -51,6 +88,5 @@ def _read(archive: ZipFile, entry: ZipInfo, most: int) -> bytes:
     elif entry.compress_type not in (ZIP_STORED, ZIP_DEFLATED):  # zipfile unpacks others without a bound
         cause = "Zip this file with the usual compression, which is called Deflate."
     else:
-        with archive.open(entry) as stream:
-            return stream.read(most)
+        return archive.open(entry)
     raise BadZip(cause, entry.filename)

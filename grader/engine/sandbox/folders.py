@@ -12,8 +12,9 @@ import os
 import shutil
 import stat
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
+from typing import IO
 
 from grader.engine.model.blobs import Blob, Content, as_blob
 from grader.engine.sandbox.faults import SandboxFault
@@ -21,6 +22,7 @@ from grader.engine.sandbox.faults import SandboxFault
 MAX_CACHE_BYTES = 2**30
 MAX_FOLDERS = 200
 _FOLDERS, _BLOBS, _UNFINISHED = "folders", "blobs", "unfinished"
+_ONLY = "file"  # in a folder that is kept for one download
 
 
 @contextlib.contextmanager
@@ -29,8 +31,8 @@ def working_folder(
 ) -> Iterator[Path]:
     """A folder of these files. One with any that are `secret` is not shared, and ends with the block."""
     with contextlib.ExitStack() as held:
-        try:
-            folder = held.enter_context(_cached(public, before_writing)) if public else None
+        with _as_fault():
+            folder = held.enter_context(_holding(public, before_writing)) if public else None
             if secret or not folder:
                 private = Path(held.enter_context(tempfile.TemporaryDirectory(prefix="grader-data-")))
                 for name, data in secret.items():
@@ -38,10 +40,26 @@ def working_folder(
                 for name in public:
                     os.link(f"{folder}/{name}", _place_for(private, name))
                 folder = private
-        except OSError as error:
-            where = tempfile.gettempdir()
-            raise SandboxFault(f"The exercise's files cannot be written to {where}: {error}.") from error
         yield folder
+
+
+def open_blob(blob: Blob) -> IO[bytes]:
+    """An open file can still be read after it has left the cache."""
+    with _as_fault(), _holding({_ONLY: blob}, lambda: None) as folder:
+        return (folder / _ONLY).open("rb")
+
+
+def open_cached(key: str, size: int, write: Callable[[IO[bytes]], object]) -> IO[bytes]:
+    """A file of about this size, which is written only if the cache has none under this key."""
+
+    def fill(root: Path, folder: Path) -> None:
+        if not (folder / _ONLY).exists():
+            _make_room(root, size)
+            with _writing(root, folder / _ONLY) as file:
+                write(file)
+
+    with _as_fault(), _cached(key, lambda folder: (folder / _ONLY).exists(), fill, lambda: None) as folder:
+        return (folder / _ONLY).open("rb")
 
 
 def digest_of(files: Mapping[str, Content]) -> str:
@@ -50,22 +68,45 @@ def digest_of(files: Mapping[str, Content]) -> str:
 
 
 @contextlib.contextmanager
-def _cached(files: Mapping[str, Content], before_writing: Callable[[], None]) -> Iterator[Path]:
+def _as_fault() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        where = tempfile.gettempdir()
+        raise SandboxFault(f"The exercise's files cannot be written to {where}: {error}.") from error
+
+
+def _holding(
+    files: Mapping[str, Content], before_writing: Callable[[], None]
+) -> contextlib.AbstractContextManager[Path]:
+    def fill(root: Path, folder: Path) -> None:
+        _fill(root, folder, _lacking(folder, files))
+
+    return _cached(digest_of(files)[:32], lambda folder: not _lacking(folder, files), fill, before_writing)
+
+
+@contextlib.contextmanager
+def _cached(
+    key: str,
+    is_whole: Callable[[Path], bool],
+    fill: Callable[[Path, Path], None],
+    before_writing: Callable[[], None],
+) -> Iterator[Path]:
     root = _root()
-    folder = root / _FOLDERS / digest_of(files)[:32]
+    folder = root / _FOLDERS / key
     with contextlib.ExitStack() as held:
-        is_whole = False
+        is_ready = False
         with contextlib.suppress(FileNotFoundError):
             held.enter_context(_locked(folder, fcntl.LOCK_SH))
-            is_whole = not _lacking(folder, files)  # Systems clean their temporary folders.
-        if not is_whole:
+            is_ready = is_whole(folder)  # Systems clean their temporary folders.
+        if not is_ready:
             held.close()
             before_writing()
             with _locked(root, fcntl.LOCK_EX):  # Only its holder adds or removes anything.
                 (root / _BLOBS).mkdir(exist_ok=True)
                 folder.mkdir(parents=True, exist_ok=True)
                 held.enter_context(_locked(folder, fcntl.LOCK_SH))
-                _fill(root, folder, _lacking(folder, files))
+                fill(root, folder)
         os.utime(folder)
         yield folder
 
@@ -125,18 +166,21 @@ def _fill(root: Path, folder: Path, files: Mapping[str, Content]) -> None:
     for name, content in files.items():
         if isinstance(content, Blob):
             if not is_kept(content):
-                _write(root, content.checked_pieces(), root / _BLOBS / content.digest.hex())
+                with _writing(root, root / _BLOBS / content.digest.hex()) as file:
+                    file.writelines(content.checked_pieces())
             link(content, name)
         else:
-            _write(root, [content], _place_for(folder, name))
+            with _writing(root, _place_for(folder, name)) as file:
+                file.write(content)
 
 
-def _write(root: Path, pieces: Iterable[bytes], path: Path) -> None:
+@contextlib.contextmanager
+def _writing(root: Path, path: Path) -> Iterator[IO[bytes]]:
     """A file appears under its name only when all of it is on the disk."""
     unfinished = root / _UNFINISHED
     try:
         with unfinished.open("wb") as file:
-            file.writelines(pieces)
+            yield file
             file.flush()
             os.fsync(file.fileno())
         unfinished.replace(path)

@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 from grader.bundled import EXERCISES
 from grader.engine.building.folder import find_exercises, read_folder
 from grader.engine.building.form import title_of
-from grader.engine.building.paths import SLUG_RULE, checked_files, is_slug
+from grader.engine.building.paths import SLUG_RULE, checked_files, is_slug, provided_among
 from grader.engine.building.template import new_exercise
 from grader.engine.model.blobs import Files
 from grader.services.access.course_access import CourseAccess, get_course, list_courses
@@ -23,6 +23,7 @@ from grader.services.exercises.availability import (
     Availability,
     availability_of,
 )
+from grader.services.exercises.downloads import Download, download_from
 from grader.services.exercises.exercises import CURRENT_VERSION, EXERCISE_ORDER
 from grader.services.exercises.hidden_draws import secret_of
 from grader.store import blobs, parts
@@ -127,6 +128,11 @@ def get_draft(course: CourseAccess, slug: str) -> ExerciseDraftView:
     course.require("author")
     with course.context.reading() as session:
         return draft_in(session, course.id, slug)
+
+
+def get_provided(course: CourseAccess, slug: str, path: str) -> Download:
+    """One of the draft's provided files."""
+    return download_from(provided_among(get_draft(course, slug).files), path)
 
 
 def get_published(course: CourseAccess, slug: str) -> tuple[AuthoredExercise, Files]:

@@ -3,11 +3,11 @@
 import time
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import IO, Literal
 
 from sqlalchemy.orm import Session
 
-from grader.engine.building.archive import read_origins, read_zip, write_zip
+from grader.engine.building.archive import read_origins, read_zip, zip_on_disk
 from grader.engine.building.origin import ORIGIN_FILE, Origin
 from grader.engine.building.paths import SLUG_RULE, is_slug
 from grader.engine.building.problems import BrokenExercise, Problem
@@ -20,6 +20,7 @@ from grader.services.authoring.publishing import publish_draft
 from grader.services.core.builds import BUILD_SECONDS
 from grader.services.core.errors import Conflict, NotFound, Throttled
 from grader.services.core.revisions import NOTHING, EditConflict
+from grader.services.exercises.downloads import Download
 from grader.store import blobs
 
 
@@ -32,12 +33,12 @@ class ImportedExercise:
     is_owed_a_regrade: bool = False
 
 
-def export_published(course: CourseAccess, slug: str) -> bytes:
+def export_published(course: CourseAccess, slug: str) -> Download:
     exercise, files = editing.get_published(course, slug)
     return _zip(course, slug, files, exercise.revision)
 
 
-def export_draft(course: CourseAccess, slug: str) -> bytes:
+def export_draft(course: CourseAccess, slug: str) -> Download:
     course.require("author")
     with course.context.reading() as session:
         draft = editing.draft_in(session, course.id, slug)
@@ -48,7 +49,7 @@ def export_draft(course: CourseAccess, slug: str) -> bytes:
 
 def import_zip(
     course: CourseAccess,
-    data: bytes,
+    data: bytes | IO[bytes],
     name: str,
     *,
     publish: bool = False,
@@ -86,9 +87,10 @@ def import_zip(
     return results
 
 
-def _zip(course: CourseAccess, slug: str, files: Files, revision: str) -> bytes:
+def _zip(course: CourseAccess, slug: str, files: Files, revision: str) -> Download:
     origin = Origin(course=course.slug, revision=editing.published_part(revision), files=files_digest(files))
-    return write_zip(slug, files | {ORIGIN_FILE: origin.as_bytes()})
+    files = files | {ORIGIN_FILE: origin.as_bytes()}
+    return Download(f"{slug}.zip", zip_on_disk(slug, files), files_digest(files))
 
 
 def _store(

@@ -10,7 +10,7 @@ from grader.engine.model.exercise import BuiltExercise
 from grader.engine.model.lesson import Lab, Question, WorkedSolution
 from grader.services.core.errors import Forbidden, Invalid, NotFound
 from grader.services.core.times import to_the_minute
-from grader.services.exercises import exercise_facts
+from grader.services.exercises import downloads, exercise_facts
 from grader.services.exercises.exercises import ExerciseAccess
 from grader.store.models.base import now
 from grader.store.models.courses import HintOpening
@@ -37,6 +37,8 @@ class LessonView:
     title: str
     statement: str
     starter: str
+    download: downloads.StarterFile
+    provided: list[str]
     examples: list[exercise_facts.Example]
     rules: list[str]
     glossary: dict[str, str]
@@ -62,6 +64,8 @@ def lesson_view(
         title=built.title,
         statement=built.statement,
         starter=built.starter,
+        download=downloads.starter_file(slug, built),
+        provided=sorted(built.provided),
         examples=exercise_facts.examples(built),
         rules=exercise_facts.rules(built),
         glossary=lesson.glossary,

@@ -1,13 +1,13 @@
 """A course's exercises, for their authors: the list, new ones, zips and deletion."""
 
-from io import BytesIO
 from pathlib import PureWindowsPath
 
-from flask import render_template, request, send_file
+from flask import render_template, request
 from flask.typing import ResponseReturnValue
 
 from grader.engine.building.archive import MAX_ZIP_BYTES
 from grader.engine.building.paths import slug_from
+from grader.handlers import send_download
 from grader.services.access.course_access import CourseAccess
 from grader.services.authoring import deleting, editing, zips
 from grader.services.authoring.zips import ImportedExercise
@@ -50,14 +50,12 @@ def upload(course: CourseAccess) -> ResponseReturnValue:
     name = PureWindowsPath(file.filename or "").stem
     ticks = {tick: tick in request.form for tick in ("publish", "replace_drafts")}
     overwrite = request.form.getlist("overwrite")
-    return list_page(course, zips.import_zip(course, file.read(), name, overwrite=overwrite, **ticks))
+    return list_page(course, zips.import_zip(course, file.stream, name, overwrite=overwrite, **ticks))
 
 
 @blueprint.get("/<slug>/zip")
 def download(course: CourseAccess, slug: str) -> ResponseReturnValue:
-    return send_file(
-        BytesIO(zips.export_draft(course, slug)), as_attachment=True, download_name=f"{slug}.zip"
-    )
+    return send_download(zips.export_draft(course, slug))
 
 
 def _not_discarded(course: CourseAccess, slug: str) -> str:

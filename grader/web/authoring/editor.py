@@ -9,13 +9,14 @@ from werkzeug.exceptions import Unauthorized
 from grader.engine.building.form import Form, apply_form, fits_in_a_form, other_files, read_form
 from grader.engine.building.paths import MAX_FOLDER_BYTES
 from grader.engine.building.problems import BrokenExercise
-from grader.handlers import current_context
+from grader.handlers import current_context, send_download
 from grader.services.access.course_access import CourseAccess, get_course
 from grader.services.authoring import editing, publishing
 from grader.services.authoring.editing import ExerciseDraftView, PracticeTick
 from grader.services.core.errors import ServiceError
 from grader.web.authoring import editor_fields
 from grader.web.authoring.trial import checks_quiz, sent_code, trial_page
+from grader.web.lessons.downloads import provided_url
 from grader.web.shared import markup
 from grader.web.shared.views import Pages
 from grader.web.shared.visitor import sign_in_again, user
@@ -80,7 +81,13 @@ def edit(course: CourseAccess, slug: str) -> ResponseReturnValue:
 @blueprint.post("/preview")
 def preview(course: CourseAccess) -> str:
     course.require("author")
-    return markup.markdown.__wrapped__(request.form.get("text", ""))  # Half-typed text is not worth caching.
+    # Half-typed text is not worth caching.
+    return markup.markdown.__wrapped__(request.form.get("text", ""), provided_url())
+
+
+@blueprint.get("/provided/<path:path>")
+def provided_file(course: CourseAccess, slug: str, path: str) -> ResponseReturnValue:
+    return send_download(editing.get_provided(course, slug, path))
 
 
 @blueprint.post("/try", on_error=trial_page)

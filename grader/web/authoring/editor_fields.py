@@ -6,7 +6,6 @@ from flask import request, session
 from pydantic import TypeAdapter
 from werkzeug.exceptions import BadRequest
 
-from grader.engine.building.archive import MAX_ZIP_BYTES
 from grader.engine.building.files import LESSON
 from grader.engine.building.folder import MANIFEST
 from grader.engine.building.form import TEXTS, Form, MistakeRow
@@ -19,7 +18,7 @@ from grader.engine.building.toml_form import (
     ManifestFields,
     as_in_a_box,
 )
-from grader.handlers import MAX_REQUEST_BYTES
+from grader.handlers import MAX_UPLOAD_BYTES
 from grader.services.authoring.editing import PracticeTick
 from grader.services.core.errors import TooLarge
 from grader.services.core.json_text import parse_json
@@ -33,7 +32,7 @@ def make_room(*_: object) -> None:
     """Register it as a URL preprocessor: those run before the check of the CSRF token reads the form."""
     request.max_form_parts = _MAX_PARTS
     if "token" in session or lms_sign_ins.held():  # A stranger gets no room for files.
-        request.max_content_length = MAX_ZIP_BYTES + MAX_REQUEST_BYTES
+        request.max_content_length = MAX_UPLOAD_BYTES
         if (request.content_length or 0) > request.max_content_length:
             raise TooLarge("files", f"That is too large to upload. {TOO_MUCH} Go back, and choose less.")
 

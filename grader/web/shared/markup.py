@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from urllib.parse import quote
 
 import nh3
 from markdown_it.common.utils import unescapeAll
@@ -14,6 +15,7 @@ from pygments.lexers import get_all_lexers, get_lexer_by_name
 from grader.engine.building.figures import read_figure
 from grader.engine.building.markdown_limits import TooCostly, limited_parser
 from grader.engine.building.problems import BrokenExercise
+from grader.engine.building.provided import path_in
 from grader.services.core.text import new_token
 from grader.web.shared.charts.charts import figure_svg
 from grader.web.shared.maths import maths
@@ -70,13 +72,14 @@ _MARKDOWN = limited_parser({"highlight": lambda code, language, _: _coloured(cod
 
 
 @lru_cache(maxsize=256)
-def markdown(text: str) -> Markup:
-    """Cached by text, so each version of a statement is rendered once."""
+def markdown(text: str, files_url: str = "") -> Markup:
+    """Cached by text, so each version of a statement is rendered once. Relative links lead to `files_url`."""
     try:
         tokens = _MARKDOWN.parse(text)
     except TooCostly:
         return Markup('<p class="as-written">{}</p>').format(text)
     _ration_colour(tokens)
+    _resolve_links(tokens, files_url)
     # The cleaner would strip our drawings, so a word that no author can guess holds each one's place.
     placeholder, figures = new_token(), []
     for token in tokens:
@@ -93,12 +96,21 @@ def markdown(text: str) -> Markup:
 
 
 @lru_cache(maxsize=1024)
-def inline_markdown(text: str) -> Markup:
+def inline_markdown(text: str, files_url: str = "") -> Markup:
     """For a label, where paragraphs have no place."""
     try:
-        return Markup(_CLEANER.clean(_MARKDOWN.renderInline(text)))
+        tokens = _MARKDOWN.parseInline(text)
     except TooCostly:
         return escape(text)
+    _resolve_links(tokens, files_url)
+    return Markup(_CLEANER.clean(_MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {})))
+
+
+def _resolve_links(tokens: list[Token], files_url: str) -> None:
+    for token in (child for block in tokens for child in block.children or ()) if files_url else ():
+        for name in token.attrs.keys() & {"src", "href"}:
+            if path := path_in(str(token.attrs[name])):
+                token.attrs[name] = files_url + quote(path)
 
 
 def _ration_colour(tokens: list[Token]) -> None:
