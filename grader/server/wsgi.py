@@ -80,7 +80,6 @@ class Server(BaseApplication):  # type: ignore[misc]
             "worker_class": _Worker,
             "threads": THREADS,
             "worker_connections": _allow_connections(),
-            "sendfile": False,  # the worker's threads write to buffers
             "loglevel": "warning",
             "logger_class": _Logger,
             "forwarded_allow_ips": "",  # by default it believes 127.0.0.1; proxy.py decides instead

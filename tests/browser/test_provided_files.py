@@ -28,6 +28,5 @@ def test_a_picture_is_shown_but_runs_no_script(lms, site, classroom, page):
         frame.get_by_role("link", name="Download double.zip").click()
     with ZipFile(started.value.path()) as archive:
         assert archive.read("double/net.svg") == SVG
-    page.screenshot(path="/tmp/provided.png")  # SHOT
     frame.get_by_role("link", name="Enlarge").click()
     expect(frame.locator("text")).to_have_text("Still")

@@ -1,6 +1,8 @@
 """Clients that stall, trickle or never read, against a real server on loopback."""
 
+import io
 import json
+import random
 import resource
 import select
 import socket
@@ -8,13 +10,16 @@ import sys
 import time
 from contextlib import ExitStack, suppress
 from http.client import HTTPResponse
+from zipfile import ZipFile
 
 import httpx
 import pytest
 
+from grader.engine.building.archive import write_zip
 from grader.handlers import MAX_REQUEST_BYTES, MAX_UPLOAD_BYTES
 from grader.server.buffers import MAX_HEAD_BYTES
 from grader.server.wsgi import THREADS
+from tests.fixtures.classroom import DOUBLE
 from tests.fixtures.context import RIGHT_SOURCE
 from tests.fixtures.processes import PATIENCE_SECONDS, Serve, grader_environment, run_grader, wait_until
 
@@ -114,6 +119,26 @@ def test_a_client_that_reads_late_gets_every_byte_in_order(site):
     received = late.makefile("rb").read()
     assert received.count(expected) == 3
     assert json.loads(received.rpartition(b"\r\n\r\n")[2]) == {"status": "ok"}
+
+
+def test_a_large_download_takes_no_room_however_slowly_it_is_read(site):
+    data = random.Random(0).randbytes(2**23)  # as much as there is room for
+    head = site.submitting().decode().replace("POST", "GET", 1)
+    token = {"Authorization": head.partition("Authorization: ")[2].strip()}
+    address = f"{site.server.url}/api/v1/courses/starter/exercises/large"
+    body = write_zip("large", DOUBLE | {"provided/set.bin": data})
+    assert httpx.put(
+        address, content=body, headers=token, trust_env=False, timeout=PATIENCE_SECONDS
+    ).is_success
+    request = head.replace("exercises/sigmoid-relu/submissions?wait=30", "lessons/large/starter").encode()
+    readers = [site.connect(request) for _ in range(4)]
+    for reader in readers:
+        reader.recv(1, socket.MSG_PEEK)
+    assert site.is_healthy()
+    for reader in readers:
+        assert ZipFile(io.BytesIO(answer(reader)[1])).read("large/set.bin") == data
+        reader.sendall(HEALTH)
+        assert answer(reader)[0] == 200
 
 
 def test_a_full_server_drops_the_slowest_and_keeps_an_upload_that_moves(site):

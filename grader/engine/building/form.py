@@ -1,14 +1,14 @@
 """The editor's form, as a view on an exercise's files. A file whose text is unchanged keeps its bytes."""
 
 import tomllib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import TypeVar
 
 from grader.engine.building.files import CHECKER, LESSON, MISTAKES, SOLUTION, STARTER, STATEMENT
 from grader.engine.building.folder import MANIFEST
-from grader.engine.building.paths import checked_files, clean_path
+from grader.engine.building.paths import PROVIDED, checked_files, clean_path
 from grader.engine.building.problems import BrokenExercise, Problem
 from grader.engine.building.toml_form import (
     ManifestFields,
@@ -20,7 +20,7 @@ from grader.engine.building.toml_form import (
     write_manifest,
 )
 from grader.engine.building.toml_size import toml_excess
-from grader.engine.model.blobs import Files
+from grader.engine.model.blobs import Content, Files
 from grader.engine.model.rendering import shorten
 from grader.engine.model.source import decode_text, encode_text
 from grader.engine.model.tidying import tidy
@@ -67,16 +67,21 @@ def read_form(files: Files, raw: bool = False) -> Form:
     return Form(texts, manifest, hints, mistakes)
 
 
-def apply_form(files: Files, form: Form, uploads: list[tuple[str, bytes]]) -> Files:
-    """`uploads` go in data/, in place of any file with the same name."""
+def apply_form(
+    files: Files, form: Form, uploads: list[tuple[str, bytes]], provided: Sequence[tuple[str, Content]] = ()
+) -> Files:
+    """`uploads` go in data/ and `provided` in provided/, in place of any file with the same name."""
     texts = dict(form.texts)
     if form.manifest is not None:
         texts[MANIFEST] = _rewritten(text_of(files, MANIFEST), form.manifest, write_manifest)
     if form.hints is not None:
         texts[LESSON] = _rewritten(text_of(files, LESSON), form.hints, write_hints)
-    written = [file for name, text in texts.items() for file in _with_text(files, name, text)]
+    written: list[tuple[str, Content]] = [
+        file for name, text in texts.items() for file in _with_text(files, name, text)
+    ]
     written += _mistake_files(files, form.mistakes)
     written += [(_path(f"data/{name}"), data) for name, data in uploads]
+    written += [(_path(PROVIDED + name), data) for name, data in provided]
     gone = {name.lower() for name in (*texts, *form.removed, *(name for name, _ in written))}
     kept = [
         (name, data) for name, data in files.items() if name.lower() not in gone and not _is_mistake(name)

@@ -172,7 +172,9 @@ def create_draft(
     """`copy_of` is a course, or BUNDLED, and a published exercise in it."""
     course.require("author")
     require_slug(slug)
-    files, secret = _original(course, *copy_of) if copy_of else (new_exercise(slug), None)
+    files, secret = (
+        _original(course, *copy_of) if copy_of else (checked_files(new_exercise(slug).items()), None)
+    )
     with course.locked() as session:
         if _authored(session, course.id, slug):
             raise Invalid("slug", f"This course has an exercise named {slug} already. Choose another slug.")

@@ -9,6 +9,7 @@ from sqlalchemy import and_, bindparam, func, select
 from sqlalchemy.orm import Session, aliased
 
 from grader.engine.building.environment import environment
+from grader.engine.building.paths import checked_files
 from grader.engine.model.blobs import Content
 from grader.engine.model.exercise import BuiltExercise
 from grader.engine.model.subtotals import part_points
@@ -226,6 +227,7 @@ def add_version(
 
     `built` was built in this process, with this `secret`. The caller holds the lock on the course.
     """
+    files = checked_files(files.items())
     exercise = session.scalar(select(Exercise).filter_by(course_id=course_id, slug=slug))
     if not exercise:
         exercise = Exercise(course_id=course_id, slug=slug)

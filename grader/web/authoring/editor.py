@@ -7,7 +7,7 @@ from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import Unauthorized
 
 from grader.engine.building.form import Form, apply_form, fits_in_a_form, other_files, read_form
-from grader.engine.building.paths import MAX_FOLDER_BYTES
+from grader.engine.building.paths import MAX_FOLDER_BYTES, MAX_PROVIDED_BYTES
 from grader.engine.building.problems import BrokenExercise
 from grader.handlers import current_context, send_download
 from grader.services.access.course_access import CourseAccess, get_course
@@ -50,7 +50,7 @@ def _refused_page(course: str, slug: str) -> str:
         form,
         revision=request.form.get("revision", ""),
         unsaved=True,
-        had_uploads=any(request.files.getlist("data")),
+        had_uploads=any(request.files.getlist("data") + request.files.getlist("provided")),
         tick=editor_fields.practice_tick(),
     )
 
@@ -58,7 +58,9 @@ def _refused_page(course: str, slug: str) -> str:
 @blueprint.post("", on_error=_refused_page)
 def edit(course: CourseAccess, slug: str) -> ResponseReturnValue:
     action, draft = request.form.get("action"), editing.get_draft(course, slug)
-    files = apply_form(draft.files, editor_fields.typed_form(), editor_fields.uploads())
+    files = apply_form(
+        draft.files, editor_fields.typed_form(), editor_fields.uploads(), editor_fields.provided_uploads()
+    )
     revision = request.form.get("overwrite" if "overwrite" in request.form else "revision", -1, type=int)
     draft = editing.save_draft(course, slug, files, revision, editor_fields.practice_tick())
     g.saved = course, draft
@@ -129,5 +131,6 @@ def _page(
         raw=_is_raw(),
         other_files=sizes.items(),
         most_bytes=MAX_FOLDER_BYTES,
+        most_provided_bytes=MAX_PROVIDED_BYTES,
         **more,
     )

@@ -1,5 +1,6 @@
 """Reading the editor's form, which _editor_fields.html draws."""
 
+from functools import partial
 from itertools import count, takewhile
 
 from flask import request, session
@@ -18,6 +19,7 @@ from grader.engine.building.toml_form import (
     ManifestFields,
     as_in_a_box,
 )
+from grader.engine.model.blobs import PIECE_BYTES, Content, Spool
 from grader.handlers import MAX_UPLOAD_BYTES
 from grader.services.authoring.editing import PracticeTick
 from grader.services.core.errors import TooLarge
@@ -56,6 +58,15 @@ def typed_form() -> Form:
 
 def uploads() -> list[tuple[str, bytes]]:
     return [(file.filename, file.read()) for file in request.files.getlist("data") if file.filename]
+
+
+def provided_uploads() -> list[tuple[str, Content]]:
+    spool, files = Spool(), request.files.getlist("provided")
+    return [
+        (file.filename, spool.add(iter(partial(file.read, PIECE_BYTES), b"")))
+        for file in files
+        if file.filename
+    ]
 
 
 def practice_tick() -> PracticeTick | None:

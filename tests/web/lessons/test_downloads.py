@@ -65,7 +65,7 @@ def test_a_data_set_is_stored_once_until_nothing_holds_it(
     editing.create_draft(course, "twin", ("algebra", "sets"))
     copy_course(course, slug="next", title="Next year")
     assert stored_bytes(context, BlobPiece.data) == len(DATA)
-    assert stored_bytes(context, ExercisePart.data) < 50_000
+    assert stored_bytes(context, ExercisePart.data) < len(DATA)
 
     deleting.delete_exercise(course, "sets")
     assert not remove_one(context)
@@ -79,14 +79,16 @@ def test_a_data_set_is_stored_once_until_nothing_holds_it(
     sent = classroom.submit(classroom.student, READER)
     grade_queued()
     assert get_submission(context, classroom.student, sent.id).report.verdict == "passed"
-    assert not publishing.publish_files(course, "double", WITH_DATA | {"provided/a": b""}).exercise.has_draft
+    assert publishing.publish_files(
+        course, "double", WITH_DATA | {"provided/set.bin": DATA[::-1]}
+    ).is_owed_a_regrade
 
 
 def test_the_starter_is_one_zip_or_just_the_notebook(classroom, tab_of, api):
     student = tab_of(classroom.student)
-    assert not soup(student.get(PAGE)).select("a[download]")
+    assert not soup(student.get(PAGE)).select("#download")
     classroom.add_exercise("double", WITH_DATA | {"data/key.txt": b"secret"})
-    link = soup(student.get(PAGE)).select_one("a[download]")["href"]
+    link = soup(student.get(PAGE)).select_one("#download")["href"]
     for client, address in (student, link), (api, "/api/v1/courses/algebra/lessons/double/starter"):
         with client.get(address) as response, ZipFile(io.BytesIO(response.data)) as archive:
             assert response.headers["Content-Disposition"] == "attachment; filename=double.zip"
@@ -104,7 +106,7 @@ def test_the_starter_is_one_zip_or_just_the_notebook(classroom, tab_of, api):
 def test_the_proses_links_lead_to_provided_files_and_to_no_others(classroom, course, tab_of):
     classroom.add_exercise("double", ILLUSTRATED)
     student = tab_of(classroom.student)
-    page = soup(student.press("Show a hint", PAGE))
+    page = soup(student.press("Open hint 1", PAGE))
     assert [image["src"] for image in page.select(".prose img")] == [
         f"{PAGE}/provided/figures/a%20net.svg"
     ] * 2
