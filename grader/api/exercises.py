@@ -1,6 +1,5 @@
 """Exercises as their authors' files: listing, reading, checking and publishing them."""
 
-import base64
 import os
 from contextlib import suppress
 
@@ -8,6 +7,7 @@ from flask import Response, request
 from pydantic import ConfigDict, Field
 from werkzeug.exceptions import BadRequest
 
+from grader.api.framework.files import BinaryFile, as_bytes, file_as_json
 from grader.api.framework.operations import Operations
 from grader.api.framework.problems import Problem, problem
 from grader.api.framework.requests import read_body
@@ -17,7 +17,6 @@ from grader.engine.building.archive import read_zip
 from grader.engine.building.paths import MAX_FOLDER_BYTES, checked_files
 from grader.engine.building.problems import BrokenExercise
 from grader.engine.model.blobs import Blob, Content, Files
-from grader.engine.model.source import encode_text
 from grader.handlers import MAX_UPLOAD_BYTES, http_error, send_download
 from grader.services.access.course_access import CourseAccess
 from grader.services.assignments import arrangement
@@ -34,10 +33,6 @@ _FILES = "By path. A file that is not UTF-8 is in Base64. Large provided files a
 _MAX_JSON_BYTES = MAX_FOLDER_BYTES * 3 // 2  # in Base64
 _MAX_INLINED_BYTES = 8 * 2**20  # of an exercise's large provided files together
 _OWED = "Whether some submissions were graded by a version that grades otherwise."
-
-
-class BinaryFile(RequestBody):
-    base64: str
 
 
 class StoredFile(RequestBody):
@@ -267,23 +262,11 @@ def _content(course: CourseAccess, slug: str, name: str, file: str | BinaryFile 
                 if isinstance(held, Blob) and held.digest.hex() == file.sha256:
                     return held
         raise Invalid("files", f"The published exercise has no file with the hash of {name!r}. Send a zip.")
-    if isinstance(file, str):
-        return encode_text(file)
-    try:
-        return base64.b64decode("".join(file.base64.split()), validate=True)
-    except ValueError:
-        raise Invalid("files", f"{name!r} is not in Base64.") from None
+    return as_bytes(name, file)
 
 
 def as_json(files: Files) -> dict[str, object]:
     large = {name: data for name, data in files.items() if isinstance(data, Blob)}
     by_hash = large if sum(map(len, large.values())) > _MAX_INLINED_BYTES else {}
     hashes = {name: {"sha256": blob.digest.hex(), "size": blob.size} for name, blob in by_hash.items()}
-    return {name: hashes.get(name) or _file_as_json(bytes(data)) for name, data in files.items()}
-
-
-def _file_as_json(data: bytes) -> str | dict[str, str]:
-    try:
-        return data.decode()
-    except UnicodeDecodeError:
-        return {"base64": base64.b64encode(data).decode()}
+    return {name: hashes.get(name) or file_as_json(bytes(data)) for name, data in files.items()}

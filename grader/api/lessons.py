@@ -81,6 +81,7 @@ class Lesson(ResponseBody):
     starter: str
     download: StarterFile = Field(description="What the download of the starter gives.")
     provided: list[str] = Field(description="The provided files' paths. The prose's links resolve in them.")
+    files: list[str] = Field(description="The paths to hand in. If there are none, any one file will do.")
     examples: list[Example]
     rules: list[str]
     glossary: dict[str, str]

@@ -18,6 +18,7 @@ from grader.api.framework.shapes import (
     at,
     page_of,
 )
+from grader.api.hand_ins import Source, source_of
 from grader.engine.model.report import Verdict
 from grader.services.access.course_access import CourseAccess
 from grader.services.access.rights import Actor
@@ -25,7 +26,7 @@ from grader.services.core.context import Context
 from grader.services.core.paging import MAX_PAGE_SIZE, PAGE_SIZE, Page
 from grader.services.exercises.exercises import ExerciseAccess
 from grader.services.gradebook import comments, submission_records
-from grader.services.submissions import submissions
+from grader.services.submissions import originals, submissions
 from grader.services.submissions.submissions import course_of_submission
 from grader.services.submissions.waiting import Status
 
@@ -59,10 +60,6 @@ class _Filter(Paged):
     verdict: Verdict | None = None
     since: Moment | None = Field(default=None, description="Only those received then or later.")
     limit: int = Field(default=PAGE_SIZE, description=f"The size of a page, up to {MAX_PAGE_SIZE}.")
-
-
-class Source(ResponseBody):
-    source: str = at("source_text")
 
 
 class Comment(ResponseBody):
@@ -115,7 +112,8 @@ def get_source(context: Context, actor: Actor, submission_id: str) -> object:
 
     The right `read` will do too, and a personal token reads its owner's.
     """
-    return submissions.get_submission(context, actor, submission_id)
+    submission = submissions.get_submission(context, actor, submission_id)
+    return source_of(submission, originals.as_sent(context, submission))
 
 
 @blueprint.operation(f"GET {_ONE}/comment", "submit", gives=CommentOnSubmission)

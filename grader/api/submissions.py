@@ -17,7 +17,7 @@ from grader.api.framework.shapes import (
     StudentId,
     page_of,
 )
-from grader.engine.model.source import MAX_SOURCE_BYTES, encode_text
+from grader.api.hand_ins import MAX_BODY_BYTES, Source, Work, source_of
 from grader.handlers import http_error
 from grader.services.access.course_access import CourseAccess, get_course
 from grader.services.access.rights import Actor
@@ -32,15 +32,13 @@ blueprint = Operations(__name__, "Submissions")
 
 MAX_BATCH = 100
 _EXERCISE = "/courses/<course>/exercises/<slug>"
-_SOURCE = f"Python code, up to {MAX_SOURCE_BYTES // 1024} KiB as UTF-8."
 
 
-class NewSubmission(RequestBody):
+class NewSubmission(Work):
     student: str | None = Field(
         default=None,
         description=f"{SENDER} A personal token leaves it out.",
     )
-    source: str = Field(description=_SOURCE)
 
 
 class NewRun(NewSubmission):
@@ -71,6 +69,7 @@ class _Progress(ResponseBody):
     course: str
     exercise: str
     received_at: datetime
+    paths: list[str] = Field(description="The files that were taken, under the names that the exercise uses.")
     report: ShownReport | None = Field(description="Null until it is graded.")
 
 
@@ -82,10 +81,9 @@ class Run(_Progress):
     call: str | None
 
 
-class BatchEntry(RequestBody):
+class BatchEntry(Work):
     student: str = Field(description=SENDER)
     exercise: str
-    source: str = Field(description=_SOURCE)
 
 
 class Batch(RequestBody):
@@ -100,7 +98,12 @@ class BatchOutcome(ResponseBody):
 
 
 @blueprint.operation(
-    f"POST {_EXERCISE}/submissions", "submit", gives=Submission, status=201, repeats="passed on"
+    f"POST {_EXERCISE}/submissions",
+    "submit",
+    gives=Submission,
+    status=201,
+    repeats="passed on",
+    max_bytes=MAX_BODY_BYTES,
 )
 def create_submission(
     context: Context, actor: Actor, course: str, slug: str, body: NewSubmission, query: _Options
@@ -111,9 +114,9 @@ def create_submission(
     """
     if query.full:  # or it would be stored, and then refused
         get_course(context, actor, course).require("read")
-    source, key = encode_text(body.source), retries.key()
+    sent, key = body.take(), retries.key()
     view = submit(
-        context, actor, course, slug, source, student=body.student, idempotency_key=key, wait=query.wait
+        context, actor, course, slug, sent, student=body.student, idempotency_key=key, wait=query.wait
     )
     if query.full and view.report:
         view = submissions.get_submission(context, actor, view.id, full=True)
@@ -130,7 +133,11 @@ def get_submission(context: Context, actor: Actor, submission_id: str, query: _O
 
 
 @blueprint.operation(
-    "POST /courses/<course>/submission-batches", "submit", gives=page_of(BatchOutcome), repeats="checked"
+    "POST /courses/<course>/submission-batches",
+    "submit",
+    gives=page_of(BatchOutcome),
+    repeats="checked",
+    max_bytes=MAX_BODY_BYTES,
 )
 def create_submissions(course: CourseAccess, body: Batch) -> object:
     """Submit up to 100 at once
@@ -143,7 +150,7 @@ def create_submissions(course: CourseAccess, body: Batch) -> object:
     return Page([_outcome(course, each, key and f"{key}\n{n}") for n, each in enumerate(body.submissions)])
 
 
-@blueprint.operation(f"POST {_EXERCISE}/runs", "submit", gives=Run, status=201)
+@blueprint.operation(f"POST {_EXERCISE}/runs", "submit", gives=Run, status=201, max_bytes=MAX_BODY_BYTES)
 def create_run(
     context: Context, actor: Actor, course: str, slug: str, body: NewRun, query: _Wait
 ) -> Response:
@@ -151,9 +158,8 @@ def create_run(
 
     A run costs no attempt and earns no mark. A personal token runs code for its owner.
     """
-    source = encode_text(body.source)
     view = runs.start_run(
-        context, actor, course, slug, source, call=body.call, student=body.student, wait=query.wait
+        context, actor, course, slug, body.take(), call=body.call, student=body.student, wait=query.wait
     )
     return _response(Run, view, url_for(".get_run", run_id=view.id))
 
@@ -167,15 +173,24 @@ def get_run(context: Context, actor: Actor, run_id: str, query: _Wait) -> Respon
     return _response(Run, runs.get_run(context, actor, run_id, wait=query.wait))
 
 
+@blueprint.operation("GET /runs/<run_id>/source", "submit", gives=Source)
+def get_run_source(context: Context, actor: Actor, run_id: str) -> object:
+    """Read a run's code
+
+    A large notebook has only its code cells. A personal token reads its owner's.
+    """
+    run = runs.get_run(context, actor, run_id)
+    return source_of(run, run.hand_in)
+
+
 def _outcome(course: CourseAccess, entry: BatchEntry, key: str) -> object:
     try:
-        source = encode_text(entry.source)
         stored = submit(
             course.context,
             course.actor,
             course.slug,
             entry.exercise,
-            source,
+            entry.take(),
             student=entry.student,
             idempotency_key=key,
         )

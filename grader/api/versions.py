@@ -6,13 +6,13 @@ from pydantic import Field
 
 from grader.api.exercises import (
     Based,
-    BinaryFile,
     ExerciseProblem,
     Published,
     StoredFile,
     as_json,
     refuse_broken,
 )
+from grader.api.framework.files import BinaryFile
 from grader.api.framework.operations import Operations
 from grader.api.framework.shapes import Paged, Query, ResponseBody, at, page_of
 from grader.engine.building.problems import BrokenExercise

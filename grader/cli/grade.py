@@ -12,7 +12,7 @@ from pathlib import Path
 import click
 
 from grader import bundled
-from grader.cli.verdicts import EXIT_STATUS
+from grader.client.verdicts import EXIT_STATUS
 from grader.engine.building.build import build
 from grader.engine.building.folder import read_folder
 from grader.engine.building.problems import BrokenExercise

@@ -10,7 +10,7 @@ COMMANDS = {
     "serve": "Serve the pages and the API.",
     "worker": "Grade submissions as a Celery worker.",
     "grade": "Grade files, with no server or database.",
-    "submit": "Send a file to an exercise on a running server.",
+    "submit": "Send files to an exercise on a running server.",
     "new": "Write an exercise to start from.",
     "check": "Prove exercises sound.",
     "push": "Publish exercises to a running server, or check them there.",

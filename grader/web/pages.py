@@ -31,7 +31,7 @@ from grader.web.shared import (
 )
 from grader.web.shared.charts import charts
 from grader.web.submissions import submissions
-from grader.web.tokens import tokens
+from grader.web.tokens import client_file, tokens
 
 _pages = Blueprint("pages", __name__)
 _pages.before_request(visitor.admit)
@@ -72,6 +72,7 @@ def install(app: Flask) -> None:
     app.url_defaults(views.inherit_address)
     assets.install(app)
     charts.install(app)
+    client_file.install(app)
     app.register_blueprint(_pages)
     macros = {"nav": "_navigation", "forms": "_forms", "staff": "_staff", "conflicts": "_conflicts"}
     for name, file in macros.items():  # for every template

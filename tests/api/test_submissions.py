@@ -1,13 +1,18 @@
+import base64
+import io
 import json
+import tracemalloc
 
 import pytest
 from sqlalchemy import text
 
 from grader.api.framework.requests import MAX_BODY_VALUES
+from grader.api.hand_ins import MAX_BODY_BYTES
 from grader.engine.model.source import MAX_SOURCE_BYTES
-from grader.handlers import MAX_REQUEST_BYTES
+from grader.services.submissions.waiting import Waiter
 from tests.fixtures.api import problem
 from tests.fixtures.context import on_both_databases
+from tests.fixtures.hand_ins import notebook, zipped
 from tests.fixtures.visitor import SOLUTION
 
 SUBMIT = "/api/v1/courses/starter/exercises/sigmoid-relu/submissions"
@@ -61,7 +66,51 @@ def test_the_limit_is_on_the_code_and_not_on_its_json(api):
     assert api.post(SUBMIT, json=body(source="\x01" * MAX_SOURCE_BYTES)).status_code == 201
     too_large = api.post(SUBMIT, json=body(source="é" * (MAX_SOURCE_BYTES // 2 + 1)))
     assert "256 KiB" in problem(too_large, 413)["errors"]["source"]
-    assert "4 MiB" in problem(api.post(SUBMIT, json=body(source="#" * MAX_REQUEST_BYTES)), 413)["detail"]
+    assert "48 MiB" in problem(api.post(SUBMIT, data=b" " * (MAX_BODY_BYTES + 1)), 413)["detail"]
+
+
+@pytest.mark.parametrize("kind", ["submissions", "runs"])
+def test_files_go_in_and_come_back(api, grade_queued, kind):
+    def send(files, **more):
+        address, sent = SUBMIT.replace("submissions", kind), {"student": "student-1", "files": files} | more
+        return api.post(address, json=sent, headers={"Idempotency-Key": str(list(files))[:50]})
+
+    work = notebook("# md:" + "Text. " * 2**20, SOLUTION)
+    archive = {
+        "work.zip": {"base64": base64.b64encode(zipped({"a/hw.ipynb": work, "a/x.csv": "1"})).decode()}
+    }
+    for files in (archive, {"hw.ipynb": work.decode()}):
+        created = send(files)
+        assert (created.json["paths"], send(files).json["id"]) == (["solution.ipynb"], created.json["id"])
+        grade_queued()
+        assert api.get(created.location).json["report"]["verdict"] == "passed"
+        code = api.get(f"{created.location}/source").json
+        assert code["source"].strip() == f"# cell 2\n{SOLUTION}".strip()
+        assert (code["files"]["solution.ipynb"] == work.decode()) == (kind == "submissions")
+    for files, cause in [
+        ({"cut.ipynb": work.decode()[:99]}, "damaged"),
+        ({"hw.pdf": "%PDF"}, "not code"),
+        ({"a.py": {"base64": "?"}}, "Base64"),
+        ({}, "no code"),
+    ]:
+        assert cause in problem(send(files), 422)["errors"]["files"]
+    assert "either" in problem(send({"b.py": ""}, source=""), 422)["detail"]
+
+
+def test_a_request_lets_go_of_its_files_before_it_waits(api, monkeypatch):
+    sent, held = (
+        json.dumps({"student": "s", "files": {"hw.ipynb": notebook("# md:" + "x" * 2**23).decode()}}),
+        [],
+    )
+    api.post(SUBMIT, data=sent)  # for the imports
+    monkeypatch.setattr(Waiter, "_pause", lambda _: held.append(tracemalloc.get_traced_memory()[0]))
+    stream = io.BytesIO(sent.encode())
+    tracemalloc.start()
+    try:
+        api.post(f"{SUBMIT}?wait=1", input_stream=stream, headers={"Idempotency-Key": "k"})
+    finally:
+        tracemalloc.stop()
+    assert held[0] < 2**22
 
 
 def test_a_bad_field_is_named(api):

@@ -155,6 +155,7 @@ class Tour:
         assert self("getRun")["report"]["cases"][0]["returned"] == "4"
         assert self("getSubmission")["report"]["score"] == 0.5
         assert self("getSource")["source"] == half["source"]
+        assert self("getRunSource")["files"] == {"solution.py": half["source"]}
         assert [each["id"] for each in self("listOwnSubmissions")["items"]] == [own["id"]]
         self("setComment", {"comment": "Nearly."})
         assert self("getComment")["comment"]["text"] == "Nearly."

@@ -27,7 +27,7 @@ def test_a_token_opens_an_exercise_for_a_student(site, page, classroom):
     page.get_by_label("What it is for").fill("Laptop")
     press(page, "Make the token")
     expect(page.locator("#shell")).to_contain_text(f"GRADER_TOKEN='{page.locator('#token').inner_text()}'")
-    expect(page.locator("#command")).to_have_text("grader submit double solution.py")
+    expect(page.locator("#command")).to_have_text("python grader_client.py double solution.py")
     check(page)
     press(page, "Revoke")
     expect(page.get_by_role("status")).to_have_text("The token no longer works.")

@@ -4,22 +4,24 @@ import sys
 import pytest
 from click.testing import CliRunner
 
-from grader.cli import submit as command
 from grader.cli.main import main
 from grader.services.access.course_access import get_course
 from grader.services.accounts import tokens
 from grader.store.models import Submission
 from tests.fixtures.classroom import DOUBLE, scoring
 from tests.fixtures.context import count_rows
+from tests.fixtures.hand_ins import notebook, zipped
 
 
 @pytest.fixture
 def submit(context, classroom, site, grading, tmp_path, monkeypatch):
-    monkeypatch.setattr(command, "_PAUSES", (0, 0))
+    monkeypatch.setattr("grader.client.site.PAUSES", (0, 0))
     token = tokens.create_personal_token(get_course(context, classroom.student, "algebra"), name="Laptop")
 
-    def run(source, *options, slug="double"):
-        (file := tmp_path / "answer.py").write_bytes(source)
+    def run(source, *options, slug="double", name="answer.py"):
+        file = tmp_path / name
+        if source is not None:
+            file.write_bytes(source)
         settings = {"GRADER_URL": site, "GRADER_COURSE": "algebra", "GRADER_TOKEN": token}
         with monkeypatch.context() as patch:
             patch.setattr("grader.cli.main.sys", type("Windows", (), {"platform": "win32"}))
@@ -48,6 +50,20 @@ def test_it_prints_and_exits_as_grade_does(submit, context, tmp_path):
     ]:
         assert (refused.exit_code, cause in refused.stderr) == (2, True)
     assert count_rows(context, Submission) == 4
+
+
+def test_it_takes_notebooks_zips_and_folders(submit, tmp_path):
+    work = notebook("from twice import twice", "def solve(n): return twice(n)")
+    files = {"hw.ipynb": work, "twice.py": b"def twice(n): return 2 * n", "data.csv": b"1"}
+    (tmp_path / "folder").mkdir()
+    for name, data in files.items():
+        (tmp_path / "folder" / name).write_bytes(data)
+    for result in (
+        submit(None, name="folder"),
+        submit(zipped(files), name="work.zip"),
+        submit(work, str(tmp_path / "folder/twice.py"), name="hw.ipynb"),
+    ):
+        assert (result.exit_code, result.stderr) == (0, "The server took solution.ipynb, twice.py.\n")
 
 
 def test_a_run_is_no_submission(submit, context):

@@ -53,6 +53,7 @@ SITE = {
     "GET /static/<filename>": Row("anyone", parts={"filename": "theme.css"}),
     "GET /api/v1/openapi.json": "anyone",
     "GET /api/docs": "anyone",
+    "GET /grader_client.py": "anyone",
     "GET /healthz": "anyone",
     "GET /readyz": "anyone",
     "GET /setup/<token>": Row("nobody", parts={"token": "{join}"}),
@@ -237,6 +238,7 @@ API_SITE = {
     "GET /api/v1/courses": "known",
     "POST /api/v1/courses": Row("admin", {"title": "Calculus"}),
     "GET /api/v1/runs/<run_id>": "owner|submit",
+    "GET /api/v1/runs/<run_id>/source": "owner|submit",
 }
 API_SUBMISSION = {
     "GET ": "owner|submit|read",

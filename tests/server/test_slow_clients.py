@@ -176,13 +176,17 @@ def test_a_body_may_come_in_chunks_after_100_continue(site):
 
 def test_what_is_malformed_or_too_large_is_refused(site):
     chunked = site.submitting("Transfer-Encoding: chunked")
-    padded = SUBMISSION.ljust(MAX_REQUEST_BYTES + 1)
+    padded = b" " * (MAX_REQUEST_BYTES + 1)
     for sent, status in [
         (b"nonsense\n", 400),
         (chunked + b"nonsense\r\n", 400),
         (HEALTH[:-2] + b"A: %s\r\n" % (b"a" * 8000) * (MAX_HEAD_BYTES // 8000 + 1) + b"\r\n", 431),
         (site.submitting(f"Content-Length: {MAX_UPLOAD_BYTES + 1}"), 413),
-        (chunked + b"%x\r\n%s\r\n0\r\n\r\n" % (len(padded), padded), 413),
+        (
+            chunked.replace(b"/exercises/sigmoid-relu/submissions", b"/people")
+            + b"%x\r\n%s\r\n0\r\n\r\n" % (len(padded), padded),
+            413,
+        ),
     ]:
         assert answer(site.connect(sent))[0] == status
 

@@ -40,6 +40,7 @@ class Operation:
     problem: type[Problem] = Problem  # of a 422
     repeats: Repeats = "replayed"
     fields: Mapping[str, str] = field(default_factory=dict)  # our names for the service's
+    max_bytes: int | None = None  # of a body that may be larger than most
 
     @property
     def query(self) -> type[Query] | None:
@@ -50,6 +51,8 @@ class Operation:
         return self.function.__annotations__.get("body")
 
     def __call__(self, **arguments: Any) -> Response:
+        if self.max_bytes:
+            request.max_content_length = self.max_bytes
         query = read_query(self.query or Query)
         if self.query:
             arguments["query"] = query

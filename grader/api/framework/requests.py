@@ -71,6 +71,11 @@ def read_body(shape: type[_Shape]) -> _Shape:
     return _checked(shape, body)
 
 
+def forget_body() -> None:
+    """Werkzeug has no call that drops the bytes that it has cached."""
+    vars(request).pop("_cached_data", None)
+
+
 def _checked(shape: type[_Shape], sent: dict[str, Any]) -> _Shape:
     try:
         return shape.model_validate(sent)

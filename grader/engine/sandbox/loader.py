@@ -21,6 +21,7 @@ from types import ModuleType
 from typing import Any, NamedTuple
 
 from grader.engine.hand_in import magics
+from grader.engine.sandbox import client_calls
 from grader.engine.sandbox.protocol import FILENAME, MAX_STEPS
 
 Message = dict[str, Any]
@@ -67,6 +68,10 @@ class Loader:
                 if block.is_main and not block.is_cell:
                     raise
                 parsed.append(error)
+        for module in {block.module for block in self.blocks if client_calls.is_mentioned(block.text)}:
+            own = [body for block, body in zip(self.blocks, parsed, strict=True) if block.module == module]
+            bodies = [body for body in own if isinstance(body, list)]
+            client_calls.remove(bodies, lambda statement: _bound(list(_run_at_once(statement))))
         return parsed
 
     @property

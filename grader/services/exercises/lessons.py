@@ -39,6 +39,7 @@ class LessonView:
     starter: str
     download: downloads.StarterFile
     provided: list[str]
+    files: tuple[str, ...]  # that the exercise asks for, if it names any
     examples: list[exercise_facts.Example]
     rules: list[str]
     glossary: dict[str, str]
@@ -66,6 +67,7 @@ def lesson_view(
         starter=built.starter,
         download=downloads.starter_file(slug, built),
         provided=sorted(built.provided),
+        files=built.files,
         examples=exercise_facts.examples(built),
         rules=exercise_facts.rules(built),
         glossary=lesson.glossary,

@@ -48,6 +48,10 @@ class Progress:
         return HandIn.unpack(self.source)
 
     @property
+    def paths(self) -> list[str]:
+        return list(self.hand_in.files)
+
+    @property
     def source_text(self) -> str:
         return as_text(self.hand_in)
 
