@@ -42,7 +42,7 @@ def code_lines(source: str) -> list[str]:
 
 def without_outputs(notebook: dict[str, Any]) -> dict[str, Any]:
     """Only the code is left, and each cell keeps its number."""
-    cells = [
+    cells: list[dict[str, Any]] = [
         {
             "cell_type": "code",
             "metadata": {},

@@ -115,7 +115,7 @@ class Exercise:
 
     def _agrees(self, site: Site, wanted: list[str], paths: tuple[str, ...]) -> bool:
         lessons = site.get("courses", self._course, "lessons")["items"]
-        lesson = next((each for each in lessons if each["slug"] == self._slug), {})
+        lesson: dict[str, Any] = next((each for each in lessons if each["slug"] == self._slug), {})
         on_disk, stands_for = ({}, None) if paths else self._plan(wanted)
         names = [*map(str, paths), *([self._notebook.name] if stands_for else []), *on_disk]
         facts = [f"This submits {', '.join(names)} to \u201c{lesson.get('title', self._slug)}\u201d."]

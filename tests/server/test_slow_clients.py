@@ -183,7 +183,7 @@ def test_what_is_malformed_or_too_large_is_refused(site):
         (HEALTH[:-2] + b"A: %s\r\n" % (b"a" * 8000) * (MAX_HEAD_BYTES // 8000 + 1) + b"\r\n", 431),
         (site.submitting(f"Content-Length: {MAX_UPLOAD_BYTES + 1}"), 413),
         (
-            chunked.replace(b"/exercises/sigmoid-relu/submissions", b"/people")
+            chunked.replace(b"/exercises/sigmoid-relu/submissions?wait=30", b"/people")
             + b"%x\r\n%s\r\n0\r\n\r\n" % (len(padded), padded),
             413,
         ),

@@ -151,7 +151,7 @@ def _store(session: Session, request: _Request, packed: uploads.Packed) -> Submi
         "is_practice": exercise.availability == "practice",
         "source": packed.source,
     }
-    submission_id = session.connection().scalar(_ADD_SUBMISSION, values)
+    submission_id = session.connection().execute(_ADD_SUBMISSION, values).scalar_one()
     if packed.original:
         originals.keep(session, submission_id, enrolment_id, request.received_at, packed.original)
     place = enqueue(session, enrolment_id, exercise.version_id, submission_id=submission_id)
