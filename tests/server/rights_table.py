@@ -145,6 +145,7 @@ COURSE = {
     "POST /authoring/<slug>": Row(
         "author", dict.fromkeys(TEXTS, "Changed") | {"revision": "{draft_revision}"}
     ),
+    "GET /authoring/<slug>/file": Row("author", query={"path": "exercise.toml"}),
     "GET /authoring/<slug>/zip": "author",
     "GET /authoring/<slug>/provided/<path>": Row("author", parts={"path": "notes.txt"}),
     "POST /authoring/<slug>/discard": Row("author", {"revision": "{draft_revision}"}),

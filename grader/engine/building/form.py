@@ -1,7 +1,7 @@
 """The editor's form, as a view on an exercise's files. A file whose text is unchanged keeps its bytes."""
 
 import tomllib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import TypeVar
@@ -12,20 +12,22 @@ from grader.engine.building.paths import PROVIDED, checked_files, clean_path
 from grader.engine.building.problems import BrokenExercise, Problem
 from grader.engine.building.toml_form import (
     ManifestFields,
-    NeedsRawEditing,
-    as_in_a_box,
     read_hints,
     read_manifest,
     write_hints,
     write_manifest,
 )
+from grader.engine.building.toml_keys import NeedsRawEditing, as_in_a_box
 from grader.engine.building.toml_size import toml_excess
+from grader.engine.hand_in.files import NOTEBOOK, SCRIPT, BadHandIn
+from grader.engine.hand_in.notebooks import read_cells
 from grader.engine.model.blobs import Content, Files
 from grader.engine.model.rendering import shorten
 from grader.engine.model.source import decode_text, encode_text
 from grader.engine.model.tidying import tidy
 
 TEXTS = (STATEMENT, STARTER, SOLUTION, CHECKER, MANIFEST, LESSON)
+CODE_FOLDERS = (PROVIDED, "solution/", "starter/")
 MAX_EDITED_BYTES = 2**20
 _Fields = TypeVar("_Fields")
 
@@ -43,6 +45,8 @@ class Form:
     hints: list[str] | None
     mistakes: list[MistakeRow]
     removed: list[str] = field(default_factory=list)  # of `other_files`
+    code: dict[str, str] = field(default_factory=dict)  # those of `other_files` that have a box
+    new_code: tuple[str, str] = ("", "")  # a path and its text
 
 
 def fits_in_a_form(files: Files) -> bool:
@@ -64,13 +68,12 @@ def read_form(files: Files, raw: bool = False) -> Form:
             hints = read_hints(texts[LESSON])
             del texts[LESSON]
     mistakes = [MistakeRow(_stem(name), text_of(files, name)) for name in sorted(files) if _is_mistake(name)]
-    return Form(texts, manifest, hints, mistakes)
+    return Form(texts, manifest, hints, mistakes, code={name: text_of(files, name) for name in _boxed(files)})
 
 
-def apply_form(
-    files: Files, form: Form, uploads: list[tuple[str, bytes]], provided: Sequence[tuple[str, Content]] = ()
-) -> Files:
-    """`uploads` go in data/ and `provided` in provided/, in place of any file with the same name."""
+def apply_form(files: Files, form: Form, uploads: list[tuple[str, Content]]) -> Files:
+    """`uploads` are by path, and replace what is there. A notebook also replaces its script."""
+    uploads = [(_upload_path(files, name, data), data) for name, data in uploads]
     texts = dict(form.texts)
     if form.manifest is not None:
         texts[MANIFEST] = _rewritten(text_of(files, MANIFEST), form.manifest, write_manifest)
@@ -80,13 +83,26 @@ def apply_form(
         file for name, text in texts.items() for file in _with_text(files, name, text)
     ]
     written += _mistake_files(files, form.mistakes)
-    written += [(_path(f"data/{name}"), data) for name, data in uploads]
-    written += [(_path(PROVIDED + name), data) for name, data in provided]
-    gone = {name.lower() for name in (*texts, *form.removed, *(name for name, _ in written))}
+    written += [_code_file(files, name, text) for name, text in form.code.items() if name not in form.removed]
+    written += _new_code(files, *form.new_code)
+    replaced = {name.lower() for name, _ in uploads}
+    replaced |= {script for script in (SOLUTION, STARTER) if notebook_for(script) in replaced}
+    written = [(name, data) for name, data in written if name.lower() not in replaced]
+    gone = replaced | {name.lower() for name in (*texts, *form.removed, *(name for name, _ in written))}
     kept = [
         (name, data) for name, data in files.items() if name.lower() not in gone and not _is_mistake(name)
     ]
-    return checked_files([*kept, *written])
+    return checked_files([*kept, *written, *uploads])
+
+
+def notebook_for(script: str) -> str:
+    return script.removesuffix(SCRIPT) + NOTEBOOK
+
+
+def stand_ins(names: Iterable[str], script: str) -> list[str]:
+    """The notebook, or the files of the folder, that an exercise has in place of this script."""
+    folder = script.removesuffix(SCRIPT) + "/"
+    return [name for name in names if name.lower() == notebook_for(script) or name.lower().startswith(folder)]
 
 
 def text_of(files: Files, name: str) -> str:
@@ -119,6 +135,47 @@ def _with_text(files: Files, name: str, text: str) -> list[tuple[str, bytes]]:
     return [(saved, encode_text(text))] if text.strip() else []
 
 
+def _boxed(files: Files) -> Iterable[str]:
+    """As many scripts as fit. One that is not in UTF-8 may name its encoding, which saving would belie."""
+    room = MAX_EDITED_BYTES - sum(len(data) for name, data in files.items() if _is_edited(name))
+    for name in sorted(filter(_is_folder_code, files), key=lambda name: len(files[name])):
+        if (room := room - len(files[name])) < 0:
+            return
+        with suppress(UnicodeDecodeError):
+            if isinstance(data := files[name], bytes) and "\0" not in data.decode():
+                yield name
+
+
+def _code_file(files: Files, name: str, text: str) -> tuple[str, bytes]:
+    """It stays even when it is empty, as an __init__.py often is."""
+    if not _is_folder_code(name):
+        message = f"Give a path that ends in .py, in one of the folders {', '.join(CODE_FOLDERS)}."
+        raise BrokenExercise(Problem(shorten(name, 80) or "The new file", message))
+    saved = _as_saved(files, _path(name))
+    return saved, bytes(files[saved]) if saved in files and text == text_of(files, saved) else encode_text(
+        text
+    )
+
+
+def _new_code(files: Files, name: str, text: str) -> list[tuple[str, bytes]]:
+    if not name and not text.strip():
+        return []
+    path, data = _code_file(files, name, text)
+    if files.get(path, data) != data:
+        raise BrokenExercise(Problem(path, "There is a file with this name already."))
+    return [] if path in files else [(path, data)]
+
+
+def _upload_path(files: Files, name: str, data: Content) -> str:
+    path = _as_saved(files, _path(name))
+    if path.lower() in map(notebook_for, (SOLUTION, STARTER)):
+        try:
+            read_cells(bytes(data), "That file")
+        except BadHandIn as bad:  # A wrong file must not take the place of a right one.
+            raise BrokenExercise(Problem(path, str(bad))) from None
+    return path
+
+
 def _mistake_files(files: Files, rows: list[MistakeRow]) -> list[tuple[str, bytes]]:
     names = {row.name for row in rows}
     spare_names = (name for number in range(1, len(rows) + 2) if (name := f"mistake-{number}") not in names)
@@ -141,6 +198,10 @@ def _as_saved(files: Files, name: str) -> str:
 
 def _is_edited(name: str) -> bool:
     return name.lower() in TEXTS or _is_mistake(name)
+
+
+def _is_folder_code(name: str) -> bool:
+    return name.lower().startswith(CODE_FOLDERS) and name.lower().endswith(SCRIPT)
 
 
 def _is_mistake(name: str) -> bool:

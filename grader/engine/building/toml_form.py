@@ -3,8 +3,10 @@
 Nothing is validated here. What is typed is always stored, and `build` says what is wrong with it.
 """
 
-import re
-from dataclasses import dataclass, field
+import json
+import tomllib
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from itertools import takewhile
 from typing import Any
 
@@ -13,11 +15,13 @@ from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import AoT, Table
 
 from grader.engine.building.manifest import MAX_CASES
+from grader.engine.building.toml_keys import NeedsRawEditing, as_in_a_box, put, shown, string
 from grader.engine.building.toml_size import toml_excess
 from grader.engine.model.tidying import tidy
 
 MAX_ROWS = MAX_CASES  # in any one list of the form
 
+_RULES = ("forbid.loops", "forbid.imports", "forbid.names")
 SETTINGS = (
     "title",
     "limits.cpu_seconds",
@@ -26,14 +30,16 @@ SETTINGS = (
     "compare.rel",
     "compare.order",
     "compare.types",
+    "compare.index",
+    "files",
+    "packages",
+    *_RULES,
 )
-CASE_KEYS = ("name", "given", "call", "returns", "raises", "hint", "repeat", "points", "visible")
-_NUMBERS = {"cpu_seconds", "memory_mib", "abs", "rel", "repeat", "points"}
-_INTEGER = re.compile(r"[+-]?[0-9]{1,18}")
-
-
-class NeedsRawEditing(Exception):
-    """It is not TOML, or has a shape that fields cannot show."""
+PART_KEYS = ("title", *_RULES, "limits.cpu_seconds", "limits.memory_mib")
+CASE_KEYS = (
+    *("name", "part", "given", "call", "returns", "raises", "at_least", "at_most", "stdin", "prints"),
+    *("check", "label", "hint", "repeat", "points", "visible"),
+)
 
 
 @dataclass(frozen=True)
@@ -44,31 +50,52 @@ class CaseRow:
 
 
 @dataclass(frozen=True)
+class PartRow:
+    name: str
+    values: dict[str, str]  # by PART_KEYS
+    remove: bool = False
+
+
+@dataclass(frozen=True)
 class ManifestFields:
+    """Writing keeps the keys and the parts that these leave out."""
+
     settings: dict[str, str]  # by SETTINGS
     cases: list[CaseRow] = field(default_factory=list)
+    parts: list[PartRow] = field(default_factory=list)
+
+    @property
+    def used_parts(self) -> list[str]:
+        return list(dict.fromkeys(filter(None, (row.values.get("part", "").strip() for row in self.cases))))
 
 
 def read_manifest(text: str) -> ManifestFields:
+    """A part has a row if it has a table, or if a case names it."""
     document = _parse(text)
-    rows = [{key: _shown(table, key) for key in CASE_KEYS} for table in _cases(document)]
-    settings = {}
-    for setting in SETTINGS:
-        section, _, key = setting.rpartition(".")
-        settings[setting] = _shown(document.get(section, {}) if section else document, key)
-    return ManifestFields(settings, [CaseRow(values, values["name"]) for values in rows])
+    rows = [{key: shown(table, key) for key in CASE_KEYS} for table in _cases(document)]
+    settings = {key: shown(document, key) for key in SETTINGS}
+    fields = ManifestFields(settings, [CaseRow(values, values["name"]) for values in rows])
+    tables = {name: document["parts"][key] for name, key in _part_keys(document).items()}  # type: ignore[index]
+    parts = [
+        PartRow(name, {key: shown(tables.get(name, {}), key) for key in PART_KEYS})
+        for name in dict.fromkeys([*fields.used_parts, *tables])
+    ]
+    return replace(fields, parts=parts)
 
 
 def write_manifest(text: str, fields: ManifestFields) -> str:
     document = _parse(text)
     before = document.as_string()
-    _write_cases(document, fields.cases)
-    for setting, typed in fields.settings.items():
-        section, _, key = setting.rpartition(".")
-        if section and section not in document and typed.strip():
-            document[section] = tomlkit.table()
-        _put(document.get(section, {}) if section else document, key, typed)
-    return text if (after := document.as_string()) == before else after
+    # tomlkit cannot edit every layout. The same edit on a plain layout shows what the result must hold.
+    plain = _parse(tomlkit.dumps(document.unwrap()))
+    _write_fields(plain, fields)
+    with suppress(TOMLKitError, ValueError, LookupError):
+        _write_fields(document, fields)
+        if (after := document.as_string()) == before:
+            return text
+        if _meaning(tomllib.loads(after)) == _meaning(plain.unwrap()):
+            return after
+    return tomlkit.dumps(plain.unwrap())
 
 
 def read_hints(text: str) -> list[str]:
@@ -92,15 +119,10 @@ def write_hints(text: str, hints: list[str]) -> str:
         array.pop()
     for index, hint in enumerate(after):
         if index == len(array):
-            array.append(_string(hint))
+            array.append(string(hint))
         elif array[index].strip() != hint:
-            array[index] = _string(hint)
+            array[index] = string(hint)
     return document.as_string()
-
-
-def as_in_a_box(text: str) -> str:
-    """What a browser hands back for this text, if nobody touches it."""
-    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "\ufffd")
 
 
 def _parse(text: str) -> tomlkit.TOMLDocument:
@@ -121,6 +143,44 @@ def _cases(document: tomlkit.TOMLDocument) -> list[Table]:
     return list(cases or ())
 
 
+def _part_keys(document: tomlkit.TOMLDocument) -> dict[str, str]:
+    """By the name that a case's field gives each."""
+    parts = document.get("parts", {})
+    if not isinstance(parts, dict) or len(parts) > MAX_ROWS:
+        raise NeedsRawEditing
+    keys = {shown({"part": key}, "part").strip(): key for key in parts}
+    if len(keys) < len(parts):
+        raise NeedsRawEditing
+    return keys
+
+
+def _meaning(table: dict[str, Any]) -> str:
+    """For comparing, in any order of keys, and even where a value is nan."""
+    return json.dumps(table, sort_keys=True, default=str)
+
+
+def _write_fields(document: tomlkit.TOMLDocument, fields: ManifestFields) -> None:
+    _write_cases(document, fields.cases)
+    for key, typed in fields.settings.items():
+        put(document, key, typed, inline=False)
+    _write_parts(document, fields.parts)
+
+
+def _write_parts(document: Any, rows: list[PartRow]) -> None:
+    keys = _part_keys(document)
+    for row in rows:
+        if row.remove:
+            document.get("parts", {}).pop(keys.get(row.name, row.name), None)
+            continue
+        table = document["parts"][keys[row.name]] if row.name in keys else tomlkit.table()
+        for key, typed in row.values.items():
+            put(table, key, typed)
+        if table and row.name not in keys:
+            document.setdefault("parts", tomlkit.table(is_super_table=True))[row.name] = table
+    if keys and not document.get("parts", True):
+        del document["parts"]
+
+
 def _write_cases(document: tomlkit.TOMLDocument, rows: list[CaseRow]) -> None:
     unclaimed = dict(enumerate(_cases(document)))
     unwanted, added = [], []
@@ -128,7 +188,7 @@ def _write_cases(document: tomlkit.TOMLDocument, rows: list[CaseRow]) -> None:
         wanted = not row.remove and any(value.strip() for value in row.values.values())
         # By its new name too, so that a form that is sent twice adds nothing twice.
         names = (row.origin, row.values["name"])
-        matches = (i for name in names for i, table in unclaimed.items() if _shown(table, "name") == name)
+        matches = (i for name in names for i, table in unclaimed.items() if shown(table, "name") == name)
         if (index := next(matches, None)) is not None:
             table = unclaimed.pop(index)
             unwanted += [] if wanted else [index]
@@ -136,7 +196,7 @@ def _write_cases(document: tomlkit.TOMLDocument, rows: list[CaseRow]) -> None:
             table = tomlkit.table()
             added += [table] if wanted else []
         for key, typed in row.values.items() if wanted else ():
-            _put(table, key, typed)
+            put(table, key, typed)
     for table in added:
         if document.as_string()[-2:] != "\n\n":
             table.trivia.indent = "\n"
@@ -152,40 +212,3 @@ def _remove_case(cases: Any, index: int) -> None:
     if index + 1 < len(cases):
         cases[index + 1].trivia.indent = comment + cases[index + 1].trivia.indent
     del cases[index]
-
-
-def _shown(table: Any, key: str) -> str:
-    if not isinstance(table, dict):
-        raise NeedsRawEditing
-    value = table.get(key)
-    if value is None or (key == "visible" and isinstance(value, bool)):
-        return "yes" if value else ""
-    if key in _NUMBERS and isinstance(value, tomlkit.items.Integer | tomlkit.items.Float):
-        return value.as_string()
-    if key == "visible" or not isinstance(value, str):
-        raise NeedsRawEditing
-    return as_in_a_box(str(value))
-
-
-def _put(table: Any, key: str, typed: str) -> None:
-    if typed == _shown(table, key):
-        return
-    if not typed.strip():
-        table.pop(key, None)
-    elif key == "visible":
-        table[key] = True
-    else:
-        table[key] = _number(typed.strip()) if key in _NUMBERS else _string(typed)
-
-
-def _number(typed: str) -> object:
-    try:
-        return int(typed) if _INTEGER.fullmatch(typed) else float(typed)
-    except ValueError:
-        return _string(typed)
-
-
-def _string(typed: str) -> object:
-    # TOML drops a line break that follows the opening quotes.
-    text = typed.lstrip("\n")
-    return tomlkit.string(text, multiline="\n" in text)

@@ -11,7 +11,7 @@ from grader.engine.building.folder import find_exercises, read_folder
 from grader.engine.building.form import title_of
 from grader.engine.building.paths import SLUG_RULE, checked_files, is_slug, provided_among
 from grader.engine.building.template import new_exercise
-from grader.engine.model.blobs import Files
+from grader.engine.model.blobs import Content, Files
 from grader.services.access.course_access import CourseAccess, get_course, list_courses
 from grader.services.authoring.file_changes import compare_files
 from grader.services.core.errors import Conflict, Invalid, NotFound
@@ -133,6 +133,12 @@ def get_draft(course: CourseAccess, slug: str) -> ExerciseDraftView:
 def get_provided(course: CourseAccess, slug: str, path: str) -> Download:
     """One of the draft's provided files."""
     return download_from(provided_among(get_draft(course, slug).files), path)
+
+
+def get_draft_file(course: CourseAccess, slug: str, path: str) -> Content:
+    if (data := get_draft(course, slug).files.get(path)) is None:
+        raise NotFound("The draft has no such file.")
+    return data
 
 
 def get_published(course: CourseAccess, slug: str) -> tuple[AuthoredExercise, Files]:

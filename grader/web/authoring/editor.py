@@ -6,7 +6,8 @@ from flask import g, render_template, request
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import Unauthorized
 
-from grader.engine.building.form import Form, apply_form, fits_in_a_form, other_files, read_form
+from grader.engine.building.files import SOLUTION, STARTER
+from grader.engine.building.form import Form, apply_form, fits_in_a_form, other_files, read_form, stand_ins
 from grader.engine.building.paths import MAX_FOLDER_BYTES, MAX_PROVIDED_BYTES
 from grader.engine.building.problems import BrokenExercise
 from grader.handlers import current_context, send_download
@@ -50,7 +51,7 @@ def _refused_page(course: str, slug: str) -> str:
         form,
         revision=request.form.get("revision", ""),
         unsaved=True,
-        had_uploads=any(request.files.getlist("data") + request.files.getlist("provided")),
+        had_uploads=any(file for _, file in request.files.items(multi=True)),
         tick=editor_fields.practice_tick(),
     )
 
@@ -58,9 +59,7 @@ def _refused_page(course: str, slug: str) -> str:
 @blueprint.post("", on_error=_refused_page)
 def edit(course: CourseAccess, slug: str) -> ResponseReturnValue:
     action, draft = request.form.get("action"), editing.get_draft(course, slug)
-    files = apply_form(
-        draft.files, editor_fields.typed_form(), editor_fields.uploads(), editor_fields.provided_uploads()
-    )
+    files = apply_form(draft.files, editor_fields.typed_form(), editor_fields.uploads())
     revision = request.form.get("overwrite" if "overwrite" in request.form else "revision", -1, type=int)
     draft = editing.save_draft(course, slug, files, revision, editor_fields.practice_tick())
     g.saved = course, draft
@@ -118,9 +117,9 @@ def _page(
     form: Form | None,
     **more: object,
 ) -> str:
-    sizes: dict[str, int | None] = dict.fromkeys(form.removed if form else [])
+    sizes: dict[str, int | None] = dict.fromkeys([*form.code, *form.removed] if form else [])
     if draft:
-        sizes = {name: len(draft.files[name]) for name in other_files(draft.files)}
+        sizes |= {name: len(draft.files[name]) for name in other_files(draft.files)}
     return render_template(
         "authoring/editor.html",
         course_slug=course_slug,
@@ -129,7 +128,8 @@ def _page(
         draft=draft,
         form=form,
         raw=_is_raw(),
-        other_files=sizes.items(),
+        other_files=sorted(sizes.items()),
+        stand_ins={script: stand_ins(sizes, script) for script in (STARTER, SOLUTION)},
         most_bytes=MAX_FOLDER_BYTES,
         most_provided_bytes=MAX_PROVIDED_BYTES,
         **more,

@@ -1,7 +1,9 @@
 """Reading the editor's form, which _editor_fields.html draws."""
 
+from collections.abc import Iterable
 from functools import partial
 from itertools import count, takewhile
+from urllib.parse import unquote
 
 from flask import request, session
 from pydantic import TypeAdapter
@@ -9,24 +11,29 @@ from werkzeug.exceptions import BadRequest
 
 from grader.engine.building.files import LESSON
 from grader.engine.building.folder import MANIFEST
-from grader.engine.building.form import TEXTS, Form, MistakeRow
+from grader.engine.building.form import CODE_FOLDERS, TEXTS, Form, MistakeRow
 from grader.engine.building.paths import MAX_FILES, TOO_MUCH
 from grader.engine.building.toml_form import (
     CASE_KEYS,
     MAX_ROWS,
+    PART_KEYS,
     SETTINGS,
     CaseRow,
     ManifestFields,
-    as_in_a_box,
+    PartRow,
 )
+from grader.engine.building.toml_keys import as_in_a_box
 from grader.engine.model.blobs import PIECE_BYTES, Content, Spool
 from grader.handlers import MAX_UPLOAD_BYTES
 from grader.services.authoring.editing import PracticeTick
-from grader.services.core.errors import TooLarge
+from grader.services.core.errors import Invalid, TooLarge
 from grader.services.core.json_text import parse_json
 from grader.web.shared import lms_sign_ins
 
-_MAX_PARTS = (MAX_ROWS + 1) * (len(CASE_KEYS) + 2) + 3 * MAX_FILES
+_MAX_PARTS = (MAX_ROWS + 1) * (len(CASE_KEYS) + len(PART_KEYS) + 4) + 5 * MAX_FILES
+_FOLDERS = ("data/", *CODE_FOLDERS)
+_REPLACE = "replace:"  # and then a path, quoted
+_TOO_MANY_ROWS = "The form has more rows than the editor draws."
 _CASE = TypeAdapter(dict[str, str])
 
 
@@ -43,30 +50,38 @@ def typed_form() -> Form:
     if not all(name in request.form for name in TEXTS if name not in (MANIFEST, LESSON)):
         raise BadRequest("The form came without its fields.")
     rows = max(map(len, request.form.listvalues()))
-    if rows > MAX_ROWS + 1 or f"case-{MAX_ROWS + 2}-name" in request.form:
-        raise BadRequest("The form has more rows than the editor draws.")
+    if rows > MAX_ROWS + 1:
+        raise BadRequest(_TOO_MANY_ROWS)
     texts = {name: _typed(name) for name in TEXTS if name in request.form}
     mistakes = zip(_all("mistake-name"), _all("mistake-source"), strict=False)
     return Form(
         texts,
-        None if MANIFEST in texts else ManifestFields({name: _typed(name) for name in SETTINGS}, _cases()),
+        None if MANIFEST in texts else _manifest(),
         None if LESSON in texts else _all("hint"),
         [MistakeRow(name.strip().removesuffix(".py"), source) for name, source in mistakes if name or source],
         request.form.getlist("removed"),
+        dict(zip(_all("code-path"), _all("code-text"), strict=False)),
+        (_typed("new-path").strip(), _typed("new-text")),
     )
 
 
-def uploads() -> list[tuple[str, bytes]]:
-    return [(file.filename, file.read()) for file in request.files.getlist("data") if file.filename]
-
-
-def provided_uploads() -> list[tuple[str, Content]]:
-    spool, files = Spool(), request.files.getlist("provided")
+def uploads() -> list[tuple[str, Content]]:
+    """By the path that each is for."""
+    spool = Spool()
     return [
-        (file.filename, spool.add(iter(partial(file.read, PIECE_BYTES), b"")))
-        for file in files
+        (_destination(field, file.filename), spool.add(iter(partial(file.read, PIECE_BYTES), b"")))
+        for field, file in request.files.items(multi=True)
         if file.filename
     ]
+
+
+def _destination(field: str, filename: str) -> str:
+    if field.startswith(_REPLACE):
+        return unquote(field.removeprefix(_REPLACE))
+    folder = (_typed("folder") if field == "others" else field).strip(" /") + "/"
+    if not folder.lower().startswith(_FOLDERS):
+        raise Invalid("folder", f"Name one of the folders {', '.join(_FOLDERS)}, or a folder within one.")
+    return folder + filename
 
 
 def practice_tick() -> PracticeTick | None:
@@ -76,15 +91,30 @@ def practice_tick() -> PracticeTick | None:
     return PracticeTick(request.form["practice_shown"] == "yes", "practice" in request.form)
 
 
+def _manifest() -> ManifestFields:
+    parts = [
+        PartRow(_typed(f"{row}name"), _values(row, PART_KEYS), f"{row}remove" in request.form)
+        for row in _rows("part")
+    ]
+    return ManifestFields(_values("", SETTINGS), _cases(), parts)
+
+
+def _rows(kind: str) -> Iterable[str]:
+    """What each row's fields begin with."""
+    if f"{kind}-{MAX_ROWS + 2}-name" in request.form:
+        raise BadRequest(_TOO_MANY_ROWS)
+    return takewhile(lambda row: f"{row}name" in request.form, (f"{kind}-{number}-" for number in count(1)))
+
+
+def _values(row: str, keys: Iterable[str]) -> dict[str, str]:
+    """An older release's page lacks some fields, and must not clear them. A tick is absent when off."""
+    return {key: _typed(row + key) for key in keys if row + key in request.form or key == "visible"}
+
+
 def _cases() -> list[CaseRow]:
-    numbers = takewhile(lambda number: f"case-{number}-name" in request.form, count(1))
     rows = [
-        CaseRow(
-            {key: _typed(f"case-{number}-{key}") for key in CASE_KEYS},
-            _typed(f"case-{number}-origin"),
-            f"case-{number}-remove" in request.form,
-        )
-        for number in numbers
+        CaseRow(_values(row, CASE_KEYS), _typed(f"{row}origin"), f"{row}remove" in request.form)
+        for row in _rows("case")
     ]
     try:
         offered = [

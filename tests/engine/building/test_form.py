@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 
 from grader.engine.building.form import MistakeRow, apply_form, read_form
 from grader.engine.building.problems import BrokenExercise
-from grader.engine.building.toml_form import CASE_KEYS, CaseRow, as_in_a_box
+from grader.engine.building.toml_form import CASE_KEYS, CaseRow
+from grader.engine.building.toml_keys import as_in_a_box
 
 MANIFEST = """# For week 2
 title = 'Dot'   # short
@@ -112,7 +113,7 @@ def test_mistakes_and_data_files():
     form = replace(
         read_form(FILES), mistakes=[MistakeRow("Off", " "), MistakeRow("", "x")], removed=["data/x.bin"]
     )
-    files = apply_form(FILES, form, [("y.csv", b"1")])
+    files = apply_form(FILES, form, [("data/y.csv", b"1")])
     assert {name: files[name] for name in files if "/" in name} == {
         "mistakes/mistake-1.py": b"x",
         "data/y.csv": b"1",
@@ -125,4 +126,4 @@ def test_mistakes_and_data_files():
 def test_typed_names_go_through_the_check_of_paths(names, upload):
     form = replace(read_form(FILES), mistakes=[MistakeRow(name, "x") for name in names])
     with pytest.raises(BrokenExercise):
-        apply_form(FILES, form, [(upload, b"")])
+        apply_form(FILES, form, [(f"data/{upload}", b"")])

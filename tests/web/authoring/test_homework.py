@@ -1,0 +1,189 @@
+"""An exercise with parts, notebooks and several files, in the editor."""
+
+import io
+import json
+import tomllib
+
+import pytest
+
+from grader.engine.building.paths import checked_files
+from grader.services.access.course_access import get_course
+from grader.services.authoring import editing, history
+from tests.fixtures.authoring import editor_fields, press_in_editor
+from tests.fixtures.pages import Tab, hidden_fields, soup, text_of
+
+pytestmark = pytest.mark.usefixtures("warm_builds")
+EDITOR = "/courses/algebra/authoring/homework"
+MANIFEST = r"""title = "Home\nwork"  # A field of one line cannot hold this break.
+files = ["layers.py", "nets/two.py"]
+
+[parts.first]
+title = "Layers"
+forbid = { loops = true, names = ["sorted"] }
+
+[[cases]]
+name = "twice"
+part = "first"
+call = "from layers import twice; twice(2)"
+label = "the double"
+at_least = "4"
+visible = true
+compare = { index = "ignore" }
+
+[[cases]]
+name = "net"
+part = "second"
+call = "from nets.two import net; net(3)"
+"""
+LAYERS, NET = "def twice(n):\n    return 2 * n\n", "from helper import K\ndef net(n):\n    return K * n\n"
+HOMEWORK = {
+    "exercise.toml": MANIFEST.encode(),
+    "statement.md": b"Do it.",
+    "solution/layers.py": LAYERS.replace("\n", "\r\n").encode(),
+    "solution/nets/two.py": NET.encode(),
+    "solution/nets/__init__.py": b"",
+    "starter/layers.py": b"def twice(n):\n    pass\n",
+    "starter/nets/two.py": b"\ndef net(n):\n    pass\n",
+    "provided/helper.py": b"K = 5\n",
+    "provided/old.py": "# coding: latin-1\nNAME = 'caf\xe9'\n".encode("latin-1"),
+    'provided/a "set" 100%.bin': bytes(range(256)) * 1000,
+}
+
+
+def notebook(source, printed=""):
+    outputs = [{"output_type": "stream", "name": "stdout", "text": printed}]
+    cells = [{"cell_type": "code", "metadata": {}, "source": source, "outputs": outputs}]
+    return json.dumps({"nbformat": 4, "nbformat_minor": 2, "metadata": {}, "cells": cells}).encode()
+
+
+def file(data, name="any name"):
+    return io.BytesIO(data), name
+
+
+@pytest.fixture
+def course(context, classroom):
+    classroom.add_exercise("homework", checked_files(HOMEWORK.items()))
+    return get_course(context, classroom.instructor, "algebra")
+
+
+@pytest.fixture
+def author(app, classroom, course):
+    tab = Tab(app)
+    tab.sign_in(classroom.email_of(classroom.instructor))
+    return tab
+
+
+def saved(course, slug="homework"):
+    return {name: bytes(data) for name, data in editing.get_draft(course, slug).files.items()}
+
+
+def test_an_untouched_form_keeps_every_byte_and_so_does_an_older_one(author, course):
+    page = author.get(EDITOR)
+    assert "Nothing differs" in text_of(press_in_editor(author, page, "Save draft"))
+    newer = (
+        "files",
+        "packages",
+        "forbid.",
+        "part",
+        "index",
+        "label",
+        "at_",
+        "check",
+        "stdin",
+        "prints",
+        "code-",
+    )
+    older = {name: value for name, value in editor_fields(page).items() if not any(map(name.count, newer))}
+    refused = author.post(EDITOR, data=older | {"csrf_token": "old"})
+    assert "Nothing differs" in text_of(press_in_editor(author, refused, "Save draft"))
+
+
+def test_keys_are_typed_and_files_edited_added_replaced_and_removed(author, course):
+    page = author.get(EDITOR)
+    fields = editor_fields(page)
+    assert "provided/old.py" not in fields["code-path"]
+    replace = soup(page).find("label", string='Replace provided/a "set" 100%.bin')["for"]
+    changes = {
+        "packages": "scipy, sympy",
+        "compare.index": "ignore",
+        "part-1-forbid.loops": "",
+        "part-2-limits.cpu_seconds": "5",
+        "case-3-name": "program",
+        "case-3-stdin": "\r\n4\r\n",
+        "code-text": [text.replace("K = 5", "K = 6") for text in fields["code-text"]],
+        "removed": "starter/layers.py",
+        "new-path": "provided/tools/__init__.py",
+        "others": file(b"\x89PNG\0", "net.png"),
+        "folder": "provided/images",
+        replace: file(b"\0new"),
+    }
+    assert press_in_editor(author, page, "Save draft", changes).status_code == 200
+    files = saved(course)
+    manifest = tomllib.loads(text := files.pop("exercise.toml").decode())
+    assert "# A field of one line" in text
+    assert (manifest["packages"], manifest["compare"]) == (["scipy", "sympy"], {"index": "ignore"})
+    assert manifest["parts"] == {
+        "first": {"title": "Layers", "forbid": {"names": ["sorted"]}},
+        "second": {"limits": {"cpu_seconds": 5}},
+    }
+    assert manifest["cases"] == [*tomllib.loads(MANIFEST)["cases"], {"name": "program", "stdin": "\n4\n"}]
+    kept = {name: HOMEWORK[name] for name in HOMEWORK.keys() - {"exercise.toml", "starter/layers.py"}}
+    assert files == kept | {
+        "provided/helper.py": b"K = 6\n",
+        "provided/tools/__init__.py": b"",
+        "provided/images/net.png": b"\x89PNG\0",
+        'provided/a "set" 100%.bin': b"\0new",
+    }
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"new-path": "provided/helper.py", "new-text": "other"},
+        {"new-path": "helper.py", "new-text": "other"},
+        {"replace:solution.ipynb": (b"not a notebook", "a.ipynb")},
+        {"others": (b"", "a.py"), "folder": ""},
+    ],
+)
+def test_a_wrong_file_is_refused_and_the_form_comes_back(author, course, changes):
+    sent = {name: file(*value) if isinstance(value, tuple) else value for name, value in changes.items()}
+    refused = press_in_editor(author, page := author.get(EDITOR), "Save draft", sent)
+    assert (refused.status_code, saved(course)) == (422, HOMEWORK)
+    assert editor_fields(refused)["code-text"] == editor_fields(page)["code-text"]
+    assert editor_fields(refused)["new-text"] == [changes.get("new-text", "")]
+
+
+def test_saving_over_a_colleague_keeps_the_files_that_they_added(author, course):
+    page = author.get(EDITOR)
+    theirs = HOMEWORK | {"provided/theirs.bin": b"\0" * 100_000, "provided/theirs.py": b"x = 1"}
+    editing.save_draft(course, "homework", theirs, 0)
+    page = press_in_editor(author, page, "Save draft", {"statement.md": "Mine"})
+    assert page.status_code == 409
+    press_in_editor(author, page, "Save mine over theirs")
+    assert saved(course) == theirs | {"statement.md": b"Mine"}
+
+
+def test_a_notebook_replaces_the_script_and_is_compared_by_its_cells(author, course):
+    editor, code = "/courses/algebra/authoring/double", "def solve(n):\n    return %d * n"
+    for data in notebook(code % 2, "a" * 3_000_000), notebook(code % 3):
+        page = press_in_editor(author, author.get(editor), "Publish", {"replace:solution.ipynb": file(data)})
+        assert "Published version" in text_of(page)
+    assert saved(course, "double").keys() == {"exercise.toml", "statement.md", "solution.ipynb"}
+    [change] = history.get_version(course, "double", 3).differences
+    assert "-    return 2 * n\n+    return 3 * n" in change.diff
+    read, download = (link["href"] for link in soup(page).select("a[href*='solution.ipynb']"))
+    assert (code % 3 in author.get(read).text, author.get(download).data) == (True, data)
+
+
+def test_a_trial_has_a_box_for_each_file_and_takes_uploads(author):
+    page = press_in_editor(author, author.get(EDITOR), "Try it as a student")
+    assert [box.string for box in soup(page).select("#work textarea")] == [
+        "\n" + HOMEWORK[f"starter/{path}"].decode() for path in ("layers.py", "nets/two.py")
+    ]
+    form = hidden_fields(page) | {"path": ["layers.py", "nets/two.py"], "source": [LAYERS, ""]}
+    assert "50%" in text_of(author.post(f"{EDITOR}/try", data=form))
+    uploads = [file(LAYERS.encode(), "layers.py"), file(notebook(NET), "two.ipynb")]
+    assert "Passed" in text_of(author.post(f"{EDITOR}/try", data=form | {"files": uploads}))
+    wrong = author.post(f"{EDITOR}/try", data=form | {"files": file(b"%PDF", "essay.pdf")})
+    assert "essay.pdf is not code" in text_of(wrong)
+    assert LAYERS in wrong.text
