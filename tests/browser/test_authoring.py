@@ -2,10 +2,12 @@
 
 from playwright.sync_api import expect
 
+from grader.engine.building.paths import checked_files
 from grader.services.access.course_access import get_course
 from grader.services.authoring import editing
 from tests.browser.test_accessibility import check
 from tests.fixtures.browser import expect_heading, press, settle, sign_in
+from tests.fixtures.homework import HOMEWORK
 
 CUBES = "def solve(xs):\n    return sum(x**3 for x in xs)"
 
@@ -63,3 +65,24 @@ def test_back_never_puts_old_values_over_newer_work(site, page, context, classro
     check(page)
     page.go_back()
     expect(page.locator(".cm-content[aria-label='Starter']")).to_have_text("# not saved")
+
+
+def test_a_homework_is_edited_in_its_parts_and_files(site, page, context, classroom, warm_builds):
+    classroom.add_exercise("homework", checked_files(HOMEWORK.items()))
+    page.goto(f"{site}/courses/algebra/authoring/homework")
+    sign_in(page, classroom.email_of(classroom.instructor))
+    settle(page)
+    press(page, "Save draft")
+    expect(page.get_by_role("status")).to_have_text("Nothing differs from the published version.")
+    page.locator("summary", has_text="provided/helper.py").click()
+    page.locator(".cm-content[aria-label='Code of provided/helper.py']").fill("K = 6")
+    page.locator("summary", has_text="100%.bin").click()
+    page.get_by_label("100%.bin").first.set_input_files({"name": "x", "mimeType": "", "buffer": b"\0"})
+    page.get_by_label("Title of the part").last.fill("Networks")
+    check(page)
+    press(page, "Try it as a student")
+    expect(page.locator(".cm-content[aria-label='nets/two.py']")).to_be_visible()
+    files = editing.get_draft(get_course(context, classroom.instructor, "algebra"), "homework").files
+    assert files.keys() == HOMEWORK.keys()
+    assert (files["provided/helper.py"], files['provided/a "set" 100%.bin']) == (b"K = 6", b"\0")
+    assert b'[parts.second]\ntitle = "Networks"' in files["exercise.toml"]

@@ -10,44 +10,11 @@ from grader.engine.building.paths import checked_files
 from grader.services.access.course_access import get_course
 from grader.services.authoring import editing, history
 from tests.fixtures.authoring import editor_fields, press_in_editor
+from tests.fixtures.homework import HOMEWORK, LAYERS, MANIFEST, NET
 from tests.fixtures.pages import Tab, hidden_fields, soup, text_of
 
 pytestmark = pytest.mark.usefixtures("warm_builds")
 EDITOR = "/courses/algebra/authoring/homework"
-MANIFEST = r"""title = "Home\nwork"  # A field of one line cannot hold this break.
-files = ["layers.py", "nets/two.py"]
-
-[parts.first]
-title = "Layers"
-forbid = { loops = true, names = ["sorted"] }
-
-[[cases]]
-name = "twice"
-part = "first"
-call = "from layers import twice; twice(2)"
-label = "the double"
-at_least = "4"
-visible = true
-compare = { index = "ignore" }
-
-[[cases]]
-name = "net"
-part = "second"
-call = "from nets.two import net; net(3)"
-"""
-LAYERS, NET = "def twice(n):\n    return 2 * n\n", "from helper import K\ndef net(n):\n    return K * n\n"
-HOMEWORK = {
-    "exercise.toml": MANIFEST.encode(),
-    "statement.md": b"Do it.",
-    "solution/layers.py": LAYERS.replace("\n", "\r\n").encode(),
-    "solution/nets/two.py": NET.encode(),
-    "solution/nets/__init__.py": b"",
-    "starter/layers.py": b"def twice(n):\n    pass\n",
-    "starter/nets/two.py": b"\ndef net(n):\n    pass\n",
-    "provided/helper.py": b"K = 5\n",
-    "provided/old.py": "# coding: latin-1\nNAME = 'caf\xe9'\n".encode("latin-1"),
-    'provided/a "set" 100%.bin': bytes(range(256)) * 1000,
-}
 
 
 def notebook(source, printed=""):
@@ -94,7 +61,7 @@ def test_an_untouched_form_keeps_every_byte_and_so_does_an_older_one(author, cou
         "code-",
     )
     older = {name: value for name, value in editor_fields(page).items() if not any(map(name.count, newer))}
-    refused = author.post(EDITOR, data=older | {"csrf_token": "old"})
+    refused = author.post(EDITOR, data=older | {"data": file(b"", "../outside")})
     assert "Nothing differs" in text_of(press_in_editor(author, refused, "Save draft"))
 
 
