@@ -82,9 +82,10 @@ def case_entry(case: dict[str, Any], is_first: bool) -> Entry:
     if case.get("figures"):
         remarks.append("The report on the site draws your figure beside the expected one.")
     values = [("Given", f"{name} = {text}") for name, text in (case.get("inputs") or {}).items()]
+    labels = {"stdin": "Input", "returned": "Output"} if "stdin" in case else {}
     values += [
-        (field.title(), case[field])
-        for field in ("call", "expected", "returned", "printed")
+        (labels.get(field, field.title()), case[field])
+        for field in ("call", "stdin", "expected", "returned", "printed")
         if case.get(field)
     ]
     frames = [

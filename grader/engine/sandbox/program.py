@@ -99,7 +99,7 @@ def _run_blocks(loader: Loader) -> BaseException | None:
     return first_error
 
 
-def _connect(source: _Input, output: _Output) -> tuple[io.TextIOBase, io.BufferedWriter]:
+def _connect(source: _Input, output: _Output) -> tuple[io.TextIOBase, io.BufferedIOBase]:
     buffer = io.BufferedWriter(output)
     stdout = io.TextIOWrapper(buffer, "utf-8", "backslashreplace", write_through=True)
     real_open, real_read, real_write, real_stat = open, os.read, os.write, os.fstat

@@ -56,7 +56,8 @@ def _what_to_hand_in(exercise: BuiltExercise) -> Iterator[str]:
     paths = {module_name(path): path for path in exercise.files}
     members = [name.rpartition(".") for name in exercise.names]
     for module, path in paths.items():
-        if own := [name for owner, _, name in members if owner == module]:
+        owners = (module, "") if len(paths) == 1 else (module,)
+        if own := sorted({name for owner, _, name in members if owner in owners}):
             yield f"{path} must define {_listed(own, 'and')}."
     if exercise.has_programs:
         program = exercise.files[0] if len(exercise.files) > 1 else "Your code"

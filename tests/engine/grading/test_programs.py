@@ -114,6 +114,7 @@ def test_mistakes_mutants_and_the_lesson_know_programs(sandbox, adding):
     assert (second.mistake, second.behaviour) == ("text", first.behaviour)
     found = review(sandbox, adding, FILES)
     assert (found.warnings, found.survivors) == ([], [])
+    assert found.mutants_tried > 0
     (example,) = exercise_facts.examples(adding)
     assert (example.stdin, example.outcome, example.expected) == ("3\n4\n", "Prints", "7")
 

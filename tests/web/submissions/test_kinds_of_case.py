@@ -1,0 +1,39 @@
+"""Parts, partial credit and programs, as a student meets them in the lesson and the report."""
+
+from tests.fixtures.exercises import case, exercise_files
+from tests.fixtures.pages import Tab, soup, text_of
+
+LESSON = "/courses/algebra/exercises/homework"
+FILES = exercise_files(
+    'files = ["sums.py"]',
+    '[parts.fast]\ntitle = "No <loops>"\nforbid = { loops = true }\nlimits = { cpu_seconds = 2 }',
+    case("adds", None, stdin="3\n4\n", prints="7", part="Program", visible=True),
+    case("close", "from sums import guess; guess()", check="near", part="Guess", points=2, visible=True),
+    case("large", "guess()", at_least="1", part="Guess", visible=True),
+    case("total", "total([1, 2])", returns="3", part="fast"),
+    checker="def near(given, got, expected): return 0.25, 'Nearly.'",
+)
+SOURCE = "def guess(): return 1\ndef total(xs): return sum(x for x in xs)\nprint(input('a? ') + input('b? '))"
+
+
+def test_the_lesson_and_the_report(app, classroom, grade_queued):
+    classroom.add_exercise("homework", FILES)
+    tab = Tab(app)
+    tab.sign_in(classroom.email_of(classroom.enrol()))
+    lesson = text_of(tab.get(LESSON))
+    for words in (
+        "Hand in sums.py.",
+        "sums.py must define guess and total.",
+        "Input 3 4 Prints 7",
+        "Returns at least 1",
+        "\u201cNo <loops>\u201d is worth 20%. The code that it uses must not loop",
+        "Each of its cases may use 2 seconds",
+    ):
+        assert words in lesson
+    url = tab.fill(LESSON, source=SOURCE).location
+    grade_queued()
+    page = tab.get(url)
+    subtotals = [" ".join(row.text.split()) for row in soup(page).select("[aria-label=Parts] li")]
+    assert subtotals == ["Program 0 of 1 point", "Guess 1.5 of 3 points", "No <loops> 0 of 1 point"]
+    for words in ("Failed 30%", "Input 3 4 Expected 7 Output 34", "Guess · 0.5 of 2 points Partly right"):
+        assert words in text_of(page)
