@@ -128,6 +128,11 @@ def test_what_is_no_link_to_a_file_passes(sandbox):
     assert build(sandbox, exercise_files(ONE) | {"statement.md": text, "provided/a b.png": b""})
 
 
+def test_a_picture_on_another_site_gets_a_warning(sandbox):
+    files = exercise_files(ONE) | {"statement.md": b"![](https://example.org/a.png)"}
+    assert "is on another site" in str(review(sandbox, build(sandbox, files), files).warnings)
+
+
 def test_only_what_code_may_read_calls_for_a_regrade(sandbox):
     def digest(files):
         return grading_digest(build(sandbox, exercise_files(ONE) | files))

@@ -70,6 +70,14 @@ def link_problems(texts: Iterable[str], file: str, provided: Mapping[str, Conten
     return problems
 
 
+def pictures_elsewhere(texts: Iterable[str], file: str) -> list[Problem]:
+    """Pages load nothing from other sites."""
+    links = dict.fromkeys(link for text in texts for link in _links(text))
+    remote = [address for address, is_picture in links if is_picture and re.match("(?i)https?:|//", address)]
+    advice = f"is on another site, so pages do not show it. Put it in {PROVIDED}."
+    return [Problem(file, f"The picture {shorten(each, 80)} {advice}") for each in remote[:MAX_PROBLEMS_TOLD]]
+
+
 def prose_of(lesson: Lesson) -> list[str]:
     worked = (*lesson.solution.steps, *lesson.solution.pitfalls) if lesson.solution else ()
     quiz = [text for each in lesson.quiz for text in (each.question, *each.choices, each.explanation)]

@@ -7,12 +7,13 @@ from functools import partial
 import numpy as np
 
 from grader.engine.building.edges import missing_edge_cases
-from grader.engine.building.files import STATEMENT, TextFiles
+from grader.engine.building.files import LESSON, STATEMENT, TextFiles
 from grader.engine.building.findings import Review, Survivor
 from grader.engine.building.folder import MANIFEST
 from grader.engine.building.manifest import parse_manifest
 from grader.engine.building.mutants import Mutant, mutants_of
 from grader.engine.building.problems import Problem
+from grader.engine.building.provided import pictures_elsewhere, prose_of
 from grader.engine.building.sources import Source, reference_of
 from grader.engine.comparing.comparison import compare
 from grader.engine.comparing.numeric import real_block
@@ -37,6 +38,8 @@ def review(sandbox: Sandbox, exercise: BuiltExercise, contents: Mapping[str, Con
     files = TextFiles(contents)
     missing = missing_edge_cases(exercise, parse_manifest(files.required_text(MANIFEST)))
     warnings = files.misnamed(serious=False) + _about_cases(exercise)
+    warnings += pictures_elsewhere([exercise.statement], STATEMENT)
+    warnings += pictures_elsewhere(prose_of(exercise.lesson), LESSON)
     warnings += [
         Problem(MANIFEST, f"No case has {case.what}. Add one: {case.entry.call}") for case in missing
     ]
