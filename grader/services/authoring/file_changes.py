@@ -23,13 +23,15 @@ def compare_files(theirs: Files, yours: Files) -> list[Difference]:
     for place, name in enumerate(
         sorted(names, key=lambda name: (name.lower().startswith(("data/", PROVIDED)), name))
     ):
-        sides = theirs.get(name), yours.get(name)
+        sides = stored = theirs.get(name), yours.get(name)
         if place < MAX_SHOWN_FILES and name.lower().endswith(NOTEBOOK):
             sides = _readable(sides[0]), _readable(sides[1])
         size = sum(len(side or b"") for side in sides)
         is_shown = place < MAX_SHOWN_FILES and size <= room and all(_is_text(side or b"") for side in sides)
         room -= size if is_shown else 0
-        differences.append(Difference(name, *(_in_words(side, is_shown) for side in sides)))
+        differences.append(
+            Difference(name, *(_in_words(side, is_shown) for side in (sides if is_shown else stored)))
+        )
     return differences
 
 

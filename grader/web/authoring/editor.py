@@ -129,7 +129,7 @@ def _page(
         form=form,
         raw=_is_raw(),
         other_files=sorted(sizes.items()),
-        stand_ins={script: stand_ins(sizes, script) for script in (STARTER, SOLUTION)},
+        stand_ins={script: stand_ins(sorted(sizes), script) for script in (STARTER, SOLUTION)},
         most_bytes=MAX_FOLDER_BYTES,
         most_provided_bytes=MAX_PROVIDED_BYTES,
         **more,

@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import tomllib
 
 import pytest
@@ -9,6 +10,8 @@ import pytest
 from grader.engine.building.paths import checked_files
 from grader.services.access.course_access import get_course
 from grader.services.authoring import editing, history
+from grader.services.courses import course_admin
+from grader.services.gradebook.gradebook import list_groups
 from tests.fixtures.authoring import editor_fields, press_in_editor
 from tests.fixtures.homework import HOMEWORK, LAYERS, MANIFEST, NET
 from tests.fixtures.pages import Tab, hidden_fields, soup, text_of
@@ -47,20 +50,8 @@ def saved(course, slug="homework"):
 def test_an_untouched_form_keeps_every_byte_and_so_does_an_older_one(author, course):
     page = author.get(EDITOR)
     assert "Nothing differs" in text_of(press_in_editor(author, page, "Save draft"))
-    newer = (
-        "files",
-        "packages",
-        "forbid.",
-        "part",
-        "index",
-        "label",
-        "at_",
-        "check",
-        "stdin",
-        "prints",
-        "code-",
-    )
-    older = {name: value for name, value in editor_fields(page).items() if not any(map(name.count, newer))}
+    newer = r"files|packages|forbid|part|index|label|-at_|-check|stdin|prints|code-|new-|folder"
+    older = {name: value for name, value in editor_fields(page).items() if not re.search(newer, name)}
     refused = author.post(EDITOR, data=older | {"data": file(b"", "../outside")})
     assert "Nothing differs" in text_of(press_in_editor(author, refused, "Save draft"))
 
@@ -154,3 +145,16 @@ def test_a_trial_has_a_box_for_each_file_and_takes_uploads(author):
     wrong = author.post(f"{EDITOR}/try", data=form | {"files": file(b"%PDF", "essay.pdf")})
     assert "essay.pdf is not code" in text_of(wrong)
     assert LAYERS in wrong.text
+
+
+def test_every_byte_outlasts_rest_restoring_and_a_copy_of_the_course(author, course, api):
+    address = "/api/v1/courses/algebra/exercises/homework"
+    assert api.put(address, json=api.get(address).json).json["changed"] is False
+    large = 'provided/a "set" 100%.bin'
+    press_in_editor(author, author.get(EDITOR), "Publish", {"removed": [large, "provided/old.py"]})
+    assert "A file of 256,000 bytes" in text_of(author.get(f"{EDITOR}/versions/2"))
+    assert api.post(f"{address}/versions/1/restore").json["changed"]
+    assert author.get(f"{EDITOR}/file", query_string={"path": large, "download": 1}).data == HOMEWORK[large]
+    copy = course_admin.copy_course(course, title="Next term")
+    assert saved(copy) == HOMEWORK
+    assert [part.title for part in list_groups(copy)[0].columns[1].parts] == ["Layers", "second"]
