@@ -69,7 +69,7 @@ class _Progress(ResponseBody):
     course: str
     exercise: str
     received_at: datetime
-    paths: list[str] = Field(description="The files that were taken, under the names that the exercise uses.")
+    paths: list[str] = Field(description="The files that were kept. `source` is kept as `solution.py`.")
     report: ShownReport | None = Field(description="Null until it is graded.")
 
 

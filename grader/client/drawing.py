@@ -55,13 +55,13 @@ def outline(report: dict[str, Any]) -> Iterator[Entry]:
     cases, parts = report.get("cases", []), report.get("parts") or []
     failed = [case for case in cases if case["verdict"] not in ("passed", "skipped")]
     first = next((case for case in failed if case["visible"]), failed[0] if failed else None)
-    for part in parts:
-        yield Entry(f"{part['title']}: {points_of(part)}", is_heading=True)
-        yield from (case_entry(case, case is first) for case in cases if case.get("part") == part["name"])
-    others = [case for case in cases if case.get("part") not in [part["name"] for part in parts]]
-    if parts and others:
-        yield Entry("Other cases", is_heading=True)
-    yield from (case_entry(case, case is first) for case in others)
+    # A run has no subtotals, so there a part goes by its name.
+    titles = {part["name"]: f"{part['title']}: {points_of(part)}" for part in parts}
+    names = dict.fromkeys([*titles, *(case.get("part") for case in cases)])
+    for name in names:
+        if any(names):
+            yield Entry(titles.get(name) or name or "Other cases", is_heading=True)
+        yield from (case_entry(case, case is first) for case in cases if case.get("part") == name)
     skipped = [
         each["message"] for each in report.get("skipped") or [] if each["message"] not in report["message"]
     ]

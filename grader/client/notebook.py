@@ -80,7 +80,7 @@ class Exercise:
                     del self._unanswered[address]
                 raise
             say(f"Submitted {work.description}.")
-            self._show(site, "submissions", sent, f"The server kept {', '.join(sent['paths'])}.")
+            self._show(site, "submissions", sent, f"It is stored as {', '.join(sent['paths'])}.")
             del self._unanswered[address]
 
     @contextmanager

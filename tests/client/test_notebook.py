@@ -19,6 +19,7 @@ from grader.services.access.course_access import get_course
 from grader.services.accounts import tokens
 from grader.services.submissions import originals
 from grader.services.submissions.submissions import get_submission
+from grader.services.submissions.submitting import submit
 from grader.store.models import Submission
 from grader.web.tokens import client_file
 from tests.fixtures.classroom import scoring
@@ -173,6 +174,8 @@ def test_what_is_sent_is_what_the_student_sees(editor, token, pasted, submitted,
     editor.run("client", pasted("package"))
     shown = editor.run("submit", "submit()", "yes")
     assert "Not found: other.py" in shown and "Passed: 100%" in shown
+    pasted_code = submit(context, classroom.student, "algebra", "package", b"x = 1", wait=60).report
+    assert pasted_code.verdict == "invalid" and "nets/maths.py and other.py" in pasted_code.message
 
 
 def test_colab_is_asked_for_its_notebook(token, pasted, submitted, monkeypatch, capsys):
@@ -224,6 +227,7 @@ def test_a_report_shows_parts_places_and_tables_and_text_stays_text():
     }
     page = BeautifulSoup(as_html(report, odd, "https://example.edu"), "html.parser")
     assert not page.img
+    assert as_text(report | {"parts": None}, "", "").startswith("a\nWrong")  # as in a run
     for text in (page.text, as_text(report, odd, "")):
         assert "\x1b" not in text
         for part in ("2J: 0.5 of 2", "layers.py, line 3", "cell 7, line 1", "(should be 2)", "total"):
