@@ -37,6 +37,25 @@ def test_an_instructor_writes_tries_and_publishes(site, page, classroom, warm_bu
     expect(page.get_by_role("status")).to_contain_text("Every student in the course can see it now")
 
 
+def test_an_editor_that_comes_back_from_the_cache_catches_up_with_its_own_save(
+    site, page, classroom, warm_builds
+):
+    editor = f"{site}/courses/algebra/authoring/double"
+    page.goto(editor)
+    sign_in(page, classroom.email_of(classroom.instructor))
+    settle(page)
+    cached = page.request.get(editor)
+    page.get_by_label("Statement").fill("Mine")
+    press(page, "Try it as a student")
+    expect(page.get_by_role("link", name="Back to the editor")).to_be_visible()
+    settle(page)
+    # Chromium does this only now and then.
+    page.route(editor, lambda route: route.fulfill(response=cached), times=1)
+    page.evaluate("history.back()")
+    expect(page.locator("#editor [name=revision]")).to_have_value("1")
+    expect(page.get_by_label("Statement")).to_have_value("Mine")
+
+
 def test_back_never_puts_old_values_over_newer_work(site, page, context, classroom, warm_builds):
     course, editor = (
         get_course(context, classroom.instructor, "algebra"),
@@ -52,6 +71,7 @@ def test_back_never_puts_old_values_over_newer_work(site, page, context, classro
     draft = editing.get_draft(course, "double")
     theirs = editing.save_draft(course, "double", draft.files | {"statement.md": b"Theirs"}, draft.revision)
     page.go_back()
+    expect(page.get_by_label("Statement")).to_have_value("Theirs")
     settle(page)
     press(page, "Save draft")
     expect(page.get_by_role("status")).to_have_text("The draft is saved.")

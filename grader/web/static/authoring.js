@@ -16,17 +16,22 @@ for (const input of document.querySelectorAll("[data-most-bytes]")) {
   });
 }
 
-if (document.querySelector("[data-draft-saved]")) sessionStorage.setItem(SAVED, location.pathname);
+const saved = document.querySelector("[data-saved-revision]");
+if (saved) sessionStorage.setItem(SAVED + location.pathname, saved.dataset.savedRevision);
 
 if (editor) {
   let unsaved = "unsaved" in editor.dataset;
   editor.addEventListener("input", () => (unsaved = true));
   document.addEventListener("submit", () => (unsaved = false));
-  // Back from the trial, a browser may show this page as it was left, with the revision from before its own save.
+  // Back from the trial, a browser may show this page from memory or its cache, with the revision from before its own save.
   addEventListener("pageshow", (event) => {
-    const saved = sessionStorage.getItem(SAVED) === location.pathname;
-    sessionStorage.removeItem(SAVED);
-    if (event.persisted && saved && !unsaved) location.replace(location.pathname);
+    const isOld = Number(editor.elements.revision.value) < Number(sessionStorage.getItem(SAVED + location.pathname));
+    sessionStorage.removeItem(SAVED + location.pathname);
+    const cameBack = performance.getEntriesByType("navigation")[0]?.type === "back_forward";
+    if (isOld && (event.persisted ? !unsaved : cameBack)) {
+      unsaved = false;
+      location.replace(location.pathname);
+    }
   });
   addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
 
