@@ -47,8 +47,10 @@ def _build(sandbox: Sandbox, files: TextFiles, secret: str | None) -> BuiltExerc
     refuse_if_any(files.misnamed(serious=True) + figure_problems(statement, STATEMENT))
     wanted = tuple(manifest.files)
     solution, starter = read_source(files, SOLUTION, wanted), read_source(files, STARTER, wanted)
+    questions = [part.question for part in manifest.parts.values() if part.question]
     refuse_if_any(
         provided.link_problems([statement], STATEMENT, files.provided)
+        + provided.link_problems(questions, MANIFEST, files.provided)
         + provided.clashes(files, wanted, (solution, starter))
     )
     packages = _packages(manifest)
@@ -69,15 +71,16 @@ def _build(sandbox: Sandbox, files: TextFiles, secret: str | None) -> BuiltExerc
         provided=files.provided,
         forbid=manifest.forbid,
         parts=manifest.built_parts(),
+        rubric=manifest.built_rubric(),
         checks_all=_checks_all(manifest, files.code(CHECKER)),
     )
     _prove(sandbox, exercise, solution)
     lesson = build_lesson(sandbox, exercise, files.text(LESSON) or "", solution)
     refuse_if_any(provided.link_problems(prose := provided.prose_of(lesson), LESSON, files.provided))
-    digest = provided.graded_digest(files, [statement, *prose])
+    digest = provided.graded_digest(files, [statement, *questions, *prose])
     exercise = exercise.model_copy(update={"lesson": lesson, "provided_digest": digest})
     problems = []
-    if starter and grade_code(sandbox, exercise, starter.code).verdict == "passed":
+    if starter and not manifest.rubric and grade_code(sandbox, exercise, starter.code).verdict == "passed":
         problems.append(
             Problem(starter.file, "The starter passes every case, so there is nothing left to do.")
         )
@@ -102,6 +105,8 @@ def problems_here(sandbox: Sandbox, exercise: BuiltExercise) -> tuple[Problem, .
 
 
 def _prove(sandbox: Sandbox, exercise: BuiltExercise, solution: Source | None) -> None:
+    if not exercise.cases:
+        return
     if exercise.checker is not None:
         refuse_if_any(_checker_problems(sandbox, exercise, exercise.checker))
     if solution is None:

@@ -83,7 +83,7 @@ class Expecting:
                     break
         refuse_if_any(problems)
         names = tuple(sorted({name for draft in drafts for name in draft.names}))
-        if self._solution is not None:
+        if self._solution is not None and drafts:
             self._ask_reference(self._solution, drafts, names)
         return tuple(map(self._case, drafts)), names
 

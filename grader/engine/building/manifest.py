@@ -2,21 +2,23 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field, StrictBool
 
 from grader.engine.building.folder import MANIFEST
 from grader.engine.building.problems import Problem, refuse_if_any
-from grader.engine.building.schema import Name, Prose, read_toml
+from grader.engine.building.schema import NO_CASES, Name, Prose, read_toml
 from grader.engine.hand_in.files import module_name
-from grader.engine.model.exercise import CodeRules, Limits, Part, Tolerance
+from grader.engine.model.exercise import CodeRules, Limits, Part, RubricItem, Tolerance
 from grader.engine.model.frozen import Frozen
 from grader.engine.model.names import did_you_mean
 
 MAX_CASES = 1000
 MAX_REPEAT = 1000
 MAX_PARTS = 100
+MAX_RUBRIC_ITEMS = 500
 MAX_HAND_IN_FILES = 100
 _EXCLUSIVE = [
     ("returns", "raises"),
@@ -38,6 +40,13 @@ class PartEntry(Frozen):
     title: Name | None = None
     forbid: CodeRules | None = None
     limits: Limits | None = None
+    question: Prose | None = None
+
+
+class RubricEntry(Frozen):
+    name: Name
+    part: Name | None = None
+    points: float = Field(default=1, ge=-1e6, le=1e6, strict=True)
 
 
 class CaseEntry(Frozen):
@@ -69,20 +78,38 @@ class Manifest(Frozen):
     compare: Tolerance = Tolerance()
     limits: Limits = Limits()
     parts: dict[Name, PartEntry] = Field(default={}, max_length=MAX_PARTS)
-    cases: list[CaseEntry] = Field(min_length=1, max_length=MAX_CASES)
+    cases: list[CaseEntry] = Field(default=[], max_length=MAX_CASES)
+    rubric: list[RubricEntry] = Field(default=[], max_length=MAX_RUBRIC_ITEMS)
 
     def tolerance_of(self, case: CaseEntry) -> Tolerance:
         """A case's own settings replace the exercise's one by one."""
         return self.compare.model_copy(update=case.compare.model_dump(exclude_unset=True))
 
     def built_parts(self) -> tuple[Part, ...]:
-        """A case's `part` is enough to make one. Its own limits replace the exercise's one by one."""
+        """The `part` of a case or an item is enough to make one. Its limits replace the exercise's one by one."""
         parts = []
-        for name in dict.fromkeys(case.part for case in self.cases if case.part):
+        for name in self._part_names():
             entry = self.parts.get(name, PartEntry())
             own = entry.limits and self.limits.model_copy(update=entry.limits.model_dump(exclude_unset=True))
-            parts.append(Part(name=name, title=entry.title or name, forbid=entry.forbid, limits=own))
+            title = entry.title or name
+            parts.append(
+                Part(name=name, title=title, forbid=entry.forbid, limits=own, question=entry.question)
+            )
         return tuple(parts)
+
+    def built_rubric(self) -> tuple[RubricItem, ...]:
+        return tuple(RubricItem(**entry.model_dump()) for entry in self.rubric)
+
+    def _part_names(self) -> list[str]:
+        """In the order of their first cases. One without cases goes before the next table's part, or last."""
+        names = list(dict.fromkeys(case.part for case in self.cases if case.part))
+        place = len(names)
+        for name in reversed(self.parts):
+            if name in names:
+                place = names.index(name)
+            else:
+                names.insert(place, name)
+        return list(dict.fromkeys([*names, *(item.part for item in self.rubric if item.part)]))
 
 
 def parse_manifest(text: str) -> Manifest:
@@ -92,11 +119,14 @@ def parse_manifest(text: str) -> Manifest:
 
 
 def _contradictions(manifest: Manifest) -> list[Problem]:
+    if not manifest.cases and not manifest.rubric and not any(p.question for p in manifest.parts.values()):
+        return [Problem(MANIFEST, NO_CASES)]
     uses = Counter(case.name for case in manifest.cases)
     problems = [Problem(MANIFEST, "Two cases have this name.", name) for name in uses if uses[name] > 1]
     problems += [Problem(MANIFEST, clash, case.name) for case in manifest.cases if (clash := _clash(case))]
-    used = {case.part for case in manifest.cases if case.part}
-    for name in [name for name in manifest.parts if name not in used]:
+    problems += [Problem(MANIFEST, message) for message in _rubric_faults(manifest)]
+    used = {case.part for case in manifest.cases if case.part} | {i.part for i in manifest.rubric if i.part}
+    for name in [name for name, part in manifest.parts.items() if name not in used and not part.question]:
         near = did_you_mean(name, used - manifest.parts.keys())
         advice = f"Is {near} meant to be the same part?" if near else f'Give a case part = "{name}".'
         problems.append(Problem(MANIFEST, f"No case is in the part {name}. {advice}"))
@@ -104,9 +134,27 @@ def _contradictions(manifest: Manifest) -> list[Problem]:
         problems.append(Problem(MANIFEST, f"An exercise may have {MAX_PARTS} parts."))
     if len({module_name(path.lower()) for path in manifest.files}) < len(manifest.files):
         problems.append(Problem(MANIFEST, "files names one file twice."))
-    if not any(case.points for case in manifest.cases):
-        problems.append(Problem(MANIFEST, "At least one case must be worth points."))
+    if not any(case.points for case in manifest.cases) and not any(i.points > 0 for i in manifest.rubric):
+        what = "case or rubric item" if manifest.rubric or not manifest.cases else "case"
+        problems.append(Problem(MANIFEST, f"At least one {what} must be worth points."))
     return problems
+
+
+def _rubric_faults(manifest: Manifest) -> Iterator[str]:
+    for (part, name), uses in Counter((item.part, item.name) for item in manifest.rubric).items():
+        if uses > 1:
+            yield f"Two rubric items{f' of the part {part}' if part else ''} are named {name}."
+    with_cases = {case.part for case in manifest.cases if case.part}
+    marked = dict.fromkeys(item.part for item in manifest.rubric if item.part)
+    for name in marked:
+        known = with_cases | manifest.parts.keys()
+        if name not in known and (near := did_you_mean(name, known)):
+            yield f"A rubric item is in the part {name}: did you mean {near}? If not, add a table for it."
+    for name, part in manifest.parts.items():
+        if part.question and name not in marked:
+            yield f'The part {name} has a question, but no rubric. Add a [[rubric]] with part = "{name}".'
+        if (part.forbid or part.limits) and name in marked and name not in with_cases:
+            yield f"The part {name} has no cases, so forbid and limits would do nothing there."
 
 
 def _clash(case: CaseEntry) -> str | None:

@@ -44,7 +44,7 @@ def review(sandbox: Sandbox, exercise: BuiltExercise, contents: Mapping[str, Con
         Problem(MANIFEST, f"No case has {case.what}. Add one: {case.entry.call}") for case in missing
     ]
     solution, cases, mistakes = reference_of(exercise), len(exercise.cases), len(exercise.mistakes)
-    if solution is None:
+    if solution is None or not cases:
         return Review(cases, mistakes, warnings, missing)
     exercise = exercise.model_copy(update={"lesson": Lesson()})
     with sandbox_for(sandbox, exercise) as sandbox:
@@ -55,9 +55,9 @@ def review(sandbox: Sandbox, exercise: BuiltExercise, contents: Mapping[str, Con
 
 def _about_cases(exercise: BuiltExercise) -> list[Problem]:
     warnings = []
-    if not any(case.visible for case in exercise.cases):
+    if exercise.cases and not any(case.visible for case in exercise.cases):
         warnings.append(Problem(MANIFEST, "No case is visible, so students never see what went wrong."))
-    if all(case.visible for case in exercise.cases):
+    if exercise.cases and all(case.visible for case in exercise.cases):
         warnings.append(Problem(MANIFEST, "No case is hidden, so a table of the visible answers passes."))
     if not exercise.statement.strip():
         warnings.append(Problem(STATEMENT, "The statement is empty."))

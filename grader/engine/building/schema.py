@@ -14,6 +14,7 @@ from grader.engine.model.rendering import printable, shorten
 from grader.engine.model.tidying import tidy
 
 MAX_PROBLEMS_TOLD = 100
+NO_CASES = "There are no cases. Start each one with a [[cases]] line."
 Model = TypeVar("Model", bound=BaseModel)
 _ESCAPES = "In a \"string\", \\ starts an escape: put LaTeX in 'single quotes'"
 # What TOML makes of \beta, \frac, \rho, \theta and \nabla, whose first two characters are valid escapes.
@@ -79,8 +80,10 @@ def _problem(error: ErrorDetails, table: dict[str, Any], model: type[BaseModel],
 def _sentence(error: ErrorDetails, key: str, model: type[BaseModel]) -> str:
     if error["type"] == "extra_forbidden":
         return _unknown_key(key, error["loc"], model)
-    if key == "cases" and error["type"] in ("missing", "too_short", "list_type"):
-        return "There are no cases. Start each one with a [[cases]] line."
+    if key == "cases" and error["type"] == "list_type":
+        return NO_CASES
+    if key == "rubric" and error["type"] == "list_type":
+        return "Start each item of the rubric with a [[rubric]] line, in double brackets."
     if error["type"] == "missing":
         return f"{key} is missing."
     if error["type"] == "string_type":

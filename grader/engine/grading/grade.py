@@ -23,7 +23,7 @@ MAX_CALL_LENGTH = 10_000
 
 def grade(sandbox: Sandbox, exercise: BuiltExercise, hand_in: HandIn | bytes) -> Report:
     """Bytes are one pasted file. Raises SandboxFault for our own failures, which are never a verdict."""
-    return _run(sandbox, exercise, hand_in, None)
+    return _run(sandbox, exercise, hand_in, None) if exercise.cases else _accept(exercise, hand_in)
 
 
 def try_out(
@@ -36,6 +36,17 @@ def try_out(
         passed = "The visible cases pass." if report.cases else "Your code loads, and no case is visible."
         report.message = f"{passed} Submit to be graded on all the cases."
     return report
+
+
+def _accept(exercise: BuiltExercise, hand_in: HandIn | bytes) -> Report:
+    """With no cases, nothing runs, and none of the automatic points is lost."""
+    try:
+        code = listing_for(HandIn.pasted(hand_in) if isinstance(hand_in, bytes) else hand_in, exercise)
+    except BadHandIn as bad:
+        return Report(verdict="invalid", message=str(bad), line=bad.line)
+    if not code.text.strip() and not exercise.questions:
+        return Report(verdict="invalid", message="There is no code here.")
+    return Report(verdict="passed", score=1.0, message="Your work is handed in. Staff will mark it by hand.")
 
 
 def _run(sandbox: Sandbox, exercise: BuiltExercise, hand_in: HandIn | bytes, call: str | None) -> Report:

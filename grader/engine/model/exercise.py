@@ -36,12 +36,21 @@ class CodeRules(Frozen):
 
 
 class Part(Frozen):
-    """Cases with a subtotal, and perhaps with rules and limits of their own."""
+    """Cases or rubric items with a subtotal, and perhaps with rules and limits of their own."""
 
     name: str
     title: str
     forbid: CodeRules | None = None  # besides the exercise's
     limits: Limits | None = None  # in place of the exercise's
+    question: str | None = None  # Markdown, which students answer in writing
+
+
+class RubricItem(Frozen):
+    """What a marker can tick. Its part and name identify it across versions."""
+
+    name: str
+    part: str | None = None
+    points: float  # in the unit of the cases' points; negative for a deduction
 
 
 class Draw(Frozen):
@@ -109,6 +118,7 @@ class BuiltExercise(Frozen):
     starter_files: dict[str, bytes] = Field(default_factory=dict)  # where the starter is not one starter.py
     parts: tuple[Part, ...] = ()  # in the order of their first cases
     checks_all: bool = True  # whether the checker, if there is one, has a `check` for cases that name none
+    rubric: tuple[RubricItem, ...] = ()
 
     @property
     def has_programs(self) -> bool:
@@ -118,6 +128,15 @@ class BuiltExercise(Frozen):
     def is_only_a_program(self) -> bool:
         """Then it is never loaded as a module. Every call uses some name of the student's."""
         return not self.names
+
+    @property
+    def questions(self) -> tuple[Part, ...]:
+        return tuple(part for part in self.parts if part.question)
+
+    @property
+    def parts_with_cases(self) -> tuple[Part, ...]:
+        used = {case.part for case in self.cases}
+        return tuple(part for part in self.parts if part.name in used)
 
     def part_of(self, case: Case) -> Part | None:
         return next((part for part in self.parts if part.name == case.part), None)

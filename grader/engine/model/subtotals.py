@@ -13,13 +13,13 @@ Subtotals = list[tuple[str, float, float]]  # name, earned and points
 
 
 def part_points(exercise: BuiltExercise) -> PartPoints | None:
-    if not exercise.parts:
+    if not exercise.parts_with_cases:
         return None
     points: dict[str, float] = defaultdict(float)
     for case in exercise.cases:
         points[case.part or NO_PART] += case.points
     rest = [(NO_PART, NO_PART_TITLE, points[NO_PART])] if points[NO_PART] else []
-    return [(part.name, part.title, points[part.name]) for part in exercise.parts] + rest
+    return [(part.name, part.title, points[part.name]) for part in exercise.parts_with_cases] + rest
 
 
 def subtotals(report: Report) -> Subtotals | None:

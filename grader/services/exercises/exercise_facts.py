@@ -33,6 +33,8 @@ def examples(exercise: BuiltExercise) -> list[Example]:
 
 
 def rules(exercise: BuiltExercise) -> list[str]:
+    if not exercise.cases:
+        return [*_what_to_hand_in(exercise), "Staff mark your work by hand.", *_parts(exercise)]
     hidden = sum(not case.visible for case in exercise.cases)
     cases = count(len(exercise.cases), "case") + (f", {hidden} of them hidden" if hidden else "")
     if exercise.lesson.lab:  # It has no code to limit.
@@ -46,6 +48,7 @@ def rules(exercise: BuiltExercise) -> list[str]:
         *(f"Your code must not {rule}." for rule in _forbidden(exercise.forbid)),
         f"Each case may use {_allowed(exercise.limits)}.",
         *_parts(exercise),
+        *_by_hand(exercise),
         f"Your code may be up to {MAX_SOURCE_BYTES // 1024} KiB long.",
     ]
 
@@ -65,10 +68,20 @@ def _what_to_hand_in(exercise: BuiltExercise) -> Iterator[str]:
         yield f"{program} is run as a whole program{when}, and reads its input with input() or sys.stdin."
 
 
+def _by_hand(exercise: BuiltExercise) -> Iterator[str]:
+    if by_hand := math.fsum(max(0, item.points) for item in exercise.rubric):
+        total = by_hand + math.fsum(case.points for case in exercise.cases)
+        yield f"Staff mark {percent(by_hand / total)} of the points by hand."
+    if any(item.points < 0 for item in exercise.rubric):
+        yield "Staff read your work, and may take points off."
+
+
 def _parts(exercise: BuiltExercise) -> Iterator[str]:
+    worths = [(case.part, case.points) for case in exercise.cases]
+    worths += [(item.part, max(0, item.points)) for item in exercise.rubric]
     for part in exercise.parts:
-        points = math.fsum(case.points for case in exercise.cases if case.part == part.name)
-        total = math.fsum(case.points for case in exercise.cases)
+        points = math.fsum(points for name, points in worths if name == part.name)
+        total = math.fsum(points for _, points in worths)
         sentences = [f"The part \u201c{part.title}\u201d is worth {percent(points / total)}."]
         sentences += [f"The code that it uses must not {rule}." for rule in _forbidden(part.forbid)]
         if part.limits and part.limits != exercise.limits:
@@ -139,7 +152,7 @@ def _example(exercise: BuiltExercise, case: Case, usual: Tolerance) -> Example:
 
 
 def _usual_tolerance(exercise: BuiltExercise) -> Tolerance:
-    return mode(case.compare for case in exercise.cases)
+    return mode([case.compare for case in exercise.cases] or [Tolerance()])
 
 
 def _tolerance_rules(tolerance: Tolerance, cases: list[Case]) -> list[str]:

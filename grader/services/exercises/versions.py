@@ -20,10 +20,10 @@ OUTDATES: ColumnElement[bool] = and_(
 
 _TEACHING: dict[str, Any] = {
     **dict.fromkeys(
-        ("title", "statement", "starter", "starter_files", "provided", "mistakes", "lesson"), True
+        ("title", "statement", "starter", "starter_files", "provided", "mistakes", "lesson", "rubric"), True
     ),
     "cases": {"__all__": {"name", "hint", "label"}},
-    "parts": {"__all__": {"title"}},
+    "parts": {"__all__": {"title", "question"}},
 }
 # The fields that release 0.1.0 digested, by their place and in its order. Stored digests rest on this
 # table, so it never changes, and a new field does not belong in it.
@@ -42,6 +42,7 @@ def grading_digest(built: BuiltExercise) -> str:
 
     So that default must grade as versions did before the field, and must never change.
     """
+    built = built.model_copy(update={"parts": built.parts_with_cases})
     facts = _counted(
         built.model_dump(exclude=_TEACHING), built.model_dump(exclude=_TEACHING, exclude_defaults=True)
     )
