@@ -75,7 +75,7 @@ def read_manifest(text: str) -> ManifestFields:
     rows = [{key: shown(table, key) for key in CASE_KEYS} for table in _cases(document)]
     settings = {key: shown(document, key) for key in SETTINGS}
     fields = ManifestFields(settings, [CaseRow(values, values["name"]) for values in rows])
-    tables = {name: document["parts"][key] for name, key in _part_keys(document).items()}  # type: ignore[index]
+    tables = {name: document["parts"][key] for name, key in _part_keys(document).items()}
     parts = [
         PartRow(name, {key: shown(tables.get(name, {}), key) for key in PART_KEYS})
         for name in dict.fromkeys([*fields.used_parts, *tables])

@@ -196,7 +196,7 @@ def read_cells(
     )
     cells: dict[int, dict[int, MarkCell]] = defaultdict(dict)
     for enrolment_id, exercise_id, *cell in session.connection().execute(query):
-        cells[enrolment_id][exercise_id] = MarkCell(*cell)
+        cells[enrolment_id][exercise_id] = MarkCell._make([*cell, NO_MARK.subtotals])
     with_parts = [column.id for column in by_part if column.parts]
     for enrolment_id, exercise_id, found in read_subtotals(
         session, with_parts, Mark.enrolment_id.in_(enrolment_ids)

@@ -50,6 +50,7 @@ def read_subtotals(
         return
     query = _COUNTED.where(Mark.exercise_id.in_(exercise_ids), *where)
     for enrolment_id, exercise_id, worth, stored in session.connection().execute(query).all():
+        assert stored is not None
         scale = worth / sum(points for _, _, points in stored)
         found = {name: Subtotal(earned * scale, points * scale) for name, earned, points in stored}
         yield enrolment_id, exercise_id, found

@@ -185,7 +185,7 @@ def get_insight(course: CourseAccess, slug: str) -> Insight:
         names = dict(connection.execute(STUDENT_NAMES, ids).all())
         hints = dict(connection.execute(_HINTS, ids).all())
         solvers = set(connection.scalars(_SOLVERS, ids))
-        counted = [own for student, own in connection.execute(_COUNTED, ids).all() if student in names]
+        counted = [own for who, own in connection.execute(_COUNTED, ids).all() if own and who in names]
         class_ = _Class((row for row in connection.execute(_WORK, ids).all() if row[0] in names), solvers)
     firsts, latests = ([own[end] for own in class_.attempts.values()] for end in (0, -1))
     versions = _versions(course.context, {exercise.version_id, *(row.version_id for row in firsts + latests)})
