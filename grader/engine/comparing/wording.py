@@ -1,9 +1,16 @@
 """Sentences about values."""
 
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
 from grader.engine.comparing.comparison import Difference
 from grader.engine.model.plurals import count
 from grader.engine.model.rendering import BRIEF, kind_of, render, with_kind
 from grader.engine.model.values import NUMBERS, SEQUENCES, shape_of
+
+Shape = tuple[int, ...]
 
 
 def describe(difference: Difference, got: object, want: object) -> str:
@@ -12,7 +19,10 @@ def describe(difference: Difference, got: object, want: object) -> str:
         if shapes[0] == (0,):
             return f"returned {with_kind(got)}, but should return {with_kind(want)}."
         return f"returned shape {shapes[0]}, but should return shape {shapes[1]}."
-    place = "".join(f"[{render(step, BRIEF)}]" for step in difference.path)
+    if inner := _inner_shapes(got, want, difference):
+        path, got_shape, want_shape = inner
+        return f"returned shape {got_shape} at {_place(path)}, but should return shape {want_shape} there."
+    place = _place(difference.path)
     at = f" at {place}" if place else ""
     if difference.kind == "within":
         return f"returned {kind_of(difference.got)}{at} in which {difference.detail}."
@@ -29,9 +39,23 @@ def describe(difference: Difference, got: object, want: object) -> str:
     return f"returned {returned}{at}, but should return {expected}{' there' if place else ''}."
 
 
-def _differing_shapes(
-    got: object, want: object, difference: Difference
-) -> tuple[tuple[int, ...], tuple[int, ...]] | None:
+def _place(path: tuple[object, ...]) -> str:
+    return "".join(f"[{render(step, BRIEF)}]" for step in path)
+
+
+def _inner_shapes(got: Any, want: Any, difference: Difference) -> tuple[tuple[Any, ...], Shape, Shape] | None:
+    """Where an array within the result, such as one of several gradients, has the wrong shape."""
+    for depth, step in enumerate(difference.path, 1):
+        if isinstance(got, dict) and step not in got:  # NaN, as a key, is found only by its identity
+            return None
+        got, want = got[step], want[step]
+        if isinstance(want, np.ndarray):
+            shapes = _differing_shapes(got, want, replace(difference, path=difference.path[depth:]))
+            return (difference.path[:depth], *shapes) if shapes else None
+    return None
+
+
+def _differing_shapes(got: object, want: object, difference: Difference) -> tuple[Shape, Shape] | None:
     about_type = not isinstance(difference.got, (*SEQUENCES, *NUMBERS))
     if difference.kind == "type" and (about_type or not difference.path):
         return None

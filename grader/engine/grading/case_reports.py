@@ -65,7 +65,12 @@ def case_report(result: CaseResult, code: Listing, exercise: BuiltExercise) -> C
     elif result.complaint:
         report.message = result.complaint
     else:
-        explain_into(report, outcome, code, exercise.limits_of(case), doer)
+        # As in `table["total"]`, where the student's code has already returned.
+        error = None if is_lab or case.is_program else outcome.error
+        in_call = error and not error.frames and "LookupError" in error.classes
+        explain_into(
+            report, outcome, code, exercise.limits_of(case), _subject(case.call) if in_call else doer
+        )
     if not passed:
         report.hint, report.staff_note = case.hint, result.staff_note
     return report

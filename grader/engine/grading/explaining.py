@@ -97,7 +97,8 @@ def _explain_error(error: Raised, code: Listing, subject: str) -> str:
             "Remove it: the grader calls your function and passes the arguments."
         )
     if "SystemExit" in error.classes:
-        return f"{subject} ends the program{where}, as exit() does. {_INSTEAD_OF_EXIT}"
+        advice = "Remove that." if code.place(error.line).cell else _INSTEAD_OF_EXIT
+        return f"{subject} ends the program{where}, as exit() does. {advice}"
     text = shorten(error.text.strip(), 300)
     sentence = f"{subject} raised {error.classes[0]}{where}{': ' if text else ''}{text}"
     return f"{sentence.rstrip('.')}.{_advice(error)}"

@@ -10,35 +10,40 @@ from grader.engine.model.report import Place, SkippedStatement
 from grader.engine.sandbox.replies import Outcome, Skip
 
 MAX_NOTED = 20
-_HURRY = "Loading took too long, so from there on only imports, definitions and simple assignments were run."
+_HURRY = "Loading took too long, so from there on some statements were left out, scratch work first."
 
 
 class Skips:
     def __init__(self, skips: Sequence[Skip], code: Listing, limits: Limits) -> None:
         self._skips, self._code, self._limits = skips, code, limits
+        self._origins: dict[str, Skip] = {}  # for each name that was left unbound
+        self._causes: list[Skip] = []  # those that do not merely follow from an earlier one
+        for skip in skips:
+            origin = (skip.cause and self.behind(skip.cause)) or skip
+            self._causes += [skip] if origin is skip else []
+            for name in skip.statement.names:
+                self._origins.setdefault(name, origin)
 
     def notes(self) -> list[SkippedStatement] | None:
-        hurried = [skip for skip in self._skips if skip.cause is None]
+        hurried = next((skip for skip in self._skips if skip.cause is None), None)
         # An import of several names is skipped once for each.
-        noted = list({s.statement.line: s for s in self._skips if s.cause or s is hurried[0]}.values())
+        noted = list(
+            {skip.statement.line: skip for skip in self._causes if skip.cause or skip is hurried}.values()
+        )
         notes = [self.note(skip) for skip in noted[:MAX_NOTED]]
-        if more := len(noted) - len(notes):
-            notes.append(SkippedStatement(message=f"So were {count(more, 'other statement')}."))
+        if more := len(noted) - len(notes) + len(self._skips) - len(self._causes):
+            notes.append(SkippedStatement(message=f"Grading also skipped {count(more, 'other statement')}."))
         return notes or None
 
     def note(self, skip: Skip) -> SkippedStatement:
         place = self._code.place(skip.statement.line)
         what = Place(path=place.path, cell=place.cell) if skip.statement.is_cell else place
         cause = explain(skip.cause, self._code, self._limits, "It") if skip.cause else _HURRY
+        if what == place and skip.cause and skip.cause.line == skip.statement.line:  # once is enough
+            cause = cause.replace(f" {place.where}", "", 1)
         return SkippedStatement(**vars(place), message=f"The code {what.where} was skipped. {cause}")
 
     def behind(self, outcome: Outcome) -> Skip | None:
         """The skipped statement that would have bound the name that this outcome lacks."""
-        names = [name.rpartition(".")[2] for name in outcome.missing]
-        if outcome.error and outcome.error.name:
-            names.append(outcome.error.name)
-        skip = next((s for s in self._skips if not set(names).isdisjoint(s.statement.names)), None)
-        # That statement may itself have lacked a name from an earlier one.
-        if skip and skip.cause and (earlier := self._skips[: self._skips.index(skip)]):
-            return Skips(earlier, self._code, self._limits).behind(skip.cause) or skip
-        return skip
+        names = {name.rpartition(".")[2] for name in outcome.missing} | {outcome.error and outcome.error.name}
+        return next((origin for name, origin in self._origins.items() if name in names), None)

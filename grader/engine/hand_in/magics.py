@@ -3,6 +3,7 @@
 import ast
 import re
 
+EXPORTED = "get_ipython()"  # how a notebook that is saved as a script spells its magics
 _CELL_MAGIC = re.compile(r"(?:[ \t]*(?:#[^\n]*)?\n)*+[ \t]*%%(\w+)([^\n]*)")
 _BODY_IS_PYTHON = ("time", "timeit", "capture", "prun", "memit", "python", "python3")
 _TIMED = re.compile(r"([ \t]*(?:[\w, ]+=[ \t]*)?)%time[ \t]+(.+)")
@@ -21,11 +22,40 @@ def parse(text: str, filename: str, is_cell: bool = False) -> tuple[ast.Module, 
         return ast.Module([], []), ""
     while True:
         try:
-            return ast.parse(text, filename), text
+            tree = ast.parse(text, filename)
+            return _Exported(filename).visit(tree) if EXPORTED in text else tree, text
         except SyntaxError as error:
             if (mended := _without_command(text, error.lineno or 0)) is None:
                 raise
             text = mended
+
+
+class _Exported(ast.NodeTransformer):
+    """Reads `get_ipython().run_cell_magic(...)` and its like as the magics that they stand for."""
+
+    def __init__(self, filename: str) -> None:
+        self._filename = filename
+
+    def visit_Expr(self, node: ast.Expr) -> ast.stmt | list[ast.stmt]:
+        match node.value:
+            case ast.Call(ast.Attribute(ast.Call(ast.Name("get_ipython")), method), arguments):
+                texts = [str(each.value) for each in arguments if isinstance(each, ast.Constant)]
+            case _:
+                return node
+        match method, texts:
+            case "run_cell_magic", [name, options, body]:
+                cell = f"%%{name} {options}\n{body}"
+            case "run_line_magic" | "magic", _:
+                cell = "%" + " ".join(texts)
+            case _:
+                cell = ""
+        try:
+            statements = parse(cell, self._filename, is_cell=True)[0].body or [ast.Pass()]
+        except SyntaxError:  # As in the notebook, that costs only this cell.
+            return node
+        for each in (each for statement in statements for each in ast.walk(statement)):
+            ast.copy_location(each, node)
+        return statements
 
 
 def _without_command(text: str, number: int) -> str | None:

@@ -25,7 +25,7 @@ import numpy as np
 from grader.engine.model import codec
 from grader.engine.model.rendering import render, with_kind
 from grader.engine.model.values import MAX_STORED_BYTES, Unacceptable, first_opaque
-from grader.engine.sandbox import own_folder, program, rules
+from grader.engine.sandbox import own_folder, program, rules, stand_ins
 from grader.engine.sandbox.loader import Block, Loader
 from grader.engine.sandbox.profile import Profile
 from grader.engine.sandbox.protocol import (
@@ -38,6 +38,7 @@ from grader.engine.sandbox.protocol import (
     MODULE,
     frame,
 )
+from grader.engine.sandbox.syntax import called_names
 
 Message = dict[str, Any]
 _RESERVE_BYTES = 4 * 2**20
@@ -78,6 +79,7 @@ _output = _CappedOutput()
 _stdout = io.TextIOWrapper(_output, "utf-8", "backslashreplace", line_buffering=True)  # type: ignore[type-var]
 _entropy = random.Random()
 _modules: list[types.ModuleType] = []  # those that the exercise asks for, last first
+_loader: list[Loader] = []  # kept only if it has functions to restore
 _warned: list[Message] = []
 _packages: list[str] = []
 profiles: list[Profile] = []  # of the exercise's packages
@@ -90,7 +92,7 @@ def prepare(packages: list[str]) -> None:
     # Every numpy generator that is given no seed draws one from here.
     np.random.bit_generator.randbits = _entropy.getrandbits  # type: ignore[attr-defined]
     warnings.showwarning = _record_warning
-    vars(builtins)["display"] = _display
+    stand_ins.install()
     sys.argv = [FILENAME]
     sys.stdin = io.TextIOWrapper(io.BytesIO())
     for _ in range(20):  # until the interpreter has specialised this code, which children then inherit
@@ -105,11 +107,6 @@ def _rehearse() -> None:
     del sys.modules[MODULE], _modules[:]
     _compile_call.cache_clear()
     _last_result.clear()
-
-
-def _display(*values: object, **_: object) -> None:
-    """Notebooks have this without importing it."""
-    print(*map(repr, values), sep="\n")
 
 
 @functools.cache
@@ -176,8 +173,9 @@ def _reset(seed: int) -> None:
 def _load(blocks: list[Any], names: list[str], forbid: Message | None = None) -> Message:
     loader = Loader([Block(*block) for block in blocks], _tell)
     if forbid:
-        rules.enforce(loader.tree, forbid)
-    loader.load()
+        rules.enforce(loader, forbid, names)
+    loader.load(names)
+    _loader[:] = [loader] if loader.has_lost_functions else []
     _modules[:] = [sys.modules[name] for name in reversed(loader.main_modules) if name in sys.modules]
     defined = _students_names()
     missing = [name for name in names if not _is_defined(name, defined)]
@@ -188,9 +186,9 @@ def _load(blocks: list[Any], names: list[str], forbid: Message | None = None) ->
 def _read(blocks: list[Any], names: list[str], forbid: Message | None, parts: list[Any]) -> Message:
     """Its value lists each part whose rule is broken, with the line and how."""
     loader = Loader([Block(*block) for block in blocks], _tell)
-    tree = loader.tree  # which raises a syntax error
+    _ = loader.tree  # which raises a syntax error
     if forbid:
-        rules.enforce(tree, forbid, as_program=True)
+        rules.enforce(loader, forbid, names, as_program=True)
     found = {part: rules.part_breach(loader, own, calls, names) for part, own, calls in parts}
     return _returning([[part, *breach] for part, breach in found.items() if breach], MAX_STORED_BYTES)
 
@@ -224,6 +222,8 @@ def _is_defined(name: str, defined: dict[str, Any]) -> bool:
 
 
 def _call(call: str, inputs: bytes, names: list[str], max_bytes: int) -> Message:
+    for loader in _loader:
+        loader.restore_functions(called_names(ast.parse(call)))
     defined = _students_names()
     own = {name: defined[name] for name in names if name in defined}
     return _run_call(call, ALWAYS_DEFINED | own | codec.decode_writable(inputs), max_bytes)

@@ -6,15 +6,15 @@ The judge hears of each statement before it runs and says whether it may, so it 
 import __future__
 
 import ast
+import builtins
 import contextlib
-import copy
 import functools
 import importlib
 import linecache
 import os
 import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection
 from importlib.machinery import ModuleSpec, PathFinder
 from itertools import chain
 from types import ModuleType
@@ -22,15 +22,23 @@ from typing import Any, NamedTuple
 
 from grader.engine.hand_in import magics
 from grader.engine.sandbox import client_calls
-from grader.engine.sandbox.protocol import FILENAME, MAX_STEPS
+from grader.engine.sandbox.protocol import FILENAME, MAX_STEPS, Rank
+from grader.engine.sandbox.scratch import rank_statements
+from grader.engine.sandbox.syntax import (
+    DEFINITIONS,
+    at_this_level,
+    bound,
+    called_names,
+    globals_read,
+    is_main_guard,
+    one_import_each,
+)
 
 Message = dict[str, Any]
 # At the left margin, anything but an import, a definition or a comment.
 _OTHER_STATEMENT = re.compile(r"^(?!(?:def|class|import|from)\b)[^\s#@)\"']", re.MULTILINE)
 _BINDING = re.compile(r"^(?:(?:def|class)[ \t]+(\w+)|(\w+)[ \t]*=)", re.MULTILINE)
-_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _LAZY_ANNOTATIONS = __future__.annotations.compiler_flag
-_LOOPS = (ast.For, ast.While, ast.comprehension)
 
 
 class Block(NamedTuple):
@@ -51,7 +59,8 @@ class Loader:
         self.main_modules = list(dict.fromkeys(block.module for block in blocks if block.is_main))
         self._paths = {block.module: block.path for block in blocks}
         self._steps_left = MAX_STEPS
-        self._own_functions: set[str] = set()
+        self._facts: dict[ast.stmt, Message] = {}
+        self._functions: dict[tuple[ModuleType, str], object] = {}  # whose names were then bound anew
         text = "\n".join(block.text for block in blocks)
         linecache.cache[FILENAME] = (len(text), None, text.splitlines(keepends=True), FILENAME)
 
@@ -62,7 +71,10 @@ class Loader:
         for block in self.blocks:
             try:
                 tree, _ = magics.parse(block.text, FILENAME, block.is_cell)
-                parsed.append(ast.increment_lineno(tree, block.first_line - 1).body)
+                body = ast.increment_lineno(tree, block.first_line - 1).body
+                if block.is_cell:  # In Jupyter, what is under the main guard runs.
+                    body = [each for s in body for each in (s.body if is_main_guard(s) else [s])]  # type: ignore[attr-defined]
+                parsed.append([*chain.from_iterable(map(one_import_each, body))])
             except SyntaxError as error:
                 error.lineno = block.first_line - 1 + min(error.lineno or 1, block.text.count("\n") + 1)
                 if block.is_main and not block.is_cell:
@@ -71,7 +83,7 @@ class Loader:
         for module in {block.module for block in self.blocks if client_calls.is_mentioned(block.text)}:
             own = [body for block, body in zip(self.blocks, parsed, strict=True) if block.module == module]
             bodies = [body for body in own if isinstance(body, list)]
-            client_calls.remove(bodies, lambda statement: _bound(list(_run_at_once(statement))))
+            client_calls.remove(bodies, lambda statement: bound(at_this_level(statement)))
         return parsed
 
     @property
@@ -83,10 +95,15 @@ class Loader:
         """All the code that can be read, as if it were one module."""
         return ast.Module([each for body in self._parsed if isinstance(body, list) for each in body], [])
 
-    def load(self) -> None:
+    def ranks(self, names: Collection[str]) -> dict[ast.stmt, Rank]:
+        return rank_statements(self.tree.body, names, len(self._paths) > 1)
+
+    def load(self, names: Collection[str]) -> None:
+        """`names` are those that the cases use."""
         if len(self.blocks) == 1 and self._load_at_once(self.blocks[0]):
             return
-        self._own_functions = {each.name for each in self.tree.body if isinstance(each, _DEFINITIONS)}
+        ranks = enumerate(self.ranks(names).items())
+        self._facts = {statement: {"number": number, "rank": rank} for number, (statement, rank) in ranks}
         for name in self.main_modules:
             sys.modules.pop(name, None)
         sys.meta_path.insert(0, self)
@@ -95,10 +112,35 @@ class Loader:
                 importlib.import_module(name)
         finally:
             sys.meta_path.remove(self)
+        self._functions = {
+            (module, name): function
+            for (module, name), function in self._functions.items()
+            if not callable(vars(module).get(name, function))
+        }
+        if self._functions:
+            self._restore_for_definitions(names)
+
+    def _restore_for_definitions(self, names: Collection[str]) -> None:
+        called, values = set(), {name.rpartition(".")[2] for name in names}
+        for each in self.tree.body:
+            if isinstance(each, DEFINITIONS):
+                called |= (its_calls := called_names(each))
+                values |= {name for name, _ in globals_read(each)} - its_calls
+        self.restore_functions(called - values)
+
+    @property
+    def has_lost_functions(self) -> bool:
+        return bool(self._functions)
+
+    def restore_functions(self, called: Collection[str]) -> None:
+        """Undoes scratch work such as `mse = mse(a, b)` or `sum = 0`, for names that are to be called."""
+        for (module, name), function in self._functions.items():
+            if name in called:
+                setattr(module, name, function)
 
     def _load_at_once(self, block: Block) -> bool:
         """Most code is only imports and definitions, and then one step does for all."""
-        if "." in block.module or _OTHER_STATEMENT.search(block.text):
+        if "." in block.module or magics.EXPORTED in block.text or _OTHER_STATEMENT.search(block.text):
             return False
         module = sys.modules[block.module] = ModuleType(block.module)
         module.__file__ = block.path
@@ -129,7 +171,7 @@ class Loader:
                 names = [first or second for first, second in _BINDING.findall(block.text)]
                 self._step({"line": block.first_line, "names": names[:50], "is_cell": block.is_cell}, body)
                 continue
-            for statement in chain.from_iterable(map(one_import_each, body)):
+            for statement in body:
                 self._run(statement, module, flags)
                 if isinstance(statement, ast.ImportFrom) and statement.module == "__future__":
                     flags = _LAZY_ANNOTATIONS if "annotations" in vars(module) else 0
@@ -138,10 +180,13 @@ class Loader:
         is_text = isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
         if isinstance(statement, ast.Pass) or (is_text and module.__doc__):  # It would replace the docstring.
             return
-        nodes = list(_run_at_once(statement))
-        facts = {"line": statement.lineno, "names": list(dict.fromkeys(_bound(nodes)))[:50]}
-        if not self._step(facts | {"is_essential": self._is_essential(statement, nodes)}, None):
+        names = list(dict.fromkeys(bound(at_this_level(statement))))
+        facts = {"line": statement.lineno, "names": names[:50]} | self._facts[statement]
+        if not self._step(facts, None):
             return
+        for name in names:
+            if callable(before := vars(module).get(name, vars(builtins).get(name))):
+                self._functions[module, name] = before
         try:
             _execute(statement, module, flags)
         except MemoryError:
@@ -153,53 +198,12 @@ class Loader:
         self._steps_left -= 1
         return self._steps_left < 0 or self._tell(facts | {"names": [n[:80] for n in facts["names"]]}, error)
 
-    def _is_essential(self, statement: ast.stmt, nodes: list[ast.AST]) -> bool:
-        """An import, a definition, or an assignment with no loop and no call to the code's own functions."""
-        if any(isinstance(node, (*_DEFINITIONS, ast.Import, ast.ImportFrom)) for node in nodes):
-            return not any(isinstance(node, _LOOPS) for node in nodes)
-        return isinstance(statement, ast.Assign | ast.AnnAssign) and not any(
-            isinstance(node, _LOOPS)
-            or (isinstance(node, ast.Call) and getattr(node.func, "id", None) in self._own_functions)
-            for node in nodes
-        )
-
-
-def one_import_each(statement: ast.stmt) -> Iterator[ast.stmt]:
-    """So that an absent module costs only its own name."""
-    if not isinstance(statement, ast.Import | ast.ImportFrom) or len(statement.names) == 1:
-        yield statement
-        return
-    for name in statement.names:
-        single = copy.copy(statement)
-        single.names = [name]
-        yield single
-
 
 def _execute(statement: ast.stmt, module: ModuleType, flags: int) -> None:
     try:
         exec(compile(ast.Module([statement], []), FILENAME, "exec", flags, dont_inherit=True), vars(module))
     except NameError:
-        if flags or not isinstance(statement, _DEFINITIONS):
+        if flags or not isinstance(statement, DEFINITIONS):
             raise
-        _execute(
-            statement, module, _LAZY_ANNOTATIONS
-        )  # Only a type hint may need an import that was skipped.
-
-
-def _run_at_once(statement: ast.stmt) -> Iterator[ast.AST]:
-    """Its nodes, but not those within the functions and classes that it defines."""
-    nodes: list[ast.AST] = [statement]
-    for node in nodes:
-        yield node
-        if not isinstance(node, (*_DEFINITIONS, ast.Lambda)):
-            nodes += ast.iter_child_nodes(node)
-
-
-def _bound(nodes: list[ast.AST]) -> Iterator[str]:
-    for node in nodes:
-        if isinstance(node, _DEFINITIONS):
-            yield node.name
-        elif isinstance(node, ast.alias):
-            yield node.asname or node.name.partition(".")[0]
-        elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-            yield node.id
+        # Only a type hint may need an import that was skipped.
+        _execute(statement, module, _LAZY_ANNOTATIONS)

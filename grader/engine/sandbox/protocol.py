@@ -3,7 +3,7 @@
 import math
 import struct
 from dataclasses import dataclass
-from typing import TypedDict
+from typing import Literal, TypedDict
 
 import msgpack
 import numpy as np
@@ -15,6 +15,8 @@ MAX_PRINTED_BYTES = 8 * 1024
 MAX_ENVELOPE_BYTES = 64 * 1024  # a reply, apart from the value in it
 MAX_FRAMES = 8
 MAX_STEPS = 3000  # in loading. Any later statements share one time limit.
+# How much the cases depend on a top-level statement. See `scratch.rank_statements`.
+Rank = Literal["essential", "needed", "simple", "scratch"]
 MODULE = "solution"
 FILENAME = "solution.py"
 ALWAYS_DEFINED = {"np": np, "math": math, "nan": math.nan, "inf": math.inf}

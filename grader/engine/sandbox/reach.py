@@ -7,16 +7,20 @@ so an attribute leads to the member of that name in every class and module that 
 import ast
 import copy
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable
 from typing import NamedTuple
 
-from grader.engine.sandbox.loader import one_import_each
+from grader.engine.sandbox.syntax import (
+    DEFINITIONS,
+    FUNCTIONS,
+    IMPORTS,
+    at_this_level,
+    bound,
+    changed,
+    globals_read,
+    one_import_each,
+)
 
-_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
-_DEFINITIONS = (*_FUNCTIONS, ast.ClassDef)
-_IMPORTS = (ast.Import, ast.ImportFrom)
-_SCOPES = (*_DEFINITIONS, ast.Lambda, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
-_MUTATORS = {"append", "extend", "insert", "add", "update", "setdefault"}
 _ONLY_FOR_SHOWING = {"__repr__", "__str__"}
 _END = 2**30  # A function's body reads its globals once the whole module has run.
 
@@ -54,12 +58,12 @@ class Reach:
         tree = ast.parse(call)
         self._read_members(tree)
         self._lookups += [
-            _Lookup(module, name) for module in modules for name, _ in _globals(tree) if name in names
+            _Lookup(module, name) for module in modules for name, _ in globals_read(tree) if name in names
         ]
 
     def add_program(self, module: str) -> None:
         for index, statement in enumerate(self._modules[module]):
-            if not isinstance(statement, (*_DEFINITIONS, *_IMPORTS)):
+            if not isinstance(statement, (*DEFINITIONS, *IMPORTS)):
                 self._add_statement(module, index, frozenset())
 
     def statements(self) -> list[ast.stmt]:
@@ -118,10 +122,10 @@ class Reach:
             self._read(statement, module, index)
 
     def _add_class(self, module: str, index: int, class_: ast.ClassDef, overridden: frozenset[str]) -> None:
-        methods = {member.name: member for member in class_.body if isinstance(member, _FUNCTIONS)}
+        methods = {member.name: member for member in class_.body if isinstance(member, FUNCTIONS)}
         if class_ not in self._reached:
             pruned = self._reached[class_] = copy.copy(class_)
-            pruned.body = [member for member in class_.body if not isinstance(member, _FUNCTIONS)]
+            pruned.body = [member for member in class_.body if not isinstance(member, FUNCTIONS)]
             named_bases = [base for base in class_.bases if not isinstance(base, ast.Name)]
             for node in (*pruned.body, *class_.decorator_list, *named_bases):
                 self._read(node, module, index)
@@ -131,7 +135,7 @@ class Reach:
         self._waiting += [
             _Member(module, member, kept)
             for member in class_.body
-            if isinstance(member, _FUNCTIONS) and member.name not in overridden
+            if isinstance(member, FUNCTIONS) and member.name not in overridden
         ]
         inherited = {
             node.attr
@@ -146,7 +150,7 @@ class Reach:
 
     def _read(self, code: ast.AST, module: str, index: int) -> None:
         self._lookups += [
-            _Lookup(module, name, _END if is_later else index) for name, is_later in _globals(code)
+            _Lookup(module, name, _END if is_later else index) for name, is_later in globals_read(code)
         ]
         self._read_members(code)
 
@@ -160,67 +164,23 @@ class Reach:
                 case ast.ImportFrom(source, aliases):
                     names = [alias.name for alias in aliases]
                     if "*" in names:
-                        names = [name for name, _ in _globals(code)]
+                        names = [name for name, _ in globals_read(code)]
                     self._lookups += [_Lookup(own, name) for own in self._own(source) for name in names]
                     self._imported.update(own for name in names for own in self._own(name))
 
 
-def _at_this_level(node: ast.AST) -> list[ast.AST]:
-    """It and its nodes, down to and including the scopes nested in it, but not into them."""
-    nodes = [node]
-    for each in nodes:
-        nodes += () if isinstance(each, _SCOPES) else ast.iter_child_nodes(each)
-    return nodes
-
-
-def _bound(nodes: Iterable[ast.AST]) -> Iterator[str]:
-    for node in nodes:
-        match node:
-            case ast.Name(name, ast.Store()) | ast.arg(name):
-                yield name
-            case ast.FunctionDef(name) | ast.AsyncFunctionDef(name) | ast.ClassDef(name):
-                yield name
-            case ast.alias(name, other_name):
-                yield other_name or name.partition(".")[0]
-
-
-def _changed(nodes: Iterable[ast.AST]) -> Iterator[str]:
-    for node in nodes:
-        match node:
-            case ast.Attribute(ast.Name(name), _, ast.Store()) | ast.Subscript(
-                ast.Name(name), _, ast.Store()
-            ):
-                yield name
-            case ast.Call(ast.Attribute(ast.Name(name), method)) if method in _MUTATORS:
-                yield name
-
-
 def _bindings(body: list[ast.stmt]) -> dict[str, list[int]]:
     """For each name, the statements that bind it or change its value."""
-    imported = {name for each in body if isinstance(each, _IMPORTS) for name in _bound(each.names)}
+    imported = {name for each in body if isinstance(each, IMPORTS) for name in bound(each.names)}
     found = defaultdict(list)
     for index, statement in enumerate(body):
-        nodes = _at_this_level(statement)
-        for name in {*_bound(nodes)} | ({*_changed(nodes)} - imported):
+        nodes = at_this_level(statement)
+        for name in {*bound(nodes)} | ({*changed(nodes)} - imported):
             found[name].append(index)
     return found
 
 
 def _replaces(statement: ast.stmt, name: str) -> bool:
     """Whether nothing is left of what the name stood for before."""
-    is_plain = isinstance(statement, (*_DEFINITIONS, ast.Assign, ast.AnnAssign))
-    return is_plain and name in _bound(_at_this_level(statement))
-
-
-def _globals(code: ast.AST) -> Iterator[tuple[str, bool]]:
-    """The module's names that it reads, each with whether that is in a function, and so happens later."""
-    scopes = [(_at_this_level(code), frozenset[str](), False)]
-    for nodes, local, is_later in scopes:
-        for node in nodes:
-            if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load) and node.id not in local:
-                yield node.id, is_later
-            elif isinstance(node, _SCOPES):
-                inner = [each for child in ast.iter_child_nodes(node) for each in _at_this_level(child)]
-                shared = {name for each in inner if isinstance(each, ast.Global) for name in each.names}
-                is_function = isinstance(node, (*_FUNCTIONS, ast.Lambda))
-                scopes.append((inner, local.union(_bound(inner)) - shared, is_later or is_function))
+    is_plain = isinstance(statement, (*DEFINITIONS, ast.Assign, ast.AnnAssign))
+    return is_plain and name in bound(at_this_level(statement))

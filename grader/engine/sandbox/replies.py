@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from grader.engine.model import codec
 from grader.engine.model.values import Allowance, Unacceptable, too_large
 from grader.engine.sandbox.clock import WALL_FACTOR
-from grader.engine.sandbox.protocol import MAX_FRAMES
+from grader.engine.sandbox.protocol import MAX_FRAMES, Rank
 
 _Name = Annotated[str, Field(max_length=80)]
 _Text = Annotated[str, Field(max_length=5000)]
@@ -47,7 +47,8 @@ class Statement(_Strict):
 
     line: _Line
     names: list[_Name] = Field(max_length=50)  # that it binds
-    is_essential: bool = False
+    number: int = -1  # among all of them, since several may share a line
+    rank: Rank = "essential"
     is_cell: bool = False  # where a whole cell cannot be read
 
 

@@ -14,6 +14,7 @@ from typing import Any
 from grader.engine.sandbox.loader import Loader
 from grader.engine.sandbox.protocol import FILENAME
 from grader.engine.sandbox.reach import Reach
+from grader.engine.sandbox.syntax import is_main_guard
 
 Rules = dict[str, Any]  # the fields of CodeRules
 _LOOPS = {
@@ -83,8 +84,11 @@ def _methods(names: list[str]) -> Iterator[tuple[str, type, str]]:
             yield name, owner, member
 
 
-def enforce(tree: ast.Module, forbid: Rules, as_program: bool = False) -> None:
-    if found := _first_breach(tree, _run(tree.body, as_program), **forbid):
+def enforce(loader: Loader, forbid: Rules, names: list[str], as_program: bool = False) -> None:
+    """Unless it is a program, the rules leave alone the statements that no case depends on."""
+    ranks = loader.ranks(names).items()
+    bound_by_rules = [statement for statement, rank in ranks if as_program or rank in ("needed", "essential")]
+    if found := _first_breach(loader.tree, _run(bound_by_rules, as_program), **forbid):
         raise RuleBroken(found[1], (FILENAME, found[0], 0, ""))
 
 
@@ -105,7 +109,7 @@ def part_breach(loader: Loader, forbid: Rules, calls: list[str], names: list[str
 
 def _run(body: list[ast.stmt], as_program: bool) -> list[ast.stmt]:
     """Only a program runs what is under the main guard. Elsewhere, students may test as they like there."""
-    return [statement for statement in body if as_program or not _is_main_guard(statement)]
+    return [statement for statement in body if as_program or not is_main_guard(statement)]
 
 
 def _first_breach(
@@ -122,11 +126,6 @@ def _first_breach(
         )
     ]
     return min(breaches, default=None)
-
-
-def _is_main_guard(statement: ast.stmt) -> bool:
-    guards = ("__name__ == '__main__'", "'__main__' == __name__")
-    return isinstance(statement, ast.If) and not statement.orelse and ast.unparse(statement.test) in guards
 
 
 def _within(scope: ast.AST) -> list[ast.AST]:

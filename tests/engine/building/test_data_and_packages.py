@@ -44,4 +44,4 @@ def solve(table):
     report = grade(sandbox, exercise, source.encode())
     assert report.verdict == "passed", report.cases[0].message
     assert "numpy, pandas, scipy and the standard" in grade(sandbox, exercise, b"import flask").message
-    assert "imports scipy on line 1, which is not available" in judge("import scipy").message
+    assert "imports scipy, which is not available" in judge("import scipy").message

@@ -258,3 +258,14 @@ def test_a_beginners_slip_is_put_in_plain_words(echoed, written, words):
 )
 def test_shapes_are_named_only_where_they_help(judge, written, wanted, words):
     assert words in judge(f"def solve(): return {written}", case(returns=wanted, visible=True)).message
+
+
+def test_a_wrong_shape_within_a_result_is_given_as_a_shape(judge):
+    source = "import numpy as np\ndef solve(): return 1, {'db': np.zeros((1, 4))}"
+    (failed,) = judge(source, case(returns="1, {'db': np.zeros(4)}", visible=True)).cases
+    assert failed.message == "solve() returned shape (1, 4) at [1]['db'], but should return shape (4,) there."
+
+
+def test_a_key_that_the_call_itself_lacks_is_not_said_to_be_raised_by_the_code(judge):
+    (failed,) = judge("def solve(): return {}", case(call="solve()['a']", returns="1", visible=True)).cases
+    assert failed.message == "solve()['a'] raised KeyError: 'a'."

@@ -126,3 +126,25 @@ def test_figures_are_sketched_for_visible_cases_only(sandbox):
     given = case(call="solve(ax)", given="import matplotlib.pyplot as plt; ax = plt.gca()", returns="1")
     with pytest.raises(BrokenExercise, match="ax is not plain data"):
         build(sandbox, exercise_files(tables[0], given))
+
+
+def test_a_known_mistake_in_a_figure_is_recognised_however_it_is_drawn(sandbox):
+    def drawing(body):
+        imports = "import IPython, matplotlib.pyplot as plt"  # matplotlib looks into the stand-in
+        return f"{imports}\ndef solve(a, b):\n    {body}\n    return plt.gcf()"
+
+    swapped = '"""The axes are swapped."""\n' + drawing("plt.scatter(b, a)")
+    files = exercise_files(
+        'packages = ["matplotlib"]',
+        case(call="solve([1, 2], [5, 3])", visible=True),
+        solution=drawing("plt.scatter(a, b)"),
+        mistakes_swapped=swapped,
+    )
+    exercise = build(sandbox, files)
+    bodies = ["plt.plot(b[::-1], a[::-1], 'ro')", "plt.scatter(a, a)", "plt.plot(a, b, 'x')"]
+    reports = [grade(sandbox, exercise, drawing(body).encode()) for body in bodies]
+    assert [(r.verdict, r.mistake) for r in reports] == [
+        ("failed", "swapped"),
+        ("failed", None),
+        ("passed", None),
+    ]

@@ -3,6 +3,8 @@
 import pytest
 
 from grader.engine.building.problems import BrokenExercise
+from grader.engine.grading.runner import Runner
+from grader.engine.model.exercise import Limits
 from grader.engine.model.report import student_view
 from tests.fixtures.exercises import case, verdicts
 from tests.fixtures.hand_ins import notebook
@@ -78,11 +80,89 @@ def test_each_statement_has_the_whole_limit(judge):
     assert judge(f"import time\n{work * 3}{RIGHT}", SHORT, ONE).skipped is None
 
 
-def test_after_two_slow_statements_only_essentials_run(judge):
-    loops = ["def train():\n    while True: pass", *["model = train()"] * 30]
-    report = judge(notebook(*loops, "import math\none = math.cos(0)", "def solve(): return one"), SHORT, ONE)
+@pytest.mark.parametrize(
+    ("slow", "tries"), [("model = train()", 1), ("model = Trainer.train()", 2), ("train(data)", 3)]
+)
+def test_slow_statements_are_given_up_the_sooner_the_less_they_are_needed(judge, slow, tries):
+    train = "def train(*_):\n    while True: pass\nclass Trainer: train = train"
+    cells = ["import math\ndata = [0]", train, *[slow] * 30, "one = math.cos(data[0])"]
+    report = judge(notebook(*cells, "def solve(): return one"), SHORT, ONE)
     assert report.verdict == "passed"
-    assert ["only imports" in note for note in notes(report)] == [False, False, True]
+    assert ["left out" in note for note in notes(report)] == [False] * tries + [True]
+
+
+def test_an_answer_is_still_computed_after_slow_scratch_work(judge):
+    answer = (
+        "def half(x): return x / 2\nparts = []\nfor _ in 'ab': parts.append(half(1))\nanswer = sum(parts)"
+    )
+    report = judge(notebook(*["while True: pass"] * 9, answer), SHORT, case(call="answer", returns="1"))
+    assert report.verdict == "passed"
+
+
+def test_a_slow_statement_does_not_cost_the_others_on_its_line(judge):
+    source = "import time\none = 1; time.sleep(60)\ndef solve(): return one"
+    assert judge(source, SHORT, ONE).verdict == "passed"
+
+
+def test_slow_scratch_work_is_not_done_again_in_a_later_child(sandbox):
+    source = "import time\nfor _ in [0]: time.sleep(0.3); print('slow')\nprint('quick')\n" + RIGHT
+    with Runner(sandbox, source, ("solve",), Limits()) as runner:
+        assert [runner.load().printed.split() for _ in range(2)] == [["slow", "quick"], ["quick"]]
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["def solve(): return 1", "solve = solve()"],
+        ["def one(): return 1\ndef solve(): return one()", "one = one()"],
+        ["def solve(): return sum([1])", "sum = 0"],
+        ["if __name__ == '__main__':\n    1 / 0\n    one = 1", "def solve(): return one"],
+    ],
+)
+def test_a_notebook_keeps_what_its_functions_need(judge, cells):
+    assert judge(notebook(*cells)).verdict == "passed"
+
+
+def test_a_case_can_ask_for_a_variable_that_took_a_function_s_name(judge):
+    source = "def total(xs): return sum(xs)\ntotal = total([1])\nmax = 2\ndef top(): return max"
+    source += "\ndef unused(): return max([1])"
+    assert judge(source, case(call="total, top()", returns="1, 2")).verdict == "passed"
+
+
+def test_the_magics_of_an_exported_notebook_act_as_they_did_in_it(judge):
+    source = (
+        "get_ipython().run_line_magic('matplotlib', 'inline')\n"
+        "get_ipython().run_line_magic('time', 'one = 1')\n"
+        "get_ipython().run_cell_magic('time', '', '!ls\\ndef half(): return one / 2\\n')\n"
+        "get_ipython().run_cell_magic('bash', '', 'one=2')\n"
+        "def solve():\n    get_ipython().system('ls')\n    return 2 * half()"
+    )
+    report = judge(source)
+    assert (report.verdict, report.skipped) == ("passed", None)
+
+
+def test_progress_bars_and_displays_cost_a_function_nothing(judge):
+    source = """
+import tqdm
+from IPython import display as shown
+from tqdm.notebook import trange
+def solve():
+    with tqdm.auto.tqdm(total=2, leave=False) as bar:
+        for n in (steps := trange(2, desc="epoch")):
+            steps.set_postfix(loss=n), bar.update(), shown.clear_output(wait=True)
+    shown.display(shown.HTML("done"))
+    return bar.n - len(tqdm.tqdm([0]))
+"""
+    report = judge(source)
+    assert (report.verdict, report.skipped, report.cases[0].printed) == ("passed", None, "'done'\n")
+
+
+def test_what_only_follows_from_a_skipped_statement_is_just_counted(judge):
+    first, rest = notes(
+        judge(notebook("import absent\ntests = absent.Tests()", *["tests.run()"] * 30, RIGHT))
+    )
+    assert first.startswith("The code in cell 1, line 1 was skipped. It imports absent, which")
+    assert rest == "Grading also skipped 31 other statements."
 
 
 def test_a_syntax_error_costs_a_notebook_one_cell_and_a_script_all(judge):
@@ -100,7 +180,7 @@ def test_a_case_that_lacks_a_name_points_at_the_statement_that_would_have_bound_
 def test_with_something_skipped_and_nothing_passed_no_attempt_is_used_and_nothing_hidden_told(judge):
     report = judge("import absent\ndef solve(): return 2", ONE, case("secret", returns="1"))
     assert (report.verdict, report.score, verdicts(report)) == ("invalid", None, ["wrong"])
-    assert "imports absent on line 1" in report.message
+    assert "on line 1 was skipped. It imports absent," in report.message
     assert "returned 2" in report.message
 
 

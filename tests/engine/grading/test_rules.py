@@ -19,7 +19,10 @@ def strict(sandbox):
 
 
 def graded(sandbox, exercise, lines):
-    return grade(sandbox, exercise, f"import numpy as np\n{lines}\ndef solve(): return 1".encode())
+    """Through `globals`, the function may depend on any of the lines."""
+    return grade(
+        sandbox, exercise, f"import numpy as np\n{lines}\ndef solve(): return len([globals()])".encode()
+    )
 
 
 @pytest.mark.parametrize(
@@ -92,7 +95,7 @@ def test_a_method_that_is_named_in_full(judge, lines, verdict):
         "np.ndarray.T",
         "str.join",
     ]
-    source = f"import numpy as np\n{lines}\ndef solve(): return 1"
+    source = f"import numpy as np\n{lines}\ndef solve(): return len([globals()])"
     assert judge(source, f"[forbid]\nnames = {names}", case(returns="1")).verdict == verdict
 
 
@@ -101,3 +104,9 @@ def test_the_reference_keeps_the_rules_and_a_rule_names_something(sandbox):
         build(sandbox, exercise_files(RULES, case(), solution="def solve(): return sorted([])"))
     with pytest.raises(BrokenExercise, match=r"nothing here is named numpy\.linalg\.slove"):
         build(sandbox, exercise_files(RULES.replace("solve", "slove"), case(returns="1")))
+
+
+@pytest.mark.parametrize(("result", "verdict"), [("1", "passed"), ("len(rows)", "invalid")])
+def test_rules_hold_for_a_top_level_statement_only_if_a_case_depends_on_it(sandbox, strict, result, verdict):
+    source = f"def solve(): return {result}\nrows = []\nfor n in sorted([0]): rows.append(n)"
+    assert grade(sandbox, strict, source.encode()).verdict == verdict
