@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Literal
 
-from sqlalchemy import JSON, ForeignKey, Text, UniqueConstraint, false, true
+from sqlalchemy import JSON, ForeignKey, Text, UniqueConstraint, false, text, true
 from sqlalchemy.orm import Mapped, mapped_column
 
 from grader.engine.model.subtotals import PartPoints
@@ -145,7 +145,7 @@ class CodeDraft(Base):
     exercise_id: Mapped[int] = mapped_column(part_of("exercises"), primary_key=True, index=True)
     source: Mapped[bytes]
     saved_at: Mapped[datetime]
-    stamp: Mapped[str] = mapped_column(server_default="")  # which edit of which page this is
+    stamp: Mapped[str] = mapped_column(server_default=text("''"))  # which edit of which page this is
 
 
 class EarlierDraft(Base):
