@@ -22,8 +22,8 @@ from grader.store.models import Course, Enrolment, Exercise, Submission, User
 from grader.store.models.audit import AuditEntry
 from grader.store.models.outbox import Delivery
 
-# These need a link that works once, or an LMS, and read nothing that grows with a course.
-LEFT_OUT = re.compile(r"<token>|<path:filename>|<int:platform_id>|/lti/login|/lms/")
+# These need a link that works once, a provided file or an LMS, and read nothing that grows with a course.
+LEFT_OUT = re.compile(r"<token>|<path:filename>|/provided/|<int:platform_id>|/lti/login|/lms/")
 _PAGES, _API = "/courses/<course>", "/api/v1/courses/<course>"
 _SUBMISSION_FILTERS = (
     "verdict=passed",
@@ -55,7 +55,10 @@ QUERIES = {
     f"{_API}/people": ("cursor={deep_student}", "search=etudiant"),
     f"{_API}/submissions": ("verdict=invalid", "cursor={old_submission}", "limit=500"),
 }
-REQUIRED = {f"{_API}/lessons/<slug>/quiz/<int:question>": "choice=1"}
+REQUIRED = {
+    f"{_PAGES}/authoring/<slug>/file": "path=exercise.toml",
+    f"{_API}/lessons/<slug>/quiz/<int:question>": "choice=1",
+}
 # They give a whole file, so they are timed as tasks.
 EXPORTS = {
     f"{_PAGES}/gradebook/download": ("format=csv", "format=xlsx", "format=canvas", "format=moodle"),
@@ -153,7 +156,7 @@ class Visitors:
             tracemalloc.stop()
 
     def _get(self, visit: Visit, lines: float = math.inf) -> int:
-        values = dict(self._values)
+        values = dict(self._values, number=1)
         if "regrade" in visit.rule:
             values["slug"] = slug_of(PREVIEWED)
         if visit.rule.startswith("/api/"):
