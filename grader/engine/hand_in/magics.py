@@ -1,6 +1,7 @@
 """Parses code as notebooks allow it, with magics and shell lines among the Python."""
 
 import ast
+import math
 import re
 
 EXPORTED = "get_ipython()"  # how a notebook that is saved as a script spells its magics
@@ -12,10 +13,10 @@ _COMMAND = re.compile(
 )
 
 
-def parse(text: str, filename: str, is_cell: bool = False) -> tuple[ast.Module, str]:
+def parse(text: str, filename: str, is_cell: bool = False, tries: float = math.inf) -> tuple[ast.Module, str]:
     """With the text that was parsed, in which every line keeps its number.
 
-    The parser finds the commands, so that no line of Python is taken for one.
+    The parser finds the commands, so that no line of Python is taken for one. Each takes a try.
     """
     magic = _CELL_MAGIC.match(text) if is_cell else None
     if magic and magic[1] not in _BODY_IS_PYTHON and not magic[2].strip().endswith(".py"):
@@ -25,7 +26,7 @@ def parse(text: str, filename: str, is_cell: bool = False) -> tuple[ast.Module, 
             tree = ast.parse(text, filename)
             return _Exported(filename).visit(tree) if EXPORTED in text else tree, text
         except SyntaxError as error:
-            if (mended := _without_command(text, error.lineno or 0)) is None:
+            if (tries := tries - 1) < 1 or (mended := _without_command(text, error.lineno or 0)) is None:
                 raise
             text = mended
 

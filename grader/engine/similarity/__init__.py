@@ -1,0 +1,1 @@
+"""Compares students' code without running it."""
