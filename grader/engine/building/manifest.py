@@ -86,7 +86,7 @@ class Manifest(Frozen):
         return self.compare.model_copy(update=case.compare.model_dump(exclude_unset=True))
 
     def built_parts(self) -> tuple[Part, ...]:
-        """The `part` of a case or an item is enough to make one. Its limits replace the exercise's one by one."""
+        """A case's or an item's `part` is enough to make one. Its limits replace the exercise's singly."""
         parts = []
         for name in self._part_names():
             entry = self.parts.get(name, PartEntry())

@@ -38,6 +38,7 @@ from grader.services.queue.lanes import move_held_jobs
 from grader.store import blobs
 from grader.store.models import Exercise
 from grader.store.models.authoring import ExerciseDraft
+from grader.store.transaction import Transaction
 
 
 @dataclass(frozen=True)
@@ -204,7 +205,7 @@ def _publish(
 
 
 def _add_version(
-    session: Session, course: CourseAccess, slug: str, files: Files, built: Built, is_edit: bool
+    session: Transaction, course: CourseAccess, slug: str, files: Files, built: Built, is_edit: bool
 ) -> None:
     exercise_id = add_version(session, course.id, slug, files, built.exercise, built.secret).id
     marks.lock(session, exercise_id)  # as a regrade does, which moves jobs too

@@ -264,6 +264,7 @@ def _copy_exercises(session: Session, source_id: int, course_id: int, assignment
             assignment_id=assignment_ids.get(exercise.assignment_id or 0),
             points=exercise.points,
             is_practice=exercise.is_practice,
+            rubric=exercise.rubric,
         )
         session.add(copy)
         session.flush()

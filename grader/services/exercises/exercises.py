@@ -12,6 +12,7 @@ from grader.engine.building.environment import environment
 from grader.engine.building.paths import checked_files
 from grader.engine.model.blobs import Content
 from grader.engine.model.exercise import BuiltExercise
+from grader.engine.model.rubrics import Rubric
 from grader.engine.model.subtotals import part_points
 from grader.services.access.course_access import COURSES, CourseAccess, course_of
 from grader.services.access.rights import Actor
@@ -27,6 +28,7 @@ from grader.services.exercises.availability import (
 )
 from grader.services.exercises.solving import IS_SOLVED
 from grader.services.exercises.versions import grading_digest
+from grader.services.marks import marks
 from grader.services.marks.deadlines import (
     DEADLINE_COLUMNS,
     OWN_EXTENSION,
@@ -40,6 +42,7 @@ from grader.store.models.assignments import Assignment, Extension
 from grader.store.models.base import now
 from grader.store.models.gradebook import Comment
 from grader.store.models.marks import Mark
+from grader.store.transaction import Transaction
 
 NO_SUCH_EXERCISE = "There is no such exercise, or it is not open to you."
 
@@ -76,8 +79,9 @@ _LIST = (
     _OF_COURSE.add_columns(
         Exercise.points,
         Assignment.title.label("assignment_title"),
-        Mark.score,
-        Mark.late_days,
+        Mark.shown_score.label("score"),
+        Mark.shown_late_days.label("late_days"),
+        Mark.is_pending,
         Mark.overridden,
         IS_SOLVED.label("is_solved"),
         select(Comment.submission_id).join(Submission).where(_OWN_WORK).exists().label("has_comment"),
@@ -95,6 +99,7 @@ class OwnMark:
     points: float
     late_days: int
     overridden: bool
+    is_pending: bool  # so these are only the points so far
 
 
 @dataclass(frozen=True)
@@ -186,7 +191,9 @@ def _summary(row: Any, is_student: bool, at: datetime) -> ExerciseSummary:
         missed_close=is_student and not has_mark and best_score is not None,
         has_extension=own_terms != (row.due_at, row.closes_at, row.max_attempts),
         has_comment=bool(row.has_comment),
-        mark=OwnMark(row.score * row.points, row.late_days, row.overridden) if has_mark else None,
+        mark=OwnMark(row.score * row.points, row.late_days, row.overridden, row.is_pending)
+        if has_mark
+        else None,
     )
 
 
@@ -216,7 +223,7 @@ def find_exercise(
 
 
 def add_version(
-    session: Session,
+    session: Transaction,
     course_id: int,
     slug: str,
     files: Mapping[str, Content],
@@ -246,4 +253,5 @@ def add_version(
             built_with=environment(built.packages),
         )
     )
+    marks.set_rubric(session, exercise, Rubric.of(built))
     return exercise

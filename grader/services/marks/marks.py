@@ -1,15 +1,18 @@
-"""The one writer of marks. Whatever changes a result, a deadline or an override calls `refresh`."""
+"""The one writer of marks. Whatever changes a result, a marking, a date or an override calls `refresh`."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from datetime import datetime
 from typing import Any, NamedTuple
 
 from sqlalchemy import Integer, and_, bindparam, insert, select, update
 from sqlalchemy.orm import Session
 
+from grader.engine.model.rubrics import Rubric
 from grader.services.core.mark_locks import lock as lock
 from grader.services.marks.deadlines import DEADLINE_COLUMNS, OWN_EXTENSION, Deadlines, deadlines_of
+from grader.services.marks.hand_points import read_hand_marks, revalue
+from grader.services.marks.rule import Attempt, calculate
+from grader.services.marks.rule import MarkValues as MarkValues
 from grader.services.outbox.outbox import ExerciseOutbox
 from grader.store.models import Course, Enrolment, Exercise, Submission
 from grader.store.models.assignments import Assignment, Extension
@@ -18,30 +21,19 @@ from grader.store.models.marks import Mark, Override
 from grader.store.transaction import Transaction
 
 
-class MarkValues(NamedTuple):
-    """The columns of a mark."""
-
-    score: float | None = None
-    earned: float | None = None
-    overridden: bool = False
-    submission_id: int | None = None
-    late_days: int = 0
-    attempts: int = 0
-
-
 class MarkUpdate(NamedTuple):
     enrolment_id: int
     before: MarkValues | None
     after: MarkValues
 
 
-_Attempt = tuple[int, datetime, float, bool]  # submission, received at, score, whether practice
 _ROWS_AT_ONCE = 500
 
 _EXERCISE, _STUDENT = bindparam("exercise", type_=Integer), bindparam("student", type_=Integer)
 _STORED = [getattr(Mark, name).label(f"stored_{name}") for name in MarkValues._fields]
 _PEOPLE = (
-    select(Enrolment.id, Override.score.label("override"), *DEADLINE_COLUMNS, *_STORED)
+    select(Enrolment.id, Override.score.label("override"), *DEADLINE_COLUMNS)
+    .add_columns(Exercise.rubric.is_not(None).label("has_rubric"), *_STORED)
     .join_from(Exercise, Course)
     .join(Enrolment, Enrolment.course_id == Course.id)
     .outerjoin(Assignment, Assignment.id == Exercise.assignment_id)
@@ -51,7 +43,12 @@ _PEOPLE = (
     .where(Exercise.id == _EXERCISE)
 )
 _WORK = select(
-    Submission.enrolment_id, Submission.id, Submission.received_at, Submission.score, Submission.is_practice
+    Submission.enrolment_id,
+    Submission.id,
+    Submission.received_at,
+    Submission.score,
+    Submission.is_practice,
+    Submission.verdict,
 ).where(Submission.exercise_id == _EXERCISE)
 _ONE_PERSON, _OWN_WORK = (
     _PEOPLE.where(Enrolment.id == _STUDENT),
@@ -79,6 +76,16 @@ def reassign(session: Transaction, exercise: Exercise, assignment_id: int | None
         ExerciseOutbox(session, exercise.id).worth_changed(write_marks(session, exercise.id), former[0])
 
 
+def set_rubric(session: Transaction, exercise: Exercise, rubric: Rubric | None) -> None:
+    """Every marking is worth what the current version's rubric says, whichever version graded the work."""
+    stored = rubric.model_dump(mode="json") if rubric else None
+    if repr(stored) != repr(exercise.rubric):  # The order of the items counts too.
+        lock(session, exercise.id)
+        exercise.rubric = stored
+        revalue(session, exercise.id, rubric)
+        refresh(session, exercise.id)
+
+
 def write_marks(session: Session, exercise_id: int, enrolment_id: int | None = None) -> dict[int, bool]:
     """The caller holds `lock`, and passes what this gives to `ExerciseOutbox.marks_changed`."""
     changes = list(_changes(session, exercise_id, enrolment_id, {}))
@@ -93,8 +100,8 @@ def write_marks(session: Session, exercise_id: int, enrolment_id: int | None = N
     has_new_score = {}
     for student, stored, after in changes:
         before = stored or MarkValues()
-        if (before.score, before.submission_id) != (after.score, after.submission_id):
-            has_new_score[student] = before.score != after.score
+        if before.sent != after.sent:
+            has_new_score[student] = before.sent[0] != after.sent[0]
     return has_new_score
 
 
@@ -108,35 +115,20 @@ def _changes(
 ) -> Iterator[MarkUpdate]:
     connection, names = session.connection(), {"exercise": exercise_id, "student": enrolment_id}
     people, work = (_PEOPLE, _WORK) if enrolment_id is None else (_ONE_PERSON, _OWN_WORK)
-    attempts: dict[int, list[_Attempt]] = defaultdict(list)
+    attempts: dict[int, list[Attempt]] = defaultdict(list)
     for rows in connection.execute(work, names).partitions(_ROWS_AT_ONCE):
-        for student, submission_id, received_at, stored_score, is_practice in rows:
-            if (score := scores.get(submission_id, stored_score)) is not None:
+        for student, submission_id, received_at, stored_score, is_practice, verdict in rows:
+            score = scores.get(submission_id, stored_score)
+            if score is not None or verdict == "invalid" or submission_id in scores:
                 attempts[student].append((submission_id, received_at, score, is_practice))
     known: dict[tuple[Any, ...], Deadlines] = {}  # Most of a class has the same.
-    for person in connection.execute(people, names).all():
+    persons = connection.execute(people, names).all()
+    hand = read_hand_marks(session, exercise_id, enrolment_id) if persons and persons[0].has_rubric else None
+    for person in persons:
         student, override, stored = person[0], person[1], person[-len(_STORED) :]
         if (columns := person[2 : -len(_STORED)]) not in known:
             known[columns] = deadlines_of(person)
         before = None if stored[-1] is None else MarkValues._make(stored)
-        after = _calculate(known[columns], attempts[student], override)
+        after = calculate(known[columns], attempts[student], override, hand)
         if after != (before or MarkValues()):
             yield MarkUpdate(student, before, after)
-
-
-def _calculate(deadlines: Deadlines, attempts: list[_Attempt], override: float | None) -> MarkValues:
-    """One student's mark, with the late penalty. The attempt limit was enforced as the work came in."""
-    earned, counted, late_days, is_last = None, None, 0, deadlines.counts == "last"
-    # In the order of their ids, which a clock that is stepped back does not upset.
-    for submission_id, received_at, score, is_practice in sorted(attempts, reverse=is_last):
-        # Of equal scores, the earliest is the best. A penalty only ever lowers one.
-        if earned is not None and (is_last or score <= earned):
-            continue
-        if deadlines.leaves_out(is_practice) or deadlines.is_closed(received_at):
-            continue
-        days = deadlines.late_days(received_at)
-        penalised = deadlines.after_penalty(score, days)
-        if earned is None or penalised > earned:
-            earned, counted, late_days = penalised, submission_id, days
-    shown = earned if override is None else override
-    return MarkValues(shown, earned, override is not None, counted, late_days, len(attempts))

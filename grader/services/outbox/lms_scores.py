@@ -17,7 +17,7 @@ from grader.store.models import Exercise, Job, Submission
 from grader.store.models.assignments import Assignment
 from grader.store.models.base import UtcDateTime, now
 from grader.store.models.lti import LineItem, LinkedCourse, LmsUser, Platform
-from grader.store.models.marks import Mark
+from grader.store.models.marks import SENT_SCORE, Mark
 from grader.store.models.outbox import Delivery
 from grader.store.transaction import Transaction
 
@@ -132,7 +132,8 @@ def _total(
     rows = session.execute(
         select(
             Exercise.points,
-            Mark.score,
+            Mark.shown_score.label("score"),
+            Mark.is_pending,
             Submission.received_at,
             Assignment.due_at,
             Assignment.lms_owns_lateness,
@@ -140,7 +141,7 @@ def _total(
         .join_from(LineItem, Exercise, COVERS)
         .outerjoin(Assignment, Assignment.id == Exercise.assignment_id)
         .outerjoin(Mark, and_(Mark.exercise_id == Exercise.id, Mark.enrolment_id == enrolment_id))
-        .outerjoin(Submission, Submission.id == Mark.submission_id)
+        .outerjoin(Submission, Submission.id == Mark.shown_submission_id)
         .where(LineItem.id == line_item_id)
         .order_by(Exercise.id)
     ).all()
@@ -149,7 +150,7 @@ def _total(
     earned = [row.score * weight for row, weight in zip(rows, weights, strict=True) if row.score is not None]
     times = [_reported_time(row) for row in rows if row.received_at]
     due_at = _due_minute(rows[0]) if rows else None
-    given = round(sum(earned), 6) if earned else None
+    given = round(sum(earned), 6) if earned and not any(row.is_pending for row in rows) else None
     return given, round(sum(weights), 6) or 1.0, max(times, default=None), due_at
 
 
@@ -190,7 +191,7 @@ def _queueing(dialect: str, touched: tuple[str, ...]) -> Executable:
     has_mark = exists().where(
         Mark.enrolment_id == LmsUser.enrolment_id,
         Mark.exercise_id == Exercise.id,
-        Mark.score.is_not(None),
+        SENT_SCORE.is_not(None),
         COVERS,
     )
     has_row = exists().where(Delivery.line_item_id == LineItem.id, Delivery.lms_user_id == LmsUser.id)

@@ -12,7 +12,7 @@ from grader.services.outbox import webhook_messages
 from grader.services.outbox.lms_scores import ChangedScores
 from grader.store.models import Course, Enrolment, Exercise, Submission
 from grader.store.models.lti import LinkedCourse
-from grader.store.models.marks import Mark
+from grader.store.models.marks import SENT_SCORE, Mark
 from grader.store.models.outbox import Event, Webhook
 from grader.store.transaction import Transaction
 
@@ -41,17 +41,17 @@ _SUBMISSIONS = (
 _GRADES = (
     select(
         *_SUBJECT,
-        Mark.score,
+        SENT_SCORE.label("score"),
         Exercise.points.label("max_points"),
         Exercise.assignment_id,
-        Mark.late_days,
+        Mark.shown_late_days.label("late_days"),
         Mark.overridden,
         Submission.public_id.label("submission_id"),
     )
     .join_from(Mark, Enrolment)
     .join_from(Mark, Exercise)
     .join_from(Exercise, Course)
-    .outerjoin(Submission, Submission.id == Mark.submission_id)
+    .outerjoin(Submission, Submission.id == Mark.shown_submission_id)
     .where(Mark.exercise_id == bindparam("exercise"))
     .order_by(Mark.enrolment_id)
 )
@@ -84,7 +84,7 @@ class ExerciseOutbox:
             changed.assignments.update(filter(None, [former_assignment_id]))
         students = [student for student, is_new in has_new_score.items() if is_new]
         self._tell_webhooks(
-            "grade.changed", self._grades(Mark.enrolment_id.in_(students) | Mark.score.is_not(None))
+            "grade.changed", self._grades(Mark.enrolment_id.in_(students) | SENT_SCORE.is_not(None))
         )
 
     @cached_property

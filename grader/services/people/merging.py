@@ -17,7 +17,7 @@ from grader.services.outbox.outbox import ExerciseOutbox
 from grader.services.people import enrolments, people
 from grader.services.people.people import Person
 from grader.store.models import Enrolment, Submission
-from grader.store.models.marks import Mark
+from grader.store.models.marks import SENT_SCORE, Mark
 from grader.store.transaction import Transaction
 
 MatchedBy = Literal["email", "name"]
@@ -125,7 +125,7 @@ def lock_marks(session: Session, enrolment_id: int) -> None:
 def announce_marks(session: Transaction, enrolment_id: int) -> None:
     """Until now, webhooks were not told whose they are."""
     session.flush()
-    marked = select(Mark.exercise_id).filter_by(enrolment_id=enrolment_id).where(Mark.score.is_not(None))
+    marked = select(Mark.exercise_id).filter_by(enrolment_id=enrolment_id).where(SENT_SCORE.is_not(None))
     for exercise_id in session.scalars(marked.order_by(Mark.exercise_id)).all():
         ExerciseOutbox(session, exercise_id).marks_changed({enrolment_id: True})
 

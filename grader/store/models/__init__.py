@@ -9,6 +9,7 @@ from grader.store.models import (  # noqa: F401
     gradebook,
     idempotency,
     lti,
+    marking,
     marks,
     outbox,
     regrades,

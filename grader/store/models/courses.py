@@ -1,7 +1,7 @@
 """Courses, who is in them, and their exercises with each person's work in progress."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal
 
 from sqlalchemy import JSON, ForeignKey, Text, UniqueConstraint, false, text, true
 from sqlalchemy.orm import Mapped, mapped_column
@@ -92,6 +92,9 @@ class Exercise(Base):
     )
     points: Mapped[float] = mapped_column(default=10)
     is_practice: Mapped[bool] = mapped_column(default=False)  # open to students while in no assignment
+    # A copy from the current version, for marks. Null if nothing is marked by hand.
+    rubric: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True))
+    marks_released_at: Mapped[datetime | None]  # null while hand marks are kept from students
 
 
 class ExerciseVersion(Base):

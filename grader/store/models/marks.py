@@ -2,6 +2,7 @@
 
 from datetime import datetime
 
+from sqlalchemy import case, false
 from sqlalchemy.orm import Mapped, mapped_column
 
 from grader.store.models.base import Base, part_of
@@ -21,6 +22,19 @@ class Mark(Base):
     late_days: Mapped[int]
     attempts: Mapped[int]  # submissions that have a score
     updated_at: Mapped[datetime]
+    # Both are null without a rubric, or without a submission that counts.
+    by_hand: Mapped[float | None]  # what markers have added or taken off, before any late penalty
+    unmarked: Mapped[int | None]  # parts
+    # The columns above are for staff. A student, a webhook or an LMS is told only of those below.
+    shown_score: Mapped[float | None]
+    shown_earned: Mapped[float | None]
+    shown_submission_id: Mapped[int | None]
+    shown_late_days: Mapped[int] = mapped_column(server_default="0")
+    is_pending: Mapped[bool] = mapped_column(server_default=false())  # `shown_score` is only the part so far
+
+
+# What other systems get: no score at all, rather than one in which points that are awaited count as zero.
+SENT_SCORE = case((~Mark.is_pending, Mark.shown_score))
 
 
 class Override(Base):

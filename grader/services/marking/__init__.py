@@ -1,0 +1,1 @@
+"""Marking by hand: what markers decide, and releasing it to students."""

@@ -1,0 +1,43 @@
+"""Marking by hand. A `part` is empty where the exercise is marked as a whole."""
+
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import JSON
+from sqlalchemy.orm import Mapped, mapped_column
+
+from grader.store.models.base import Base, part_of
+
+MARKED_BY_HAND = "marked by hand"  # how a marking's entry in the audit log starts
+
+
+class Marking(Base):
+    """What a marker decided about one part of one submission."""
+
+    __tablename__ = "markings"
+
+    submission_id: Mapped[int] = mapped_column(part_of("submissions"), primary_key=True)
+    part: Mapped[str] = mapped_column(primary_key=True)
+    exercise_id: Mapped[int] = mapped_column(part_of("exercises"), index=True)
+    items: Mapped[list[str]] = mapped_column(JSON)  # the names of those ticked
+    adjustment: Mapped[float]
+    comment: Mapped[str]
+    line_comments: Mapped[list[dict[str, Any]]] = mapped_column(JSON)
+    is_finished: Mapped[bool]
+    # Derived, in the rubric's unit. Null while it is unfinished, or rests on what the rubric no longer has.
+    points: Mapped[float | None]
+    marker: Mapped[str]  # such as "user 7" or "token 3"
+    who: Mapped[str]  # their name at the time
+    at: Mapped[datetime]
+
+
+class MarkingClaim(Base):
+    """Keeps other markers away from a part of a submission for a while."""
+
+    __tablename__ = "marking_claims"
+
+    submission_id: Mapped[int] = mapped_column(part_of("submissions"), primary_key=True)
+    part: Mapped[str] = mapped_column(primary_key=True)
+    marker: Mapped[str] = mapped_column(index=True)
+    who: Mapped[str]
+    expires_at: Mapped[datetime]
