@@ -49,10 +49,12 @@ def _gist(error: Raised) -> str:
 def recognise(exercise: BuiltExercise, failures: Failures) -> Mistake | None:
     """The mistake that fits in the parts where it shows, whatever the code does in the others.
 
+    The first of those parts is enough, since the later ones that build on it may not be written yet.
     On the visible cases alone several may fit in one part, and then none of those is named.
     """
-    scopes = [(mistake, _parts_failed(exercise, mistake.failures)) for mistake in exercise.mistakes]
-    fitting = [(mistake, parts) for mistake, parts in scopes if _fits(exercise, failures, mistake, parts)]
+    fitting = [
+        (mistake, parts) for mistake in exercise.mistakes if (parts := _scope(exercise, failures, mistake))
+    ]
     clear = [
         mistake
         for mistake, parts in fitting
@@ -64,8 +66,20 @@ def recognise(exercise: BuiltExercise, failures: Failures) -> Mistake | None:
 def twin_of(exercise: BuiltExercise, failures: Failures) -> Mistake | None:
     """The known mistake that no case tells from these failures."""
     mistake = recognise(exercise, failures)
-    is_twin = mistake and _parts_failed(exercise, mistake.failures) == _parts_failed(exercise, failures)
-    return mistake if is_twin else None
+    parts = _parts_failed(exercise, failures)
+    is_twin = mistake and _parts_failed(exercise, mistake.failures) == parts
+    return mistake if mistake and is_twin and _fits(exercise, failures, mistake, parts) else None
+
+
+def _scope(exercise: BuiltExercise, failures: Failures, mistake: Mistake) -> set[str | None]:
+    """The parts in which the mistake fits: all that it fails, or the first of them, or none."""
+    failed = _parts_failed(exercise, mistake.failures)
+    if _fits(exercise, failures, mistake, failed):
+        return failed
+    if len(failed) < 2:
+        return set()
+    first = {next(case.part for case in exercise.cases if case.part in failed)}
+    return first if _fits(exercise, failures, mistake, first) else set()
 
 
 def _parts_failed(exercise: BuiltExercise, failures: Failures) -> set[str | None]:
