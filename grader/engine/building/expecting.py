@@ -24,6 +24,7 @@ from grader.engine.grading.snippets import (
     imported_names,
     students_names,
     used_names,
+    with_imports,
 )
 from grader.engine.hand_in.files import module_name
 from grader.engine.model import codec
@@ -105,7 +106,7 @@ class Expecting:
             if bounds or self._is_open(entry):
                 expected = codec.encode(next(iter(bounds.values()), None), 64)
             if returns:
-                outcome = runner.call(returns, inputs, number)
+                outcome = self._evaluate(runner, entry, returns, inputs, number)
                 expected = self._stored(outcome, runner, MANIFEST, "returns", entry)
             variables = codec.decode_lossless(inputs)
             names |= students_names(call, set(variables), self._defined)
@@ -148,9 +149,8 @@ class Expecting:
         bounds = {}
         for key in ("at_least", "at_most"):
             if snippet := _snippet(entry, key):
-                bound = codec.decode(
-                    self._stored(runner.call(snippet, inputs, number), runner, MANIFEST, key, entry)
-                )
+                outcome = self._evaluate(runner, entry, snippet, inputs, number)
+                bound = codec.decode(self._stored(outcome, runner, MANIFEST, key, entry))
                 if type(bound) not in (int, float) or not abs(bound) <= sys.float_info.max:
                     message = f"{key} must give a finite number, not {with_kind(bound)}."
                     raise BrokenExercise(Problem(MANIFEST, message, entry.name))
@@ -160,6 +160,13 @@ class Expecting:
                 Problem(MANIFEST, "at_least is above at_most, so nothing can pass.", entry.name)
             )
         return bounds
+
+    def _evaluate(self, runner: Runner, entry: CaseEntry, code: str, inputs: bytes, number: int) -> Outcome:
+        """It may use what `given` imported, though only plain data is stored."""
+        given = _snippet(entry, "given")
+        if used_names(code) & imported_names(given):
+            code = with_imports(code, given, codec.decode_lossless(inputs))
+        return runner.call(code, inputs, number)
 
     def _is_open(self, entry: CaseEntry) -> bool:
         return bool(entry.check) and self._solution is None and entry.returns is None and entry.prints is None

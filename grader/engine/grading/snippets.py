@@ -4,7 +4,7 @@ import ast
 import builtins
 import symtable
 import warnings
-from collections.abc import Collection
+from collections.abc import Collection, Container
 from types import ModuleType
 
 from grader.engine.hand_in import magics
@@ -45,6 +45,15 @@ def _symbols(module: str) -> list[symtable.Symbol]:
 def defined_names(module: str) -> set[str]:
     """Empty for a module that cannot be parsed, which running it reports better."""
     return {s.get_name() for s in _symbols(module) if s.is_assigned() or s.is_imported()}
+
+
+def with_imports(code: str, source: str, known: Container[str]) -> str:
+    """The code, after the imports in `source` of the names that it uses and that are not `known`."""
+    wanted = {name for name in used_names(code) if name not in known}
+    imports = [
+        ast.unparse(each) for each in ast.parse(source).body if isinstance(each, ast.Import | ast.ImportFrom)
+    ]
+    return "\n".join([*(each for each in imports if imported_names(each) & wanted), code])
 
 
 def imported_names(module: str) -> set[str]:
