@@ -2,6 +2,7 @@
 
 import math
 import sys
+from collections import defaultdict
 from collections.abc import Iterator
 from importlib import import_module
 from typing import Any
@@ -34,7 +35,7 @@ def _is(value: object, class_name: str) -> bool:
 
 
 def _panel(axes: Any) -> Panel:
-    layers = []
+    layers, names = [], _names_in_legends(axes)
     for artist in (*axes.images, *axes.patches, *axes.collections, *axes.lines):
         kind, data = _drawn(axes, artist)
         data = np.ma.asarray(data)
@@ -42,13 +43,35 @@ def _panel(axes: Any) -> Panel:
         if kind == "points":
             data = data[np.isfinite(data).all(axis=1)]
         if data.size and artist.get_visible():
-            label = str(artist.get_label() or "")
+            label = names.get(artist) or str(artist.get_label() or "")
             rises = kind == "image" and getattr(artist, "origin", "lower") == "lower"
             layers.append(Layer(kind, "" if label.startswith("_") else label[:200], data, rises))
     layers += _bars(axes)
     kinds = {layer.kind for layer in layers}
     x, y = _axis(axes.xaxis, "bars" in kinds), _axis(axes.yaxis, "horizontal bars" in kinds)
-    return Panel(axes.get_title()[:200], x, y, tuple(layers), axes.get_legend() is not None)
+    return Panel(axes.get_title()[:200], x, y, tuple(layers), bool(_legends(axes)))
+
+
+def _legends(axes: Any) -> list[Any]:
+    return [legend for legend in (axes.get_legend(), *axes.figure.legends) if legend]
+
+
+def _names_in_legends(axes: Any) -> dict[Any, str]:
+    """Each line's name as a reader finds it, by its look. `legend(["a", "b"])` sets no label on the lines."""
+    names, lines = defaultdict(list), defaultdict(list)
+    for legend in _legends(axes):
+        for handle, text in zip(legend.legend_handles, legend.get_texts(), strict=False):
+            if _is(handle, "Line2D"):
+                names[_look(handle)].append(text.get_text())
+    for line in axes.lines if names else ():
+        if len(line.get_xydata()):
+            lines[_look(line)].append(line)
+    return {alike[0]: names[look][0] for look, alike in lines.items() if len(alike) == len(names[look]) == 1}
+
+
+def _look(line: Any) -> tuple[object, ...]:
+    colour = import_module("matplotlib.colors").to_rgba(line.get_color())
+    return colour, line.get_linestyle(), str(line.get_marker())
 
 
 def _bars(axes: Any) -> Iterator[Layer]:
