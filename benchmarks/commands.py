@@ -26,6 +26,7 @@ from benchmarks.students import signed_in_browsers
 from benchmarks.workload import SLUG, Work, mixed, right, wrong
 from grader.bundled import EXERCISES
 from grader.engine.building.folder import find_exercises
+from grader.engine.building.outline import read_outline
 from grader.services.access.course_access import get_course
 from grader.services.access.rights import Actor
 from grader.services.accounts import tokens
@@ -97,7 +98,8 @@ def against_a_server(rounds: int, folder: Path, source: Path) -> dict[str, float
 
 
 def start_serve(data: Path) -> float:
-    server = WatchedServe(data.with_suffix(".log"), env=grader_environment(data_dir=data))
+    env = grader_environment(data_dir=data, bundled_homeworks=True)
+    server = WatchedServe(data.with_suffix(".log"), env=env)
     start = time.perf_counter()
     with server:
         seconds = time.perf_counter() - start
@@ -129,7 +131,8 @@ def measure(rounds: int) -> tuple[str, list[Target]]:
             statistics.median(start_serve(folder / f"data-{number}") for number in range(rounds))
             for _ in range(2)
         )
-    times |= {f"`grader check`, {each.name}": run("check", each)[0] for each in find_exercises(EXERCISES)}
+    short = [each for each in find_exercises(EXERCISES) if each.name not in read_outline(EXERCISES).homeworks]
+    times |= {f"`grader check`, {each.name}": run("check", each)[0] for each in short}
     targets = [
         page.under("`grader --help`, ms", 1000 * help_, 150),
         page.under("`grader grade` on one right file, ms", 1000 * one, 600),

@@ -1,6 +1,7 @@
 """Settings, read from the environment. The embedded default needs none."""
 
 import re
+from collections.abc import Callable
 from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
 from typing import Annotated, Self
@@ -32,6 +33,7 @@ class Settings(BaseSettings):
     metrics_token: str | None = Field(default=None, repr=False)
     trusted_proxies: Annotated[Networks, NoDecode] = ()
     private_targets: Annotated[Networks, NoDecode] = ()  # that webhooks and LTI may call
+    bundled_homeworks: bool = True
 
     @property
     def sqlite_file(self) -> Path:
@@ -99,6 +101,14 @@ class Settings(BaseSettings):
                 "spaces. `openssl rand -hex 16` makes one."
             )
         return token
+
+    @field_validator("bundled_homeworks", mode="wrap")
+    @classmethod
+    def _true_or_false(cls, value: object, parse: Callable[[object], bool]) -> bool:
+        try:
+            return parse(value)
+        except ValidationError:
+            raise ValueError("GRADER_BUNDLED_HOMEWORKS must be true or false.") from None
 
     @field_validator("trusted_proxies", "private_targets", mode="before")
     @classmethod

@@ -49,6 +49,7 @@ def test_values_are_tidied(load):
         ("TRUSTED_PROXIES", "*"),
         ("TRUSTED_PROXIES", "127.0.0.1,nginx"),
         ("PRIVATE_TARGETS", "true"),
+        ("BUNDLED_HOMEWORKS", "hunter2"),
     ],
 )
 def test_a_bad_value_is_named_but_not_repeated(load, name, value):

@@ -54,5 +54,5 @@ def show_review(path: Path, found: Review) -> None:
 
 
 def say(state: str, path: Path, detail: str) -> None:
-    styled = click.style(state, fg="red" if state == "broken" else "green", bold=True)
+    styled = click.style(state, fg={"broken": "red", "skipped": "yellow"}.get(state, "green"), bold=True)
     click.echo(f"{styled} {printable(f'{path}: {detail}')}")

@@ -15,7 +15,7 @@ from grader import bundled
 from grader.client.verdicts import EXIT_STATUS
 from grader.engine.building.build import build
 from grader.engine.building.folder import read_folder
-from grader.engine.building.problems import BrokenExercise
+from grader.engine.building.problems import BrokenExercise, LacksPackages
 from grader.engine.grading.grade import grade as grade_source
 from grader.engine.hand_in.files import BadHandIn, HandIn
 from grader.engine.hand_in.receiving import code_files, uploads_at
@@ -49,6 +49,8 @@ def grade(exercise: str, files: tuple[str, ...], as_json: bool, student: bool) -
     with Sandbox() as sandbox:
         try:
             built = build(sandbox, read_folder(folder))
+        except LacksPackages as lack:
+            raise CannotGrade("\n".join(problem.message for problem in lack.problems)) from None
         except BrokenExercise as broken:
             raise CannotGrade(f"The exercise is broken.\n{broken}") from None
         except SandboxFault as fault:

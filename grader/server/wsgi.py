@@ -27,6 +27,7 @@ from grader.services.courses.course_removal import keep_removing
 from grader.services.exercises.blobs import keep_removing_blobs
 from grader.services.exercises.hidden_draws import keep_redrawing
 from grader.services.lti.protocol.passback import send_score
+from grader.services.ops.startup import keep_loading_homeworks
 from grader.services.outbox.dispatcher import Dispatcher
 from grader.services.queue.scheduler import Scheduler, default_slots
 from grader.settings import Settings
@@ -102,6 +103,8 @@ class Server(BaseApplication):  # type: ignore[misc]
         self._resources.callback(keep_redrawing(self.context).close)
         self._resources.callback(keep_removing_blobs(self.context).close)
         app = create_app(self.context)
+        if self._settings.bundled_homeworks:
+            self._resources.callback(keep_loading_homeworks(self.context).close)
         gc.freeze()  # or each full collection would walk every imported module, and stall a request
         return app
 

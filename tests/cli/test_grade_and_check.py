@@ -80,7 +80,22 @@ def test_check_reads_a_courses_own_files(tmp_path):
         ("Course.toml", 'titel = "A"', "course.toml: Unknown key titel: did you mean title?"),
         ("Course.toml", 'exercises = ["doubel"]', "no exercise has that name: did you mean double?"),
         ("Course.toml", 'exercises = ["double", "double"]', "It lists double more than once."),
+        ("Course.toml", 'homeworks = ["double"]', "It lists double in homeworks, but not in exercises."),
         ("course.md", "```plot\ntitle = 'A'\n```", "course.md, the plot on line 1: x is missing."),
     ]:
         done = grader("check", write_files(tmp_path, sound | {name: text.encode()}))
         assert (done.exit_code, words in done.stdout) == (1, True)
+
+
+def test_a_missing_package_fails_an_exercise_but_not_its_course(tmp_path):
+    files = exercise_files('packages = ["not-installed"]', *doubling())
+    folder = write_files(tmp_path / "long", files)
+    (tmp_path / "course.toml").write_text('exercises = ["long"]\nhomeworks = ["long"]')
+    cause = "The package not-installed is not installed. To install it, run: "
+    for arguments, status, words in [
+        (["check", tmp_path], 0, f"skipped {folder}: {cause}"),
+        (["check", folder], 1, cause),
+        (["grade", folder, SOLUTION], 2, f"Error: {cause}"),
+    ]:
+        done = grader(*arguments)
+        assert (done.exit_code, words in done.output) == (status, True), done.output

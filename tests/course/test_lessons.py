@@ -9,9 +9,10 @@ from grader.bundled import EXERCISES
 from grader.engine.building.figures import figure_problems
 from grader.engine.building.folder import find_exercises
 from grader.web.shared.markup import markdown
+from tests.fixtures.exercises import HOMEWORKS
 
 FOLDERS = find_exercises(EXERCISES)
-WITHOUT_A_CURVE = {"image-to-vector", "normalize-rows", "softmax", "relu-lab"}
+WITHOUT_A_CURVE = {"image-to-vector", "normalize-rows", "softmax", "relu-lab", *HOMEWORKS}
 
 
 def texts_in(value):
@@ -41,7 +42,8 @@ def test_the_course_page_renders():
 @pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
 def test_a_lesson_is_complete_and_renders(folder):
     lesson = tomllib.loads((folder / "lesson.toml").read_text())
-    assert len(lesson["hints"]) == 3
+    parts = tomllib.loads((folder / "exercise.toml").read_text()).get("parts")
+    assert len(lesson["hints"]) == (len(parts) if parts else 3)
     assert lesson["steps"] and lesson["pitfalls"]
     assert ("plot" in lesson) == (folder.name not in WITHOUT_A_CURVE)
     for text in [(folder / "statement.md").read_text(), *texts_in(lesson)]:

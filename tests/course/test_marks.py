@@ -11,8 +11,9 @@ from grader.engine.building.folder import read_folder
 from grader.engine.grading.grade import grade, try_out
 from grader.engine.model import codec
 from tests.course.answers import PRELUDE, RIGHT, WRONG
+from tests.fixtures.exercises import SHORT_EXERCISES
 
-SLUGS = sorted(path.name for path in bundled.EXERCISES.iterdir() if path.is_dir())
+SLUGS = [folder.name for folder in SHORT_EXERCISES]
 UNLUCKY_SECRET = "s15"  # Its first twenty large inputs for sigmoid-relu are all above -710.
 FLOAT32_FIGURES = {
     "tanh": [-0.76159418, 0, 0.76159418],

@@ -38,6 +38,12 @@ def check_installation(installation, home, launch):
         visitor.wait_for_text(result, ALL_PASSED)
         assert str(home / ".local/share/grader") in server.output
 
+        # This installation has only numpy, which is enough for one homework.
+        server.wait_for_output("two-layer-torch is left out. The package torch is not installed")
+        course = visitor.read("/courses/starter").get_text()
+        assert "a two-layer network" in course and "compare training runs" not in course
+        assert "compare training runs" not in visitor.read("/courses/starter/authoring").get_text()
+
         server.restart()
         assert ALL_PASSED in visitor.read(result).get_text()
 

@@ -10,7 +10,7 @@ from grader.engine.building.files import CHECKER, LESSON, SOLUTION, STARTER, STA
 from grader.engine.building.folder import MANIFEST
 from grader.engine.building.lessons import build_lesson
 from grader.engine.building.manifest import Manifest, parse_manifest
-from grader.engine.building.problems import BrokenExercise, Problem, refuse_if_any
+from grader.engine.building.problems import BrokenExercise, LacksPackages, Problem, refuse_if_any
 from grader.engine.building.sources import Source, load_whole, read_source, reference_of, with_mistake
 from grader.engine.grading.cases import run_cases
 from grader.engine.grading.checker import Checker, author_limits
@@ -53,7 +53,7 @@ def _build(sandbox: Sandbox, files: TextFiles, secret: str | None) -> BuiltExerc
         + provided.link_problems(questions, MANIFEST, files.provided)
         + provided.clashes(files, wanted, (solution, starter))
     )
-    packages = _packages(manifest)
+    packages = usable_packages(manifest)
     sandbox = sandbox.with_packages(packages)
     refuse_if_any(_unknown_forbidden(sandbox, manifest))
     cases, names = Expecting(sandbox, manifest, solution, starter, secret).cases(files)
@@ -115,13 +115,14 @@ def _prove(sandbox: Sandbox, exercise: BuiltExercise, solution: Source | None) -
         refuse_if_any(_reference_problems(sandbox, exercise, solution))
 
 
-def _packages(manifest: Manifest) -> tuple[str, ...]:
+def usable_packages(manifest: Manifest) -> tuple[str, ...]:
     if not manifest.packages:
         return ()
     from grader.engine.sandbox.packages import refusal  # slow to import, and seldom needed
 
     packages = tuple(sorted({name.lower() for name in manifest.packages} - {"numpy"}))
-    refuse_if_any([Problem(MANIFEST, cause) for cause in map(refusal, packages) if cause])
+    if problems := [Problem(MANIFEST, cause) for cause in map(refusal, packages) if cause]:
+        raise LacksPackages(*problems)
     return packages
 
 

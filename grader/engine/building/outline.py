@@ -18,6 +18,7 @@ MANIFEST, PAGE = "course.toml", "course.md"
 class _Manifest(Frozen):
     title: Name = "Starter course"
     exercises: tuple[Name, ...] = ()
+    homeworks: tuple[Name, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,7 @@ class Outline:
     title: str
     exercises: tuple[str, ...]  # slugs, in order
     page: str  # Markdown
+    homeworks: tuple[str, ...]  # those exercises that are slow to build, and may lack their packages
 
 
 def outline_files(folder: Path) -> list[Path]:
@@ -37,7 +39,7 @@ def read_outline(folder: Path) -> Outline:
     manifest = read_toml(files.text(MANIFEST) or "", _Manifest, MANIFEST)
     page = files.text(PAGE) or ""
     refuse_if_any(figure_problems(page, PAGE))
-    return Outline(manifest.title, manifest.exercises, page)
+    return Outline(manifest.title, manifest.exercises, page, manifest.homeworks)
 
 
 def check_outline(folder: Path) -> Outline:
@@ -50,6 +52,11 @@ def check_outline(folder: Path) -> Outline:
             problems.append(Problem(MANIFEST, f"It lists {slug}, but no exercise has that name{advice}"))
         elif times > 1:
             problems.append(Problem(MANIFEST, f"It lists {slug} more than once."))
+    problems += [
+        Problem(MANIFEST, f"It lists {slug} in homeworks, but not in exercises.")
+        for slug in outline.homeworks
+        if slug not in outline.exercises
+    ]
     refuse_if_any(problems)
     return outline
 

@@ -22,6 +22,10 @@ class BrokenExercise(Exception):
         self.problems = problems
 
 
+class LacksPackages(BrokenExercise):
+    """It names packages that are not installed or not allowed here, and may be sound elsewhere."""
+
+
 def refuse_if_any(problems: list[Problem]) -> None:
     if problems:
         raise BrokenExercise(*problems)

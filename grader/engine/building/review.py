@@ -107,7 +107,7 @@ def _about_chance(sandbox: Sandbox, exercise: BuiltExercise, solution: Source) -
     """A reference that fails its own cases is an error already. This finds one that only wavers."""
     with Runner.of(sandbox, solution.code, exercise) as runner:
         for case in exercise.cases:
-            if case.draws[0].is_bounded:  # A bound is how an author allows for chance.
+            if case.draws[0].is_bounded or case.check:  # These are how an author allows for chance.
                 continue
             limits = exercise.limits_of(case)
             call = partial(runner.call, seconds=limits.cpu_seconds, memory_mib=limits.memory_mib)

@@ -1,15 +1,20 @@
 """A course's exercises as their authors see them: drafts and copies."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Literal
 
 from sqlalchemy import exists, func, select
 from sqlalchemy.orm import Session
 
 from grader.bundled import EXERCISES
-from grader.engine.building.folder import find_exercises, read_folder
+from grader.engine.building.build import usable_packages
+from grader.engine.building.folder import MANIFEST, find_exercises, read_folder
 from grader.engine.building.form import title_of
+from grader.engine.building.manifest import parse_manifest
 from grader.engine.building.paths import SLUG_RULE, checked_files, is_slug, provided_among
+from grader.engine.building.problems import LacksPackages
 from grader.engine.building.template import new_exercise
 from grader.engine.model.blobs import Content, Files
 from grader.services.access.course_access import CourseAccess, get_course, list_courses
@@ -168,8 +173,19 @@ def copy_sources(course: CourseAccess) -> list[CopySource]:
     with course.context.reading() as session:
         for course_id, slug, title in session.execute(query):
             sources[course_id].exercises.append((slug, title))
-    bundled = [(path.name, title_of(read_folder(path)) or path.name) for path in find_exercises(EXERCISES)]
-    return [*sources.values(), CopySource(BUNDLED, "Bundled with Grader", bundled)]
+    return [*sources.values(), CopySource(BUNDLED, "Bundled with Grader", list(_bundled_titles()))]
+
+
+@cache
+def _bundled_titles() -> tuple[tuple[str, str], ...]:
+    """By slug, of those that have their packages here."""
+    titles = []
+    for path in find_exercises(EXERCISES):
+        manifest = parse_manifest((path / MANIFEST).read_text(encoding="utf-8"))
+        with suppress(LacksPackages):
+            usable_packages(manifest)
+            titles.append((path.name, manifest.title))
+    return tuple(titles)
 
 
 def create_draft(

@@ -1,5 +1,6 @@
 """Getting a database ready: its tables, and the bundled course."""
 
+import logging
 import tempfile
 from pathlib import Path
 
@@ -11,12 +12,15 @@ from sqlalchemy.orm import Session
 from grader.bundled import EXERCISES
 from grader.engine.building.folder import find_exercises, read_folder
 from grader.engine.building.outline import Outline, read_outline
+from grader.engine.building.problems import BrokenExercise, LacksPackages
 from grader.engine.model.blobs import Files
+from grader.engine.sandbox.faults import SandboxUnavailable
 from grader.engine.sandbox.warm import Sandbox
 from grader.services.access.course_access import STARTER, course_by_id
 from grader.services.authoring.file_changes import files_digest
 from grader.services.core.context import Context
 from grader.services.core.errors import CannotStart
+from grader.services.core.periodic import Periodic
 from grader.services.core.text import digest, new_token
 from grader.services.exercises.exercises import CURRENT_VERSION, add_version
 from grader.services.exercises.hidden_draws import build_version
@@ -24,6 +28,9 @@ from grader.services.queue.lanes import move_held_jobs
 from grader.store import parts, schema
 from grader.store.models import Course, Exercise, ExerciseVersion, Secret
 
+log = logging.getLogger(__name__)
+
+_RETRY_SECONDS = 60.0
 _LOADED = "bundled_course"  # the name of its row among the secrets
 
 
@@ -76,35 +83,65 @@ class _Loaded(BaseModel):
 def load_bundled_course(context: Context, sandbox: Sandbox, folder: Path = EXERCISES) -> None:
     """Add what is new or changed in the bundle, but leave alone whatever staff have edited or deleted.
 
-    The sandbox is used only if there is an exercise to build.
+    The sandbox is used only if there is an exercise to build. The homeworks are left for later.
     """
     outline = read_outline(folder)
     with context.startup_lock():
         with context.writing() as session:
-            loaded = _recall(session) or _create_course(session, outline)
+            loaded = _recall(session, lock=True) or _create_course(session, outline)
             if not _follow_outline(session, loaded, outline):
                 return
         for path in find_exercises(folder):
-            files = read_folder(path)
-            with context.reading() as session:
-                if not _is_due(session, loaded, path.name, files):
-                    continue
-            built = build_version(context, sandbox, loaded.course_id, path.name, files)
-            with context.writing() as session:
-                course_by_id(session, loaded.course_id, lock=True)
-                if _is_due(session, loaded, path.name, files):  # another replica serves staff meanwhile
-                    exercise = add_version(
-                        session, loaded.course_id, path.name, files, built.exercise, built.secret
-                    )
-                    move_held_jobs(session, exercise.id)
-                    exercise.bundled_digest = files_digest(files)
-                    exercise.is_practice |= path.name not in loaded.positions
-                    loaded.positions.setdefault(path.name, exercise.position)
-                    _follow_outline(session, loaded, outline)
+            if path.name not in outline.homeworks:
+                _load_exercise(context, sandbox, outline, path)
 
 
-def _recall(session: Session) -> _Loaded | None:
-    row = session.get(Secret, _LOADED)
+def keep_loading_homeworks(context: Context) -> Periodic:
+    """They take seconds to build, so the serving process adds them, one a step, while it answers."""
+    due = list(read_outline(EXERCISES).homeworks)
+
+    def load_next() -> bool:
+        if due:
+            load_homework(context, due[0])
+            del due[0]  # only now, so that an outage leaves it to be tried again
+        return bool(due)
+
+    return Periodic("adding the bundled homeworks", load_next, _RETRY_SECONDS)
+
+
+def load_homework(context: Context, slug: str, folder: Path = EXERCISES) -> None:
+    """With no start-up lock, which would hold up another replica's start."""
+    try:
+        with Sandbox() as sandbox:  # of its own, so that the packages' memory is let go at once
+            _load_exercise(context, sandbox, read_outline(folder), folder / slug)
+    except LacksPackages as lack:
+        log.info("The bundled homework %s is left out. %s", slug, lack.problems[0].message)
+    except (BrokenExercise, SandboxUnavailable) as cause:
+        log.warning("The bundled homework %s cannot be built here. %s", slug, cause)
+
+
+def _load_exercise(context: Context, sandbox: Sandbox, outline: Outline, path: Path) -> None:
+    slug, files = path.name, read_folder(path)
+    with context.reading() as session:
+        if not (loaded := _recall(session)) or not _is_due(session, loaded, slug, files):
+            return
+    built = build_version(context, sandbox, loaded.course_id, slug, files)
+    with context.writing() as session:
+        # Meanwhile staff may have changed the course, or another replica may have added this.
+        loaded = _recall(session, lock=True) or loaded
+        course_by_id(session, loaded.course_id, lock=True)
+        if _is_due(session, loaded, slug, files):
+            exercise = add_version(session, loaded.course_id, slug, files, built.exercise, built.secret)
+            move_held_jobs(session, exercise.id)
+            exercise.bundled_digest = files_digest(files)
+            exercise.is_practice |= slug not in loaded.positions
+            loaded.positions.setdefault(slug, exercise.position)
+            _follow_outline(session, loaded, outline)
+
+
+def _recall(session: Session, lock: bool = False) -> _Loaded | None:
+    """With `lock`, it stays true until the transaction ends."""
+    row = session.get(Secret, _LOADED, with_for_update=lock)
     return _Loaded.model_validate_json(row.value) if row else None
 
 

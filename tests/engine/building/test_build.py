@@ -1,11 +1,11 @@
 import pytest
 
-from grader import bundled
 from grader.engine.building.build import build
 from grader.engine.building.folder import find_exercises, read_folder
 from grader.engine.building.problems import BrokenExercise
 from grader.engine.building.review import review
-from tests.fixtures.exercises import case, doubling, exercise_files, write_files
+from grader.engine.model import codec
+from tests.fixtures.exercises import SHORT_EXERCISES, case, doubling, exercise_files, write_files
 
 DOUBLE = "def solve(x): return 2 * x"
 SQUARE = '"""You squared it."""\ndef solve(x): return x * x'
@@ -77,7 +77,7 @@ def test_a_broken_exercise_is_reported_by_file_and_case(sandbox, files, words):
     assert words in str(broken.value)
 
 
-@pytest.mark.parametrize("folder", find_exercises(bundled.EXERCISES), ids=lambda folder: folder.name)
+@pytest.mark.parametrize("folder", SHORT_EXERCISES, ids=lambda folder: folder.name)
 def test_bundled_exercises_are_sound(sandbox, folder):
     files = read_folder(folder)
     assert review(sandbox, build(sandbox, files), files).warnings == []
@@ -121,3 +121,12 @@ def test_files_saved_another_way_build_the_same_exercise(sandbox, tmp_path, enco
     }
     (folder,) = find_exercises(write_files(tmp_path, saved | litter))
     assert build(sandbox, read_folder(folder)) == build(sandbox, clean)
+
+
+def test_returns_and_bounds_may_use_what_given_imports(sandbox):
+    given = "import statistics as st; from string import digits; digits = [1, 2, 6]"
+    cases = [
+        case(key, "solve(digits)", given=given, **{key: "st.mean(digits)"}) for key in ("returns", "at_least")
+    ]
+    stated, bounded = (each.draws[0] for each in build(sandbox, exercise_files(*cases)).cases)
+    assert (codec.decode(stated.expected), bounded.at_least) == (3, 3)

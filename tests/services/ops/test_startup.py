@@ -140,3 +140,29 @@ def test_the_deleted_course_stays_deleted_and_its_name_is_free(empty_context, sa
     course_admin.create_course(empty_context, READER, title="Starter")
     startup.load_bundled_course(empty_context, None, bundle)
     assert (count_rows(empty_context, Course), count_rows(empty_context, Exercise)) == (1, 0)
+
+
+def test_a_homework_is_added_later_and_once_its_packages_are_there(
+    empty_context, sandbox, bundle, monkeypatch, caplog
+):
+    def slugs():
+        return [each.slug for each in exercises.list_exercises(get_course(empty_context, READER, "starter"))]
+
+    shutil.copytree(bundle / "sigmoid-relu", bundle / "long")
+    manifest = bundle / "long" / "exercise.toml"
+    manifest.write_text('packages = ["msgpack"]\n' + manifest.read_text())
+    (bundle / "course.toml").write_text('exercises = ["long", "sigmoid-relu"]\nhomeworks = ["long"]')
+    startup.load_bundled_course(empty_context, sandbox, bundle)
+    with monkeypatch.context() as patch, caplog.at_level("INFO"):
+        patch.setenv("GRADER_PACKAGES", "scipy")
+        startup.load_homework(empty_context, "long", bundle)
+    assert slugs() == ["sigmoid-relu"]
+    assert "homework long is left out. The package msgpack is not allowed" in caplog.text
+
+    assert at_once(lambda _: startup.load_homework(empty_context, "long", bundle), 2) == [None, None]
+    assert (slugs(), count_rows(empty_context, ExerciseVersion)) == (["long", "sigmoid-relu"], 2)
+
+    with empty_context.writing() as session:
+        session.execute(delete(Exercise).filter_by(slug="long"))
+    startup.load_homework(empty_context, "long", bundle)
+    assert slugs() == ["sigmoid-relu"]

@@ -4,13 +4,12 @@ import tomllib
 import pytest
 
 from grader.bundled import EXERCISES
-from grader.engine.building.folder import find_exercises
 from grader.services.access.course_access import get_course
 from grader.services.authoring import editing
 from tests.fixtures.authoring import editor_fields, press_in_editor
 from tests.fixtures.classroom import DOUBLE, scoring
 from tests.fixtures.context import PASSWORD
-from tests.fixtures.exercises import case, exercise_files
+from tests.fixtures.exercises import HOMEWORKS, SHORT_EXERCISES, case, exercise_files
 from tests.fixtures.pages import Tab, code_in, hidden_fields, soup, text_of
 
 pytestmark = pytest.mark.usefixtures("warm_builds")
@@ -39,10 +38,18 @@ def where(context, classroom):
 
 
 def test_saving_a_bundled_exercise_untouched_changes_nothing(admin_tab):
-    for path in find_exercises(EXERCISES):
+    for path in SHORT_EXERCISES:
         page = admin_tab.get(f"/courses/starter/authoring/{path.name}")
         assert "case-1-name" in editor_fields(page)
         assert "Nothing differs" in text_of(press_in_editor(admin_tab, page, "Save draft")), path.name
+
+
+@pytest.mark.parametrize("slug", HOMEWORKS)
+def test_saving_a_copy_of_a_bundled_homework_untouched_changes_nothing(author, where, slug):
+    staff, _ = where
+    draft = editing.create_draft(staff, "copy", copy_of=(editing.BUNDLED, slug))
+    assert press_in_editor(author, author.get(f"{LIST}/copy"), "Save draft").status_code == 200
+    assert editing.get_draft(staff, "copy").files == draft.files
 
 
 def test_a_failed_check_keeps_what_was_typed(author):
