@@ -164,6 +164,18 @@ class EarlierDraft(Base):
     kept_at: Mapped[datetime] = mapped_column(default=now)
 
 
+class DraftNotebook(Base):
+    """All of a notebook but its code, which is in the drafts that name it."""
+
+    __tablename__ = "draft_notebooks"
+
+    user_id: Mapped[int] = mapped_column(part_of("users"), primary_key=True)
+    exercise_id: Mapped[int] = mapped_column(part_of("exercises"), primary_key=True, index=True)
+    id: Mapped[str] = mapped_column(primary_key=True)
+    used_at: Mapped[datetime] = mapped_column(default=now)
+    source: Mapped[bytes]
+
+
 class HintOpening(Base):
     __tablename__ = "hint_openings"
 
