@@ -17,7 +17,7 @@ from grader.web.shared import framing
 from grader.web.shared.errors import error_page
 
 _POLICY = (
-    "default-src 'none'; style-src 'self'; img-src 'self'; script-src 'self'; "
+    "default-src 'none'; style-src 'self'; img-src 'self' data:; script-src 'self'; "
     "connect-src 'self'; form-action {form_action}; base-uri 'none'; frame-ancestors {frame_ancestors}"
 )
 _HEADERS = {

@@ -84,6 +84,7 @@ SITE = {
     "GET /courses/new": "creator",
     "POST /courses/new": Row("creator", {"title": "Calculus", "time_zone": "UTC"}),
     "GET /submissions/<submission_id>": "owner|read",
+    "GET /submissions/<submission_id>/download": "owner|read",
     "GET /submissions/<submission_id>/changes": "owner|read",
     "POST /submissions/<submission_id>/comment": Row("grade", {"comment": "Good."}),
     "GET /runs/<run_id>": "owner",
@@ -111,6 +112,7 @@ ADMIN = {
 COURSE = {
     "GET ": "member",
     "GET /exercises/<slug>": "learn",
+    "GET /exercises/<slug>/download": "learn",
     "GET /exercises/<slug>/deadlines": "learn",
     "GET /exercises/<slug>/starter": "member",
     "GET /exercises/<slug>/provided/<path>": Row("member", parts={"path": "notes.txt"}),

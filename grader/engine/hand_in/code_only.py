@@ -1,17 +1,14 @@
 """The code of a hand-in, without its notebooks' text and outputs."""
 
-import json
-
 from grader.engine.hand_in.files import NOTEBOOK, HandIn
 from grader.engine.hand_in.listing import blocks_of
-from grader.engine.hand_in.notebooks import read_cells
+from grader.engine.hand_in.outlines import outline, put_together
 from grader.engine.model.source import decode_text
 
 
 def code_only(hand_in: HandIn) -> HandIn:
     """It grades as `hand_in` does, and each cell keeps its number."""
-    files = hand_in.files.items()
-    return HandIn({path: _bare(path, data) if path.endswith(NOTEBOOK) else data for path, data in files})
+    return put_together(outline(hand_in))
 
 
 def as_text(hand_in: HandIn) -> str:
@@ -24,13 +21,3 @@ def as_text(hand_in: HandIn) -> str:
         else:
             pieces.append(f"# {path}\n" * bool(name) + decode_text(data))
     return "\n\n".join(pieces)
-
-
-def _bare(path: str, data: bytes) -> bytes:
-    cells = [
-        {"cell_type": "code", "metadata": {}, "source": cell.source, "outputs": [], "execution_count": None}
-        if cell.cell_type == "code"
-        else {"cell_type": "markdown", "metadata": {}, "source": ""}
-        for cell in read_cells(data, path)
-    ]
-    return json.dumps({"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 4}).encode()

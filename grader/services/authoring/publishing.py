@@ -15,11 +15,10 @@ from grader.engine.building.paths import checked_files
 from grader.engine.building.problems import Problem
 from grader.engine.building.review import review
 from grader.engine.grading.grade import grade
-from grader.engine.hand_in.files import SCRIPT, HandIn, without_extension
-from grader.engine.hand_in.listing import blocks_of
+from grader.engine.hand_in.files import HandIn
 from grader.engine.model.blobs import Files
 from grader.engine.model.exercise import BuiltExercise
-from grader.engine.model.lesson import Lab, Question, WorkedSolution
+from grader.engine.model.lesson import Question, WorkedSolution
 from grader.engine.model.report import Report, student_view
 from grader.services.access.course_access import CourseAccess
 from grader.services.authoring import editing, history
@@ -49,7 +48,7 @@ class Trial:
     solution: WorkedSolution | None
     quiz: tuple[Question, ...]  # with its answers
     report: Report | None
-    starters: dict[str, str]  # by path, where the exercise asks for several files
+    built: BuiltExercise
 
 
 @dataclass(frozen=True)
@@ -78,25 +77,15 @@ def check_files(course: CourseAccess, slug: str, files: Files) -> Review:
 
 
 def try_draft(
-    course: CourseAccess, slug: str, make_source: Callable[[Lab | None], HandIn | bytes] | None = None
+    course: CourseAccess, slug: str, make_source: Callable[[BuiltExercise], HandIn] | None = None
 ) -> Trial:
     """Nothing is stored. `make_source` gives the code to grade, which in a lab is made from its sliders."""
     files = editing.get_draft(course, slug).files
     with course.context.builds.turn() as sandbox:
         built = build_version(course.context, sandbox, course.id, slug, files).exercise
-        report = student_view(grade(sandbox, built, make_source(built.lesson.lab))) if make_source else None
+        report = student_view(grade(sandbox, built, make_source(built))) if make_source else None
     lesson = lesson_view(slug, built, hints_opened=len(built.lesson.hints), solution_shut=None)
-    return Trial(lesson, built.lesson.solution, built.lesson.quiz, report, _starters(built))
-
-
-def _starters(built: BuiltExercise) -> dict[str, str]:
-    """A notebook's code is given as a script."""
-    code = {
-        without_extension(path): "\n\n".join(block.text for block in blocks_of(path, data))
-        for path, data in built.starter_files.items()
-    }
-    stems = map(without_extension, built.files if len(built.files) > 1 else ())
-    return {stem + SCRIPT: code.get(stem, "") for stem in stems}
+    return Trial(lesson, built.lesson.solution, built.lesson.quiz, report, built)
 
 
 def publish_draft(

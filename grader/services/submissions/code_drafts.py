@@ -11,13 +11,17 @@ from typing import Literal
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
-from grader.engine.model.source import decode_text
+from grader.engine.hand_in.code_only import as_text
+from grader.engine.hand_in.files import HandIn
+from grader.engine.hand_in.outlines import outline
 from grader.services.core.conflicts import retry_on_conflict
 from grader.services.core.errors import Forbidden, NotFound
 from grader.services.exercises.exercises import ExerciseAccess
 from grader.services.people.moved_drafts import CAME_FROM_AN_ENTRY
-from grader.services.submissions.draft_code import discards_most, is_blank, revision_of
-from grader.services.submissions.intake import check_size
+from grader.services.submissions import draft_notebooks, originals
+from grader.services.submissions.draft_code import check_code_size, discards_most, is_blank, revision_of
+from grader.services.submissions.draft_notebooks import owner_of
+from grader.services.submissions.submissions import get_submission
 from grader.store.models import Submission
 from grader.store.models.base import now
 from grader.store.models.courses import CodeDraft, EarlierDraft
@@ -45,7 +49,7 @@ class Stamp:
 
 @dataclass(frozen=True)
 class Edit:
-    source: bytes
+    source: bytes  # a packed hand-in, whose notebooks are bare
     base: str  # the revision that it builds on
     stamp: Stamp
     # A replacement does not grow out of its base. An overruling replaces even a newer draft.
@@ -64,17 +68,22 @@ class DraftView:
     source: bytes
     saved_at: datetime
     stamp: Stamp | None = None
+    submission_id: str | None = None  # where it is a submission, and no draft
+
+    @property
+    def hand_in(self) -> HandIn:
+        return HandIn.unpack(self.source)
 
     @property
     def text(self) -> str:
-        return decode_text(self.source)
+        return as_text(self.hand_in)
 
 
 def save_code_draft(exercise: ExerciseAccess, edit: Edit, *, submitted_as: str | None = None) -> Saved:
     """`submitted_as` is the submission that has just been made of this code, if any."""
     if exercise.course.actor.user_id is None:
         raise Forbidden("Only a person can keep a draft.")
-    check_size(edit.source)
+    check_code_size(outline(HandIn.unpack(edit.source)))
     save = partial(_save, exercise=exercise, edit=edit, submitted_as=submitted_as)
     return retry_on_conflict(exercise.course.context, save)
 
@@ -82,14 +91,22 @@ def save_code_draft(exercise: ExerciseAccess, edit: Edit, *, submitted_as: str |
 def latest_work(exercise: ExerciseAccess) -> DraftView | None:
     """The actor's draft or their last submission, whichever is newer. Its id is its revision."""
     with exercise.course.context.reading() as session:
-        return _latest(session, exercise, session.get(CodeDraft, _owner(exercise)))
+        return _latest(session, exercise, session.get(CodeDraft, owner_of(exercise)))
+
+
+def whole_work(exercise: ExerciseAccess, draft: DraftView) -> HandIn:
+    """With its notebooks' text and outputs."""
+    if not draft.submission_id or draft.hand_in.is_plain:
+        return draft_notebooks.whole(exercise, draft.hand_in)
+    context, actor = exercise.course.context, exercise.course.actor
+    return originals.as_sent(context, get_submission(context, actor, draft.submission_id))
 
 
 def earlier_drafts(exercise: ExerciseAccess) -> list[DraftView]:
     """The actor's, last kept first, without those that are the same as their latest work."""
-    query = select(EarlierDraft).filter_by(**_owner(exercise)).order_by(EarlierDraft.kept_at.desc())
+    query = select(EarlierDraft).filter_by(**owner_of(exercise)).order_by(EarlierDraft.kept_at.desc())
     with exercise.course.context.reading() as session:
-        draft = session.get(CodeDraft, _owner(exercise))
+        draft = session.get(CodeDraft, owner_of(exercise))
         latest = _latest(session, exercise, draft)
         # A submission from elsewhere takes the draft's place without touching its row.
         found = [_view(draft)] if draft else []
@@ -100,17 +117,20 @@ def earlier_drafts(exercise: ExerciseAccess) -> list[DraftView]:
 def get_earlier_draft(exercise: ExerciseAccess, draft_id: str) -> DraftView:
     """Also once it has become the draft again, so that a link to it keeps working."""
     with exercise.course.context.reading() as session:
-        if draft_id.isalnum() and (row := session.get(EarlierDraft, _owner(exercise) | {"id": draft_id})):
+        if draft_id.isalnum() and (row := session.get(EarlierDraft, owner_of(exercise) | {"id": draft_id})):
             return DraftView(row.id, row.source, row.saved_at)
-        if (draft := session.get(CodeDraft, _owner(exercise))) and revision_of(draft.source) == draft_id:
+        if (draft := session.get(CodeDraft, owner_of(exercise))) and revision_of(draft.source) == draft_id:
             return _view(draft)
     raise NotFound("There is no such draft. Your history lists those that are kept.")
 
 
 def _save(session: Session, exercise: ExerciseAccess, edit: Edit, submitted_as: str | None) -> Saved:
-    draft = session.get(CodeDraft, _owner(exercise), with_for_update=True)
+    draft = session.get(CodeDraft, owner_of(exercise), with_for_update=True)
     latest, revision = _latest(session, exercise, draft, submitted_as), revision_of(edit.source)
     if latest and latest.id == revision:
+        # A submission leaves out files that nothing imports, and must not then take the draft's place.
+        if submitted_as and not latest.hand_in.is_plain:
+            _write(session, exercise, draft, edit.source, latest.stamp, revision)
         return Saved(revision)
     own = latest.stamp if latest and latest.stamp and latest.stamp.page == edit.stamp.page else None
     if latest and own and edit.stamp.number < own.number:  # It was overtaken on the way.
@@ -135,14 +155,14 @@ def _write(
 ) -> None:
     """The old draft is kept, unless it is the revision that lives on in `source`."""
     if not draft:
-        session.add(draft := CodeDraft(**_owner(exercise), source=source, saved_at=now()))
+        session.add(draft := CodeDraft(**owner_of(exercise), source=source, saved_at=now()))
     elif (old := _view(draft)).id != continued and not is_blank(old.source):
         _keep(session, exercise, old)
     draft.source, draft.stamp, draft.saved_at = source, str(stamp or ""), now()
 
 
 def _keep(session: Session, exercise: ExerciseAccess, draft: DraftView) -> None:
-    owner = _owner(exercise)
+    owner = owner_of(exercise)
     session.execute(delete(EarlierDraft).filter_by(**owner, id=draft.id))
     session.execute(delete(EarlierDraft).filter_by(**owner, source=draft.source).where(~CAME_FROM_AN_ENTRY))
     ids = select(EarlierDraft.id).filter_by(**owner).order_by(EarlierDraft.kept_at.desc())
@@ -155,7 +175,7 @@ def _latest(
     session: Session, exercise: ExerciseAccess, draft: CodeDraft | None, but: str | None = None
 ) -> DraftView | None:
     newest = (
-        select(Submission.source, Submission.received_at)
+        select(Submission.source, Submission.received_at, Submission.public_id)
         .filter_by(enrolment_id=exercise.course.enrolment_id, exercise_id=exercise.id)
         .where(Submission.public_id != (but or ""))
         .order_by(ORDER_OF_ARRIVAL.desc())
@@ -164,13 +184,9 @@ def _latest(
     saved = _view(draft) if draft else None
     if not (sent := session.execute(newest).first()) or (saved and saved.saved_at >= sent.received_at):
         return saved
-    submitted = DraftView(revision_of(sent.source), sent.source, sent.received_at)
+    submitted = DraftView(revision_of(sent.source), sent.source, sent.received_at, None, sent.public_id)
     return saved if saved and saved.id == submitted.id else submitted
 
 
 def _view(draft: CodeDraft) -> DraftView:
     return DraftView(revision_of(draft.source), draft.source, draft.saved_at, Stamp.parse(draft.stamp))
-
-
-def _owner(exercise: ExerciseAccess) -> dict[str, object]:
-    return {"user_id": exercise.course.actor.user_id, "exercise_id": exercise.id}

@@ -3,10 +3,11 @@
 from flask import Response, request, url_for
 from markupsafe import Markup
 
+from grader.engine.hand_in.files import HandIn
 from grader.handlers import send_download
 from grader.services.exercises import downloads
 from grader.services.exercises.exercises import ExerciseAccess
-from grader.web.shared import markup
+from grader.web.shared import hand_ins, markup
 from grader.web.shared.views import Pages
 
 blueprint = Pages("downloads", __name__, url_prefix="/courses/<course>/exercises/<slug>")
@@ -31,3 +32,7 @@ def provided_url() -> str:
 def lesson_markdown(text: str, inline: bool = False) -> Markup:
     render = markup.inline_markdown if inline else markup.markdown
     return render(text, provided_url()) if "]" in text else render(text)
+
+
+def lesson_files(files: dict[str, bytes]) -> hand_ins.Shown:
+    return hand_ins.shown(HandIn(files), files_url=provided_url())

@@ -9,16 +9,21 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from urllib.parse import parse_qsl, urlencode
 
-from flask import Response, after_this_request, request, url_for
+from flask import Response, after_this_request, g, request, url_for
 
-from grader.engine.model.source import MAX_SOURCE_BYTES, encode_text
+from grader.engine.hand_in.code_only import code_only
+from grader.engine.hand_in.files import HandIn
+from grader.engine.hand_in.outlines import put_together
+from grader.engine.model.source import encode_text
 from grader.services.core.errors import Invalid, NotFound
 from grader.services.core.text import new_token
 from grader.services.exercises.exercises import ExerciseAccess
-from grader.services.submissions import code_drafts
-from grader.services.submissions.code_drafts import Edit, Saved, Stamp
-from grader.services.submissions.draft_code import check_upload, revision_of
+from grader.services.submissions import code_drafts, draft_notebooks
+from grader.services.submissions.code_drafts import DraftView, Edit, Saved, Stamp
+from grader.services.submissions.draft_code import completed, revision_of, starter_of, with_uploads
 from grader.services.submissions.submissions import get_submission
+from grader.web.lessons.downloads import provided_url
+from grader.web.shared import hand_in_form, hand_ins
 from grader.web.shared.charts import lab
 
 # The parts of an address that put other code than the draft in the editor.
@@ -29,65 +34,77 @@ _BORROWING = ("starter", "restore", "draft")
 class Opening:
     """What a lesson page starts from."""
 
-    text: str
+    work: hand_ins.Shown
     fields: dict[str, str]
     last_stamp: Stamp | None
     borrowed_from: datetime | None
 
 
-def opening(exercise: ExerciseAccess, starter: str) -> Opening:
-    latest, dated = code_drafts.latest_work(exercise), None
-    text = latest.text if latest and "starter" not in request.args else starter
+def opening(exercise: ExerciseAccess) -> Opening:
+    latest, borrowed = code_drafts.latest_work(exercise), _borrowed(exercise)
+    origin = borrowed or (None if "starter" in request.args else latest)
+    work = code_drafts.whole_work(exercise, origin) if origin else starter_of(exercise.built)
+    work = completed(work, exercise.built)
+    # The form sends only code back, so the rest of a notebook must be where a save finds it.
+    outlines = draft_notebooks.keep(exercise, work)
+    shown, revision = (
+        hand_ins.shown(work, outlines, provided_url()),
+        revision_of(put_together(outlines).pack()),
+    )
+    is_draft = latest and latest.id == revision
+    if sliders := exercise.built.lesson.lab:
+        revision = revision_of(
+            encode_text(sliders.source(lab.values_from_source(sliders, shown.plain or "")))
+        )
+    fields = {
+        "base": latest.id if latest else "",
+        "shown": revision,
+        "stamp": str(Stamp(new_token())),
+        "borrowed": "" if is_draft else urlencode(_borrowing(request.args)),
+    }
+    return Opening(shown, fields, latest.stamp if latest else None, borrowed.saved_at if borrowed else None)
+
+
+def _borrowed(exercise: ExerciseAccess) -> DraftView | None:
     if "restore" in request.args:
         submission = get_submission(exercise.course.context, exercise.course.actor, request.args["restore"])
         if not submission.is_for(exercise):
             raise NotFound("That submission is to another exercise.")
-        text, dated = submission.source_text, submission.received_at
-    elif "draft" in request.args:
-        earlier = code_drafts.get_earlier_draft(exercise, request.args["draft"])
-        text, dated = earlier.text, earlier.saved_at
-    sliders = exercise.built.lesson.lab
-    shown = sliders.source(lab.values_from_source(sliders, text)) if sliders else text
-    is_draft = latest and latest.text == text
-    fields = {
-        "base": latest.id if latest else "",
-        "shown": revision_of(encode_text(shown)),
-        "stamp": str(Stamp(new_token())),
-        "borrowed": "" if is_draft else urlencode(_borrowing(request.args)),
-    }
-    return Opening(text, fields, latest.stamp if latest else None, dated)
+        return DraftView("", submission.source, submission.received_at, submission_id=submission.id)
+    return code_drafts.get_earlier_draft(exercise, request.args["draft"]) if "draft" in request.args else None
 
 
-def sent_source(exercise: ExerciseAccess) -> bytes:
-    """The uploaded file, or else what is in the editor."""
-    if (upload := uploaded()) is None:
-        return _in_editor(exercise)
-    check_upload(upload)
-    return upload
+def sent_work(exercise: ExerciseAccess) -> HandIn:
+    """What is in the editor, with any uploaded files in their places. Only those notebooks are whole."""
+    work = _uploaded(exercise) or _in_editor(exercise)
+    if not work:
+        raise Invalid("source", "The form came without any code.")
+    return work
 
 
 def save(
     exercise: ExerciseAccess, *, chosen: bool = False, submitted_as: str | None = None
 ) -> dict[str, str]:
     """Save the form's code if it was edited or `chosen`. Gives the address's arguments that show it again."""
-    form, upload = request.form, uploaded()
+    form, saved = request.form, None
     stamp = Stamp.parse(form.get("stamp", "")) or Stamp(new_token())
-    edit = Edit(_in_editor(exercise), form.get("base", ""), stamp)
+    typed = _in_editor(exercise)
+    edit = Edit((typed or code_only(sent_work(exercise))).pack(), form.get("base", ""), stamp)
     if "overrule" in form or "base" not in form:
         edit = replace(edit, kind="overruling")
     elif form.get("borrowed"):
         edit = replace(edit, kind="replacement")
-    is_edited = revision_of(edit.source) != form.get("shown")
-    saved = None
-    if is_edited or (chosen and upload is None):
+    is_edited = typed and revision_of(edit.source) != form.get("shown")
+    if is_edited or (chosen and not any(request.files.getlist("file"))):
         saved = code_drafts.save_code_draft(exercise, edit, submitted_as=submitted_as)
-    if upload is not None:
-        check_upload(upload)
-        edit = replace(edit, source=upload, kind="overruling")
+        _tell_script(saved, revision_of(edit.source))
+    if upload := _uploaded(exercise):
+        g.uploaded_code = draft_notebooks.keep(exercise, upload)
+        edit = replace(edit, source=put_together(g.uploaded_code).pack(), kind="overruling")
         saved = code_drafts.save_code_draft(exercise, edit, submitted_as=submitted_as)
+        _tell_script(saved, revision_of(edit.source))
     if not saved:
         return _borrowing(dict(parse_qsl(form.get("borrowed", ""))))
-    _tell_script(saved, revision_of(edit.source))
     return {"draft": saved.set_aside_as, "conflict": "1"} if saved.set_aside_as else {}
 
 
@@ -97,28 +114,20 @@ def next_stamp() -> dict[str, str]:
     return {"stamp": str(replace(stamp, number=stamp.number + 1))} if stamp else {}
 
 
-def typed() -> str | None:
-    # The box holds LF, which browsers send as CRLF.
-    return request.form["source"].replace("\r\n", "\n") if "source" in request.form else None
+def _uploaded(exercise: ExerciseAccess) -> HandIn | None:
+    if "uploaded" not in g:  # Files are slow to read.
+        uploads, work = hand_in_form.uploads(), _in_editor(exercise) or HandIn({})
+        g.uploaded = with_uploads(work, uploads, exercise.built) if uploads else None
+    uploaded: HandIn | None = g.uploaded
+    return uploaded
 
 
-def uploaded() -> bytes | None:
-    """One byte past the limit is enough to be refused."""
-    if not (file := request.files.get("file")):
-        return None
-    file.stream.seek(0)
-    return file.stream.read(MAX_SOURCE_BYTES + 1)
-
-
-def _in_editor(exercise: ExerciseAccess) -> bytes:
-    if (text := typed()) is not None:
-        return encode_text(text)
+def _in_editor(exercise: ExerciseAccess) -> HandIn | None:
+    if typed := hand_in_form.typed():
+        return put_together(typed)
     if sliders := exercise.built.lesson.lab:
-        return encode_text(sliders.source(lab.values_from_form(sliders, request.form)))
-    if (upload := uploaded()) is None:
-        raise Invalid("source", "The form came without any code.")
-    check_upload(upload)
-    return upload
+        return HandIn.pasted(encode_text(sliders.source(lab.values_from_form(sliders, request.form))))
+    return None
 
 
 def _borrowing(arguments: dict[str, str]) -> dict[str, str]:

@@ -1,9 +1,11 @@
 """The lesson page. Its address says what to show beside the lesson: a run, the solution, quiz answers."""
 
-from flask import get_template_attribute, render_template, request
+from flask import Response, get_template_attribute, render_template, request
 from flask.typing import ResponseReturnValue
 from werkzeug.datastructures import MultiDict
 
+from grader.engine.hand_in.files import MAX_UPLOAD_BYTES
+from grader.engine.hand_in.receiving import TOO_MUCH
 from grader.services.core.errors import NotFound
 from grader.services.exercises import lessons
 from grader.services.exercises.exercises import (
@@ -12,10 +14,12 @@ from grader.services.exercises.exercises import (
     ExerciseSummary,
     list_exercises,
 )
+from grader.services.submissions import code_drafts
+from grader.services.submissions.draft_code import completed, starter_of
 from grader.services.submissions.runs import RunView, get_run
 from grader.services.submissions.submissions import own_history
 from grader.web.lessons import draft_form
-from grader.web.shared import fragments
+from grader.web.shared import fragments, hand_ins
 from grader.web.shared.charts import lab
 from grader.web.shared.views import Pages
 
@@ -25,7 +29,7 @@ blueprint = Pages("lesson", __name__, url_prefix="/courses/<course>/exercises/<s
 @blueprint.get("")
 def lesson_page(exercise: ExerciseAccess) -> ResponseReturnValue:
     lesson = lessons.get_lesson(exercise)
-    opening = draft_form.opening(exercise, lesson.starter)
+    opening = draft_form.opening(exercise)
     spoiled = "solution" in request.args and not lesson.solution_shut
     summary, following = _with_following(exercise)
     page = render_template(
@@ -35,7 +39,9 @@ def lesson_page(exercise: ExerciseAccess) -> ResponseReturnValue:
         exercise=summary,
         following=following,
         opening=opening,
-        lab_values=lesson.lab and lab.values_from_source(lesson.lab, opening.text),
+        MAX_UPLOAD_BYTES=MAX_UPLOAD_BYTES,
+        TOO_MUCH=TOO_MUCH,
+        lab_values=lesson.lab and lab.values_from_source(lesson.lab, opening.work.plain or ""),
         history=own_history(exercise).items,
         run=_run(exercise),
         solution=lessons.get_solution(exercise) if spoiled else None,
@@ -43,6 +49,13 @@ def lesson_page(exercise: ExerciseAccess) -> ResponseReturnValue:
     )
     # Under no-store, a browser may drop what was typed when the student comes Back to it.
     return page, {"Cache-Control": "private, no-cache"}
+
+
+@blueprint.get("/download")
+def download(exercise: ExerciseAccess) -> Response:
+    latest = code_drafts.latest_work(exercise)
+    work = code_drafts.whole_work(exercise, latest) if latest else starter_of(exercise.built)
+    return hand_ins.download(completed(work, exercise.built), exercise.slug)
 
 
 @blueprint.get("/deadlines")

@@ -5,64 +5,82 @@ from datetime import UTC, datetime
 from functools import partial
 from typing import Any
 
-from flask import g, render_template, request
+from flask import g, get_template_attribute, render_template, request
 from flask.typing import ResponseReturnValue
 
-from grader.engine.model.source import decode_text
+from grader.engine.hand_in.code_only import code_only
+from grader.engine.hand_in.files import SCRIPT, HandIn
+from grader.engine.hand_in.outlines import Outline, outline, put_together
 from grader.services.access.rights import Actor
 from grader.services.core.context import Context
 from grader.services.core.errors import Conflict, Forbidden, Invalid, Throttled
 from grader.services.core.text import digest
 from grader.services.exercises import lessons
 from grader.services.exercises.exercises import ExerciseAccess
-from grader.services.submissions import submitting
-from grader.services.submissions.draft_code import check_upload
+from grader.services.submissions import draft_notebooks, submitting
+from grader.services.submissions.draft_code import check_text
+from grader.services.submissions.intake import check_size
 from grader.services.submissions.runs import start_run
 from grader.services.submissions.submissions import SubmissionView, own_history
 from grader.services.submissions.terms import Terms, TermsChanged
 from grader.web.lessons import draft_form
+from grader.web.lessons.downloads import provided_url
 from grader.web.lessons.lesson import quiz_choices
-from grader.web.shared import fragments
+from grader.web.shared import fragments, hand_in_form, hand_ins
 from grader.web.shared.views import Pages, redirect_to
 from grader.web.shared.visitor import sign_in_again
 
 blueprint = Pages("workbench", __name__, url_prefix="/courses/<course>/exercises/<slug>")
+blueprint.url_value_preprocessor(hand_in_form.make_room)
 blueprint.before_request(sign_in_again)
 blueprint.add_app_template_global(Terms.of, "terms_of")
 
 # Most results come sooner. After this long, the student is better served by their place in line.
 FIRST_WAIT_SECONDS = 0.5
 _OTHER_DRAFT = "This code is submitted. Your draft was changed elsewhere meanwhile, and is left as it is."
-_NOT_CARRIED = {"csrf_token", "source", "email", "password"}
+_NOT_CARRIED = {"csrf_token", "source", "layout", "code", "email", "password"}
 
 
 def _unsent_page(course: str, slug: str) -> str:
     """Needs neither the database nor a sign-in, so it can hand the code back whatever went wrong."""
-    source = draft_form.typed()
     # With the same key, in case the database failed only after it had stored the code.
     carried = {name: value for name, value in request.form.items() if name not in _NOT_CARRIED}
     carried |= draft_form.next_stamp()
+    code, uploaded = None, g.get("uploaded_code")
     with suppress(Invalid):
-        if (upload := draft_form.uploaded()) is not None:
-            check_upload(upload)
-            source, carried["overrule"] = decode_text(upload), "1"
+        code = hand_in_form.typed()
+    if not uploaded and "layout" not in request.form:
+        uploaded = _uploaded_script()
+    if uploaded:
+        code, carried["overrule"] = uploaded, "1"
     if "new_terms" in g:  # The refusal states them.
         carried["terms"] = g.new_terms.model_dump_json()
     return render_template(
         "lessons/unsent.html",
         course=course,
         slug=slug,
-        source=source,
+        work=code and hand_ins.shown(put_together(code), code),
+        upload_is_lost=any(request.files.getlist("file")) and not uploaded,
         carried=carried,
         submitting=request.endpoint == "pages.workbench.submit",
         signed_out="user" in g and not g.user,
     )
 
 
+def _uploaded_script() -> list[Outline] | None:
+    """One plain script fits in the box. Any other upload needs the exercise to be read."""
+    with suppress(Invalid, ValueError):
+        [(name, data)] = hand_in_form.uploads()
+        check_size(data)
+        check_text([data])
+        return outline(HandIn.pasted(data)) if name.lower().endswith((SCRIPT, ".txt")) else None
+    return None
+
+
 @blueprint.post("", on_error=_unsent_page)
 def submit(exercise: ExerciseAccess) -> ResponseReturnValue:
     try:
-        submission = _submit_once(exercise, draft_form.sent_source(exercise))
+        submission = _submit_once(exercise, draft_form.sent_work(exercise))
     except (Conflict, Forbidden, Invalid, Throttled) as refusal:
         if isinstance(refusal, TermsChanged):
             g.new_terms = refusal.terms
@@ -79,8 +97,8 @@ def submit(exercise: ExerciseAccess) -> ResponseReturnValue:
 @blueprint.post("/run", on_error=_unsent_page)
 def run(exercise: ExerciseAccess) -> ResponseReturnValue:
     code = draft_form.save(exercise)
-    source, call = draft_form.sent_source(exercise), request.form.get("call")
-    started = start_run(*_address(exercise), source, call=call, wait=_first_wait())
+    work, call = code_only(draft_form.sent_work(exercise)), request.form.get("call")
+    started = start_run(*_address(exercise), work, call=call, wait=_first_wait())
     if fragments.wanted():
         return fragments.render("run_result", started)
     return _to_lesson("result", {"run": started.id, **code})
@@ -90,8 +108,12 @@ def run(exercise: ExerciseAccess) -> ResponseReturnValue:
 def save(exercise: ExerciseAccess) -> ResponseReturnValue:
     awaited = request.form.get("run")
     code = draft_form.save(exercise, chosen=bool(request.form.get("borrowed")) and not awaited)
-    if fragments.wanted():  # The script has us read an uploaded file, however it was saved.
-        return decode_text(draft_form.uploaded() or b""), {"Content-Type": "text/plain; charset=utf-8"}
+    if fragments.wanted():  # The script has us read and draw what was uploaded.
+        if "uploaded_code" not in g:
+            return ""
+        whole = draft_notebooks.whole(exercise, put_together(g.uploaded_code))
+        work = hand_ins.shown(whole, g.uploaded_code, provided_url())
+        return str(get_template_attribute("shared/_hand_in.html", "editor")(work))
     return _to_lesson("result", {"run": awaited, **code}) if awaited else _to_lesson("work", code)
 
 
@@ -139,14 +161,15 @@ def _first_wait() -> float:
     return FIRST_WAIT_SECONDS if fragments.wanted() else 0
 
 
-def _submit_once(exercise: ExerciseAccess, source: bytes) -> SubmissionView:
+def _submit_once(exercise: ExerciseAccess, work: HandIn) -> SubmissionView:
     """A double click is one submission. Back brings the form's key back too, so the code is part of it."""
     began = datetime.now(UTC)
     terms = Terms.parse(request.form["terms"]) if "terms" in request.form else None
-    send = partial(submitting.submit, *_address(exercise), source, shown=terms, wait=_first_wait())
+    whole = draft_notebooks.whole(exercise, work)
+    send = partial(submitting.submit, *_address(exercise), whole, shown=terms, wait=_first_wait())
     if not (form_key := request.form.get("key")):
         return send()
-    key = digest(form_key, exercise.course.slug, exercise.slug, source)
+    key = digest(form_key, exercise.course.slug, exercise.slug, work.pack())
     while (submission := send(idempotency_key=key)).received_at < began and _is_spent(exercise, submission):
         key = digest(key)
     return submission

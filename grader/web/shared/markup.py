@@ -39,21 +39,21 @@ _LANGUAGES = _IN_SHORT_BLOCKS | _aliases(
     "python numpy pycon pytb bash console json toml yaml sql diff tex julia matlab"
 )
 
-_MATHML_TAGS = {
+MATHML_TAGS = {
     *("math", "menclose", "mfrac", "mi", "mn", "mo", "mover", "mpadded", "mphantom", "mroot", "mrow"),
     *("mspace", "msqrt", "mstyle", "msub", "msubsup", "msup", "mtable", "mtd", "mtext", "mtr", "munder"),
     "munderover",
 }
-_MATHML_ATTRIBUTES = {
+MATHML_ATTRIBUTES = {
     *("accent", "columnalign", "columnlines", "depth", "display", "displaystyle", "fence", "form", "height"),
     *("largeop", "linethickness", "lspace", "mathcolor", "mathsize", "mathvariant", "maxsize", "minsize"),
     *("movablelimits", "notation", "rowlines", "rspace", "scriptlevel", "stretchy", "voffset", "width"),
 }
 _CLEANER = nh3.Cleaner(
-    tags=nh3.ALLOWED_TAGS | _MATHML_TAGS,
+    tags=nh3.ALLOWED_TAGS | MATHML_TAGS,
     attributes={
         **nh3.ALLOWED_ATTRIBUTES,
-        **dict.fromkeys(_MATHML_TAGS, _MATHML_ATTRIBUTES),
+        **dict.fromkeys(MATHML_TAGS, MATHML_ATTRIBUTES),
         **{tag: {"class"} for tag in ("code", "div", "span")},
     },
     # Wide maths, code and tables scroll, so the keyboard must be able to reach them.

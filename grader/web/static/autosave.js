@@ -7,7 +7,9 @@ import { RETRY_MILLISECONDS, SIGN_IN_STATUSES, ask, pause } from "./requests.js"
 const SAVE_AFTER_MILLISECONDS = 3000;
 const MAX_RETRY_MILLISECONDS = 30_000;
 const LINK_WAIT_MILLISECONDS = 2000;
-const MAX_KEEPALIVE_CHARACTERS = 15_000; // browsers allow 64 KiB in all
+const UPLOAD_PATIENCE_MILLISECONDS = 600_000;
+const MAX_KEEPALIVE_BYTES = 60_000; // browsers allow 64 KiB in all
+const FIELD_BYTES = 120; // around each value
 
 const byId = (id) => document.getElementById(id);
 
@@ -34,9 +36,9 @@ export function autosave(form, work) {
     return body;
   }
 
-  function write(code) {
+  function write(code, how = work.write) {
     isWriting = true;
-    work.write(code);
+    how(code);
     isWriting = false;
   }
 
@@ -64,6 +66,7 @@ export function autosave(form, work) {
     if (!compare) state = { ...state, base, borrowed: "" };
     if (state.number === sent.number) state = { ...state, shown, page: compare ? state.page : ownPage };
     ownDraft();
+    byId("own-download").hidden = Boolean(compare) || !form.elements.layout;
     byId("conflict").hidden = !compare;
     if (compare) byId("compare").href = compare;
     if (isSaved()) byId("draft-status").textContent = compare ? "Kept in History" : "Draft saved";
@@ -79,9 +82,13 @@ export function autosave(form, work) {
   async function send(address, extra = {}) {
     const [code, sent] = [work.read(), state];
     const body = new FormData(form);
-    for (const [name, value] of Object.entries(extra)) body.set(name, value);
-    const keepalive = !extra.file && code.length < MAX_KEEPALIVE_CHARACTERS;
-    const response = await ask(address, { method: "POST", body, keepalive });
+    for (const [name, value] of Object.entries(extra)) {
+      body.delete(name);
+      for (const each of [value].flat()) body.append(name, each);
+    }
+    const size = [...body.values()].reduce((sum, value) => sum + FIELD_BYTES + new Blob([value]).size, 0);
+    const patience = extra.file && UPLOAD_PATIENCE_MILLISECONDS;
+    const response = await ask(address, { method: "POST", body, patience, keepalive: !extra.file && size < MAX_KEEPALIVE_BYTES });
     if (response.draft) {
       failures = 0;
       confirmed(response.draft, sent);
@@ -100,13 +107,16 @@ export function autosave(form, work) {
   // A page that is closing cannot wait its turn. The stamp keeps the order.
   const saveNow = () => needsSaving() && send(form.dataset.draft);
 
-  async function upload(file) {
-    const response = await post(form.dataset.draft, { file });
+  async function upload(files) {
+    byId("draft-status").textContent = "Uploading…";
+    const response = await post(form.dataset.draft, { file: files });
+    if (byId("draft-status").textContent === "Uploading…") byId("draft-status").textContent = "";
     if (!response.ok) return response;
     const wasTypedSince = work.read() !== response.code;
     // What was typed meanwhile goes to History too.
     if (wasTypedSince) await post(form.dataset.draft, { overrule: 1 });
-    write(response.text.replace(/\r\n?/g, "\n"));
+    write(response.text, work.show);
+    byId("own-download").hidden = !form.elements.layout;
     if (wasTypedSince) await choose();
     return response;
   }
@@ -122,10 +132,8 @@ export function autosave(form, work) {
     if (!edit.page || (last.page === edit.page && last.number >= edit.number)) return release();
     if (byId("borrowed")) {
       // The student has asked for other code since, so the edit is only sent on its way.
-      const opened = work.read();
-      write(code);
       const body = fill(new FormData(form), edit);
-      write(opened);
+      work.fill(body, code);
       const { draft } = await inTurn(() => ask(form.dataset.draft, { method: "POST", body }));
       if (draft) {
         state = { ...state, base: draft.base ?? state.base };
@@ -138,7 +146,7 @@ export function autosave(form, work) {
   }
 
   form.addEventListener("formdata", ({ formData }) => fill(formData, state));
-  form.addEventListener("input", ({ target }) => !isWriting && target.matches("#source, [type=range]") && edited());
+  form.addEventListener("input", ({ target }) => !isWriting && target.matches("#code textarea, [type=range]") && edited());
   form.addEventListener("click", ({ target }) => target.matches("[data-choose]") && choose());
   document.addEventListener("visibilitychange", () => document.hidden && saveNow());
   addEventListener("online", save);

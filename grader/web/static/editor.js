@@ -19,7 +19,7 @@ const theme = cm.EditorView.theme({
   "&": { maxHeight: "inherit", fontSize: "var(--editor-text)" },
   "&.cm-focused": { outline: "none" },
   ".cm-scroller": { fontFamily: "var(--mono)", lineHeight: "1.6", fontVariantLigatures: "none", overflow: "auto" },
-  ".cm-content": { minHeight: "10rem", padding: "0.6rem 0", caretColor: "var(--text)" },
+  ".cm-content": { minHeight: "var(--editor-height, 10rem)", padding: "0.6rem 0", caretColor: "var(--text)" },
   ".cm-line": { paddingLeft: "0.75rem" },
   ".cm-gutters": { minWidth: "2.25rem", justifyContent: "end", border: "0", background: "var(--sunken)", color: "var(--muted)" },
   "&.cm-focused .cm-matchingBracket": { background: "var(--accent-soft)", outline: "1px solid var(--control-line)" },
@@ -79,7 +79,7 @@ export function createEditor(box, run) {
       theme,
       faults,
       cm.EditorView.contentAttributes.of({
-        "aria-label": label.textContent,
+        "aria-label": label?.textContent ?? box.ariaLabel ?? "Your solution",
         "aria-description": "Tab indents. To leave the editor, press Escape and then Tab.",
         tabindex: "0",
       }),
@@ -90,23 +90,24 @@ export function createEditor(box, run) {
       }),
     ],
   });
-  if (document.activeElement === box) view.focus();
+  if (document.activeElement === box) {
+    view.dispatch({ selection: { anchor: box.selectionStart } });
+    view.focus();
+  }
   box.hidden = true;
-  label.removeAttribute("for");
-  label.addEventListener("click", () => view.focus());
+  label?.removeAttribute("for");
+  label?.addEventListener("click", () => view.focus());
   // Someone who tabs through the page is only passing, until they press another key or click.
   document.addEventListener("keydown", ({ key, target }) => key === "Tab" && target !== host && letTabLeave(view));
   document.addEventListener("click", () => view.setTabFocusMode(false));
 
   return {
-    read: () => box.value,
-    isChanged: () => box.value !== box.defaultValue.replace(/\r\n?/g, "\n"),
     write(text) {
       const changes = { from: 0, to: view.state.doc.length, insert: text };
       view.dispatch({ changes, annotations: cm.isolateHistory.of("full") });
     },
-    mark(numbers) {
-      const first = numbers.slice(0, 1).map((number) => lineOf(view.state.doc, number).from);
+    mark(numbers, isFirst) {
+      const first = numbers.slice(0, isFirst ? 1 : 0).map((number) => lineOf(view.state.doc, number).from);
       view.dispatch({ effects: [setFaults.of(numbers), ...first.map((at) => cm.EditorView.scrollIntoView(at))] });
     },
     goTo(number) {

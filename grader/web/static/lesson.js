@@ -2,6 +2,7 @@
 
 import { autosave } from "./autosave.js";
 import { RETRY_MILLISECONDS, SIGN_IN_STATUSES, ask, pause } from "./requests.js";
+import { onFiles } from "./uploads.js";
 
 const byId = (id) => document.getElementById(id);
 const form = byId("work");
@@ -10,21 +11,14 @@ const runButton = form.querySelector("button[formaction$='/run']");
 const arrival = performance.getEntriesByType("navigation")[0]?.type;
 // Back can show a stored copy of the page, whose draft is out of date.
 if (arrival === "back_forward") await new Promise(() => location.reload());
-// Firefox puts the old code back after a reload, where it would pass for an edit of the newest draft.
-if (arrival === "reload" && !form.contains(document.activeElement)) {
-  for (const field of form.querySelectorAll("#source, [type=range]")) {
-    field.value = field.defaultValue;
-    field.dispatchEvent(new Event("input", { bubbles: true }));
-  }
-}
 
-const work = byId("source") ? await editor() : sliders();
+const work = byId("code") ? await editor() : sliders();
 const draft = autosave(form, work);
 let lastTerms = Promise.resolve();
 
 async function editor() {
-  const { createEditor } = await import("./editor.js");
-  return createEditor(byId("source"), () => form.requestSubmit(runButton));
+  const { codeView } = await import("./code_view.js");
+  return codeView(() => form.requestSubmit(runButton));
 }
 
 function sliders() {
@@ -32,6 +26,7 @@ function sliders() {
   return {
     read: () => inputs.map((input) => input.value).join(" "),
     isChanged: () => inputs.some((input) => input.valueAsNumber !== Number(input.defaultValue)),
+    fill: (body, text) => text.split(" ").forEach((value, index) => body.set(inputs[index].name, value)),
     write(text) {
       text.split(" ").forEach((value, index) => (inputs[index].value = value));
       inputs.forEach((input) => input.dispatchEvent(new Event("input", { bubbles: true })));
@@ -79,7 +74,7 @@ async function follow(result, code) {
     else if (response.status >= 400 && response.status < 500) return complain(response, result);
     else await pause(RETRY_MILLISECONDS);
   }
-  if (work.read() === code) work.mark?.(JSON.parse(result.dataset.lines));
+  if (work.read() === code) work.mark?.(JSON.parse(result.dataset.faults));
 }
 
 function announce(result) {
@@ -128,21 +123,16 @@ form.addEventListener("submit", (event) => {
 // The second half of a double click must not agree to terms that the first half has just brought.
 form.addEventListener("click", (event) => event.detail > 1 && event.target.type === "submit" && event.preventDefault());
 
-byId("file")?.addEventListener("change", async ({ target }) => {
-  const [file] = target.files;
-  target.value = "";
-  if (!file) return;
-  const response = await draft.upload(file);
-  if (!response.ok) return complain(response, target);
-  byId("trouble")?.remove();
-});
-
-document.addEventListener("click", (event) => {
-  const link = event.target.closest("a[data-line]");
-  if (!link || !work.goTo) return;
-  event.preventDefault();
-  work.goTo(Number(link.dataset.line));
-});
+if (work.show) {
+  onFiles(form, async (files) => {
+    const size = files.reduce((sum, file) => sum + file.size, 0);
+    // A server may hang up on a request that is far too large, before it has said why.
+    const refusal = size > form.dataset.mostBytes ? form.dataset.tooMuch : !files.length && "There is no code in that folder.";
+    const response = refusal ? { status: 422, text: `${refusal} Your code is as it was.` } : await draft.upload(files);
+    if (!response.ok) return complain(response, form);
+    byId("trouble")?.remove();
+  });
+}
 
 document.body.classList.add("enhanced");
 if (byId("result").dataset.pending) follow(byId("result"), work.read());

@@ -8,9 +8,9 @@ export const SIGN_IN_STATUSES = [400, 401];
 export const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 
 // The status is 0 if the server was not reached.
-export async function ask(address, options) {
+export async function ask(address, { patience = PATIENCE_MILLISECONDS, ...options } = {}) {
   try {
-    const signal = AbortSignal.timeout(PATIENCE_MILLISECONDS);
+    const signal = AbortSignal.timeout(patience);
     const response = await fetch(address, { headers: { "X-Fragment": "1" }, signal, ...options });
     const { ok, status, headers } = response;
     // Our refusals are a sentence. A page in its place comes from a proxy.

@@ -1,9 +1,11 @@
 """A submission's result, and a person's own history."""
 
-from flask import render_template, request
+from flask import Response, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from grader.engine.model.report import Report
+from grader.engine.hand_in.files import HandIn
+from grader.engine.hand_in.outlines import outline
+from grader.engine.model.plurals import count
 from grader.services.access.course_access import get_course
 from grader.services.access.rights import Actor
 from grader.services.core.context import Context
@@ -13,6 +15,7 @@ from grader.services.gradebook.student_work import own_mark
 from grader.services.gradebook.submission_records import get_record, get_report
 from grader.services.submissions import code_drafts
 from grader.services.submissions.history import previous_submission, regradings
+from grader.services.submissions.originals import as_sent
 from grader.services.submissions.runs import get_run
 from grader.services.submissions.submissions import (
     SubmissionView,
@@ -20,10 +23,11 @@ from grader.services.submissions.submissions import (
     get_submission,
     own_history,
 )
-from grader.web.shared import diffs, fragments
+from grader.web.shared import fragments, hand_ins
 from grader.web.shared.form_fields import sent_revision
 from grader.web.shared.query_args import cursor
 from grader.web.shared.views import Pages, redirect_to
+from grader.web.submissions.changes import Change, changes
 
 blueprint = Pages("submissions", __name__)
 
@@ -52,6 +56,8 @@ def _result(
         "submissions/result.html",
         course=course,
         submission=submission,
+        # The page is asked for again and again until there is a report.
+        work=_shown(submission, as_sent(context, submission) if submission.report else submission.hand_in),
         full=full,
         report=submission.report if result_id is None else get_report(course, submission.id, result_id),
         result_id=result_id,
@@ -83,13 +89,14 @@ def run_result(context: Context, actor: Actor, run_id: str) -> str:
 def changes_page(context: Context, actor: Actor, submission_id: str) -> str:
     submission = get_submission(context, actor, submission_id)
     previous = previous_submission(context, actor, submission)
+    changed = changes(previous.hand_in, submission.hand_in) if previous else []
     return render_template(
         "submissions/changes.html",
         course=get_course(context, actor, submission.course),
         submission=submission,
         previous=previous,
-        lines=previous and diffs.compare(previous.source_text, submission.source_text),
-        most_lines=diffs.MAX_COMPARED_LINES,
+        changed=changed,
+        work=None if _has_lines(changed) else _shown(submission, as_sent(context, submission)),
     )
 
 
@@ -104,6 +111,7 @@ def history_page(exercise: ExerciseAccess) -> str:
         regraded=regradings(exercise.course.context, page.items),
         mark=own_mark(exercise),
         drafts=[] if cursor() else code_drafts.earlier_drafts(exercise),
+        size_of=_size_of,
         most_drafts=code_drafts.MAX_EARLIER_DRAFTS,
     )
 
@@ -111,15 +119,35 @@ def history_page(exercise: ExerciseAccess) -> str:
 @blueprint.get("/courses/<course>/exercises/<slug>/history/<draft_id>")
 def draft_page(exercise: ExerciseAccess, draft_id: str) -> str:
     draft, latest = code_drafts.get_earlier_draft(exercise, draft_id), code_drafts.latest_work(exercise)
+    changed = changes(latest.hand_in, draft.hand_in) if latest else []
     return render_template(
         "submissions/draft.html",
         course=exercise.course,
         exercise=exercise,
         draft=draft,
-        lines=latest and diffs.compare(latest.text, draft.text),
+        latest=latest,
+        changed=changed,
+        work=None if _has_lines(changed) else hand_ins.shown(code_drafts.whole_work(exercise, draft)),
     )
 
 
-def faulty_lines(report: Report | None) -> list[int]:
-    lines = {report.line, *(case.line for case in report.cases)} if report else set()
-    return sorted(line for line in lines if line)
+@blueprint.get("/submissions/<submission_id>/download")
+def download(context: Context, actor: Actor, submission_id: str) -> Response:
+    submission = get_submission(context, actor, submission_id)
+    return hand_ins.download(as_sent(context, submission), submission.exercise)
+
+
+def _shown(submission: SubmissionView, hand_in: HandIn) -> hand_ins.Shown:
+    address = {"course": submission.course, "slug": submission.exercise, "path": ""}
+    return hand_ins.shown(hand_in, files_url=url_for("pages.downloads.provided_file", **address))
+
+
+def _has_lines(changed: list[Change]) -> bool:
+    """Where there are none to show, the page shows the code itself."""
+    return any(change.lines for change in changed)
+
+
+def _size_of(draft: HandIn) -> str:
+    files = outline(draft)
+    lines = count(sum(len(text.splitlines()) for file in files for text in file.texts if text), "line")
+    return f"{len(files)} files, {lines}" if files[1:] else f"Notebook, {lines}" if files[0].rest else lines

@@ -138,11 +138,11 @@ def test_a_trial_has_a_box_for_each_file_and_takes_uploads(author):
     assert [box.string for box in soup(page).select("#work textarea")] == [
         "\n" + HOMEWORK[f"starter/{path}"].decode() for path in ("layers.py", "nets/two.py")
     ]
-    form = hidden_fields(page) | {"path": ["layers.py", "nets/two.py"], "source": [LAYERS, ""]}
+    form = hidden_fields(page) | {"code": [LAYERS, ""]}
     assert "50%" in text_of(author.post(f"{EDITOR}/try", data=form))
     uploads = [file(LAYERS.encode(), "layers.py"), file(notebook(NET), "two.ipynb")]
-    assert "Passed" in text_of(author.post(f"{EDITOR}/try", data=form | {"files": uploads}))
-    wrong = author.post(f"{EDITOR}/try", data=form | {"files": file(b"%PDF", "essay.pdf")})
+    assert "Passed" in text_of(author.post(f"{EDITOR}/try", data=form | {"file": uploads}))
+    wrong = author.post(f"{EDITOR}/try", data=form | {"file": file(b"%PDF", "essay.pdf")})
     assert "essay.pdf is not code" in text_of(wrong)
     assert LAYERS in wrong.text
 

@@ -3,6 +3,7 @@ import io
 import pytest
 from sqlalchemy import delete, select, text, update
 
+from grader.engine.hand_in.files import MAX_UPLOAD_BYTES
 from grader.engine.model.report import grader_error
 from grader.engine.model.source import MAX_SOURCE_BYTES
 from grader.handlers import MAX_REQUEST_BYTES
@@ -86,9 +87,9 @@ def test_a_file_that_is_too_large_leaves_what_was_typed(student_tab, form, store
 
 
 def test_a_request_too_large_to_read_says_how_to_get_the_code_back(student_tab, form):
-    refused = student_tab.post(EXERCISE, data=form | upload(b"#" * MAX_REQUEST_BYTES))
+    refused = student_tab.post(EXERCISE, data=form | upload(b"#" * (MAX_UPLOAD_BYTES + MAX_REQUEST_BYTES)))
     assert refused.status_code == 413
-    assert "larger than 4 MiB" in text_of(refused)
+    assert "larger than 36 MiB" in text_of(refused)
     assert "Back button" in text_of(refused)
 
 

@@ -1,0 +1,81 @@
+"""A hand-in as `_hand_in.html` draws it, and as a download."""
+
+from dataclasses import dataclass
+from io import BytesIO
+from zipfile import ZIP_DEFLATED, ZipFile
+
+from flask import Response
+from markupsafe import Markup
+
+from grader.engine.hand_in.files import DEFAULT_FILE, NOTEBOOK, HandIn
+from grader.engine.hand_in.outlines import Outline, is_bare, load, outline
+from grader.engine.model.report import Report
+from grader.handlers import attachment
+from grader.services.core.text import digest
+from grader.web.shared.hand_in_form import layout_of
+from grader.web.shared.notebook_markup import NotebookMarkup
+
+
+@dataclass(frozen=True)
+class Cell:
+    """A script is one cell, without a number."""
+
+    number: int | None
+    code: str | None
+    markup: Markup  # its outputs, or the text of a cell that is not code
+
+
+@dataclass(frozen=True)
+class File:
+    path: str
+    cells: list[Cell]
+    is_notebook: bool
+    is_bare: bool
+
+
+@dataclass(frozen=True)
+class Shown:
+    files: list[File]
+    layout: str
+
+    @property
+    def plain(self) -> str | None:
+        """Its text, if it is one plain file."""
+        return self.files[0].cells[0].code if [file.path for file in self.files] == [DEFAULT_FILE] else None
+
+
+def shown(hand_in: HandIn, outlines: list[Outline] | None = None, files_url: str = "") -> Shown:
+    """`outlines` are its own, where the caller has them. `files_url` leads to the provided files."""
+    outlines, markup, files = outlines or outline(hand_in), NotebookMarkup(files_url), []
+    for file in outlines:
+        data, is_notebook = hand_in.files[file.path], file.path.endswith(NOTEBOOK)
+        if is_notebook:
+            both = enumerate(zip(file.texts, load(data)["cells"], strict=True), 1)
+            cells = [Cell(number, text, markup.cell(cell)) for number, (text, cell) in both]
+        else:
+            cells = [Cell(None, file.texts[0], Markup())]
+        files.append(File(file.path, cells, is_notebook, is_notebook and is_bare(data)))
+    return Shown(files, layout_of(outlines))
+
+
+def anchor(path: str | None, cell: int | None = None, line: int | None = None) -> str:
+    """The id of a place. As in a report, there is a path only among several files."""
+    parts = {"file": path and digest(path)[:8], "cell": cell, "line": line}
+    return "-".join(f"{name}-{value}" for name, value in parts.items() if value)
+
+
+def faults(report: Report | None) -> list[tuple[str | None, int | None, int]]:
+    places = (report, *report.cases) if report else ()
+    return list(dict.fromkeys((place.path, place.cell, place.line) for place in places if place.line))
+
+
+def download(hand_in: HandIn, name: str) -> Response:
+    """Its one file, or a zip called `name`."""
+    if len(hand_in.files) == 1:
+        [(path, data)] = hand_in.files.items()
+        return attachment([data], "application/octet-stream", path.rpartition("/")[2])
+    buffer = BytesIO()
+    with ZipFile(buffer, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+        for path, data in hand_in.files.items():
+            archive.writestr(path, data)
+    return attachment([buffer.getvalue()], "application/zip", f"{name}.zip")
