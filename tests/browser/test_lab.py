@@ -202,6 +202,9 @@ def test_relu_lab_is_solved_by_keyboard_alone(start_serve, browser, javascript):
                 page.keyboard.press("ArrowRight" if steps > 0 else "ArrowLeft")
         if javascript:
             expect_a_fit()
+            expect(page.locator("#draft-status")).to_have_text("Draft saved")
+            page.goto(address)
+            expect_a_fit()
         tab_to(page, page.get_by_role("button", name="Submit"))
         page.keyboard.press("Enter")
         expect(page.get_by_role("heading", name="Passed", exact=True)).to_be_visible()

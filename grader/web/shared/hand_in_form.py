@@ -44,7 +44,7 @@ def layout_of(files: Iterable[Outline]) -> str:
 
 def typed() -> list[Outline] | None:
     """What is in the boxes, if the form has any."""
-    if "layout" not in request.form:
+    if "source" in request.form or "layout" not in request.form:
         return [Outline(DEFAULT_FILE, (text,)) for text in _boxes("source")[:1]] or None
     try:
         layout = _LAYOUT.validate_json(request.form["layout"])

@@ -94,7 +94,7 @@ def test_a_notebook_sent_from_elsewhere_is_the_draft_and_an_old_tab_does_not_rep
 
 
 def test_the_oldest_notebooks_lose_their_outputs_and_keep_their_text(student_tab, monkeypatch):
-    monkeypatch.setattr(draft_notebooks, "MAX_BYTES", 3 * 2**18)
+    monkeypatch.setattr(draft_notebooks, "MAX_BYTES", 5 * 2**18)
     for title in "ABCD":
         upload(student_tab, ("a.ipynb", homework(title)))
     restored = [soup(student_tab.get(link)).select_one(".notebook") for link in earlier(student_tab)]

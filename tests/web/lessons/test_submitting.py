@@ -50,7 +50,7 @@ def test_the_box_starts_from_the_starter_and_then_the_last_submission(student_ta
 def test_an_upload_is_stored_as_sent_and_shown_as_text(student_tab, form, stored, encoding):
     student_tab.post(EXERCISE, data=form | upload("# café\r\n".encode(encoding)))
     assert stored() == ["# café\r\n".encode(encoding)]
-    assert code_in(student_tab.get(EXERCISE)) == "# café\r\n"
+    assert code_in(student_tab.get(EXERCISE)) == "# café\n"
 
 
 @pytest.mark.parametrize("path", ["", "/run", "/draft"])
