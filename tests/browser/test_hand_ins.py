@@ -42,7 +42,9 @@ def get_marks_by_part(page, address):
     page.on("console", lambda message: complaints.append(message.text))
     page.on("pageerror", lambda error: complaints.append(error.message))
     open_lesson(page, address)
-    editor(page, "layers.py").fill("def twice(n):\n    return n + n")
+    editor(page, "layers.py").press("ControlOrMeta+a")
+    page.keyboard.press("Delete")
+    page.keyboard.insert_text("def twice(n): return n + n")
     upload(page, WRONG)
     expect_heading(page, "My network")
     expect(page.locator(".notebook img")).to_have_js_property("naturalWidth", 1)
@@ -52,10 +54,10 @@ def get_marks_by_part(page, address):
     parts = page.get_by_role("list", name="Parts").get_by_role("listitem")
     expect(parts).to_contain_text(["1 of 1", "0 of 1"])
     expect(editor(page, "Cell 3").locator(".faulty")).to_have_text("return n / 0")
-    page.screenshot(path="/tmp/pages_a.png")  # SHOT
     page.get_by_role("tab", name="layers.py").click()
     page.get_by_role("link", name="net.ipynb, cell 3, line 2").click()
     page.keyboard.press("Shift+Home")
+    page.keyboard.press("Delete")
     page.keyboard.type("return 5 * n")
     press(page, "Submit")
     expect(parts).to_contain_text(["1 of 1", "1 of 1"])
@@ -65,7 +67,6 @@ def get_marks_by_part(page, address):
     page.get_by_role("link", name="Last submission").click()
     expect(page.locator(".notebook img")).to_have_js_property("naturalWidth", 1)
     expect(page.locator("#main")).to_contain_text("return 5 * n")
-    page.screenshot(path="/tmp/pages_b.png", full_page=True)  # SHOT
     assert complaints == []
 
 
