@@ -136,13 +136,22 @@ def _save(session: Session, exercise: ExerciseAccess, edit: Edit, submitted_as: 
     if latest and own and edit.stamp.number < own.number:  # It was overtaken on the way.
         return Saved(latest.id)
     if latest and not (own or edit.base == latest.id or edit.kind == "overruling"):
-        _keep(session, exercise, DraftView(edit.stamp.page, edit.source, now()))
+        _set_aside(session, exercise, edit)
         if submitted_as:  # which would otherwise be the latest work
             _write(session, exercise, draft, latest.source, latest.stamp, latest.id)
         return Saved(edit.base, set_aside_as=edit.stamp.page)
     grows = latest and edit.kind == "change" and not discards_most(latest.source, edit.source)
     _write(session, exercise, draft, edit.source, edit.stamp, latest.id if latest and grows else revision)
     return Saved(revision)
+
+
+def _set_aside(session: Session, exercise: ExerciseAccess, edit: Edit) -> None:
+    """A page's edits share one place in History, for as long as each grows out of the last."""
+    query = select(EarlierDraft.source, EarlierDraft.saved_at).filter_by(**owner_of(exercise))
+    last = session.execute(query.filter_by(id=edit.stamp.page)).first()
+    if last and discards_most(last.source, edit.source) and not is_blank(last.source):
+        _keep(session, exercise, DraftView(revision_of(last.source), last.source, last.saved_at))
+    _keep(session, exercise, DraftView(edit.stamp.page, edit.source, now()))
 
 
 def _write(

@@ -100,7 +100,10 @@ def save(
         _tell_script(saved, revision_of(edit.source))
     if upload := _uploaded(exercise):
         g.uploaded_code = draft_notebooks.keep(exercise, upload)
-        edit = replace(edit, source=put_together(g.uploaded_code).pack(), kind="overruling")
+        edit = replace(edit, source=put_together(g.uploaded_code).pack())
+        # Beside other files, an upload brings the page's copies of them, which may be out of date.
+        is_whole = len(upload.files) == 1 or edit.kind == "overruling"
+        edit = replace(edit, kind="overruling" if is_whole else "replacement")
         saved = code_drafts.save_code_draft(exercise, edit, submitted_as=submitted_as)
         _tell_script(saved, revision_of(edit.source))
     if not saved:

@@ -114,10 +114,11 @@ export function autosave(form, work) {
     if (!response.ok) return response;
     const wasTypedSince = work.read() !== response.code;
     // What was typed meanwhile goes to History too.
-    if (wasTypedSince) await post(form.dataset.draft, { overrule: 1 });
-    write(response.text, work.show);
-    byId("own-download").hidden = !form.elements.layout;
-    if (wasTypedSince) await choose();
+    const isConflict = Boolean(response.draft.compare);
+    if (wasTypedSince) await post(form.dataset.draft, isConflict ? {} : { overrule: 1 });
+    write(response.text, (html) => work.show(html, response.code));
+    byId("own-download").hidden = isConflict || !form.elements.layout;
+    if (wasTypedSince) await (isConflict ? edited(0) : choose());
     return response;
   }
 

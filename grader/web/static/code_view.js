@@ -14,6 +14,12 @@ const parse = (code) => (code.startsWith(LAID_OUT) ? JSON.parse(code.slice(1)) :
 const layoutOf = (root) => root.querySelector("[name=layout]")?.value ?? "";
 const boxesOf = (root) => [...root.querySelectorAll("textarea")];
 
+// Each file's texts, by its part of the layout.
+function filesIn(code) {
+  const [layout, ...texts] = parse(code);
+  return new Map(JSON.parse(layout || "[]").map((file) => [String(file), texts.splice(0, file[2].split("c").length - 1)]));
+}
+
 // For code that this tab held over a reload, where the page has come back with other files.
 function bareView(layout) {
   const root = make("div", { id: "code", className: "stack tight" });
@@ -113,14 +119,17 @@ export function codeView(run) {
       for (const text of texts) body.append(layout ? "code" : "source", text);
     },
     // The server's drawing of an upload. One plain file is written in place, so that it can be undone.
-    show(html) {
+    show(html, sent) {
       const view = document.adoptNode(make("template", { innerHTML: html }).content.firstElementChild);
       if (!layoutOf(view) && !layoutOf(root)) return write(boxesOf(view)[0].value);
-      const textsOf = (file) => JSON.stringify([file.dataset.path, ...boxesOf(file).map((box) => box.value)]);
-      const before = [...root.querySelectorAll(".file")].map(textsOf);
+      const [before, typed] = [filesIn(sent), filesIn(read())];
       mount(view);
-      const changed = [...root.querySelectorAll(".file")].find((file) => !before.includes(textsOf(file)));
-      if (changed) openTab(changed);
+      const files = [...filesIn(read())];
+      const isKept = ([key, texts]) => JSON.stringify(texts) === JSON.stringify(before.get(key));
+      // What was typed during the upload stays, in the files that it did not replace.
+      const texts = files.flatMap((file) => (isKept(file) && typed.get(file[0])) || file[1]);
+      if (files.length) write(LAID_OUT + JSON.stringify([layoutOf(root), ...texts]));
+      openTab(root.querySelectorAll(".file")[Math.max(0, files.findIndex((file) => !isKept(file)))]);
     },
     mark(places) {
       const first = places.map(boxAt).find(Boolean);

@@ -145,7 +145,18 @@ def test_an_upload_replaces_only_its_own_files(context, admin, student_tab, grad
     )
     with zipfile.ZipFile(io.BytesIO(student_tab.get(f"{result}/download").data)) as archive:
         assert archive.namelist() == ["layers.py", "net.ipynb", "mine.py"]
-    assert boxes(student_tab.get(f"{url}?starter=1")) == [first, second]
+    afresh = student_tab.get(f"{url}?starter=1")
+    assert boxes(afresh) == [first, second]
+
+    # An old tab's upload does not bring its old copies of the other files back.
+    upload(student_tab, ("net.py", b"newer"), url=url)
+    asked = send(student_tab, afresh, f"{url}/draft", ("layers.py", b"uploaded"), code=["typed", second])
+    assert boxes(asked) == ["uploaded", second] and not soup(asked).select_one("#conflict").has_attr("hidden")
+    assert boxes(student_tab.get(url)) == [layers, "newer", "K = 2"]
+    assert [boxes(student_tab.get(link))[0] for link in earlier(student_tab, url)[:2]] == [
+        "uploaded",
+        "typed",
+    ]
     assert (
         "Scale it"
         in soup(send(student_tab, student_tab.get(url), f"{url}/solution"))
