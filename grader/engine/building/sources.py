@@ -12,6 +12,8 @@ from grader.engine.hand_in.listing import Block, Listing
 from grader.engine.model.exercise import BuiltExercise
 from grader.engine.sandbox.replies import Outcome
 
+_TOO_SLOW = "took so long to load that a statement was left out. Raise cpu_seconds, or remove scratch work."
+
 
 @dataclass(frozen=True)
 class Source:
@@ -88,7 +90,7 @@ def load_whole(runner: Runner, file: str, subject: str, is_program: bool = False
     if loading.status != "loaded":
         raise BrokenExercise(Problem(file, explain(loading, runner.code, runner.limits, subject)))
     for statement, cause in () if is_program else loading.skips:
-        message = explain(cause or Outcome("timeout"), runner.code, runner.limits, subject)
+        message = explain(cause, runner.code, runner.limits, subject) if cause else f"{subject} {_TOO_SLOW}"
         place = "" if cause and cause.error else f" This was {runner.code.place(statement.line).where}."
         raise BrokenExercise(Problem(file, message + place))
     return loading

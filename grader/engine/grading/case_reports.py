@@ -65,9 +65,8 @@ def case_report(result: CaseResult, code: Listing, exercise: BuiltExercise) -> C
     elif result.complaint:
         report.message = result.complaint
     else:
-        # As in `table["total"]`, where the student's code has already returned.
-        error = None if is_lab or case.is_program else outcome.error
-        in_call = error and not error.frames and "LookupError" in error.classes
+        # As in `table["total"]`, where none of the student's code is running.
+        in_call = outcome.error and not (outcome.error.frames or is_lab or case.is_program)
         explain_into(
             report, outcome, code, exercise.limits_of(case), _subject(case.call) if in_call else doer
         )

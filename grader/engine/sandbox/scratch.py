@@ -44,6 +44,8 @@ def rank_statements(body: list[ast.stmt], names: Collection[str], has_modules: b
     simple: not needed as far as names show, but it may change a library's settings
     scratch: any other
     """
+    if all(isinstance(node, (*DEFINITIONS, *IMPORTS)) for node in body):  # as most code is
+        return dict.fromkeys(body, "essential")
     statements = [_Statement(node, has_modules) for node in body]
     wanted = {name.rpartition(".")[2] for name in names}
     needed = _needed(statements, wanted)

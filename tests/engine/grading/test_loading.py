@@ -209,3 +209,9 @@ def test_code_that_pretends_to_be_loading_gains_nothing(judge):
 def test_nothing_of_a_reference_may_be_skipped(judge):
     with pytest.raises(BrokenExercise, match="The reference raised ZeroDivisionError on line 2"):
         judge(RIGHT, case(), solution=f"{RIGHT}\n1 / 0")
+
+
+def test_a_reference_whose_scratch_work_adds_up_is_told_so(judge):
+    work = "end = time.process_time() + 0.05\nwhile time.process_time() < end: pass\n"
+    with pytest.raises(BrokenExercise, match="took so long to load that a statement was left out"):
+        judge(RIGHT, SHORT, case(), solution=f"import time\n{RIGHT}\n{work * 8}")
