@@ -20,6 +20,7 @@ from grader.engine.grading.mistakes import failures_of, twin_of
 from grader.engine.grading.reading import read_code
 from grader.engine.grading.runner import Runner
 from grader.engine.grading.snippets import defined_names, docstring_of, library_names
+from grader.engine.hand_in.answers import faults_in_marks
 from grader.engine.hand_in.files import module_name
 from grader.engine.model import codec
 from grader.engine.model.blobs import Content
@@ -74,6 +75,8 @@ def _build(sandbox: Sandbox, files: TextFiles, secret: str | None) -> BuiltExerc
         rubric=manifest.built_rubric(),
         checks_all=_checks_all(manifest, files.code(CHECKER)),
     )
+    if starter:
+        refuse_if_any([Problem(starter.file, fault) for fault in faults_in_marks(starter.hand_in, exercise)])
     _prove(sandbox, exercise, solution)
     lesson = build_lesson(sandbox, exercise, files.text(LESSON) or "", solution)
     refuse_if_any(provided.link_problems(prose := provided.prose_of(lesson), LESSON, files.provided))

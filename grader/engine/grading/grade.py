@@ -8,6 +8,7 @@ from grader.engine.grading.judging import obstacle
 from grader.engine.grading.reading import read_code
 from grader.engine.grading.reporting import call_report, graded_report, invalid_report
 from grader.engine.grading.runner import Runner
+from grader.engine.hand_in.answers import answer_reports, answers_in
 from grader.engine.hand_in.choosing import listing_for
 from grader.engine.hand_in.files import BadHandIn, HandIn
 from grader.engine.hand_in.listing import Listing
@@ -23,7 +24,8 @@ MAX_CALL_LENGTH = 10_000
 
 def grade(sandbox: Sandbox, exercise: BuiltExercise, hand_in: HandIn | bytes) -> Report:
     """Bytes are one pasted file. Raises SandboxFault for our own failures, which are never a verdict."""
-    return _run(sandbox, exercise, hand_in, None) if exercise.cases else _accept(exercise, hand_in)
+    report = _run(sandbox, exercise, hand_in, None) if exercise.cases else _accept(exercise, hand_in)
+    return _noting_answers(report, exercise, hand_in)
 
 
 def try_out(
@@ -35,23 +37,36 @@ def try_out(
     if call is None and report.verdict == "passed":
         passed = "The visible cases pass." if report.cases else "Your code loads, and no case is visible."
         report.message = f"{passed} Submit to be graded on all the cases."
+    return _noting_answers(report, exercise, hand_in) if call is None else report
+
+
+def _noting_answers(report: Report, exercise: BuiltExercise, hand_in: HandIn | bytes) -> Report:
+    if exercise.questions:
+        report.answers = answer_reports(_as_hand_in(hand_in), exercise)
     return report
+
+
+def _as_hand_in(hand_in: HandIn | bytes) -> HandIn:
+    return HandIn.pasted(hand_in) if isinstance(hand_in, bytes) else hand_in
 
 
 def _accept(exercise: BuiltExercise, hand_in: HandIn | bytes) -> Report:
     """With no cases, nothing runs, and none of the automatic points is lost."""
     try:
-        code = listing_for(HandIn.pasted(hand_in) if isinstance(hand_in, bytes) else hand_in, exercise)
+        code = listing_for(_as_hand_in(hand_in), exercise)
     except BadHandIn as bad:
         return Report(verdict="invalid", message=str(bad), line=bad.line)
-    if not code.text.strip() and not exercise.questions:
+    is_answered = bool(answers_in(_as_hand_in(hand_in), exercise))
+    if exercise.is_only_written and not is_answered:
+        return Report(verdict="invalid", message="There is no answer here.")
+    if not code.text.strip() and not is_answered:
         return Report(verdict="invalid", message="There is no code here.")
     return Report(verdict="passed", score=1.0, message="Your work is handed in. Staff will mark it by hand.")
 
 
 def _run(sandbox: Sandbox, exercise: BuiltExercise, hand_in: HandIn | bytes, call: str | None) -> Report:
     try:
-        code = listing_for(HandIn.pasted(hand_in) if isinstance(hand_in, bytes) else hand_in, exercise)
+        code = listing_for(_as_hand_in(hand_in), exercise)
     except BadHandIn as bad:
         return Report(verdict="invalid", message=str(bad), line=bad.line)
     return grade_code(sandbox, exercise, code, call)

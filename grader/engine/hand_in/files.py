@@ -1,7 +1,7 @@
 """A hand-in is a set of named files, in submissions, runs and drafts alike."""
 
-from dataclasses import dataclass
-from typing import Self
+from dataclasses import dataclass, field
+from typing import NamedTuple, Self
 
 import msgpack
 
@@ -10,6 +10,7 @@ DEFAULT_FILE = "solution.py"  # where the exercise names no files
 MAX_NOTEBOOK_BYTES = 20 * 2**20
 MAX_UPLOAD_BYTES = 32 * 2**20
 _PACKED = b"\0hand-in\0"
+_ANSWERS = "\0answers"  # no file's path
 
 
 class BadHandIn(Exception):
@@ -20,9 +21,15 @@ class BadHandIn(Exception):
         self.line = line
 
 
+class Answer(NamedTuple):
+    text: str  # Markdown
+    cell: int | None = None  # where it was taken from a notebook
+
+
 @dataclass(frozen=True)
 class HandIn:
     files: dict[str, bytes]  # by relative path, with / between folders
+    answers: dict[str, Answer] = field(default_factory=dict)  # by part; `answers_in` reads them
 
     @classmethod
     def pasted(cls, source: bytes) -> Self:
@@ -32,13 +39,14 @@ class HandIn:
     def unpack(cls, stored: bytes) -> Self:
         if not stored.startswith(_PACKED):
             return cls.pasted(stored)
-        return cls(msgpack.unpackb(memoryview(stored)[len(_PACKED) :]))
+        files = msgpack.unpackb(memoryview(stored)[len(_PACKED) :])
+        return cls(files, {part: Answer(*answer) for part, answer in files.pop(_ANSWERS, {}).items()})
 
     def pack(self) -> bytes:
         """For storing. One pasted file is stored as it is."""
-        if self.is_plain and not self.files[DEFAULT_FILE].startswith(_PACKED):
+        if self.is_plain and not self.answers and not self.files[DEFAULT_FILE].startswith(_PACKED):
             return self.files[DEFAULT_FILE]
-        return _PACKED + bytes(msgpack.packb(self.files))
+        return _PACKED + bytes(msgpack.packb(self.files | ({_ANSWERS: self.answers} if self.answers else {})))
 
     @property
     def is_plain(self) -> bool:

@@ -134,6 +134,13 @@ class BuiltExercise(Frozen):
         return tuple(part for part in self.parts if part.question)
 
     @property
+    def is_only_written(self) -> bool:
+        """Then it takes no code."""
+        written = {None, *(part.name for part in self.questions)}
+        has_code = self.cases or self.files or self.starter.strip()
+        return bool(self.questions) and not has_code and all(item.part in written for item in self.rubric)
+
+    @property
     def parts_with_cases(self) -> tuple[Part, ...]:
         used = {case.part for case in self.cases}
         return tuple(part for part in self.parts if part.name in used)

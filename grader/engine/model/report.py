@@ -117,12 +117,21 @@ class CaseReport(Place):
     staff_note: str | None = None
 
 
+class AnswerReport(BaseModel):
+    """Whether the hand-in answers a part's question."""
+
+    part: str
+    is_missing: bool
+    message: str
+
+
 class Report(Place):
     verdict: Verdict
     score: float | None = None
     message: str
     cases: list[CaseReport] = Field(default_factory=list)
     parts: list[PartReport] | None = None
+    answers: list[AnswerReport] | None = None
     printed: str | None = None
     skipped: list[SkippedStatement] | None = None
     plot: Drawing | None = None
@@ -139,6 +148,7 @@ class Report(Place):
 _SHOWN_OF_REPORT = (
     "verdict",
     "parts",
+    "answers",
     "score",
     "message",
     "path",
