@@ -18,6 +18,7 @@ from grader.store import references
 from grader.store.models import Exercise, Job, Result, User
 from grader.store.models.assignments import Assignment
 from grader.store.models.courses import FormerAccount
+from grader.store.models.marking import AnswerDigest
 from grader.store.models.regrades import PreviewedResult, Symptom
 
 # Our own keys, which say nothing about the person.
@@ -31,6 +32,7 @@ _ONLY = {
     Result.__tablename__: Result.id.not_in(_PREVIEWED),
     Symptom.__tablename__: Symptom.result_id.not_in(_PREVIEWED),
     PreviewedResult.__tablename__: false(),
+    AnswerDigest.__tablename__: false(),
 }
 
 

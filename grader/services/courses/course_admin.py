@@ -30,6 +30,7 @@ from grader.store import blobs, parts
 from grader.store.models import Course, Exercise, ExerciseVersion, User
 from grader.store.models.assignments import Assignment
 from grader.store.models.courses import Solutions
+from grader.store.models.marking import Remark
 
 MAX_SLUG_LENGTH = 60
 MAX_PAGE_LENGTH = 100_000
@@ -265,10 +266,15 @@ def _copy_exercises(session: Session, source_id: int, course_id: int, assignment
             points=exercise.points,
             is_practice=exercise.is_practice,
             rubric=exercise.rubric,
+            hides_names=exercise.hides_names,
         )
         session.add(copy)
         session.flush()
         names = "title", "grading_digest", "files_key", "built_key", "secret", "built_with", "part_points"
         session.add(ExerciseVersion(exercise_id=copy.id, **{name: getattr(version, name) for name in names}))
+        for remark in session.scalars(
+            select(Remark).filter_by(exercise_id=exercise.id).order_by(Remark.id)
+        ).all():
+            session.add(Remark(exercise_id=copy.id, part=remark.part, text=remark.text))
         parts.copy(session, copy.id, version.files_key, version.built_key)
         blobs.hold_for_exercise(session, copy.id, parts.read(session, version.files_key).values())

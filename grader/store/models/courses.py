@@ -95,6 +95,7 @@ class Exercise(Base):
     # A copy from the current version, for marks. Null if nothing is marked by hand.
     rubric: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True))
     marks_released_at: Mapped[datetime | None]  # null while hand marks are kept from students
+    hides_names: Mapped[bool] = mapped_column(server_default=false())  # on the marking pages
 
 
 class ExerciseVersion(Base):

@@ -41,3 +41,30 @@ class MarkingClaim(Base):
     marker: Mapped[str] = mapped_column(index=True)
     who: Mapped[str]
     expires_at: Mapped[datetime]
+
+
+class AnswerDigest(Base):
+    """Derived when markers first need it: what groups and orders a part of a submission in their queue."""
+
+    __tablename__ = "answer_digests"
+
+    submission_id: Mapped[int] = mapped_column(part_of("submissions"), primary_key=True)
+    part: Mapped[str] = mapped_column(primary_key=True)
+    # The row is out of date once either of these differs.
+    basis: Mapped[str]  # a digest of what the exercise says belongs to the part
+    result_id: Mapped[int]
+    digest: Mapped[str] = mapped_column(index=True)  # equal within a group
+    score: Mapped[float]  # the share of the part's automatic points
+    behaviour: Mapped[str]
+
+
+class Remark(Base):
+    """A comment that markers keep, to use again."""
+
+    __tablename__ = "remarks"
+    __table_args__ = ({"sqlite_autoincrement": True},)
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    exercise_id: Mapped[int] = mapped_column(part_of("exercises"), index=True)
+    part: Mapped[str]
+    text: Mapped[str]
