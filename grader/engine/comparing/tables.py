@@ -16,6 +16,7 @@ from grader.engine.model.rendering import BRIEF, cell_text, kind_of, render
 from grader.engine.model.tables import Table
 
 _MOST_NAMED = 4
+_MOST_SEARCHED = 10_000  # rows, for a better message
 
 
 @dataclass(frozen=True)
@@ -103,7 +104,9 @@ class TablePair:
             return None
         if self.tolerance.order == "any":
             row = unpaired_row(self.levels + self.columns, self.tolerance, self.differ)
-            return None if row is None else f"the row {self._row(row)} is missing"
+            if row is None:
+                return None
+            return self._namesake_difference(row) or f"the row {self._row(row)} is missing"
         if self.wrong_labels.any():
             row = int(self.wrong_labels.argmax())
             got, want = (table.row_labels([row])[0] for table in (self.got, self.want))
@@ -114,8 +117,24 @@ class TablePair:
             for place, pair, wrong in zip(self.partners, self.columns, self.wrong, strict=True)
             if wrong[row]
         )
-        got, want = (column.cells([row])[0] for column in pair)
-        where = f"row `{cell_text(self.got.row_labels([row])[0])}`"
+        return self._cell_difference(row, place, *(column.cells([row])[0] for column in pair))
+
+    def _namesake_difference(self, row: int) -> str | None:
+        """If one row on each side has this row's label, a cell is wrong, and the row is not missing."""
+        if not self.levels or self.want.height > _MOST_SEARCHED:
+            return None
+        rows = list(range(self.want.height))
+        ours, theirs = (list(map(identity, table.row_labels(rows))) for table in (self.want, self.got))
+        if not ours.count(ours[row]) == theirs.count(ours[row]) == 1:
+            return None
+        namesake = theirs.index(ours[row])
+        for place, (got, want) in zip(self.partners, self.columns, strict=True):
+            if wrong_cells(got.take([namesake]), want.take([row]), self.tolerance, self.differ).any():
+                return self._cell_difference(row, place, got.cells([namesake])[0], want.cells([row])[0])
+        return None
+
+    def _cell_difference(self, row: int, place: int, got: object, want: object) -> str:
+        where = f"row `{cell_text(self.want.row_labels([row])[0])}`"
         if self.want.is_series:
             return f"{where} has {_contrast(got, want, '')}"
         return f"{self._column(place)} has {_contrast(got, want, f' in {where}')}"
