@@ -1,5 +1,5 @@
-"""Your summarise takes each run's best accuracy. Take the one at its highest step, even if it was better
-before."""
+"""Your summarise() takes each run's best accuracy. Take the one at its highest step, even if it was
+better before."""
 
 
 def summarise(log):

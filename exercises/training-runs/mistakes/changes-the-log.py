@@ -1,4 +1,4 @@
-"""Your clean returns the right rows, but it also changes the names in the caller's log. Work on a
+"""Your clean() returns the right rows, but it also changes the names in the caller's log. Work on a
 copy."""
 
 

@@ -1,4 +1,4 @@
-"""Your clean drops every row that has any missing value, and most rows have no note. Tell dropna to
+"""Your clean() drops every row that has any missing value, and most rows have no note. Tell dropna() to
 look only at the accuracy."""
 
 

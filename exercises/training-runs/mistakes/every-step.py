@@ -1,4 +1,5 @@
-"""Your summarise counts every row as a run. First keep only the last row of each activation and seed."""
+"""Your summarise() counts every row as a run. First keep only the last row of each activation and
+seed."""
 
 
 def summarise(log):

@@ -1,5 +1,5 @@
-"""Your summarise takes the row that happens to come last in the log, whose rows are in no order. Sort by
-step first."""
+"""Your summarise() takes the row that happens to come last in the log, whose rows are in no order. Sort
+by step first."""
 
 
 def summarise(log):

@@ -1,5 +1,5 @@
-"""Your lines are right, but the y axis is linear, which hides the differences between small losses. Make it
-logarithmic."""
+"""Your lines are right, but the y axis is linear, which hides the differences between small losses. Make
+it logarithmic."""
 
 import matplotlib.pyplot as plt
 

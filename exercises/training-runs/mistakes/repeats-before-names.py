@@ -1,4 +1,4 @@
-"""Your clean keeps rows that differ only in how the name was spelt. Tidy the names first, and then drop
+"""Your clean() keeps rows that differ only in how the name was spelt. Tidy the names first, and then drop
 the repeats."""
 
 

@@ -1,4 +1,4 @@
-"""Your summarise loses the runs that stopped early. Find the highest step of each run, and not of the
+"""Your summarise() loses the runs that stopped early. Find the highest step of each run, and not of the
 whole log."""
 
 

@@ -1,4 +1,4 @@
-"""Your clean leaves spaces around some names, so one activation would count as several. Strip them
+"""Your clean() leaves spaces around some names, so one activation would count as several. Strip them
 too."""
 
 

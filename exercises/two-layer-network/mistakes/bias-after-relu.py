@@ -1,4 +1,4 @@
-"""Your forward adds b1 after the ReLU. Add it first, so that it moves the place where each unit
+"""Your forward() adds b1 after the ReLU. Add it first, so that it moves the place where each unit
 switches on."""
 
 import numpy as np

@@ -1,5 +1,5 @@
-"""The weights' gradients are right, but the biases' are too small by the number of points. The gradient of
-the scores is already divided by it, so sum the rows and do not take their mean."""
+"""The weights' gradients are right, but the biases' are too small by the number of points. The gradient
+of the scores is already divided by it, so sum the rows and do not take their mean."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""The gradients of W2 and b2 are right, but your backward passes the gradient through units that were
+"""The gradients of W2 and b2 are right, but your backward() passes the gradient through units that were
 off. Set it to 0 wherever the hidden activation is 0."""
 
 import numpy as np

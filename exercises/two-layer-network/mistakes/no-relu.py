@@ -1,5 +1,5 @@
-"""Your hidden layer has negative values, because forward leaves out the ReLU. Without it, the two layers
-act as one."""
+"""Your hidden layer has negative values, because forward() leaves out the ReLU. Without it, the two
+layers act as one."""
 
 
 def forward(params, X):

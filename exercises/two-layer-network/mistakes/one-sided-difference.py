@@ -1,4 +1,4 @@
-"""Your numerical_gradient steps only forwards. Step both ways and divide by 2 * h, which cancels most
+"""Your numerical_gradient() steps only forwards. Step both ways and divide by 2 * h, which cancels most
 of the error."""
 
 import numpy as np

@@ -1,4 +1,4 @@
-"""Your forward applies the ReLU to the scores too. Only the hidden layer has one, and scores may be
+"""Your forward() applies the ReLU to the scores too. Only the hidden layer has one, and scores may be
 negative."""
 
 import numpy as np

@@ -1,5 +1,5 @@
-"""Your cross_entropy adds up the points' losses. Take their mean, so that the loss does not grow with the
-number of points."""
+"""Your cross_entropy() adds up the points' losses. Take their mean, so that the loss does not grow with
+the number of points."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""Your numerical_gradient gives twice the slope. The two points are 2 * h apart, so divide by all of
+"""Your numerical_gradient() gives twice the slope. The two points are 2 * h apart, so divide by all of
 that."""
 
 import numpy as np

@@ -1,5 +1,5 @@
-"""Your gradients is right the first time, and twice as large the second. backward() adds to each
-grad, so clear them first."""
+"""Your gradients() is right the first time, and twice as large the second. backward() adds to each grad,
+so clear them first."""
 
 from torch import nn
 

@@ -1,5 +1,5 @@
-"""Your train_step updates the model correctly, but returns the loss from after the update. Return the one
-that you called backward() on."""
+"""Your train_step() updates the model correctly, but returns the loss from after the update. Return the
+one that you called backward() on."""
 
 from torch import nn
 

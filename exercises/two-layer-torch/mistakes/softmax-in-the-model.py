@@ -1,4 +1,5 @@
-"""Your model ends in a softmax. Return the raw scores, because cross_entropy does the softmax itself."""
+"""Your model ends in a softmax. Return the raw scores, because cross_entropy() does the softmax
+itself."""
 
 from torch import nn
 

@@ -1,4 +1,4 @@
-"""Your train_step leaves the model as it was. Call loss.backward() and then optimiser.step(), with no
+"""Your train_step() leaves the model as it was. Call loss.backward() and then optimiser.step(), with no
 zero_grad() between them."""
 
 from torch import nn

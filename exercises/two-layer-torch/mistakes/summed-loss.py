@@ -1,4 +1,5 @@
-"""Your gradients are too large by the number of points. Take the mean of their losses, and not the sum."""
+"""Your gradients are too large by the number of points. Take the mean of their losses, and not the
+sum."""
 
 from torch import nn
 
