@@ -83,7 +83,10 @@ def _explain_error(error: Raised, code: Listing, subject: str) -> str:
     if "SyntaxError" in error.classes and (cause := _syntax_cause(error, code.code_on(error.line))):
         return f"{subject} cannot be read{where}: {cause}"
     if "ModuleNotFoundError" in error.classes and error.name and _is_unavailable(error.name, error.nearby):
-        near = did_you_mean(error.name, [*error.nearby, *sys.stdlib_module_names])
+        # Among so many modules, a real package often has a lookalike, as matplotlib has importlib.
+        near = did_you_mean(error.name, error.nearby) or did_you_mean(
+            error.name, sys.stdlib_module_names, 0.75
+        )
         return (
             f"{subject} imports {error.name}{where}, which is not available"
             f"{f': did you mean {near}?' if near else '.'} "

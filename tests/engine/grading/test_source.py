@@ -89,6 +89,7 @@ def test_the_standard_library_and_numpy_can_be_imported_late(judge):
         ("import matplotlib.pyplot", ["line 1", "matplotlib", "numpy and the standard library"]),
         ("import numpi", ["did you mean numpy?"]),
         ("import grader", ["not available"]),
+        ("import matplotlib", ["not available. You can use"]),
         ("x = np.e", ["line 1", "import numpy as np"]),
         ("import math\nmath.expp", ["line 2", "Did you mean exp?"]),
         ("import math\nmath.ln(2)", ["math.log"]),
