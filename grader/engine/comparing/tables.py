@@ -130,11 +130,11 @@ class TablePair:
         namesake = theirs.index(ours[row])
         for place, (got, want) in zip(self.partners, self.columns, strict=True):
             if wrong_cells(got.take([namesake]), want.take([row]), self.tolerance, self.differ).any():
-                return self._cell_difference(row, place, got.cells([namesake])[0], want.cells([row])[0])
+                return self._cell_difference(namesake, place, got.cells([namesake])[0], want.cells([row])[0])
         return None
 
     def _cell_difference(self, row: int, place: int, got: object, want: object) -> str:
-        where = f"row `{cell_text(self.want.row_labels([row])[0])}`"
+        where = f"row `{cell_text(self.got.row_labels([row])[0])}`"
         if self.want.is_series:
             return f"{where} has {_contrast(got, want, '')}"
         return f"{self._column(place)} has {_contrast(got, want, f' in {where}')}"
