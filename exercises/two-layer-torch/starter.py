@@ -29,7 +29,7 @@ def train(X, y):
     return model
 
 
-# This runs on your computer, and not while you are graded. The picture needs matplotlib.
+# This runs on your computer, and not while you are graded.
 if __name__ == "__main__":
     import spirals
 

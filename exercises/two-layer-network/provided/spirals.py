@@ -26,8 +26,11 @@ def accuracy(scores, y):
 
 def plot(score):
     """Draw the points over the class that wins at each place. `score` takes an X and returns its scores."""
-    import matplotlib.pyplot as plt
-
+    try:
+        import matplotlib.pyplot as plt
+    except ImportError:
+        print("The picture is left out, because it needs matplotlib.")
+        return
     across, up = np.meshgrid(np.linspace(-2.2, 2.2, 200), np.linspace(-2.2, 2.2, 200))
     winners = np.array(score(np.column_stack([across.ravel(), up.ravel()])).tolist()).argmax(axis=1)
     X, y = load()
