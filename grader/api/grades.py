@@ -38,7 +38,7 @@ class PartMark(ResponseBody):
 
     name: str = Field(description="Empty for the cases that are in no part.")
     title: str
-    points: float | None = Field(description="Null if none counts, or its version lacked this part.")
+    points: float | None = Field(description="Null if none counts, its version lacked it, or it is pending.")
     max_points: float = Field(description="Its share of the exercise's points, when that was graded.")
 
 
@@ -50,6 +50,7 @@ class Mark(ResponseBody):
     overridden: bool
     late_days: int
     attempts: int
+    is_pending: bool = Field(description="Hand marks are unfinished or unreleased, so `points` is null.")
     parts: list[PartMark] = Field(description="Those of the current version. Most exercises have none.")
 
 
@@ -113,14 +114,14 @@ class _Layout(_Scope):
 @blueprint.operation("GET /grades", "read", gives=page_of(Grades))
 def list_grades(course: CourseAccess, query: _Filter) -> object:
     """List every student's marks, by name"""
-    found = gradebook.get_gradebook(course, with_parts=True, **dict(query))
+    found = gradebook.get_gradebook(course, with_parts=True, reader="system", **dict(query))
     return Page([_grades(row) for row in found.rows], found.page.next_cursor)
 
 
 @blueprint.operation("GET /grades/<path:person>", "read", gives=Grades)
 def get_grades(course: CourseAccess, person: str) -> object:
     """Read one student's marks"""
-    return _grades(gradebook.get_student_marks(course, enrolment_id(course, person, "read")))
+    return _grades(gradebook.get_student_marks(course, enrolment_id(course, person, "read"), "system"))
 
 
 @blueprint.operation("GET /grades-export", "read", downloads=("text/csv", XLSX))
@@ -140,7 +141,7 @@ def export_grades(course: CourseAccess, query: _Layout) -> Response:
 @blueprint.operation("GET /exercises/<slug>/grades/<path:person>", "read", gives=MarkInFull)
 def get_mark(course: CourseAccess, slug: str, person: str) -> object:
     """Read one mark, and what it rests on"""
-    work = student_work.get_work(course, enrolment_id(course, person, "read"), slug)
+    work = student_work.get_work(course, enrolment_id(course, person, "read"), slug, "system")
     mark = work.mark
     grounds = {
         "submission_id": mark.counted and mark.counted.id,

@@ -34,6 +34,7 @@ class OwnMark(ResponseBody):
     points: float
     late_days: int
     overridden: bool
+    is_pending: bool = Field(description="Hand marks are still to come, so these are the points so far.")
 
 
 class LessonSummary(ResponseBody):

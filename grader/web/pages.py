@@ -12,7 +12,7 @@ from grader.web.api_docs import api_docs
 from grader.web.assignments import assignments, extensions
 from grader.web.authoring import authoring, draft_files, editor, regrades, versions
 from grader.web.courses import audit, course_admin, courses
-from grader.web.gradebook import gradebook
+from grader.web.gradebook import gradebook, releases
 from grader.web.insight import insight
 from grader.web.lessons import downloads, lesson, workbench
 from grader.web.lti import handshake, lms, platforms
@@ -44,7 +44,7 @@ for _module in (
     *(courses, course_admin, audit, assignments, extensions),
     *(authoring, draft_files, editor, regrades, versions),
     *(lesson, downloads, workbench, submissions),
-    *(gradebook, insight),
+    *(gradebook, releases, insight),
     *(people, invitations, matches, roster),
     *(handshake, lms, platforms, webhooks, deliveries, api_docs),
 ):

@@ -80,7 +80,15 @@ class Tour:
 
     def build(self):
         """Leaves one of everything, named by `ids`."""
-        for step in self._webhooks, self._people, self._exercises, self._work, self._lessons, self._regrade:
+        for step in (
+            self._webhooks,
+            self._people,
+            self._exercises,
+            self._work,
+            self._hand_marks,
+            self._lessons,
+            self._regrade,
+        ):
             step()
 
     def _webhooks(self):
@@ -177,6 +185,26 @@ class Tour:
         assert len(self("exportPerson")["records"]["submissions"]) == 1
         assert self("getCourseInsight")["exercises"][0]["attempted"] == 2
         assert len(self("getExerciseInsight")["groups"][0]["members"]) == 2
+
+    def _hand_marks(self):
+        def publish(name):
+            rubric = f'\n[[rubric]]\nname = "{name}"\npoints = 4\n'.encode()
+            self("putExercise", _texts(DOUBLE | {"exercise.toml": DOUBLE["exercise.toml"] + rubric}))
+
+        publish("claer")
+        note = {"line": 1, "text": "Neat."}
+        assert self("saveMarking", {"items": ["claer"], "line_comments": [note]})["points"] == 4
+        publish("clear")
+        assert self("getMarking")["lost_items"] == ["claer"]
+        assert self("listReleases")["items"][0]["lost_work"][0]["markings"] == 1
+        assert self("settleLostWork", {"item": "claer", "now_named": "clear"}) == {"markings": 1}
+        assert self("listMarkings")["items"][0]["items"] == ["clear"]
+        for what in "Exercise", "Assignment":
+            self(f"release{what}")
+            assert self("getMark")["points"] == 7.5
+            self(f"takeBack{what}")
+            assert (self("getMark")["is_pending"], self("getGrades")["points"]) == (True, None)
+        self("putExercise", _texts(DOUBLE))
 
     def _lessons(self):
         self("changeCourse", {"solutions": "always"})

@@ -31,6 +31,7 @@ from tests.fixtures.people import as_instructor, join_token_of, on_roster, submi
 
 ROSTER = "Name,ID\nStudent Nine,s-9\n"
 LESSON = DOUBLE | {
+    "exercise.toml": DOUBLE["exercise.toml"] + b'\n[[rubric]]\nname = "untidy"\npoints = -1\n',
     "provided/notes.txt": b"Notes.",
     "lesson.toml": b"""hints = ["Add it to itself."]
 quiz = [{ question = "Twice 2?", choices = ["4", "5"], answer = "4", explanation = "It is 2 + 2." }]""",

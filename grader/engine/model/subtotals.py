@@ -13,13 +13,18 @@ Subtotals = list[tuple[str, float, float]]  # name, earned and points
 
 
 def part_points(exercise: BuiltExercise) -> PartPoints | None:
-    if not exercise.parts_with_cases:
+    """Those of its cases and of its rubric together."""
+    if not exercise.parts:
         return None
     points: dict[str, float] = defaultdict(float)
     for case in exercise.cases:
         points[case.part or NO_PART] += case.points
+    for item in exercise.rubric:
+        points[item.part or NO_PART] += max(0, item.points)
     rest = [(NO_PART, NO_PART_TITLE, points[NO_PART])] if points[NO_PART] else []
-    return [(part.name, part.title, points[part.name]) for part in exercise.parts_with_cases] + rest
+    if any(not item.part for item in exercise.rubric):
+        rest = [(NO_PART, "Outside the parts", points[NO_PART])]
+    return [(part.name, part.title, points[part.name]) for part in exercise.parts] + rest
 
 
 def subtotals(report: Report) -> Subtotals | None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import false, select, true
+from sqlalchemy import case, false, select, true
 
 from grader.engine.hand_in.files import HandIn
 from grader.engine.model.report import Report, student_view
@@ -17,14 +17,16 @@ from grader.services.people import enrolments, people
 from grader.store import references
 from grader.store.models import Exercise, Job, Result, User
 from grader.store.models.assignments import Assignment
+from grader.store.models.audit import AuditEntry
 from grader.store.models.courses import FormerAccount
-from grader.store.models.marking import AnswerDigest
+from grader.store.models.marking import MARKED_BY_HAND, AnswerDigest, Marking, MarkingClaim
+from grader.store.models.marks import Mark
 from grader.store.models.regrades import PreviewedResult, Symptom
 
 # Our own keys, which say nothing about the person.
 _LEFT_OUT = {"token_hash", "idempotency_key", "request_hash", "lease", "account_id"}
 # These are written for staff, and the file goes to the student.
-_LEFT_OUT |= {"reason", "mistake", "behaviour", "words", "obstacle"}
+_LEFT_OUT |= {"reason", "mistake", "behaviour", "words", "obstacle", "marker"}
 _PREVIEWED = select(PreviewedResult.result_id).correlate(None)
 # Nor is a regrade theirs to see until it is applied.
 _ONLY = {
@@ -33,6 +35,22 @@ _ONLY = {
     Symptom.__tablename__: Symptom.result_id.not_in(_PREVIEWED),
     PreviewedResult.__tablename__: false(),
     AnswerDigest.__tablename__: false(),
+    # Nor is a hand mark, until it is finished and released.
+    Marking.__tablename__: Marking.points.is_not(None)
+    & Marking.exercise_id.in_(select(Exercise.id).where(Exercise.marks_released_at.is_not(None))),
+    MarkingClaim.__tablename__: false(),
+    AuditEntry.__tablename__: ~AuditEntry.action.startswith(MARKED_BY_HAND),
+}
+# Of a mark, only what its student is shown. Even the time of its last change could tell of a marking.
+_COLUMNS: dict[str, tuple[Any, ...]] = {
+    Mark.__tablename__: (
+        *(Mark.enrolment_id, Mark.exercise_id, Mark.overridden, Mark.attempts, Mark.is_pending),
+        *(
+            getattr(Mark, f"shown_{name}").label(name)
+            for name in ("score", "earned", "submission_id", "late_days")
+        ),
+        case((~Mark.is_pending, Mark.updated_at)).label("updated_at"),
+    )
 }
 
 
@@ -56,7 +74,7 @@ def export(course: CourseAccess, enrolment_id: int) -> PersonalData:
         tests |= {user.table: (user == user_id) & here for user, here in references.own_work(course.id)}
         records = {}
         for table, test in tests.items():
-            query = select(table).where(test, _ONLY.get(table.name, true()))
+            query = select(*_COLUMNS.get(table.name, [table])).where(test, _ONLY.get(table.name, true()))
             rows = session.execute(query.order_by(*table.primary_key))
             records[table.name] = [_plain(row._asdict()) for row in rows]
         account = session.execute(select(User.name, User.email, User.created_at).filter_by(id=user_id)).one()

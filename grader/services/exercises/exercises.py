@@ -82,6 +82,7 @@ _LIST = (
         Mark.shown_score.label("score"),
         Mark.shown_late_days.label("late_days"),
         Mark.is_pending,
+        Exercise.rubric.is_not(None).label("has_rubric"),
         Mark.overridden,
         IS_SOLVED.label("is_solved"),
         select(Comment.submission_id).join(Submission).where(_OWN_WORK).exists().label("has_comment"),
@@ -122,6 +123,7 @@ class ExerciseSummary:
     missed_close: bool  # There is no mark, because all work with a score came after it.
     has_extension: bool  # one that changes these deadlines
     has_comment: bool
+    has_rubric: bool
     mark: OwnMark | None
 
     @property
@@ -190,6 +192,7 @@ def _summary(row: Any, is_student: bool, at: datetime) -> ExerciseSummary:
         has_uncounted_practice=is_student and is_left_out,
         missed_close=is_student and not has_mark and best_score is not None,
         has_extension=own_terms != (row.due_at, row.closes_at, row.max_attempts),
+        has_rubric=bool(row.has_rubric),
         has_comment=bool(row.has_comment),
         mark=OwnMark(row.score * row.points, row.late_days, row.overridden, row.is_pending)
         if has_mark

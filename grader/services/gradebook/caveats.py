@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from sqlalchemy import exists, func, select
+from sqlalchemy.orm import Session
 
 from grader.services.access.course_access import CourseAccess
 from grader.services.exercises.exercises import CURRENT_VERSION
@@ -13,7 +15,7 @@ from grader.services.gradebook import sheet
 from grader.services.gradebook.gradebook import count_grader_errors
 from grader.services.gradebook.sheet import ExerciseColumn
 from grader.services.people import merging
-from grader.store.models import Exercise, ExerciseVersion, Job, Result, Submission
+from grader.store.models import Enrolment, Exercise, ExerciseVersion, Job, Result, Submission
 from grader.store.models.marks import Mark
 
 # From the few versions that were replaced, so that an exercise which never changed costs nothing.
@@ -38,6 +40,16 @@ _WAITING = (
 )
 
 
+class Progress(NamedTuple):
+    """Current students who have a submission that counts, by whether all its parts are marked by hand."""
+
+    marked: int
+    unmarked: int
+
+
+NO_PROGRESS = Progress(0, 0)
+
+
 @dataclass(frozen=True)
 class Caveats:
     waiting: int  # submissions whose result will count once they are graded
@@ -45,6 +57,24 @@ class Caveats:
     grader_errors: int
     outdated: Sequence[ExerciseColumn]  # exercises with a mark from a version that graded otherwise
     matches: int  # people who may be listed twice, or are unconfirmed. Told to those who can settle it.
+    unmarked: Sequence[tuple[ExerciseColumn, int]]  # with how many students wait
+    unreleased: Sequence[ExerciseColumn]
+
+
+def read_progress(session: Session, course_id: int) -> dict[int, Progress]:
+    """By exercise."""
+    with_rubrics = select(Exercise.id).where(Exercise.course_id == course_id, Exercise.rubric.is_not(None))
+    query = (
+        select(
+            Mark.exercise_id, *(func.count().filter(test) for test in (Mark.unmarked == 0, Mark.unmarked > 0))
+        )
+        .join_from(Mark, Enrolment)
+        .where(
+            Mark.exercise_id.in_(with_rubrics), Enrolment.role == "student", Enrolment.removed_at.is_(None)
+        )
+        .group_by(Mark.exercise_id)
+    )
+    return {exercise_id: Progress(*counts) for exercise_id, *counts in session.execute(query)}
 
 
 def get_caveats(course: CourseAccess) -> Caveats:
@@ -54,7 +84,11 @@ def get_caveats(course: CourseAccess) -> Caveats:
         waiting = session.scalars(_WAITING.where(Exercise.course_id == course.id)).one()
         outdated = set(session.scalars(_OUTDATED.where(Exercise.course_id == course.id)))
         groups = sheet.read_groups(session, course.id)
+        progress = read_progress(session, course.id)
+    by_hand = [(one, progress[one.id]) for one in sheet.columns_of(groups) if any(progress.get(one.id, ()))]
     return Caveats(
+        unmarked=[(column, counts.unmarked) for column, counts in by_hand if counts.unmarked],
+        unreleased=[column for column, _ in by_hand if not column.released_at],
         waiting=waiting,
         holds=list_holds(course),
         grader_errors=count_grader_errors(course),

@@ -9,7 +9,7 @@ from grader.services.core.context import Context
 from grader.services.core.errors import Invalid
 from grader.services.gradebook import formats, sheet
 from grader.services.gradebook.formats import ExportLayout, MoodleMatch, Unmatched
-from grader.services.gradebook.sheet import ColumnGroup, ExerciseColumn, MarkCells
+from grader.services.gradebook.sheet import ColumnGroup, ExerciseColumn, MarkCells, Reader
 from grader.services.gradebook.spreadsheets import SpreadsheetRow, as_csv, as_xlsx
 from grader.services.gradebook.subtotals import PartColumn
 
@@ -44,7 +44,7 @@ class _Sum(NamedTuple):
 
     def of(self, cells: MarkCells) -> float | None:
         if not self.part:
-            return sheet.total(cells, self.columns)
+            return None if sheet.is_incomplete(cells, self.columns) else sheet.total(cells, self.columns)
         subtotal = cells.get(self.columns[0].id, sheet.NO_MARK).subtotals.get(self.part.name)
         return subtotal.earned if subtotal else None
 
@@ -108,7 +108,7 @@ def export(
     head: list[SpreadsheetRow] = [[*layout.headings, *titles]]
     if format == "canvas":
         head.append(["Points Possible", *[""] * (len(layout.headings) - 1), *(one.points for one in sums)])
-    rows = _rows(course.context, head, layout, sums)
+    rows = _rows(course.context, head, layout, sums, "system" if format in ("canvas", "moodle") else "staff")
     ending = f".{format}" if format in ("csv", "xlsx") else f"-{format}.csv"
     return GradebookExport(
         filename=f"{course.slug}-marks{ending}",
@@ -135,7 +135,7 @@ def _sums(groups: list[ColumnGroup], by: str) -> list[_Sum]:
 
 
 def _rows(
-    context: Context, head: list[SpreadsheetRow], layout: ExportLayout, sums: list[_Sum]
+    context: Context, head: list[SpreadsheetRow], layout: ExportLayout, sums: list[_Sum], reader: Reader
 ) -> Iterator[SpreadsheetRow]:
     yield from head
     by_part = {one.columns[0] for one in sums if one.part}
@@ -143,7 +143,7 @@ def _rows(
         batch = layout.rows[start : start + STUDENTS_AT_ONCE]
         # No connection is held while a slow download reads the rows.
         with context.reading() as session:
-            cells = sheet.read_cells(session, [student.id for student, _ in batch], by_part)
+            cells = sheet.read_cells(session, [student.id for student, _ in batch], by_part, reader)
         for student, names in batch:
             totals = [one.of(cells[student.id]) for one in sums]
             yield [*names, *(layout.no_mark if total is None else total for total in totals)]

@@ -7,7 +7,7 @@ from sqlalchemy import func, select
 from grader.services.access.course_access import CourseAccess
 from grader.services.core.paging import CountedPage, page_within
 from grader.services.gradebook import sheet
-from grader.services.gradebook.sheet import ColumnGroup, MarkCell, MarkCells, Student
+from grader.services.gradebook.sheet import ColumnGroup, MarkCell, MarkCells, Reader, Student
 from grader.store.models import Exercise, Submission
 from grader.store.models.submissions import IS_GRADER_ERROR
 
@@ -17,6 +17,7 @@ class GroupMarks:
     group: ColumnGroup
     cells: tuple[MarkCell, ...]  # one for each of its columns
     total: float | None
+    is_incomplete: bool  # The total lacks parts that are still to be marked.
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,7 @@ class StudentMarks:
     groups: tuple[GroupMarks, ...]
     total: float | None  # of all published assignments
     out_of: float
+    is_incomplete: bool
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,7 @@ def get_gradebook(
     with_removed: bool = False,
     with_parts: bool = False,
     cursor: str | None = None,
+    reader: Reader = "staff",
 ) -> Gradebook:
     """One page, by name. Each word of `search` must be found."""
     course.require("read")
@@ -54,17 +57,17 @@ def get_gradebook(
         )
         shown = sheet.only_assignment(groups, assignment_id)
         by_part = sheet.columns_of(shown) if with_parts else ()
-        cells = sheet.read_cells(session, [student.id for student in page.items], by_part)
+        cells = sheet.read_cells(session, [student.id for student in page.items], by_part, reader)
     rows = tuple(_marks(student, cells[student.id], shown, groups) for student in page.items)
     return Gradebook(tuple(shown), page, rows)
 
 
-def get_student_marks(course: CourseAccess, enrolment_id: int) -> StudentMarks:
+def get_student_marks(course: CourseAccess, enrolment_id: int, reader: Reader = "staff") -> StudentMarks:
     course.require("read")
     with course.context.reading() as session:
         student = sheet.find_student(session, course.id, enrolment_id)
         groups = sheet.read_groups(session, course.id)
-        cells = sheet.read_cells(session, [student.id], sheet.columns_of(groups))
+        cells = sheet.read_cells(session, [student.id], sheet.columns_of(groups), reader)
     return _marks(student, cells[student.id], groups, groups)
 
 
@@ -91,9 +94,12 @@ def _marks(
             group,
             tuple(cells.get(column.id, sheet.NO_MARK) for column in group.columns),
             sheet.total(cells, group.columns),
+            sheet.is_incomplete(cells, group.columns),
         )
         for group in shown
     )
     assigned = sheet.assigned(groups)
     out_of = sum(column.points for column in assigned)
-    return StudentMarks(student, by_group, sheet.total(cells, assigned), out_of)
+    return StudentMarks(
+        student, by_group, sheet.total(cells, assigned), out_of, sheet.is_incomplete(cells, assigned)
+    )

@@ -39,7 +39,7 @@ def set_override(
         if not (reason := clean_text("reason", reason, MAX_REASON_LENGTH)):
             raise Invalid("reason", "Give a reason for the audit log. The student does not see it.")
         mark = session.get(Mark, (enrolment_id, exercise.id))
-        before = _in_words(mark.score if mark else None, exercise)
+        before = _mark_in_words(mark, exercise)
         score = min(1, abs(points) / exercise.points)
         _require_revision(session, enrolment_id, exercise, score, revision)
         session.merge(Override(enrolment_id=enrolment_id, exercise_id=exercise.id, score=score))
@@ -63,9 +63,7 @@ def remove_override(
         session.delete(override)
         marks.refresh(session, exercise.id, enrolment_id)
         mark = session.get(Mark, (enrolment_id, exercise.id))
-        action = (
-            f"removed the override of {before}, leaving {_in_words(mark.score if mark else None, exercise)}"
-        )
+        action = f"removed the override of {before}, leaving {_mark_in_words(mark, exercise)}"
         course.audit(session, action, reason=reason, enrolment_id=enrolment_id, exercise_id=exercise.id)
 
 
@@ -88,6 +86,12 @@ def _require_revision(
     )
     if theirs != yours:
         require_revision(revision, override_revision(cell), "this mark", theirs, yours)
+
+
+def _mark_in_words(mark: Mark | None, exercise: ExerciseColumn) -> str:
+    """The log's words are in the student's export, so they tell only what the student may know."""
+    words = _in_words(mark.shown_score if mark else None, exercise)
+    return f"{words} so far" if mark and mark.is_pending else words
 
 
 def _in_words(score: float | None, exercise: ExerciseColumn) -> str:

@@ -2,13 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from datetime import datetime
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import func, select
+from sqlalchemy import case, func, select
 from sqlalchemy.orm import Session
 
+from grader.engine.model.rubrics import Rubric
 from grader.services.access.confirmed_ids import CONFIRMED_ID, IS_UNCONFIRMED
 from grader.services.access.names import NAME_IN_COURSE
 from grader.services.core.errors import Invalid, NotFound
@@ -22,9 +24,13 @@ from grader.services.core.text import (
 )
 from grader.services.exercises.exercises import ASSIGNMENT_ORDER, CURRENT_VERSION, EXERCISE_ORDER
 from grader.services.gradebook.subtotals import PartColumn, Subtotal, part_columns, read_subtotals
+from grader.services.marks.hand_points import rubric_from
 from grader.store.models import Enrolment, Exercise, ExerciseVersion, Role, User
 from grader.store.models.assignments import Assignment
-from grader.store.models.marks import Mark
+from grader.store.models.marks import SENT_SCORE, Mark
+
+# While hand marks are awaited, a student gets the points so far. A system would take them for the whole.
+Reader = Literal["staff", "student", "system"]
 
 
 @dataclass(frozen=True)
@@ -55,6 +61,8 @@ class ExerciseColumn:
     title: str
     points: float
     parts: tuple[PartColumn, ...] = ()
+    rubric: Rubric | None = field(default=None, hash=False)
+    released_at: datetime | None = None  # of its hand marks
 
 
 @dataclass(frozen=True)
@@ -83,6 +91,9 @@ class MarkCell(NamedTuple):
     overridden: bool = False
     late_days: int = 0
     attempts: int = 0
+    is_pending: bool = False  # Its student has only the points so far, and no other system has any.
+    unmarked: int | None = None  # parts
+    by_hand: float | None = None  # before any late penalty
     subtotals: Mapping[str, Subtotal] = {}  # by a part's name, where they were asked for
 
 
@@ -105,8 +116,34 @@ STUDENT_COLUMNS: tuple[Any, ...] = (
 )
 _PEOPLE = select(*STUDENT_COLUMNS).join_from(Enrolment, User, User.id == Enrolment.user_id)
 _COLUMNS = select(
-    Exercise.id, Exercise.slug, ExerciseVersion.title, Exercise.points, ExerciseVersion.part_points
+    Exercise.id,
+    Exercise.slug,
+    ExerciseVersion.title,
+    Exercise.points,
+    ExerciseVersion.part_points,
+    Exercise.rubric,
+    Exercise.marks_released_at,
 ).join_from(Exercise, ExerciseVersion, CURRENT_VERSION)
+_IS_RELEASED = Exercise.marks_released_at.is_not(None)
+_AWAITS_HAND_MARKS = Mark.unmarked.is_not(None) & (~_IS_RELEASED | (Mark.unmarked > 0))
+_SHOWN = Mark.overridden, Mark.shown_late_days, Mark.attempts, Mark.is_pending
+_BY_HAND = Mark.unmarked, Mark.by_hand * Exercise.points
+# The fields of a `MarkCell`, in order.
+_CELL: dict[Reader, tuple[Any, ...]] = {
+    "staff": (
+        *(Mark.score * Exercise.points, Mark.earned * Exercise.points),
+        *(Mark.overridden, Mark.late_days, Mark.attempts, Mark.is_pending, *_BY_HAND),
+    ),
+    "student": (
+        *(Mark.shown_score * Exercise.points, Mark.shown_earned * Exercise.points, *_SHOWN),
+        *(case((_IS_RELEASED, column)) for column in _BY_HAND),
+    ),
+    "system": (
+        SENT_SCORE * Exercise.points,
+        case((_AWAITS_HAND_MARKS | Mark.is_pending, None), else_=Mark.shown_earned) * Exercise.points,
+        *_SHOWN,
+    ),
+}
 
 
 def read_students(session: Session, course_id: int, *, with_removed: bool) -> list[Student]:
@@ -153,7 +190,7 @@ def read_groups(session: Session, course_id: int) -> list[ColumnGroup]:
             tuple(map(_column, rows)),
             bool(draft),
         )
-        for (assignment_id, title, draft), rows in groupby(session.execute(query), key=lambda row: row[5:])
+        for (assignment_id, title, draft), rows in groupby(session.execute(query), key=lambda row: row[-3:])
     ]
 
 
@@ -174,42 +211,40 @@ def find_column(session: Session, course_id: int, slug: str) -> ExerciseColumn:
 
 
 def _column(row: Any) -> ExerciseColumn:
-    return ExerciseColumn(row.id, row.slug, row[2], row.points, part_columns(row.part_points, row.points))
+    parts, rubric = part_columns(row.part_points, row.points), rubric_from(row.rubric)
+    return ExerciseColumn(row.id, row.slug, row[2], row.points, parts, rubric, row.marks_released_at)
 
 
 def read_cells(
-    session: Session, enrolment_ids: Sequence[int], by_part: Iterable[ExerciseColumn] = ()
+    session: Session,
+    enrolment_ids: Sequence[int],
+    by_part: Iterable[ExerciseColumn] = (),
+    reader: Reader = "staff",
 ) -> Mapping[int, MarkCells]:
     """For each of these students, the marks that they have. Those in `by_part` come with their subtotals."""
-    query = (
-        select(
-            Mark.enrolment_id,
-            Mark.exercise_id,
-            Mark.score * Exercise.points,
-            Mark.earned * Exercise.points,
-            Mark.overridden,
-            Mark.late_days,
-            Mark.attempts,
-        )
-        .join_from(Mark, Exercise)
-        .where(Mark.enrolment_id.in_(enrolment_ids))
-    )
+    chosen = Mark.enrolment_id.in_(enrolment_ids)
+    query = select(Mark.enrolment_id, Mark.exercise_id, *_CELL[reader]).join_from(Mark, Exercise)
     cells: dict[int, dict[int, MarkCell]] = defaultdict(dict)
-    for enrolment_id, exercise_id, *cell in session.connection().execute(query):
-        cells[enrolment_id][exercise_id] = MarkCell._make([*cell, NO_MARK.subtotals])
-    with_parts = [column.id for column in by_part if column.parts]
-    for enrolment_id, exercise_id, found in read_subtotals(
-        session, with_parts, Mark.enrolment_id.in_(enrolment_ids)
-    ):
+    for enrolment_id, exercise_id, *cell in session.connection().execute(query.where(chosen)):
+        cells[enrolment_id][exercise_id] = MarkCell(*cell)
+    rubrics = {column.id: column.rubric for column in by_part if column.parts}
+    for enrolment_id, exercise_id, found in read_subtotals(session, rubrics, chosen, reader == "staff"):
         if mark := cells[enrolment_id].get(exercise_id):  # It may have come since the first query.
             cells[enrolment_id][exercise_id] = mark._replace(subtotals=found)
     return cells
 
 
 def total(cells: MarkCells, columns: Iterable[ExerciseColumn]) -> float | None:
-    """None until there is a mark to add."""
-    marks = [points for column in columns if (points := cells.get(column.id, NO_MARK).points) is not None]
-    return sum(marks) if marks else None
+    """None until there is a mark to add, and while one is kept from the reader, which would count as zero."""
+    found = [cells.get(column.id, NO_MARK) for column in columns]
+    marks = [cell.points for cell in found if cell.points is not None]
+    return (
+        sum(marks) if marks and not any(cell.is_pending and cell.points is None for cell in found) else None
+    )
+
+
+def is_incomplete(cells: MarkCells, columns: Iterable[ExerciseColumn]) -> bool:
+    return any((cell := cells.get(one.id, NO_MARK)).unmarked and not cell.overridden for one in columns)
 
 
 def columns_of(groups: Iterable[ColumnGroup]) -> list[ExerciseColumn]:

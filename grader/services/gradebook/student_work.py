@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 from grader.services.access.course_access import CourseAccess
 from grader.services.exercises.exercises import ExerciseAccess
 from grader.services.gradebook import sheet
-from grader.services.gradebook.sheet import ExerciseColumn, MarkCell, Student
+from grader.services.gradebook.sheet import ExerciseColumn, MarkCell, Reader, Student
 from grader.services.marks.deadlines import Deadlines, deadlines_for
 from grader.store.models import Enrolment, Submission
 from grader.store.models.courses import HintOpening
@@ -27,7 +27,7 @@ class Counted:
 
 @dataclass(frozen=True)
 class MarkView:
-    """Its student may see all of this."""
+    """As its reader may know it."""
 
     exercise: ExerciseColumn
     cell: MarkCell
@@ -49,7 +49,7 @@ class Work:
     hints: tuple[OpenedHint, ...]
 
 
-def get_work(course: CourseAccess, enrolment_id: int, slug: str) -> Work:
+def get_work(course: CourseAccess, enrolment_id: int, slug: str, reader: Reader = "staff") -> Work:
     course.require("read")
     with course.context.reading() as session:
         student = sheet.find_student(session, course.id, enrolment_id)
@@ -60,7 +60,9 @@ def get_work(course: CourseAccess, enrolment_id: int, slug: str) -> Work:
             .where(Enrolment.id == student.id, HintOpening.exercise_id == exercise.id)
             .order_by(HintOpening.number)
         ).all()
-        return Work(student, _mark(session, student.id, exercise), tuple(OpenedHint(*row) for row in hints))
+        return Work(
+            student, _mark(session, student.id, exercise, reader), tuple(OpenedHint(*row) for row in hints)
+        )
 
 
 def own_mark(exercise: ExerciseAccess) -> MarkView | None:
@@ -69,16 +71,19 @@ def own_mark(exercise: ExerciseAccess) -> MarkView | None:
     if course.enrolment_id is None:
         return None
     with course.context.reading() as session:
-        return _mark(session, course.enrolment_id, sheet.find_column(session, course.id, exercise.slug))
+        column = sheet.find_column(session, course.id, exercise.slug)
+        return _mark(session, course.enrolment_id, column, "student")
 
 
-def _mark(session: Session, enrolment_id: int, exercise: ExerciseColumn) -> MarkView:
+def _mark(session: Session, enrolment_id: int, exercise: ExerciseColumn, reader: Reader) -> MarkView:
+    counting = Mark.submission_id if reader == "staff" else Mark.shown_submission_id
     counted = session.execute(
         select(Submission.public_id, Submission.received_at, Submission.score)
-        .join(Mark, Mark.submission_id == Submission.id)
+        .join(Mark, counting == Submission.id)
         .where(Mark.exercise_id == exercise.id, Mark.enrolment_id == enrolment_id)
     ).first()
-    cell = sheet.read_cells(session, [enrolment_id], [exercise])[enrolment_id].get(exercise.id, sheet.NO_MARK)
+    cells = sheet.read_cells(session, [enrolment_id], [exercise], reader)
+    cell = cells[enrolment_id].get(exercise.id, sheet.NO_MARK)
     deadlines = deadlines_for(session, exercise.id, enrolment_id)
     own = select(Submission.public_id, Submission.is_practice)
     sent = session.execute(own.filter_by(exercise_id=exercise.id, enrolment_id=enrolment_id))

@@ -245,7 +245,8 @@ def _part_progress(built: BuiltExercise, counted: list[Subtotals]) -> tuple[Part
     for name, earned, points in chain.from_iterable(counted):
         if points:
             scores[name].append(earned / points)
-    parts = [(name, title, scores[name]) for name, title, _ in part_points(built) or ()]
+    automatic = built.model_copy(update={"parts": built.parts_with_cases, "rubric": ()})
+    parts = [(name, title, scores[name]) for name, title, _ in part_points(automatic) or ()]
     return tuple(
         PartProgress(name, title, len(own), own.count(1), fmean(own) if own else None)
         for name, title, own in parts

@@ -14,6 +14,7 @@ from grader.services.gradebook import exports, gradebook, overrides
 from grader.services.gradebook.caveats import get_caveats
 from grader.services.gradebook.student_work import get_work
 from grader.services.gradebook.submission_records import list_submissions
+from grader.services.marking.markings import list_markings
 from grader.web.shared.form_fields import sent_revision
 from grader.web.shared.query_args import cursor, number_in_query
 from grader.web.shared.views import Pages, redirect_to
@@ -51,10 +52,12 @@ def student_page(course: CourseAccess, enrolment_id: int) -> str:
 @blueprint.get("/<int:enrolment_id>/<slug>")
 def work_page(course: CourseAccess, enrolment_id: int, slug: str) -> str:
     work = get_work(course, enrolment_id, slug)
+    counted = work.mark.counted
     return render_template(
         "gradebook/work.html",
         course=course,
         work=work,
+        markings=list_markings(course, counted.id) if counted and work.mark.exercise.rubric else [],
         revision=overrides.override_revision(work.mark.cell),
         page=list_submissions(course, enrolment_id=enrolment_id, exercise=slug, cursor=cursor()),
         log=audit_log.list_entries(course, enrolment_id=enrolment_id, exercise=slug),
