@@ -102,7 +102,7 @@ def test_the_standard_library_and_numpy_can_be_imported_late(judge):
         ("x = " + "(" * 5000, ["line 1"]),
         ("#" * (MAX_SOURCE_BYTES + 1), ["256 KiB"]),
     ],
-    ids=range(22),
+    ids=range(23),
 )
 def test_code_that_cannot_load_is_invalid_with_the_cause(judge, source, words):
     report = judge(source)
