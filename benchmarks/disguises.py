@@ -24,7 +24,9 @@ def reordered(code: str, random: Random) -> str:
     """Shuffles the functions, and swaps neighbouring assignments that do not depend on each other."""
     tree = ast.parse(code)
     functions = [node for node in tree.body if isinstance(node, ast.FunctionDef)]
-    tree.body = [node for node in tree.body if node not in functions] + random.sample(functions, len(functions))
+    tree.body = [node for node in tree.body if node not in functions] + random.sample(
+        functions, len(functions)
+    )
     for body in _bodies(tree):
         for index in range(len(body) - 1):
             one, two = body[index : index + 2]

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from grader.engine.hand_in.files import BadHandIn, HandIn, is_code
 from grader.engine.hand_in.listing import Listing, blocks_of
-from grader.engine.model.blobs import Blob, Content
+from grader.engine.model.blobs import Content
 from grader.engine.model.exercise import BuiltExercise
 from grader.engine.model.source import MAX_SOURCE_BYTES, decode_text
 from grader.engine.similarity.statements import statements
@@ -54,7 +54,7 @@ def _texts_of(files: Mapping[str, Content]) -> Iterator[str]:
     for path, content in files.items():
         if is_code(path) and len(content) <= room:
             room -= len(content)
-            data = b"".join(content.pieces()) if isinstance(content, Blob) else content
+            data = bytes(content)
             if len(data) > MAX_SOURCE_BYTES and path.endswith(".py"):
                 yield decode_text(data)
             with suppress(BadHandIn):
@@ -78,7 +78,11 @@ def fingerprints(code: Listing, given: Set[int]) -> Fingerprints:
                 enclosing.pop()
             if size and key not in given and len(keys) < MAX_FINGERPRINTS:
                 own = [hash((key, enclosing[-1][1]))]
-                own += [hash((key, n, setters[name])) for n, name in enumerate(reads[:_MOST_NAMES]) if name in setters]
+                own += [
+                    hash((key, n, setters[name]))
+                    for n, name in enumerate(reads[:_MOST_NAMES])
+                    if name in setters
+                ]
                 keys += own
                 counts.append(len(own))
                 rows.append((key, min(size, _HEAVIEST) / len(own), first + offset - 1, last + offset - 1))

@@ -60,7 +60,9 @@ class _Index:
         count = len(prints)
         self._least_tokens = _LEAST_TOKENS + _MORE_PER_DOUBLING * math.log2(count)
         most = min(max(_NEVER_COMMON, _COMMON_SHARE * count), _ALWAYS_COMMON)
-        shapes, holders = np.unique(np.concatenate([np.unique(each.shapes) for each in prints]), return_counts=True)
+        shapes, holders = np.unique(
+            np.concatenate([np.unique(each.shapes) for each in prints]), return_counts=True
+        )
         self.own = []  # without the statements that much of the class has
         for each in prints:
             is_rare = holders[np.searchsorted(shapes, each.shapes)] <= most

@@ -22,6 +22,7 @@ from grader.store.models.courses import FormerAccount
 from grader.store.models.marking import MARKED_BY_HAND, AnswerDigest, Marking, MarkingClaim
 from grader.store.models.marks import Mark
 from grader.store.models.regrades import PreviewedResult, Symptom
+from grader.store.models.similarity import SimilarPair
 
 # Our own keys, which say nothing about the person.
 _LEFT_OUT = {"token_hash", "idempotency_key", "request_hash", "lease", "account_id"}
@@ -34,6 +35,7 @@ _ONLY = {
     Result.__tablename__: Result.id.not_in(_PREVIEWED),
     Symptom.__tablename__: Symptom.result_id.not_in(_PREVIEWED),
     PreviewedResult.__tablename__: false(),
+    SimilarPair.__tablename__: false(),  # It is for staff, and is about someone else too.
     AnswerDigest.__tablename__: false(),
     # Nor is a hand mark, until it is finished and released.
     Marking.__tablename__: Marking.points.is_not(None)

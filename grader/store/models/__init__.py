@@ -13,6 +13,7 @@ from grader.store.models import (  # noqa: F401
     marks,
     outbox,
     regrades,
+    similarity,
 )
 from grader.store.models.base import Base
 from grader.store.models.courses import Course, Enrolment, Exercise, ExerciseVersion, Role
