@@ -96,7 +96,7 @@ def _file(code: Outline, rest: bytes | None) -> bytes:
         notebook = load(rest)
         if [*map(_is_code, notebook["cells"])] == [text is not None for text in code.texts]:
             return _with_code(notebook, code.texts)
-    cells = [
+    cells: list[dict[str, Any]] = [
         {"cell_type": "markdown", "metadata": {}, "source": ""}
         if text is None
         else {"cell_type": "code", "metadata": {}, "source": text, "outputs": [], "execution_count": None}

@@ -12,7 +12,7 @@ from latex2mathml.converter import convert_to_element
 from markupsafe import escape
 
 MAX_FORMULA_LENGTH = 10_000  # The converter takes time with the square of this, if braces are not closed.
-_DEFINES_MACROS = re.compile(r"\\(newcommand|newenvironment|def|DeclareMathOperator)(?![a-zA-Z])")
+DEFINES_MACROS = re.compile(r"\\(newcommand|newenvironment|def|DeclareMathOperator)(?![a-zA-Z])")
 _MAX_MACRO_ARGUMENTS = 50  # Each copies its argument in a single step.
 _MAX_MACRO_STEPS, _STEPS_A_CHARACTER = 200_000, 200
 _ESCAPED_REFERENCE = re.compile(r"&amp;(#x[0-9A-Fa-f]+;)")
@@ -34,7 +34,7 @@ def maths(latex: str, options: dict[str, Any]) -> str:
 
 def _convert(latex: str, display: str) -> Element:
     """Macros that use each other can make a short formula of any size, so their expansion is limited."""
-    has_macros = _DEFINES_MACROS.search(latex)
+    has_macros = DEFINES_MACROS.search(latex)
     if len(latex) > MAX_FORMULA_LENGTH or (has_macros and latex.count("#") > _MAX_MACRO_ARGUMENTS):
         raise OverflowError
     steps = min(_STEPS_A_CHARACTER * len(latex), _MAX_MACRO_STEPS)

@@ -13,12 +13,13 @@ from grader.engine.building.markdown_limits import TooCostly, limited_parser
 from grader.engine.building.provided import path_in
 from grader.engine.hand_in.outlines import text_in
 from grader.web.shared.markup import MATHML_ATTRIBUTES, MATHML_TAGS
-from grader.web.shared.maths import maths
+from grader.web.shared.maths import DEFINES_MACROS, maths
 
 # For one page, in characters.
 MAX_PICTURES, MAX_MARKDOWN, MAX_OTHER = 8 * 2**20, 150_000, 1_000_000
 MAX_PRINTED, MAX_TABLE = 4000, 50_000  # for one output
 MAX_OUTPUTS = 20  # for one cell
+_COST_OF_MACROS = 10  # times that of other Markdown
 
 _LEFT_OUT = Markup('<p class="small muted">{} not shown here.</p>')
 _PICTURE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp", "image/svg+xml")
@@ -26,7 +27,7 @@ _BASE64 = re.compile(r"[A-Za-z0-9+/]+=*")
 _EMBEDDED = re.compile(r"data:(image/[a-z+]+);base64,([A-Za-z0-9+/=]+)|attachment:([^\s)\"'>]+)")
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _ENVIRONMENT = re.compile(
-    r"^\\begin\{(?:align|equation|gather|eqnarray)\*?\}[^$]{0,5000}?^\\end\{\w+\*?\}", re.M
+    r"^\\begin\{(?:align|equation|gather|eqnarray)\*?\}[^$]{0,2000}?^\\end\{\w+\*?\}", re.M
 )
 # A parser opens each unclosed formatting tag again in every later block, so the two multiply.
 _FORMATTING = re.compile(
@@ -86,12 +87,12 @@ class NotebookMarkup:
         pictures: dict[str, str | None] = {}
 
         def set_aside(found: re.Match[str]) -> str:
-            data = _mapping(attachments.get(unquote(found[3]))) if found[3] else {found[1]: found[2]}
+            data = _mapping(attachments.pop(unquote(found[3]), None)) if found[3] else {found[1]: found[2]}
             pictures[name := f"picture-{len(pictures)}"] = self._picture(data)
             return name
 
         text = _EMBEDDED.sub(set_aside, text, count=100)
-        if not self._take("markdown", len(text)):
+        if not self._take("markdown", len(text) * (_COST_OF_MACROS if DEFINES_MACROS.search(text) else 1)):
             return self._plain(text)
         try:  # Jupyter takes an environment for maths without its dollars.
             html = _MARKDOWN.render(text if "$$" in text else _ENVIRONMENT.sub(r"$$\g<0>$$", text))

@@ -138,8 +138,10 @@ def download(context: Context, actor: Actor, submission_id: str) -> Response:
 
 
 def _shown(submission: SubmissionView, hand_in: HandIn) -> hand_ins.Shown:
-    address = {"course": submission.course, "slug": submission.exercise, "path": ""}
-    return hand_ins.shown(hand_in, files_url=url_for("pages.downloads.provided_file", **address))
+    url = url_for(
+        "pages.downloads.provided_file", course=submission.course, slug=submission.exercise, path=""
+    )
+    return hand_ins.shown(hand_in, files_url=url)
 
 
 def _has_lines(changed: list[Change]) -> bool:
