@@ -33,7 +33,7 @@ _ENVIRONMENT = re.compile(
 _FORMATTING = re.compile(
     r"""<(?:a|b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)\b(?:"[^"]*"|'[^']*'|[^>])*""", re.I
 )
-_TAG = re.compile(r"<(?!/?(?:m[ino]|mrow)\b)")
+_TAG = re.compile(r"<(?!/?m(?:[ino]|row|su[bp]|subsup|frac|t[dr]|text|space)>)")  # Maths has many.
 _MAX_TAGS, _MAX_REOPENED = 5000, 5_000_000
 _ATTRIBUTES = {**nh3.ALLOWED_ATTRIBUTES, **dict.fromkeys(MATHML_TAGS, MATHML_ATTRIBUTES)}
 _MARKDOWN = limited_parser({"html": True}, renderer=maths)

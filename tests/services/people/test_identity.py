@@ -3,6 +3,8 @@
 import pytest
 from sqlalchemy import select
 
+from grader.engine.hand_in.files import HandIn
+from grader.engine.hand_in.outlines import put_together
 from grader.services.access.rights import Actor
 from grader.services.accounts import administration, invitations, own_account, personal_data
 from grader.services.core import paging
@@ -12,12 +14,14 @@ from grader.services.gradebook import formats, overrides, sheet
 from grader.services.people import detaching, details, external_ids, merging, people
 from grader.services.people.names import given_name_first, split_name
 from grader.services.people.roster.entries import read_roster
-from grader.services.submissions import code_drafts, submissions
+from grader.services.submissions import code_drafts, draft_notebooks, submissions
 from grader.services.submissions.code_drafts import Edit, Stamp
 from grader.store.models import Enrolment, User
+from grader.store.models.courses import DraftNotebook
 from grader.store.models.marks import Mark
 from tests.fixtures.classroom import scoring
 from tests.fixtures.context import count_rows, on_both_databases
+from tests.fixtures.hand_ins import notebook
 from tests.fixtures.people import as_instructor, joins, on_roster, submit_for
 
 
@@ -94,6 +98,20 @@ def test_a_claim_loses_no_draft_and_detaching_gives_the_owners_back(classroom, o
     assert kept("009") == [b"# the owner's"]
     classmate = f"enrolment:{classroom.enrolment_id(classroom.student)}"
     assert kept(classmate) == [b"# afresh", *filter(None, [own])]
+
+
+def test_detaching_gives_the_owners_notebook_back_whole(classroom):
+    staff, entry = as_instructor(classroom), on_roster(classroom, "Student Nine", external_id="009")
+
+    def lesson():
+        return get_exercise(external_ids.acting_for(staff, "009"), "double")
+
+    code = draft_notebooks.keep(lesson(), HandIn({"solution.ipynb": notebook("# md:My answer", "x = 1")}))
+    code_drafts.save_code_draft(lesson(), Edit(put_together(code).pack(), "", Stamp("page")))
+    claim(classroom, classroom.student, entry)
+    detaching.detach(staff, entry, same_person=False)
+    assert b"My answer" in code_drafts.whole_work(lesson(), code_drafts.latest_work(lesson())).pack()
+    assert count_rows(staff.context, DraftNotebook) == 1
 
 
 def test_a_link_merges_nothing_that_detaching_could_not_part(classroom):
