@@ -101,6 +101,7 @@ def test_a_homework_is_edited_in_its_parts_and_files(site, page, context, classr
     page.get_by_label("Title of the part").last.fill("Networks")
     check(page)
     press(page, "Try it as a student")
+    page.get_by_role("tab", name="nets/two.py").click()
     expect(page.locator(".cm-content[aria-label='nets/two.py']")).to_be_visible()
     files = editing.get_draft(get_course(context, classroom.instructor, "algebra"), "homework").files
     assert files.keys() == HOMEWORK.keys()
