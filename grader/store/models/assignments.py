@@ -9,6 +9,7 @@ from sqlalchemy.orm import Mapped, mapped_column
 from grader.store.models.base import Base, part_of
 
 Counts = Literal["best", "last"]
+HiddenResults = Literal["shown", "after_close", "after_release"]  # when students see them
 
 
 class Assignment(Base):
@@ -29,6 +30,8 @@ class Assignment(Base):
     max_attempts: Mapped[int | None]  # at each exercise
     counts: Mapped[Counts] = mapped_column(Text, default="best")
     counts_practice: Mapped[bool] = mapped_column(server_default=false())  # but it uses no attempt
+    hidden_results: Mapped[HiddenResults] = mapped_column(Text, server_default="shown")
+    results_released_at: Mapped[datetime | None]
 
 
 class Extension(Base):

@@ -2,16 +2,27 @@
 
 from datetime import datetime
 
-from sqlalchemy import case, false
+from sqlalchemy import Index, case, false, text
 from sqlalchemy.orm import Mapped, mapped_column
 
 from grader.store.models.base import Base, part_of
+
+# Queries use these very words, or SQLite would pass over the index.
+IS_MARK_WITHHELD = text("is_withheld IS TRUE")
 
 
 class Mark(Base):
     """Derived. Only `services.marks` writes it, and can rebuild it."""
 
     __tablename__ = "marks"
+    __table_args__ = (
+        Index(
+            "ix_marks_withheld",
+            "exercise_id",
+            sqlite_where=IS_MARK_WITHHELD,
+            postgresql_where=IS_MARK_WITHHELD,
+        ),
+    )
 
     enrolment_id: Mapped[int] = mapped_column(part_of("enrolments"), primary_key=True)
     exercise_id: Mapped[int] = mapped_column(part_of("exercises"), primary_key=True, index=True)
@@ -31,6 +42,7 @@ class Mark(Base):
     shown_submission_id: Mapped[int | None]
     shown_late_days: Mapped[int] = mapped_column(server_default="0")
     is_pending: Mapped[bool] = mapped_column(server_default=false())  # `shown_score` is only the part so far
+    is_withheld: Mapped[bool] = mapped_column(server_default=false())  # as the student's results are
 
 
 # What other systems get: no score at all, rather than one in which points that are awaited count as zero.

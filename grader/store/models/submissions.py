@@ -50,9 +50,13 @@ class Submission(Base):
     # The user who sent it or brought it into the enrolment, and who takes it along if they are detached.
     # Users' ids are never reused, so submitting is spared a foreign key and its index.
     account_id: Mapped[int | None]
+    # Set only while its result is withheld: what its student is shown instead, from the visible cases alone.
+    visible_verdict: Mapped[Verdict | None] = mapped_column(Text)
+    visible_report: Mapped[dict[str, object] | None] = mapped_column(Packed, deferred=True)
 
 
 IS_GRADER_ERROR = Submission.verdict == "grader_error"
+IS_WITHHELD = Submission.visible_verdict.is_not(None)
 # Unlike `received_at`, this holds when the clock is stepped back. The sum keeps planners off the primary key.
 ORDER_OF_ARRIVAL = Submission.id + 0
 
