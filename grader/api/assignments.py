@@ -21,12 +21,12 @@ from grader.api.framework.shapes import (
     unchanged,
 )
 from grader.services.access.course_access import CourseAccess
-from grader.services.assignments import assignments, extensions
+from grader.services.assignments import assignments, extensions, withheld_results
 from grader.services.assignments.assignment_settings import AssignmentSettings
 from grader.services.assignments.assignments import AssignmentView
 from grader.services.core.paging import Page
 from grader.services.exercises.availability import Availability
-from grader.store.models.assignments import Counts
+from grader.store.models.assignments import Counts, HiddenResults
 
 blueprint = Operations(__name__, "Assignments", "/courses/<course>/assignments")
 
@@ -40,6 +40,7 @@ Penalty = Annotated[
     float, Field(ge=0, le=1, description="The share of a score lost for each late day, from 0 to 1.")
 ]
 _PRACTICE = "Whether what was sent while an exercise was open for practice earns a mark."
+_HIDDEN = "When students get scores and hidden results: at once, after their own close, or once released."
 
 
 class Terms(ResponseBody):
@@ -51,6 +52,7 @@ class Terms(ResponseBody):
     late_penalty: Penalty
     max_attempts: int | None
     counts: Counts
+    hidden_results: HiddenResults = Field(description=f"{_HIDDEN} It is `shown` once staff release them.")
 
 
 class Assignment(ResponseBody):
@@ -65,6 +67,8 @@ class Assignment(ResponseBody):
     max_attempts: int | None
     counts: Counts
     counts_practice: bool = Field(description=_PRACTICE)
+    hidden_results: HiddenResults = Field(description=_HIDDEN)
+    results_released_at: datetime | None = Field(description="Null unless staff have released them.")
     points: Points
     availability: Availability
     is_overdue: bool
@@ -84,6 +88,7 @@ class NewAssignment(RequestBody):
     max_attempts: int | None = None
     counts: Counts = "best"
     counts_practice: bool = Field(default=False, description=_PRACTICE)
+    hidden_results: HiddenResults = Field(default="shown", description=_HIDDEN)
 
 
 class AssignmentChanges(RequestBody):
@@ -98,6 +103,7 @@ class AssignmentChanges(RequestBody):
     max_attempts: int | None = unchanged("Null clears it.")
     counts: Counts = unchanged()
     counts_practice: bool = unchanged(_PRACTICE)
+    hidden_results: HiddenResults = unchanged(f"{_HIDDEN} A change takes back any release.")
     revision: Revision = None
 
 
@@ -165,6 +171,18 @@ def change_assignment(course: CourseAccess, assignment_id: int, body: Assignment
 def delete_assignment(course: CourseAccess, assignment_id: int) -> None:
     """Delete an assignment, keeping its exercises"""
     assignments.delete_assignment(course, assignment_id)
+
+
+@blueprint.operation(f"PUT {_ONE}/results-release", "author", refuses=(409,))
+def release_results(course: CourseAccess, assignment_id: int) -> None:
+    """Release withheld results to every student"""
+    withheld_results.set_released(course, assignment_id, True)
+
+
+@blueprint.operation(f"DELETE {_ONE}/results-release", "author")
+def withhold_results(course: CourseAccess, assignment_id: int) -> None:
+    """Take back the release of results"""
+    withheld_results.set_released(course, assignment_id, False)
 
 
 @blueprint.operation(f"GET {_ONE}/extensions", "read", gives=page_of(Extension))

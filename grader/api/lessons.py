@@ -51,6 +51,7 @@ class LessonSummary(ResponseBody):
     best_score: float | None = Field(description="From 0 to 1, before any late penalty.")
     is_solved: bool = Field(description="Whether the submission that counts has a full score.")
     mark: OwnMark | None
+    is_withheld: bool = Field(description="Whether there is work whose results the student may not see yet.")
 
 
 class Example(ResponseBody):

@@ -27,6 +27,7 @@ from grader.services.core.paging import Page
 from grader.services.submissions import runs, submissions
 from grader.services.submissions.submitting import submit
 from grader.services.submissions.waiting import MAX_WAIT_SECONDS, Progress, Status
+from grader.store.models.base import now
 
 blueprint = Operations(__name__, "Submissions")
 
@@ -119,7 +120,8 @@ def create_submission(
         context, actor, course, slug, sent, student=body.student, idempotency_key=key, wait=query.wait
     )
     if query.full and view.report:
-        view = submissions.get_submission(context, actor, view.id, full=True)
+        wait = max(0, query.wait - (now() - view.received_at).total_seconds())  # for withheld results
+        view = submissions.get_submission(context, actor, view.id, wait=wait, full=True)
     return _response(Submission, view, url_for(".get_submission", submission_id=view.id))
 
 

@@ -20,6 +20,7 @@ from grader.engine.sandbox.warm import Sandbox
 from grader.server.app import create_app
 from grader.server.worker import BufferingWorker
 from grader.services.accounts import passwords
+from grader.services.assignments.withheld_results import keep_releasing
 from grader.services.core.context import Context
 from grader.services.core.errors import CannotStart
 from grader.services.core.wakeups import MAX_WAITERS
@@ -102,6 +103,7 @@ class Server(BaseApplication):  # type: ignore[misc]
         self._resources.callback(keep_removing(self.context).close)
         self._resources.callback(keep_redrawing(self.context).close)
         self._resources.callback(keep_removing_blobs(self.context).close)
+        self._resources.callback(keep_releasing(self.context).close)
         app = create_app(self.context)
         if self._settings.bundled_homeworks:
             self._resources.callback(keep_loading_homeworks(self.context).close)

@@ -28,6 +28,16 @@ def grade(sandbox: Sandbox, exercise: BuiltExercise, hand_in: HandIn | bytes) ->
     return _noting_answers(report, exercise, hand_in)
 
 
+def grade_visible(sandbox: Sandbox, exercise: BuiltExercise, hand_in: HandIn | bytes) -> Report:
+    """Runs no hidden case, so neither the report nor the time that it takes can depend on one.
+
+    Unlike a run, it is `invalid` only where `grade` would be, whatever the hidden cases gave.
+    """
+    if not exercise.cases:
+        return _accept(exercise, hand_in)
+    return _run(sandbox, exercise, hand_in, None, only_visible=True)
+
+
 def try_out(
     sandbox: Sandbox, exercise: BuiltExercise, hand_in: HandIn | bytes, call: str | None = None
 ) -> Report:
@@ -64,12 +74,18 @@ def _accept(exercise: BuiltExercise, hand_in: HandIn | bytes) -> Report:
     return Report(verdict="passed", score=1.0, message="Your work is handed in. Staff will mark it by hand.")
 
 
-def _run(sandbox: Sandbox, exercise: BuiltExercise, hand_in: HandIn | bytes, call: str | None) -> Report:
+def _run(
+    sandbox: Sandbox,
+    exercise: BuiltExercise,
+    hand_in: HandIn | bytes,
+    call: str | None,
+    only_visible: bool = False,
+) -> Report:
     try:
         code = listing_for(_as_hand_in(hand_in), exercise)
     except BadHandIn as bad:
         return Report(verdict="invalid", message=str(bad), line=bad.line)
-    return grade_code(sandbox, exercise, code, call)
+    return grade_code(sandbox, exercise, code, call, only_visible)
 
 
 def sandbox_for(sandbox: Sandbox, exercise: BuiltExercise) -> AbstractContextManager[Sandbox]:
@@ -77,7 +93,13 @@ def sandbox_for(sandbox: Sandbox, exercise: BuiltExercise) -> AbstractContextMan
     return sandbox.with_packages(exercise.packages).with_files(exercise.provided)
 
 
-def grade_code(sandbox: Sandbox, exercise: BuiltExercise, code: Listing, call: str | None = None) -> Report:
+def grade_code(
+    sandbox: Sandbox,
+    exercise: BuiltExercise,
+    code: Listing,
+    call: str | None = None,
+    only_visible: bool = False,
+) -> Report:
     # A typed call may try a helper, before the function that the cases need exists.
     names = exercise.names if call is None else ()
     with (
@@ -95,8 +117,9 @@ def grade_code(sandbox: Sandbox, exercise: BuiltExercise, code: Listing, call: s
         loading = failure or (Outcome("loaded") if exercise.is_only_a_program else runner.load())
         if cause := failure or _why_no_case_can_run(exercise, loading, breaches):
             return invalid_report(cause, code, exercise.limits)
-        run = run_cases(runner, exercise, breaches=breaches)
-        return graded_report(exercise, run, code, loading, partial(passes_alone, runner, exercise))
+        tried = exercise.visible_part() if only_visible else exercise
+        run, alone = run_cases(runner, tried, breaches=breaches), partial(passes_alone, runner, tried)
+        return graded_report(tried, run, code, loading, alone, len(tried.cases) == len(exercise.cases))
 
 
 def _why_no_case_can_run(

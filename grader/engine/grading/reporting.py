@@ -56,6 +56,7 @@ def graded_report(
     code: Listing,
     loading: Outcome,
     passes_alone: Callable[[CaseResult], bool],
+    has_all_cases: bool = True,
 ) -> Report:
     cases = [case_report(result, code, exercise) for result in run.results]
     visible = [(result, case) for result, case in zip(run.results, cases, strict=True) if case.visible]
@@ -84,7 +85,7 @@ def graded_report(
         [advice, *_obstacles(run.results, cases, exercise, advice), *_limits_reached(run.results, exercise)]
     )
     report.mistake = mistake.name if mistake else None
-    if report.skipped and len(failed) == len(cases) and not report.score:
+    if has_all_cases and report.skipped and len(failed) == len(cases) and not report.score:
         _blame_skipped_code(report, report.skipped[0])
     return report
 

@@ -135,6 +135,7 @@ class Report(Place):
     printed: str | None = None
     skipped: list[SkippedStatement] | None = None
     plot: Drawing | None = None
+    is_withheld: bool | None = None  # so it has no score, and its verdict is that of the visible cases
     mistake: str | None = None
     # A digest of how the code went wrong. It is stored beside the report, and not in it.
     behaviour: str | None = Field(default=None, exclude=True)
@@ -157,6 +158,7 @@ _SHOWN_OF_REPORT = (
     "printed",
     "skipped",
     "plot",
+    "is_withheld",
 )
 _SHOWN_OF_HIDDEN_CASE = ("name", "visible", "verdict", "points", "earned", "part", "hint")
 _SHOWN_OF_VISIBLE_CASE = (

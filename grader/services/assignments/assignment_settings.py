@@ -8,10 +8,15 @@ from grader.engine.model.rendering import printable
 from grader.services.core.errors import Invalid
 from grader.services.core.text import check_choice, clean_line
 from grader.services.core.times import end_of_minute, start_of_minute, to_the_minute
-from grader.store.models.assignments import Counts
+from grader.store.models.assignments import Counts, HiddenResults
 
 MAX_ATTEMPTS = 1000
 MIN_POINTS, MAX_POINTS = 0.01, 1000
+_WHEN = {
+    "shown": "shown at once",
+    "after_close": "withheld until the close",
+    "after_release": "withheld until released",
+}
 
 
 @dataclass(frozen=True)
@@ -28,6 +33,7 @@ class AssignmentSettings:
     max_attempts: int | None = None
     counts: Counts = "best"
     counts_practice: bool = False  # what was sent while an exercise was open for practice
+    hidden_results: HiddenResults = "shown"
 
 
 def checked_settings(
@@ -51,6 +57,7 @@ def checked_settings(
     if settings.max_attempts is not None and not 1 <= settings.max_attempts <= MAX_ATTEMPTS:
         raise Invalid("max_attempts", f"Allow from 1 to {MAX_ATTEMPTS:,} attempts, or set no limit.")
     check_choice("counts", settings.counts, Counts)
+    check_choice("hidden_results", settings.hidden_results, HiddenResults)
     penalty = round(float(settings.late_penalty), 6)
     return replace(
         settings, title=title, opens_at=opens_at, due_at=due_at, closes_at=closes_at, late_penalty=penalty
@@ -107,4 +114,5 @@ def _in_words(settings: AssignmentSettings, zone: str) -> dict[str, str]:
         "attempts": str(settings.max_attempts or "unlimited"),
         "score that counts": settings.counts,
         "earlier practice": "counted" if settings.counts_practice else "not counted",
+        "hidden results": _WHEN[settings.hidden_results],
     }

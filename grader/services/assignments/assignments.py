@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, fields
+from datetime import datetime
 
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
@@ -54,6 +55,7 @@ class AssignmentView:
     availability: Availability
     is_overdue: bool  # this and the next, for those with no extension
     is_closed: bool
+    results_released_at: datetime | None  # by staff
     revision: str  # differs whenever anything that staff set does
 
 
@@ -156,6 +158,8 @@ def _store(
         other != assignment.id and title.casefold() == settings.title.casefold() for other, title in titles
     ):
         raise Invalid("title", f"This course already has an assignment called \u201c{settings.title}\u201d.")
+    if settings.hidden_results != assignment.hidden_results:  # A new choice starts afresh.
+        assignment.results_released_at = None
     for name, value in asdict(settings).items():
         setattr(assignment, name, value)
     session.add(assignment)
@@ -226,6 +230,7 @@ def _view(course: CourseAccess, assignment: Assignment, exercises: list[Assigned
         availability=of_assignment(settings.is_draft, settings.opens_at, at),
         is_overdue=settings.due_at is not None and at > settings.due_at,
         is_closed=settings.closes_at is not None and at > settings.closes_at,
+        results_released_at=assignment.results_released_at,
         # With the zone, since it decides what the times in a form mean.
         revision=revision_of((settings, points, course.time_zone)),
     )

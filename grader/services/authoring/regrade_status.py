@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
-from sqlalchemy import ColumnElement, func, select
+from sqlalchemy import ColumnElement, exists, func, select
 from sqlalchemy.orm import Session
 
 from grader.services.access.course_access import CourseAccess
@@ -77,7 +77,8 @@ class RegradeStatus:
 def get_status(course: CourseAccess, slug: str, *, cursor: str | None = None) -> RegradeStatus:
     exercise = find_for_regrading(course, slug)
     versions = select(ExerciseVersion.id).filter_by(exercise_id=exercise.id)
-    is_owed = Job.lane == Lane.BULK.value, Job.regrade_id.is_(None), Job.version_id.in_(versions)
+    is_graded = exists().where(Submission.id == Job.submission_id, Submission.result_id.is_not(None))
+    is_owed = Job.lane == Lane.BULK.value, Job.regrade_id.is_(None), Job.version_id.in_(versions), is_graded
     hold = hold_on(course, slug)
     with course.context.reading() as session:
         version = session.get_one(ExerciseVersion, exercise.version_id)

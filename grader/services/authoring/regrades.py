@@ -15,7 +15,6 @@ from grader.services.core.text import is_id
 from grader.services.exercises.exercises import ExerciseAccess, exercise_in, get_exercise
 from grader.services.exercises.versions import outdated_by
 from grader.services.marks import marks
-from grader.services.outbox import webhook_messages
 from grader.services.outbox.outbox import ExerciseOutbox
 from grader.services.queue import lanes
 from grader.store.models import Job, Result, Submission
@@ -135,11 +134,11 @@ def _count_previewed(session: Transaction, exercise: ExerciseAccess, regrade_id:
     real = previewed(regrade_id), Result.verdict != "grader_error"
     point = update(Submission).values(result_id=Result.id, verdict=Result.verdict, score=Result.score)
     counted = session.connection().execute(point.where(Submission.id == Result.submission_id, *real)).rowcount
-    if webhook_messages.subscribers(session, exercise.course.id, "submission.graded"):
+    if (outbox := ExerciseOutbox(session, exercise.id)).wants_results:
         reports = select(Result.submission_id, Result.report).where(*real).order_by(Result.id)
         for rows in session.execute(reports.execution_options(yield_per=_REPORTS_AT_ONCE)).partitions():
             batch = {submission_id: Report.model_validate(report) for submission_id, report in rows}
-            ExerciseOutbox(session, exercise.id).results_counted(batch)
+            outbox.results_counted(batch)
     return counted
 
 

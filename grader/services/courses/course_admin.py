@@ -239,6 +239,7 @@ def _draft_of(assignment: Assignment, course: Course, days: int) -> Assignment:
         max_attempts=assignment.max_attempts,
         counts=assignment.counts,
         counts_practice=assignment.counts_practice,
+        hidden_results=assignment.hidden_results,
     )
 
 

@@ -83,6 +83,7 @@ _LIST = (
         Mark.shown_late_days.label("late_days"),
         Mark.is_pending,
         Exercise.rubric.is_not(None).label("has_rubric"),
+        Mark.is_withheld,
         Mark.overridden,
         IS_SOLVED.label("is_solved"),
         select(Comment.submission_id).join(Submission).where(_OWN_WORK).exists().label("has_comment"),
@@ -125,6 +126,7 @@ class ExerciseSummary:
     has_comment: bool
     has_rubric: bool
     mark: OwnMark | None
+    is_withheld: bool  # There is work, whose results the student may not see yet.
 
     @property
     def has_uncounted_pass(self) -> bool:
@@ -171,7 +173,7 @@ def _summary(row: Any, is_student: bool, at: datetime) -> ExerciseSummary:
     deadlines = deadlines_of(row)
     has_mark = is_student and row.score is not None
     is_left_out = deadlines.leaves_out(row.best_practice is not None)
-    scores = row.best_attempt, None if is_left_out else row.best_practice
+    scores = () if row.is_withheld else (row.best_attempt, None if is_left_out else row.best_practice)
     best_score = max((score for score in scores if score is not None), default=None)
     own_terms = deadlines.due_at, deadlines.closes_at, deadlines.max_attempts
     return ExerciseSummary(
@@ -188,8 +190,9 @@ def _summary(row: Any, is_student: bool, at: datetime) -> ExerciseSummary:
         if is_student and deadlines.max_attempts
         else None,
         best_score=best_score,
-        is_solved=bool(row.is_solved) if is_student else best_score == 1,
-        has_uncounted_practice=is_student and is_left_out,
+        is_solved=bool(row.is_solved and not row.is_withheld) if is_student else best_score == 1,
+        is_withheld=bool(row.is_withheld),
+        has_uncounted_practice=is_student and is_left_out and not row.is_withheld,
         missed_close=is_student and not has_mark and best_score is not None,
         has_extension=own_terms != (row.due_at, row.closes_at, row.max_attempts),
         has_rubric=bool(row.has_rubric),

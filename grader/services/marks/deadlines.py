@@ -5,11 +5,13 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from sqlalchemy import and_, bindparam, or_, select
+from sqlalchemy import and_, bindparam, case, or_, select
 from sqlalchemy.orm import Session
 
-from grader.store.models import Course, Enrolment, Exercise, Submission
-from grader.store.models.assignments import Assignment, Counts, Extension
+from grader.store.models import Course, Enrolment, Exercise, Role, Submission
+from grader.store.models.assignments import Assignment, Counts, Extension, HiddenResults
+from grader.store.models.base import now
+from grader.store.models.submissions import IS_WITHHELD
 
 # `deadlines_of` reads these: a course, outer-joined to an assignment and then on OWN_EXTENSION.
 DEADLINE_COLUMNS = (
@@ -22,6 +24,8 @@ DEADLINE_COLUMNS = (
     Assignment.max_attempts,
     Assignment.counts,
     Assignment.counts_practice,
+    Assignment.hidden_results,
+    Assignment.results_released_at,
     Extension.due_at.label("extended_due_at"),
     Extension.closes_at.label("extended_closes_at"),
     Extension.extra_attempts,
@@ -32,7 +36,10 @@ OWN_EXTENSION = and_(Extension.assignment_id == Assignment.id, Extension.enrolme
 USES_AN_ATTEMPT = and_(
     ~Submission.is_practice,
     ~Submission.is_attempt_returned,
-    or_(Submission.result_id.is_(None), Submission.score.is_not(None)),
+    case(
+        (IS_WITHHELD, Submission.visible_verdict.in_(["passed", "failed"])),
+        else_=or_(Submission.result_id.is_(None), Submission.score.is_not(None)),
+    ),
 )
 _OF_STUDENT = (
     select(*DEADLINE_COLUMNS)
@@ -56,6 +63,7 @@ class Deadlines:
     max_attempts: int | None = None
     counts: Counts = "best"
     counts_practice: bool = True
+    hidden_results: HiddenResults = "shown"  # as they are once staff have released them
 
     def leaves_out(self, is_practice: bool) -> bool:
         """Whether a submission is no part of the mark for having been sent as practice."""
@@ -63,6 +71,12 @@ class Deadlines:
 
     def is_closed(self, at: datetime) -> bool:
         return self.closes_at is not None and at > self.closes_at
+
+    def withholds_from(self, role: Role = "student") -> bool:
+        """Whether results are to be withheld now."""
+        if self.hidden_results == "shown" or role != "student":
+            return False
+        return self.hidden_results == "after_release" or not self.is_closed(now())
 
     def late_days(self, received_at: datetime) -> int:
         """Each day ends at the due time on the course's clocks, so one may last 23 or 25 hours."""
@@ -96,6 +110,7 @@ def deadlines_of(row: Any) -> Deadlines:
         max_attempts=row.max_attempts and row.max_attempts + (row.extra_attempts or 0),
         counts=row.counts,
         counts_practice=row.counts_practice,
+        hidden_results="shown" if row.results_released_at else row.hidden_results,
     )
 
 

@@ -1,7 +1,7 @@
 """The one writer of marks. Whatever changes a result, a marking, a date or an override calls `refresh`."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from sqlalchemy import Integer, and_, bindparam, insert, select, update
@@ -9,15 +9,17 @@ from sqlalchemy.orm import Session
 
 from grader.engine.model.rubrics import Rubric
 from grader.services.core.mark_locks import lock as lock
+from grader.services.marks import withholding
 from grader.services.marks.deadlines import DEADLINE_COLUMNS, OWN_EXTENSION, Deadlines, deadlines_of
 from grader.services.marks.hand_points import read_hand_marks, revalue
-from grader.services.marks.rule import Attempt, calculate
+from grader.services.marks.rule import Attempt, calculate, withheld
 from grader.services.marks.rule import MarkValues as MarkValues
 from grader.services.outbox.outbox import ExerciseOutbox
 from grader.store.models import Course, Enrolment, Exercise, Submission
 from grader.store.models.assignments import Assignment, Extension
 from grader.store.models.base import now
 from grader.store.models.marks import Mark, Override
+from grader.store.models.submissions import IS_WITHHELD
 from grader.store.transaction import Transaction
 
 
@@ -32,7 +34,7 @@ _ROWS_AT_ONCE = 500
 _EXERCISE, _STUDENT = bindparam("exercise", type_=Integer), bindparam("student", type_=Integer)
 _STORED = [getattr(Mark, name).label(f"stored_{name}") for name in MarkValues._fields]
 _PEOPLE = (
-    select(Enrolment.id, Override.score.label("override"), *DEADLINE_COLUMNS)
+    select(Enrolment.id, Override.score.label("override"), Enrolment.role, *DEADLINE_COLUMNS)
     .add_columns(Exercise.rubric.is_not(None).label("has_rubric"), *_STORED)
     .join_from(Exercise, Course)
     .join(Enrolment, Enrolment.course_id == Course.id)
@@ -49,6 +51,7 @@ _WORK = select(
     Submission.score,
     Submission.is_practice,
     Submission.verdict,
+    IS_WITHHELD,
 ).where(Submission.exercise_id == _EXERCISE)
 _ONE_PERSON, _OWN_WORK = (
     _PEOPLE.where(Enrolment.id == _STUDENT),
@@ -86,9 +89,10 @@ def set_rubric(session: Transaction, exercise: Exercise, rubric: Rubric | None) 
         refresh(session, exercise.id)
 
 
-def write_marks(session: Session, exercise_id: int, enrolment_id: int | None = None) -> dict[int, bool]:
+def write_marks(session: Transaction, exercise_id: int, enrolment_id: int | None = None) -> dict[int, bool]:
     """The caller holds `lock`, and passes what this gives to `ExerciseOutbox.marks_changed`."""
-    changes = list(_changes(session, exercise_id, enrolment_id, {}))
+    changes, to_withhold = _changes(session, exercise_id, enrolment_id, {})
+    withholding.change(session, exercise_id, to_withhold)
     for statement, is_new in (_ADD, True), (_REPLACE, False):
         rows = [
             {"exercise": exercise_id, "student": student, "updated_at": now(), **after._asdict()}
@@ -107,28 +111,38 @@ def write_marks(session: Session, exercise_id: int, enrolment_id: int | None = N
 
 def preview(session: Session, exercise_id: int, scores: Mapping[int, float | None]) -> list[MarkUpdate]:
     """What would change if these submissions, by id, had these scores."""
-    return list(_changes(session, exercise_id, None, scores))
+    return _changes(session, exercise_id, None, scores)[0]
 
 
 def _changes(
     session: Session, exercise_id: int, enrolment_id: int | None, scores: Mapping[int, float | None]
-) -> Iterator[MarkUpdate]:
+) -> tuple[list[MarkUpdate], dict[int, bool]]:
+    """The marks that differ from those stored, and the submissions to withhold (True) or release (False)."""
     connection, names = session.connection(), {"exercise": exercise_id, "student": enrolment_id}
     people, work = (_PEOPLE, _WORK) if enrolment_id is None else (_ONE_PERSON, _OWN_WORK)
     attempts: dict[int, list[Attempt]] = defaultdict(list)
+    graded: dict[int, list[tuple[int, bool]]] = defaultdict(list)
     for rows in connection.execute(work, names).partitions(_ROWS_AT_ONCE):
-        for student, submission_id, received_at, stored_score, is_practice, verdict in rows:
+        for student, submission_id, received_at, stored_score, is_practice, verdict, is_withheld in rows:
+            if is_withheld or (verdict and not is_practice):  # Practice was graded in the open.
+                graded[student].append((submission_id, bool(is_withheld)))
             score = scores.get(submission_id, stored_score)
             if score is not None or verdict == "invalid" or submission_id in scores:
                 attempts[student].append((submission_id, received_at, score, is_practice))
     known: dict[tuple[Any, ...], Deadlines] = {}  # Most of a class has the same.
     persons = connection.execute(people, names).all()
     hand = read_hand_marks(session, exercise_id, enrolment_id) if persons and persons[0].has_rubric else None
+    updates, to_withhold = [], {}
     for person in persons:
         student, override, stored = person[0], person[1], person[-len(_STORED) :]
-        if (columns := person[2 : -len(_STORED)]) not in known:
+        if (columns := person[3 : -len(_STORED)]) not in known:
             known[columns] = deadlines_of(person)
         before = None if stored[-1] is None else MarkValues._make(stored)
         after = calculate(known[columns], attempts[student], override, hand)
+        if own := graded.get(student):
+            withholds = known[columns].withholds_from(person[2])
+            to_withhold.update((key, withholds) for key, is_withheld in own if is_withheld != withholds)
+            after = withheld(after) if withholds else after
         if after != (before or MarkValues()):
-            yield MarkUpdate(student, before, after)
+            updates.append(MarkUpdate(student, before, after))
+    return updates, to_withhold

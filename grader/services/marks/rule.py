@@ -31,6 +31,7 @@ class MarkValues(NamedTuple):
     shown_submission_id: int | None = None
     shown_late_days: int = 0
     is_pending: bool = False
+    is_withheld: bool = False
     attempts: int = 0
 
     @property
@@ -63,8 +64,8 @@ def calculate(
         marked = hand.points.get(counted.submission_id, ())
         by_hand, unmarked = sum(marked) / hand.rubric.total, len(hand.rubric.parts) - len(marked)
     # From here on, only what the student may know.
-    is_withheld = bool(hand and counted and not hand.is_released)
-    shown = _earned(deadlines, counted, hand._replace(points={})) if hand and is_withheld else earned
+    is_unreleased = bool(hand and counted and not hand.is_released)
+    shown = _earned(deadlines, counted, hand._replace(points={})) if hand and is_unreleased else earned
     return MarkValues(
         score=earned if override is None else override,
         earned=earned,
@@ -77,8 +78,20 @@ def calculate(
         shown_earned=shown,
         shown_submission_id=submission_id,
         shown_late_days=late_days,
-        is_pending=override is None and (is_withheld or bool(unmarked)),
+        is_pending=override is None and (is_unreleased or bool(unmarked)),
         attempts=sum(attempt[2] is not None for attempt in attempts),
+    )
+
+
+def withheld(mark: MarkValues) -> MarkValues:
+    """It shows nothing that rests on a result, not even which submission counts. An override stays."""
+    return mark._replace(
+        shown_score=mark.score if mark.overridden else None,
+        shown_earned=None,
+        shown_submission_id=None,
+        shown_late_days=0,
+        is_pending=not mark.overridden,
+        is_withheld=True,
     )
 
 

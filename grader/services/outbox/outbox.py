@@ -14,6 +14,7 @@ from grader.store.models import Course, Enrolment, Exercise, Submission
 from grader.store.models.lti import LinkedCourse
 from grader.store.models.marks import SENT_SCORE, Mark
 from grader.store.models.outbox import Event, Webhook
+from grader.store.models.submissions import IS_WITHHELD
 from grader.store.transaction import Transaction
 
 _AUDIENCE = select(
@@ -32,6 +33,7 @@ _SUBJECT = (
 )
 _SUBMISSIONS = (
     select(Submission.id.label("key"), Submission.public_id.label("id"), *_SUBJECT, Submission.received_at)
+    .add_columns(IS_WITHHELD.label("is_withheld"))
     .join_from(Submission, Enrolment)
     .join_from(Submission, Exercise)
     .join_from(Exercise, Course)
@@ -63,8 +65,15 @@ class ExerciseOutbox:
     def __init__(self, session: Transaction, exercise_id: int) -> None:
         self._session, self._exercise_id = session, exercise_id
 
+    @property
+    def wants_results(self) -> bool:
+        """For a caller that would have to read the reports."""
+        return bool(
+            webhook_messages.subscribers(self._session, self._audience.course_id, "submission.graded")
+        )
+
     def results_counted(self, reports: Mapping[int, Report]) -> None:
-        """By submission."""
+        """By submission. Of one that is withheld, only the visible report goes out."""
         self._tell_webhooks("submission.graded", self._submissions(reports))
 
     def marks_changed(self, has_new_score: Mapping[int, bool]) -> None:
@@ -101,7 +110,8 @@ class ExerciseOutbox:
         for row in self._session.connection().execute(_SUBMISSIONS, {"submissions": list(reports)}).all():
             data = row._asdict()
             report = student_view(reports[data.pop("key")])
-            yield data | {"status": "graded", "report": report.as_json()}
+            if not data.pop("is_withheld") or report.is_withheld:
+                yield data | {"status": "graded", "report": report.as_json()}
 
     def _grades(self, chosen: ColumnElement[bool]) -> Iterator[dict[str, Any]]:
         rows = self._session.connection().execute(_GRADES.where(chosen), {"exercise": self._exercise_id})

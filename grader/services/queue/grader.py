@@ -4,7 +4,7 @@ import logging
 import time
 from collections import deque
 
-from grader.engine.grading.grade import grade, try_out
+from grader.engine.grading.grade import grade, grade_visible, try_out
 from grader.engine.hand_in.files import HandIn
 from grader.engine.model.report import Report, grader_error
 from grader.engine.sandbox.child import Watch
@@ -14,6 +14,7 @@ from grader.engine.sandbox.watched import WatchedSandbox
 from grader.services.core.context import Context
 from grader.services.core.errors import DatabaseUnavailable
 from grader.services.exercises.proofs import proved_exercise
+from grader.services.marks import withholding
 from grader.services.queue import jobs
 from grader.services.queue.lanes import MAX_TRIES
 from grader.store.models.submissions import Lane
@@ -44,8 +45,9 @@ class Grader:
 
     def see_through(self, claim: jobs.Claim, watch: Watch) -> None:
         try:
-            if report := self._try(claim, watch):
-                jobs.finish(self._context, claim, report)
+            only_visible = claim.may_be_withheld and self._is_withheld(claim)
+            if report := self._try(claim, watch, only_visible):
+                (jobs.finish_visible if only_visible else jobs.finish)(self._context, claim, report)
                 log.info("Graded.", extra=claim.logged | {"verdict": report.verdict})
         except jobs.LeaseLost:
             log.warning("Another grader took this job over.", extra=claim.logged)
@@ -61,13 +63,17 @@ class Grader:
             jobs.give_back(self._context, self._unfinished[0])
             self._unfinished.popleft()
 
-    def _try(self, claim: jobs.Claim, watch: Watch) -> Report | None:
+    def _is_withheld(self, claim: jobs.Claim) -> bool:
+        with self._context.reading() as session:
+            return withholding.applies(session, claim.exercise_id, claim.enrolment_id)
+
+    def _try(self, claim: jobs.Claim, watch: Watch, only_visible: bool) -> Report | None:
         """None if the job has gone back to the queue."""
         if claim.tries > MAX_TRIES:
             log.error("Giving up on a job whose graders kept stopping.", extra=claim.logged)
             return grader_error(f"Grading was started {MAX_TRIES} times and never finished.")
         try:
-            return self._report(claim, WatchedSandbox(self._sandbox, watch))
+            return self._report(claim, WatchedSandbox(self._sandbox, watch), only_visible)
         except (CutShort, DatabaseUnavailable):
             raise
         except SandboxUnavailable as obstacle:
@@ -82,15 +88,13 @@ class Grader:
             jobs.release(self._context, claim, RETRY_PAUSE_SECONDS * (claim.tries - 1) ** 2)
         return None
 
-    def _report(self, claim: jobs.Claim, sandbox: Sandbox) -> Report:
+    def _report(self, claim: jobs.Claim, sandbox: Sandbox, only_visible: bool) -> Report:
         self._proving.append(claim.version_id)
         try:
             exercise = proved_exercise(self._context, sandbox, claim.version_id, claim.built_key)
         finally:
             self._proving.remove(claim.version_id)
         hand_in = HandIn.unpack(claim.source)
-        return (
-            try_out(sandbox, exercise, hand_in, claim.call)
-            if claim.run_id
-            else grade(sandbox, exercise, hand_in)
-        )
+        if claim.run_id:
+            return try_out(sandbox, exercise, hand_in, claim.call)
+        return (grade_visible if only_visible else grade)(sandbox, exercise, hand_in)

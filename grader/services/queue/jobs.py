@@ -13,6 +13,7 @@ from sqlalchemy import (
     and_,
     bindparam,
     delete,
+    exists,
     func,
     insert,
     select,
@@ -25,11 +26,13 @@ from grader.services.core.context import Context
 from grader.services.core.text import new_token
 from grader.services.insight.symptoms import note_symptom
 from grader.services.marks import marks
+from grader.services.marks.withholding import SHOWN_VERDICT
 from grader.services.queue import retries
 from grader.services.queue.lanes import JOINING, next_job
-from grader.services.queue.results import add_result, count_result
+from grader.services.queue.results import add_result, count_result, show_visible
 from grader.store.database import DatabaseClock
-from grader.store.models import ExerciseVersion, Job, Submission
+from grader.store.models import Exercise, ExerciseVersion, Job, Submission
+from grader.store.models.assignments import Assignment
 from grader.store.models.base import now
 from grader.store.models.regrades import PreviewedResult
 from grader.store.models.submissions import Lane, Run
@@ -45,6 +48,15 @@ _BUILT_KEY = (
     .where(ExerciseVersion.id == Job.version_id)
     .correlate(Job)
     .label("built_key")
+)
+_MAY_BE_WITHHELD = (
+    exists()
+    .where(_SUBMITTED, Job.regrade_id.is_(None), ~Submission.is_practice)
+    .where(Exercise.id == Submission.exercise_id, Assignment.id == Exercise.assignment_id)
+    .where(Assignment.hidden_results != "shown")
+    .where(func.coalesce(SHOWN_VERDICT, "grader_error") == "grader_error")
+    .correlate(Job)
+    .label("may_be_withheld")
 )
 
 
@@ -64,6 +76,7 @@ def _claiming(job_id: ScalarSelect[int]) -> Executable:
             *(Job.tries, Job.submission_id, Job.run_id, Job.enrolment_id, Job.version_id, Job.regrade_id),
             Job.lane,
             _BUILT_KEY,
+            _MAY_BE_WITHHELD,
             *map(_of_the_work, ("public_id", "source", "exercise_id")),
             select(Run.call).where(_TRIED_OUT).correlate(Job).scalar_subquery().label("call"),
         )
@@ -75,6 +88,7 @@ _STILL_HELD = and_(Job.id == bindparam("job_id"), Job.lease == bindparam("holder
 _RELEASE = update(Job).where(_STILL_HELD).values(lease=None, claimable_at=0, obstacle=bindparam("cause"))
 _RELEASE_FOR_LATER = update(Job).where(_STILL_HELD).values(lease=None, claimable_at=_LATER)
 _MOVE = update(Job).where(_STILL_HELD).values(JOINING).returning(Job.id)
+_DEFER = update(Job).where(_STILL_HELD).values(lease=None, claimable_at=0, tries=0, **JOINING)
 _REFUND = update(Job).where(Job.tries > 0).values(tries=Job.tries - 1)
 _REMOVE = delete(Job).where(_STILL_HELD)
 _PREVIEW = insert(PreviewedResult)
@@ -102,6 +116,7 @@ class Claim:
     public_id: str
     source: bytes
     call: str | None
+    may_be_withheld: bool  # Its student has no verdict yet, and its assignment has the setting.
 
     @property
     def held(self) -> dict[str, object]:
@@ -179,8 +194,29 @@ def finish(context: Context, claim: Claim, report: Report) -> None:
             _store(session, claim, claim.submission_id, report)
         else:
             connection.execute(_ANSWER_RUN, {"run_id": claim.run_id, "report": report.as_json()})
-    if claim.lane is not Lane.BULK:  # Nobody waits for a submission that has a result.
+    if claim.lane is not Lane.BULK:
         context.wakeups.announce_result(claim.public_id, report)
+    elif not claim.regrade_id:  # Staff may be waiting for a withheld result, which is not for every waiter.
+        context.wakeups.announce_result(claim.public_id)
+
+
+def finish_visible(context: Context, claim: Claim, report: Report) -> None:
+    """Show the student the visible cases. The job then waits among regrades, to be graded on all the cases.
+
+    A report with no score is the whole result, since no case could run.
+    """
+    assert claim.submission_id
+    is_whole = report.score is None
+    with context.writing() as session:
+        marks.lock(session, claim.exercise_id, claim.enrolment_id)
+        deferred = {"student": claim.enrolment_id, "to_lane": Lane.BULK.value}
+        ending = (_REMOVE, claim.held) if is_whole else (_DEFER, claim.held | deferred)
+        if not session.connection().execute(*ending).rowcount:
+            raise LeaseLost
+        shown = show_visible(session, claim.submission_id, report, claim.exercise_id, claim.enrolment_id)
+        if is_whole:
+            _store(session, claim, claim.submission_id, report)
+    context.wakeups.announce_result(claim.public_id, shown)
 
 
 def _store(session: Transaction, claim: Claim, submission_id: int, report: Report) -> None:

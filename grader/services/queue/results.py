@@ -5,7 +5,8 @@ from sqlalchemy.orm import Session
 
 from grader.engine.model.report import Report
 from grader.engine.model.subtotals import subtotals
-from grader.services.marks import marks
+from grader.engine.model.withheld import without_hidden
+from grader.services.marks import marks, withholding
 from grader.services.outbox.outbox import ExerciseOutbox
 from grader.store.models import Result, Submission
 from grader.store.transaction import Transaction
@@ -19,6 +20,18 @@ def add_result(session: Session, submission_id: int, version_id: int, report: Re
     values = {"submission_id": submission_id, "version_id": version_id, "report": report.as_json()}
     values |= {"verdict": report.verdict, "score": report.score, "subtotals": subtotals(report)}
     return int(session.connection().execute(_ADD, values).scalar_one())
+
+
+def show_visible(
+    session: Transaction, submission_id: int, report: Report, exercise_id: int, enrolment_id: int
+) -> Report:
+    """Withhold the submission's results, and give what its student sees. The caller holds `marks.lock`."""
+    shown = {submission_id: without_hidden(report)}
+    withholding.withhold(session, shown)
+    outbox = ExerciseOutbox(session, exercise_id)
+    outbox.results_counted(shown)
+    outbox.marks_changed(marks.write_marks(session, exercise_id, enrolment_id))
+    return shown[submission_id]
 
 
 def count_result(

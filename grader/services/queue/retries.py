@@ -11,7 +11,7 @@ from grader.services.marks import marks
 from grader.services.queue.lanes import MAX_TRIES, enqueue_regrades
 from grader.store.models import Exercise, ExerciseVersion, Job, Submission
 from grader.store.models.base import now
-from grader.store.models.submissions import IS_GRADER_ERROR
+from grader.store.models.submissions import IS_GRADER_ERROR, IS_WITHHELD
 
 SHORTEST_PAUSE, LONGEST_PAUSE = timedelta(minutes=1), timedelta(hours=6)
 # Later than this, marks may have been reported, so staff decide whether to grade it again.
@@ -23,7 +23,10 @@ def schedule(session: Session, submission_id: int) -> None:
     age = now() - session.scalars(select(Submission.received_at).filter_by(id=submission_id)).one()
     retry_at = now() + min(max(age, SHORTEST_PAUSE), LONGEST_PAUSE) if age < RETRIED_FOR else None
     failed = update(Submission).filter_by(id=submission_id)
-    session.connection().execute(failed.values(retry_at=retry_at, is_attempt_returned=True))
+    # A student who is shown the visible cases' verdict was not told of the fault, and must not learn of it.
+    is_told = ~IS_WITHHELD | (Submission.visible_verdict == "grader_error")
+    is_returned = Submission.is_attempt_returned | is_told
+    session.connection().execute(failed.values(retry_at=retry_at, is_attempt_returned=is_returned))
 
 
 def queue_due(context: Context) -> None:

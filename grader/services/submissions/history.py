@@ -13,7 +13,7 @@ from grader.services.access.rights import Actor
 from grader.services.core.context import Context
 from grader.services.submissions.submissions import HistoryEntry, SubmissionView, get_submission
 from grader.store.models import Result, Submission
-from grader.store.models.submissions import ORDER_OF_ARRIVAL
+from grader.store.models.submissions import IS_WITHHELD, ORDER_OF_ARRIVAL
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ def regradings(context: Context, submissions: Sequence[SubmissionView | HistoryE
         select(Submission.public_id, Result.graded_at, Result.verdict, Result.score)
         .join_from(Submission, Result)
         .where(Submission.public_id.in_([submission.id for submission in submissions]))
-        .where(Result.id <= Submission.result_id)  # A newer one is a preview.
+        .where(Result.id <= Submission.result_id, ~IS_WITHHELD)  # A newer one is a preview.
         .order_by(Submission.id, Result.id)
     )
     with context.reading() as session:

@@ -24,13 +24,14 @@ from grader.services.exercises.availability import (
 )
 from grader.services.exercises.exercises import CURRENT_VERSION, ExerciseAccess
 from grader.services.exercises.proofs import IS_HELD
+from grader.services.marks.withholding import SHOWN_REPORT, SHOWN_SCORE, SHOWN_VERDICT
 from grader.services.queue.lanes import IS_RUNNING, PLACE
 from grader.services.submissions.waiting import Progress, Status, waiting_for
 from grader.store.models import Course, Enrolment, Exercise, ExerciseVersion, Job, Result, Submission
 from grader.store.models.assignments import Assignment
 from grader.store.models.base import now
 from grader.store.models.gradebook import Comment
-from grader.store.models.submissions import ORDER_OF_ARRIVAL
+from grader.store.models.submissions import IS_WITHHELD, ORDER_OF_ARRIVAL
 
 _NO_SUCH_SUBMISSION = "There is no such submission, or it is not yours."
 
@@ -39,12 +40,11 @@ OWN_JOB = Job.submission_id == Submission.id
 STATUS = case((Submission.result_id.is_not(None), "graded"), (IS_RUNNING, "running"), else_="queued").label(
     "status"
 )
+_SHOWN_STATUS = case((IS_WITHHELD, "graded"), else_=STATUS.element).label("status")
 _ONE = (
     COURSES.add_columns(Submission.received_at, Submission.source, Exercise.slug, ExerciseVersion.title)
     .add_columns(_author.user_id, confirmed_ids.column(_author).label("external_id"), *AVAILABILITY_COLUMNS)
-    .add_columns(
-        Result.report, STATUS, case((Result.id.is_(None), PLACE)).label("place"), IS_HELD.label("is_held")
-    )
+    .add_columns(IS_HELD.label("is_held"), IS_WITHHELD.label("is_withheld"))
     .join(Exercise, Exercise.course_id == Course.id)
     .join(Submission, Submission.exercise_id == Exercise.id)
     .join(_author, _author.id == Submission.enrolment_id)
@@ -54,12 +54,17 @@ _ONE = (
     .outerjoin(Job, OWN_JOB)
     .where(Submission.public_id == bindparam("public_id"))
 )
+_IN_FULL = _ONE.add_columns(Result.report, STATUS, case((Result.id.is_(None), PLACE)).label("place"))
+_AS_SHOWN = _ONE.add_columns(
+    SHOWN_REPORT.label("report"), _SHOWN_STATUS, case((SHOWN_VERDICT.is_(None), PLACE)).label("place")
+)
 
 
 @dataclass(frozen=True)
 class SubmissionView(Progress):
     exercise_title: str
     student: str | None  # the external id, where there is one that is confirmed
+    is_withheld: bool = False  # Its student sees only the visible cases.
 
 
 @dataclass(frozen=True)
@@ -70,6 +75,7 @@ class HistoryEntry:
     status: Status
     verdict: Verdict | None
     score: float | None
+    is_withheld: bool
     has_comment: bool
 
 
@@ -95,8 +101,8 @@ def own_history(exercise: ExerciseAccess, *, cursor: str | None = None) -> Page[
     """The actor's submissions to an exercise, newest first."""
     is_own = Submission.enrolment_id == exercise.course.enrolment_id
     query = (
-        select(Submission.public_id, Submission.received_at, STATUS, Submission.verdict, Submission.score)
-        .add_columns(Comment.submission_id.is_not(None))
+        select(Submission.public_id, Submission.received_at, _SHOWN_STATUS, SHOWN_VERDICT, SHOWN_SCORE)
+        .add_columns(IS_WITHHELD, Comment.submission_id.is_not(None))
         .outerjoin_from(Submission, Job, OWN_JOB)
         .outerjoin(Comment, Comment.submission_id == Submission.id)
         .where(is_own, Submission.exercise_id == exercise.id)
@@ -116,8 +122,9 @@ def _read(
     context: Context, actor: Actor, submission_id: str, full: bool, just_sent: bool = False
 ) -> SubmissionView:
     names = {"public_id": submission_id, "user_id": actor.user_id}
+    query = _IN_FULL if full else _AS_SHOWN
     with context.reading() as session:
-        row: Any = session.connection().execute(_ONE, names).first() if is_line(submission_id) else None
+        row: Any = session.connection().execute(query, names).first() if is_line(submission_id) else None
     course = course_of(context, actor, row)
     if not course or not (row.user_id == actor.user_id or course.rights & {"read", "submit"}):
         raise NotFound(_NO_SUCH_SUBMISSION)
@@ -138,4 +145,5 @@ def _read(
         is_held=row.is_held and row.status == "queued",
         report=student_view(report) if report and not full else report,
         source=row.source,
+        is_withheld=row.is_withheld,
     )

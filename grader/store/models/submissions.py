@@ -91,7 +91,7 @@ class Lane(IntEnum):
 
     NEW = 0
     SLOW = 1  # outlasted its first slice
-    BULK = 2  # regrades
+    BULK = 2  # regrades, and hidden cases whose results are withheld
 
 
 class Job(Base):

@@ -1,0 +1,64 @@
+"""Releasing an assignment's withheld results: by staff, or as it closes for each student."""
+
+from functools import partial
+
+from sqlalchemy import and_, select
+
+from grader.services.access.course_access import CourseAccess
+from grader.services.assignments.assignments import find_assignment
+from grader.services.core.context import Context
+from grader.services.core.errors import Conflict
+from grader.services.core.mark_locks import lock_each
+from grader.services.core.periodic import Periodic
+from grader.services.marks import marks
+from grader.services.marks.deadlines import DEADLINE_COLUMNS, OWN_EXTENSION, deadlines_of
+from grader.store.models import Course, Enrolment, Exercise
+from grader.store.models.assignments import Assignment, Extension
+from grader.store.models.base import now
+from grader.store.models.marks import IS_MARK_WITHHELD, Mark
+
+CHECK_SECONDS = 2.0
+
+_STILL_WITHHELD = (
+    select(Exercise.id, Enrolment.role, *DEADLINE_COLUMNS)
+    .join_from(Assignment, Exercise)
+    .join(Course, Course.id == Exercise.course_id)
+    .join(Mark, and_(Mark.exercise_id == Exercise.id, IS_MARK_WITHHELD))
+    .join(Enrolment, Enrolment.id == Mark.enrolment_id)
+    .outerjoin(Extension, OWN_EXTENSION)
+    .distinct()
+)
+
+
+def set_released(course: CourseAccess, assignment_id: int, is_released: bool) -> None:
+    """For every student, whatever their dates. Taking it back lets the assignment's setting apply again."""
+    course.require("author")
+    with course.locked() as session:
+        assignment = find_assignment(session, course, assignment_id)
+        if is_released == (assignment.results_released_at is not None):
+            return
+        if assignment.hidden_results == "shown":
+            raise Conflict("This assignment does not withhold results, so there are none to release.")
+        exercise_ids = session.scalars(select(Exercise.id).filter_by(assignment_id=assignment.id)).all()
+        lock_each(session, exercise_ids)
+        assignment.results_released_at = now() if is_released else None
+        for exercise_id in exercise_ids:
+            marks.refresh(session, exercise_id)
+        verb = "released" if is_released else "took back the release of"
+        course.audit(session, f"{verb} the results of \u201c{assignment.title}\u201d")
+
+
+def release_closed(context: Context) -> None:
+    """It goes by what is still withheld, so a close that passed while the server was down is not missed."""
+    closed = select(Assignment.id).where(
+        Assignment.hidden_results == "after_close", Assignment.closes_at < now()
+    )
+    with context.reading() as session:
+        rows = session.execute(_STILL_WITHHELD.where(Assignment.id.in_(closed.correlate(None)))).all()
+    for exercise_id in sorted({row.id for row in rows if not deadlines_of(row).withholds_from(row.role)}):
+        with context.writing() as session:
+            marks.refresh(session, exercise_id)
+
+
+def keep_releasing(context: Context) -> Periodic:
+    return Periodic("releasing", partial(release_closed, context), CHECK_SECONDS)
