@@ -50,7 +50,8 @@ class Mark(ResponseBody):
     overridden: bool
     late_days: int
     attempts: int
-    is_pending: bool = Field(description="Hand marks are unfinished or unreleased, so `points` is null.")
+    is_pending: bool = Field(description="It is unmarked, unreleased or withheld, so `points` is null.")
+    is_withheld: bool = Field(description="The student's results are withheld. Staff can list the submissions.")
     parts: list[PartMark] = Field(description="Those of the current version. Most exercises have none.")
 
 

@@ -52,6 +52,7 @@ class SubmissionEntry(_Entry):
 
 class OwnSubmission(_Entry):
     has_comment: bool
+    is_withheld: bool = Field(description="If so, it has no score, and the verdict of the visible cases.")
 
 
 class _Filter(Paged):

@@ -76,6 +76,7 @@ class _Progress(ResponseBody):
 
 class Submission(_Progress):
     student: StudentId
+    is_withheld: bool = Field(description="Whether its student sees only the visible cases, and no score.")
 
 
 class Run(_Progress):

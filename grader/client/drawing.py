@@ -48,6 +48,8 @@ def place_of(item: dict[str, Any]) -> str:
 
 def headline(report: dict[str, Any]) -> tuple[str, str]:
     colour, words = VERDICTS.get(report["verdict"], (IDLE, report["verdict"]))
+    if report.get("is_withheld") and report["verdict"] == "passed":  # on the visible cases alone
+        return IDLE, "Handed in"
     return colour, words if report["score"] is None else f"{words}: {percent(report['score'])}"
 
 

@@ -146,6 +146,11 @@ class Tour:
         changed = self("changeAssignment", {"is_draft": False, "max_attempts": 500})
         assert (changed["due_at"], changed["points"]) == ("2020-03-01T11:00:59.999999Z", {"double": 10})
         assert self("listAssignments")["items"] == [self("getAssignment")] == [changed]
+        self("changeAssignment", {"hidden_results": "after_release"})
+        self("releaseResults")
+        assert self("getAssignment")["results_released_at"]
+        self("withholdResults")
+        assert not self("changeAssignment", {"hidden_results": "shown"})["results_released_at"]
         granted = self("setExtension", {"due_at": "2100-01-01T00:00:00Z", "extra_attempts": 1})
         assert self("listExtensions")["items"] == [self("getExtension")] == [granted]
         assert granted["terms"]["max_attempts"] == 501

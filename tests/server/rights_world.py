@@ -67,6 +67,10 @@ class World:
         ).fingerprint
         self._live = sqlite3.connect(self.context.settings.data_dir / "grader.sqlite3")
         self._saved = sqlite3.connect(":memory:")
+        self.keep()
+
+    def keep(self):
+        """`undo` returns to the database as it is now."""
         self._live.backup(self._saved)
         self._version = self.data_version()
 

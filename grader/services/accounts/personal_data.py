@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import case, false, select, true
+from sqlalchemy import ColumnElement, case, exists, false, select, true
 
 from grader.engine.hand_in.files import HandIn
 from grader.engine.model.report import Report, student_view
@@ -13,9 +13,10 @@ from grader.engine.model.source import decode_text
 from grader.services.access.course_access import CourseAccess
 from grader.services.accounts.administration import delete_if_unused
 from grader.services.core.errors import Invalid
+from grader.services.marks.withholding import SHOWN_ATTEMPTS, SHOWN_SCORE, SHOWN_VERDICT
 from grader.services.people import enrolments, people
 from grader.store import references
-from grader.store.models import Exercise, Job, Result, User
+from grader.store.models import Exercise, Job, Result, Submission, User
 from grader.store.models.assignments import Assignment
 from grader.store.models.audit import AuditEntry
 from grader.store.models.courses import FormerAccount
@@ -23,36 +24,54 @@ from grader.store.models.marking import MARKED_BY_HAND, AnswerDigest, Marking, M
 from grader.store.models.marks import Mark
 from grader.store.models.regrades import PreviewedResult, Symptom
 from grader.store.models.similarity import SimilarPair
+from grader.store.models.submissions import IS_WITHHELD
 
 # Our own keys, which say nothing about the person.
 _LEFT_OUT = {"token_hash", "idempotency_key", "request_hash", "lease", "account_id"}
 # These are written for staff, and the file goes to the student.
 _LEFT_OUT |= {"reason", "mistake", "behaviour", "words", "obstacle", "marker"}
 _PREVIEWED = select(PreviewedResult.result_id).correlate(None)
-# Nor is a regrade theirs to see until it is applied.
+
+
+def _is_shown(submission_id: Any) -> ColumnElement[bool]:
+    return ~exists().where(Submission.id == submission_id, IS_WITHHELD)
+
+
+# Nor is a regrade theirs to see until it is applied, or a result while it is withheld.
 _ONLY = {
-    Job.__tablename__: Job.regrade_id.is_(None),
-    Result.__tablename__: Result.id.not_in(_PREVIEWED),
-    Symptom.__tablename__: Symptom.result_id.not_in(_PREVIEWED),
+    Job.__tablename__: Job.regrade_id.is_(None) & _is_shown(Job.submission_id),
+    Result.__tablename__: Result.id.not_in(_PREVIEWED) & _is_shown(Result.submission_id),
+    Symptom.__tablename__: Symptom.result_id.not_in(_PREVIEWED)
+    & exists().where(Result.id == Symptom.result_id, Submission.id == Result.submission_id, ~IS_WITHHELD),
     PreviewedResult.__tablename__: false(),
     SimilarPair.__tablename__: false(),  # It is for staff, and is about someone else too.
     AnswerDigest.__tablename__: false(),
     # Nor is a hand mark, until it is finished and released.
     Marking.__tablename__: Marking.points.is_not(None)
+    & _is_shown(Marking.submission_id)
     & Marking.exercise_id.in_(select(Exercise.id).where(Exercise.marks_released_at.is_not(None))),
     MarkingClaim.__tablename__: false(),
     AuditEntry.__tablename__: ~AuditEntry.action.startswith(MARKED_BY_HAND),
 }
+_AS_SHOWN: dict[str, Any] = {
+    "verdict": SHOWN_VERDICT,
+    "score": SHOWN_SCORE,
+    **{name: case((~IS_WITHHELD, getattr(Submission, name))) for name in ("result_id", "retry_at")},
+}
 # Of a mark, only what its student is shown. Even the time of its last change could tell of a marking.
 _COLUMNS: dict[str, tuple[Any, ...]] = {
     Mark.__tablename__: (
-        *(Mark.enrolment_id, Mark.exercise_id, Mark.overridden, Mark.attempts, Mark.is_pending),
+        *(Mark.enrolment_id, Mark.exercise_id, Mark.overridden, Mark.is_pending),
+        SHOWN_ATTEMPTS.label("attempts"),
         *(
             getattr(Mark, f"shown_{name}").label(name)
             for name in ("score", "earned", "submission_id", "late_days")
         ),
-        case((~Mark.is_pending, Mark.updated_at)).label("updated_at"),
-    )
+        case((~Mark.is_pending & ~Mark.is_withheld, Mark.updated_at)).label("updated_at"),
+    ),
+    Submission.__tablename__: tuple(
+        _AS_SHOWN.get(column.name, column).label(column.name) for column in Submission.__table__.columns
+    ),
 }
 
 

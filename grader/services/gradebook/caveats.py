@@ -16,7 +16,7 @@ from grader.services.gradebook.gradebook import count_grader_errors
 from grader.services.gradebook.sheet import ExerciseColumn
 from grader.services.people import merging
 from grader.store.models import Enrolment, Exercise, ExerciseVersion, Job, Result, Submission
-from grader.store.models.marks import Mark
+from grader.store.models.marks import IS_MARK_WITHHELD, Mark
 
 # From the few versions that were replaced, so that an exercise which never changed costs nothing.
 _OUTDATED = (
@@ -32,6 +32,7 @@ _OUTDATED = (
         )
     )
 )
+_WITHHELD = select(Exercise.id).where(exists().where(Mark.exercise_id == Exercise.id, IS_MARK_WITHHELD))
 _WAITING = (
     select(func.count())
     .join_from(Job, ExerciseVersion)
@@ -59,6 +60,7 @@ class Caveats:
     matches: int  # people who may be listed twice, or are unconfirmed. Told to those who can settle it.
     unmarked: Sequence[tuple[ExerciseColumn, int]]  # with how many students wait
     unreleased: Sequence[ExerciseColumn]
+    withheld: Sequence[ExerciseColumn]
 
 
 def read_progress(session: Session, course_id: int) -> dict[int, Progress]:
@@ -83,12 +85,14 @@ def get_caveats(course: CourseAccess) -> Caveats:
     with course.context.reading() as session:
         waiting = session.scalars(_WAITING.where(Exercise.course_id == course.id)).one()
         outdated = set(session.scalars(_OUTDATED.where(Exercise.course_id == course.id)))
+        withheld = set(session.scalars(_WITHHELD.where(Exercise.course_id == course.id)))
         groups = sheet.read_groups(session, course.id)
         progress = read_progress(session, course.id)
     by_hand = [(one, progress[one.id]) for one in sheet.columns_of(groups) if any(progress.get(one.id, ()))]
     return Caveats(
         unmarked=[(column, counts.unmarked) for column, counts in by_hand if counts.unmarked],
         unreleased=[column for column, _ in by_hand if not column.released_at],
+        withheld=[column for column in sheet.columns_of(groups) if column.id in withheld],
         waiting=waiting,
         holds=list_holds(course),
         grader_errors=count_grader_errors(course),

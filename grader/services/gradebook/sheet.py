@@ -25,6 +25,7 @@ from grader.services.core.text import (
 from grader.services.exercises.exercises import ASSIGNMENT_ORDER, CURRENT_VERSION, EXERCISE_ORDER
 from grader.services.gradebook.subtotals import PartColumn, Subtotal, part_columns, read_subtotals
 from grader.services.marks.hand_points import rubric_from
+from grader.services.marks.withholding import SHOWN_ATTEMPTS
 from grader.store.models import Enrolment, Exercise, ExerciseVersion, Role, User
 from grader.store.models.assignments import Assignment
 from grader.store.models.marks import SENT_SCORE, Mark
@@ -92,6 +93,7 @@ class MarkCell(NamedTuple):
     late_days: int = 0
     attempts: int = 0
     is_pending: bool = False  # Its student has only the points so far, and no other system has any.
+    is_withheld: bool = False
     unmarked: int | None = None  # parts
     by_hand: float | None = None  # before any late penalty
     subtotals: Mapping[str, Subtotal] = {}  # by a part's name, where they were asked for
@@ -126,17 +128,17 @@ _COLUMNS = select(
 ).join_from(Exercise, ExerciseVersion, CURRENT_VERSION)
 _IS_RELEASED = Exercise.marks_released_at.is_not(None)
 _AWAITS_HAND_MARKS = Mark.unmarked.is_not(None) & (~_IS_RELEASED | (Mark.unmarked > 0))
-_SHOWN = Mark.overridden, Mark.shown_late_days, Mark.attempts, Mark.is_pending
+_SHOWN = Mark.overridden, Mark.shown_late_days, SHOWN_ATTEMPTS, Mark.is_pending, Mark.is_withheld
 _BY_HAND = Mark.unmarked, Mark.by_hand * Exercise.points
 # The fields of a `MarkCell`, in order.
 _CELL: dict[Reader, tuple[Any, ...]] = {
     "staff": (
         *(Mark.score * Exercise.points, Mark.earned * Exercise.points),
-        *(Mark.overridden, Mark.late_days, Mark.attempts, Mark.is_pending, *_BY_HAND),
+        *(Mark.overridden, Mark.late_days, Mark.attempts, Mark.is_pending, Mark.is_withheld, *_BY_HAND),
     ),
     "student": (
         *(Mark.shown_score * Exercise.points, Mark.shown_earned * Exercise.points, *_SHOWN),
-        *(case((_IS_RELEASED, column)) for column in _BY_HAND),
+        *(case((_IS_RELEASED & ~Mark.is_withheld, column)) for column in _BY_HAND),
     ),
     "system": (
         SENT_SCORE * Exercise.points,

@@ -20,6 +20,7 @@ from grader.services.submissions.submissions import get_submission
 from grader.store.models import Exercise, Submission
 from grader.store.models.base import now
 from grader.store.models.marking import MARKED_BY_HAND, Marking
+from grader.store.models.submissions import IS_WITHHELD
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,7 @@ def get_marking(course: CourseAccess, submission_id: str, part: str) -> MarkingV
 def released_markings(context: Context, actor: Actor, submission_id: str) -> list[MarkingView]:
     """For anyone who may see the submission: its parts that are both marked and released."""
     get_submission(context, actor, submission_id)
-    query = select(Submission).join(Exercise).where(Exercise.marks_released_at.is_not(None))
+    query = select(Submission).join(Exercise).where(Exercise.marks_released_at.is_not(None), ~IS_WITHHELD)
     with context.reading() as session:
         submission = session.scalar(query.where(Submission.public_id == submission_id))
         views = markings_in(session, submission) if submission else []

@@ -14,12 +14,19 @@ from grader.engine.model.withheld import without_hidden
 from grader.services.marks.deadlines import deadlines_for
 from grader.services.outbox.outbox import ExerciseOutbox
 from grader.store.models import Enrolment, Result, Submission
+from grader.store.models.marks import Mark
 from grader.store.models.submissions import IS_WITHHELD
 from grader.store.transaction import Transaction
 
 SHOWN_VERDICT = func.coalesce(Submission.visible_verdict, Submission.verdict)
 SHOWN_SCORE = case((~IS_WITHHELD, Submission.score))
 SHOWN_REPORT = func.coalesce(Submission.visible_report, Result.report)  # joined on the result that counts
+_SEEM_SCORED = select(func.count()).where(
+    Submission.exercise_id == Mark.exercise_id,
+    Submission.enrolment_id == Mark.enrolment_id,
+    SHOWN_VERDICT.in_(["passed", "failed"]),
+)
+SHOWN_ATTEMPTS = case((Mark.is_withheld, _SEEM_SCORED.correlate(Mark).scalar_subquery()), else_=Mark.attempts)
 
 _REPORTS_AT_ONCE = 200
 _SET = update(Submission).where(Submission.id == bindparam("submission"))

@@ -49,13 +49,18 @@ _BUILT_KEY = (
     .correlate(Job)
     .label("built_key")
 )
-_MAY_BE_WITHHELD = (
-    exists()
+# One table at a time, since SQLAlchemy leaves tables' names out of a RETURNING clause on SQLite.
+_UNANSWERED_EXERCISE = (
+    select(Submission.exercise_id)
     .where(_SUBMITTED, Job.regrade_id.is_(None), ~Submission.is_practice)
-    .where(Exercise.id == Submission.exercise_id, Assignment.id == Exercise.assignment_id)
-    .where(Assignment.hidden_results != "shown")
     .where(func.coalesce(SHOWN_VERDICT, "grader_error") == "grader_error")
     .correlate(Job)
+    .scalar_subquery()
+)
+_ITS_ASSIGNMENT = select(Exercise.assignment_id).filter_by(id=_UNANSWERED_EXERCISE).scalar_subquery()
+_MAY_BE_WITHHELD = (
+    exists()
+    .where(Assignment.id == _ITS_ASSIGNMENT, Assignment.hidden_results != "shown")
     .label("may_be_withheld")
 )
 

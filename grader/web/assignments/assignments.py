@@ -7,14 +7,14 @@ from flask import flash, render_template, request
 from flask.typing import ResponseReturnValue
 
 from grader.services.access.course_access import CourseAccess
-from grader.services.assignments import assignments
+from grader.services.assignments import assignments, withheld_results
 from grader.services.assignments.arrangement import arrange, get_arrangement
 from grader.services.assignments.assignment_settings import AssignmentSettings
 from grader.services.assignments.assignments import AssignmentView
 from grader.services.assignments.extensions import list_extensions
 from grader.services.core import times
 from grader.services.core.errors import NotFound
-from grader.store.models.assignments import Counts
+from grader.store.models.assignments import Counts, HiddenResults
 from grader.web.shared.form_fields import local_time, number, sent_revision, whole_number
 from grader.web.shared.query_args import cursor
 from grader.web.shared.views import Pages, redirect_to
@@ -77,6 +77,14 @@ def change(course: CourseAccess, assignment_id: int) -> ResponseReturnValue:
     )
 
 
+@blueprint.post("/<int:assignment_id>/results", on_error=assignment_page)
+def release_results(course: CourseAccess, assignment_id: int) -> ResponseReturnValue:
+    is_released = "release" in request.form
+    withheld_results.set_released(course, assignment_id, is_released)
+    done = "The results are released." if is_released else "The release is taken back."
+    return redirect_to(".assignment_page", done, assignment_id=assignment_id)
+
+
 @blueprint.post("/<int:assignment_id>/delete")
 def delete(course: CourseAccess, assignment_id: int) -> ResponseReturnValue:
     assignments.delete_assignment(course, assignment_id)
@@ -131,6 +139,7 @@ def _settings() -> AssignmentSettings:
         max_attempts=whole_number("max_attempts"),
         counts=cast(Counts, request.form.get("counts", "best")),  # the service checks it
         counts_practice="counts_practice" in request.form,
+        hidden_results=cast(HiddenResults, request.form.get("hidden_results", "shown")),
     )
 
 
