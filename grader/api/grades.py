@@ -51,7 +51,9 @@ class Mark(ResponseBody):
     late_days: int
     attempts: int
     is_pending: bool = Field(description="It is unmarked, unreleased or withheld, so `points` is null.")
-    is_withheld: bool = Field(description="The student's results are withheld. Staff can list the submissions.")
+    is_withheld: bool = Field(
+        description="The student's results are withheld. Staff can list the submissions."
+    )
     parts: list[PartMark] = Field(description="Those of the current version. Most exercises have none.")
 
 

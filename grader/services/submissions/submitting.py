@@ -85,7 +85,8 @@ def submit(
     try:
         with waiting_for(context, request.public_id, wait) as waiter:
             stored = _take(request, uploads.opened(sent))
-            return waiter.after_storing(stored, partial(receipt, context, actor, stored.id))
+            view = waiter.after_storing(stored, partial(receipt, context, actor, stored.id))
+            return replace(view, is_withheld=True) if view.report and view.report.is_withheld else view
     except _Repeated as earlier:
         with waiting_for(context, earlier.public_id, wait) as waiter:
             return waiter.until_graded(partial(receipt, context, actor, earlier.public_id))
