@@ -1,4 +1,4 @@
-"""Two students' terms that differ only on hidden cases look the same, on every route that a student reaches."""
+"""Submissions that differ only on hidden cases look the same on every route that a student reaches."""
 
 import json
 import re
