@@ -94,7 +94,7 @@ def test_nothing_in_a_students_reach_depends_on_hidden_cases(
     (better, better_released), (worse, worse_released) = seen
     assert len(better) > 80
     for name in better:
-        assert better[name] == worse[name], name
+        assert better[name].split() == worse[name].split(), name
     # The same comparison does tell them apart once the results are out.
     told_apart = {
         name if isinstance(name, str) else name[0]

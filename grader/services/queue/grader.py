@@ -45,7 +45,7 @@ class Grader:
 
     def see_through(self, claim: jobs.Claim, watch: Watch) -> None:
         try:
-            only_visible = claim.may_be_withheld and self._is_withheld(claim)
+            only_visible = self._is_withheld(claim)
             if report := self._try(claim, watch, only_visible):
                 (jobs.finish_visible if only_visible else jobs.finish)(self._context, claim, report)
                 log.info("Graded.", extra=claim.logged | {"verdict": report.verdict})
@@ -64,6 +64,8 @@ class Grader:
             self._unfinished.popleft()
 
     def _is_withheld(self, claim: jobs.Claim) -> bool:
+        if not claim.may_be_withheld or claim.regrade_id:
+            return False
         with self._context.reading() as session:
             return withholding.applies(session, claim.exercise_id, claim.enrolment_id)
 

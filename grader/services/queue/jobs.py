@@ -52,7 +52,7 @@ _BUILT_KEY = (
 # One table at a time, since SQLAlchemy leaves tables' names out of a RETURNING clause on SQLite.
 _UNANSWERED_EXERCISE = (
     select(Submission.exercise_id)
-    .where(_SUBMITTED, Job.regrade_id.is_(None), ~Submission.is_practice)
+    .where(_SUBMITTED, ~Submission.is_practice)
     .where(func.coalesce(SHOWN_VERDICT, "grader_error") == "grader_error")
     .correlate(Job)
     .scalar_subquery()
