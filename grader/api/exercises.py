@@ -32,6 +32,7 @@ _ZIP = "application/zip"
 _FILES = "By path. A file that is not UTF-8 is in Base64. Large provided files are given by their hashes."
 _MAX_JSON_BYTES = MAX_FOLDER_BYTES * 3 // 2  # in Base64
 _MAX_INLINED_BYTES = 8 * 2**20  # of an exercise's large provided files together
+_LOST = "Markings that rest on an item or a part which the rubric no longer has."
 _OWED = "Whether some submissions were graded by a version that grades otherwise."
 
 
@@ -86,6 +87,7 @@ class Review(ResponseBody):
 class PutResult(ResponseBody):
     changed: bool = Field(default=False, description="Whether there is a new version.")
     is_owed_a_regrade: bool = Field(default=False, description=_OWED)
+    lost_markings: int = Field(default=0, description=_LOST)
     exercise: Exercise | None = Field(default=None, description="Null with `check`.")
     review: Review | None = Field(default=None, description="Null without `check`.")
 
@@ -93,6 +95,7 @@ class PutResult(ResponseBody):
 class Published(ResponseBody):
     changed: bool = Field(description="Whether there is a new version.")
     is_owed_a_regrade: bool = Field(description=_OWED)
+    lost_markings: int = Field(description=_LOST)
     exercise: Exercise
 
 

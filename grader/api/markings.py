@@ -1,6 +1,7 @@
 """Hand marks: reading and saving markings, and releasing them."""
 
 from datetime import datetime
+from types import SimpleNamespace
 
 from pydantic import Field
 
@@ -43,7 +44,7 @@ class Marking(ResponseBody):
     revision: str
 
 
-class FileChange(ResponseBody):
+class ChangeSinceMarking(ResponseBody):
     name: str
     diff: str
 
@@ -52,7 +53,7 @@ class EarlierMarking(ResponseBody):
     marking: Marking
     received_at: datetime
     score: float | None = Field(description="That submission's automatic score.")
-    changes: list[FileChange] = Field(description="From that submission to this one.")
+    changes: list[ChangeSinceMarking] = Field(description="From that submission to this one.")
 
 
 class MarkingInFull(Marking):
@@ -74,7 +75,7 @@ class Release(ResponseBody):
     lost_work: list[LostWork]
 
 
-class Settled(ResponseBody):
+class LostWorkSettled(ResponseBody):
     markings: int
 
 
@@ -96,7 +97,7 @@ class NewMarking(RequestBody):
     )
 
 
-class Settlement(RequestBody):
+class LostWorkChoice(RequestBody):
     part: str = Field(default="", description=_PART)
     item: str | None = Field(default=None, description="Leave it out to move a whole part's markings.")
     now_named: str | None = Field(description="Its name in the rubric now. Null drops an item's ticks.")
@@ -117,7 +118,7 @@ def get_marking(course: CourseAccess, submission_id: str, query: _Part) -> objec
     """Read one part's marking, with the student's earlier one and what has changed since"""
     marking = markings.get_marking(course, submission_id, query.part)
     before = earlier.earlier_marking(course, submission_id, query.part)
-    return vars(marking) | {"lost_items": marking.lost_items, "earlier": before}
+    return SimpleNamespace(**vars(marking), lost_items=marking.lost_items, earlier=before)
 
 
 @blueprint.operation(
@@ -164,7 +165,7 @@ def take_back_assignment(course: CourseAccess, assignment_id: int) -> None:
     releases.release_assignment(course, assignment_id, is_released=False)
 
 
-@blueprint.operation("POST /exercises/<slug>/lost-work", "author", gives=Settled, refuses=(409,))
-def settle_lost_work(course: CourseAccess, slug: str, body: Settlement) -> object:
+@blueprint.operation("POST /exercises/<slug>/lost-work", "author", gives=LostWorkSettled, refuses=(409,))
+def settle_lost_work(course: CourseAccess, slug: str, body: LostWorkChoice) -> object:
     """Move markings to a renamed rubric item or part, or drop a removed item's ticks"""
     return {"markings": lost_work.settle_lost_work(course, slug, **dict(body))}

@@ -98,5 +98,10 @@ def _show_publication(path: Path, response: dict[str, Any], regrade_url: str) ->
     )
     if response.get("is_owed_a_regrade"):
         click.echo(f"  A regrade is owed. Earlier submissions keep their marks until then: {regrade_url}")
+    if lost := response.get("lost_markings"):
+        click.echo(
+            f"  Markings that use what the rubric no longer has: {lost}. "
+            "Settle them under Release hand marks, in the gradebook."
+        )
     if changed and exercise["has_draft"]:
         click.echo("  A draft in the browser's editor does not have these changes.")

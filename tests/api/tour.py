@@ -194,12 +194,12 @@ class Tour:
     def _hand_marks(self):
         def publish(name):
             rubric = f'\n[[rubric]]\nname = "{name}"\npoints = 4\n'.encode()
-            self("putExercise", _texts(DOUBLE | {"exercise.toml": DOUBLE["exercise.toml"] + rubric}))
+            return self("putExercise", _texts(DOUBLE | {"exercise.toml": DOUBLE["exercise.toml"] + rubric}))
 
         publish("claer")
         note = {"line": 1, "text": "Neat."}
         assert self("saveMarking", {"items": ["claer"], "line_comments": [note]})["points"] == 4
-        publish("clear")
+        assert publish("clear")["lost_markings"] == 1
         assert self("getMarking")["lost_items"] == ["claer"]
         assert self("listReleases")["items"][0]["lost_work"][0]["markings"] == 1
         assert self("settleLostWork", {"item": "claer", "now_named": "clear"}) == {"markings": 1}

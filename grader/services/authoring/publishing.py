@@ -33,6 +33,7 @@ from grader.services.exercises.hidden_draws import Built, build_version, is_publ
 from grader.services.exercises.lessons import LessonView, lesson_view
 from grader.services.exercises.proofs import hold_on
 from grader.services.marks import marks
+from grader.services.marks.hand_points import count_lost
 from grader.services.queue.lanes import move_held_jobs
 from grader.store import blobs
 from grader.store.models import Exercise
@@ -56,6 +57,7 @@ class Publication:
     exercise: AuthoredExercise
     changed: bool  # whether there is a new version
     is_owed_a_regrade: bool
+    lost_markings: int  # that rest on what the rubric no longer has
 
 
 class WouldUndoVersion(EditConflict):
@@ -190,7 +192,8 @@ def _publish(
             row.practice = None
         session.flush()
         published = editing.find_authored(session, course.id, slug)
-    return Publication(published, changed, is_owed_a_regrade(course, slug))
+        lost_markings = count_lost(session, exercise.id)
+    return Publication(published, changed, is_owed_a_regrade(course, slug), lost_markings)
 
 
 def _add_version(

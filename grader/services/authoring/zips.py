@@ -31,6 +31,7 @@ class ImportedExercise:
     problems: tuple[Problem, ...] = ()
     conflict: EditConflict | None = None  # with the draft if it is refused, and else with the published files
     is_owed_a_regrade: bool = False
+    lost_markings: int = 0
 
 
 def export_published(course: CourseAccess, slug: str) -> Download:
@@ -140,4 +141,9 @@ def _published(course: CourseAccess, draft: ExerciseDraftView, deadline: float) 
         return ImportedExercise(slug, "draft", broken.problems)
     except (Throttled, Conflict) as refusal:
         return ImportedExercise(slug, "draft", (Problem(slug, str(refusal)),))
-    return ImportedExercise(slug, "published", is_owed_a_regrade=publication.is_owed_a_regrade)
+    return ImportedExercise(
+        slug,
+        "published",
+        is_owed_a_regrade=publication.is_owed_a_regrade,
+        lost_markings=publication.lost_markings,
+    )

@@ -22,7 +22,7 @@ class EarlierMarking:
     marking: MarkingView
     received_at: datetime
     score: float | None  # automatic
-    changes: list[Difference]  # by file: `theirs` is the marked submission's text, and `yours` this one's
+    changes: list[Difference]  # by answer or file: `theirs` is the marked one's text, and `yours` this one's
 
 
 def earlier_marking(course: CourseAccess, submission_id: str, part: str) -> EarlierMarking | None:
@@ -47,7 +47,9 @@ def earlier_marking(course: CourseAccess, submission_id: str, part: str) -> Earl
 
 
 def _texts(source: bytes) -> dict[str, str]:
-    return {path: _text(path, data) for path, data in HandIn.unpack(source).files.items()}
+    hand_in = HandIn.unpack(source)
+    answers = {f"The answer to {part}": answer.text for part, answer in hand_in.answers.items()}
+    return answers | {path: _text(path, data) for path, data in hand_in.files.items()}
 
 
 def _text(path: str, data: bytes) -> str:

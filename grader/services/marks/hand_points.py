@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import bindparam, select, update
+from sqlalchemy import bindparam, func, select, update
 from sqlalchemy.orm import Session
 
 from grader.engine.model.rubrics import Rubric
@@ -51,6 +51,12 @@ def points_of(
     found = rubric.part(part) if rubric else None
     is_whole = is_finished and found and all(name in found.items for name in items)
     return found.earned(items, adjustment) if found and is_whole else None
+
+
+def count_lost(session: Session, exercise_id: int) -> int:
+    """Finished markings that rest on what the rubric no longer has."""
+    query = select(func.count()).select_from(Marking)
+    return session.scalars(query.filter_by(exercise_id=exercise_id, is_finished=True, points=None)).one()
 
 
 def revalue(session: Session, exercise_id: int, rubric: Rubric | None) -> None:
