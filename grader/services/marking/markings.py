@@ -116,7 +116,7 @@ def write_marking(
         action = f"{MARKED_BY_HAND} {f'the part {part}' if part else 'a submission'}"
         said = "\n".join(f"{name}: {text}" for name, text in decision.in_words().items() if text)
         about = {"enrolment_id": submission.enrolment_id, "exercise_id": submission.exercise_id}
-        course.audit(session, action, reason=f"Points: {row.points:g}\n{said}".strip(), **about)
+        course.audit(session, action, reason=f"Rubric points: {row.points:g}\n{said}".strip(), **about)
     return view_of(submission.public_id, found, row)
 
 

@@ -8,7 +8,7 @@ from sqlalchemy.orm import Mapped, mapped_column
 
 from grader.store.models.base import Base, part_of
 
-MARKED_BY_HAND = "marked by hand"  # how a marking's entry in the audit log starts
+MARKED_BY_HAND = "hand-marked"  # how a marking's entry in the audit log starts
 
 
 class Marking(Base):
