@@ -4,17 +4,14 @@ The loaded code can change anything here, so nothing here is trusted or decides 
 """
 
 import ast
-import builtins
 import contextlib
 import functools
 import gc
 import io
 import mmap
 import os
-import posix
 import random
 import sys
-import traceback
 import types
 import warnings
 from typing import Any, BinaryIO
@@ -25,7 +22,8 @@ import numpy as np
 from grader.engine.model import codec
 from grader.engine.model.rendering import render, with_kind
 from grader.engine.model.values import MAX_STORED_BYTES, Unacceptable, first_opaque
-from grader.engine.sandbox import own_folder, program, rules, stand_ins
+from grader.engine.sandbox import error_details, program, rules, stand_ins
+from grader.engine.sandbox.capped_output import CappedOutput
 from grader.engine.sandbox.loader import Block, Loader
 from grader.engine.sandbox.profile import Profile
 from grader.engine.sandbox.protocol import (
@@ -33,7 +31,6 @@ from grader.engine.sandbox.protocol import (
     CHANNEL,
     FILENAME,
     HEADER,
-    MAX_FRAMES,
     MAX_PRINTED_BYTES,
     MODULE,
     frame,
@@ -42,7 +39,6 @@ from grader.engine.sandbox.syntax import called_names
 
 Message = dict[str, Any]
 _RESERVE_BYTES = 4 * 2**20
-_MAX_TEXT = 500
 _REHEARSAL = """
 import numpy as np
 def f(xs, ys):
@@ -52,46 +48,21 @@ def f(xs, ys):
 _REHEARSAL_INPUTS = codec.encode({"xs": [0.5]}, 100)
 
 
-class _CappedOutput(io.RawIOBase):
-    """Writes each line through at once, so that it survives a crash, and stops just past the cap."""
-
-    room = 0
-
-    def writable(self) -> bool:
-        return True
-
-    def write(self, data: Any) -> int:
-        if self.room > 0:
-            try:
-                self.room -= posix.write(1, data[: self.room])  # A program's os.write leads elsewhere.
-            except OSError:
-                self.room = 0
-        return len(data)
-
-    def fileno(self) -> int:
-        return 1
-
-    def close(self) -> None:
-        """Stay open for the next case."""
-
-
-_output = _CappedOutput()
+_output = CappedOutput()
 _stdout = io.TextIOWrapper(_output, "utf-8", "backslashreplace", line_buffering=True)  # type: ignore[type-var]
 _entropy = random.Random()
 _modules: list[types.ModuleType] = []  # those that the exercise asks for, last first
 _loader: list[Loader] = []  # kept only if it has functions to restore
-_warned: list[Message] = []
-_packages: list[str] = []
 profiles: list[Profile] = []  # of the exercise's packages
 _last_result: list[bytes] = []  # kept until the next request, which may ask about it
 
 
 def prepare(packages: list[str]) -> None:
     """Runs in the warm parent."""
-    _packages.extend(packages)
+    error_details.packages.extend(packages)
     # Every numpy generator that is given no seed draws one from here.
     np.random.bit_generator.randbits = _entropy.getrandbits  # type: ignore[attr-defined]
-    warnings.showwarning = _record_warning
+    warnings.showwarning = error_details.record_warning
     stand_ins.install()
     sys.argv = [FILENAME]
     sys.stdin = io.TextIOWrapper(io.BytesIO())
@@ -128,7 +99,9 @@ def serve(rehearse: bool) -> None:
             reserve.close()
             _send({"status": "memory"})
         except BaseException as error:
-            _send({"status": "raised", "error": _describe(error), "warnings": _warned})
+            _send(
+                {"status": "raised", "error": error_details.describe(error), "warnings": error_details.warned}
+            )
 
 
 def _answer(incoming: BinaryIO, envelope_bytes: int, value_bytes: int) -> None:
@@ -145,7 +118,7 @@ def _answer(incoming: BinaryIO, envelope_bytes: int, value_bytes: int) -> None:
         if any(profile.is_out_of_memory(error) for profile in profiles):
             raise MemoryError from None
         raise
-    _send(reply | {"warnings": _warned} if _warned else reply)
+    _send(reply | {"warnings": error_details.warned} if error_details.warned else reply)
 
 
 def _send(message: Message) -> None:
@@ -165,7 +138,7 @@ def _reset(seed: int) -> None:
         profile.seed(seed)
     _output.room = MAX_PRINTED_BYTES + 1
     sys.stdout = sys.stderr = _stdout
-    _warned.clear()
+    error_details.warned.clear()
     # Any change to the filters makes Python forget what it has already warned of.
     warnings.simplefilter("default", RuntimeWarning, append=True)
 
@@ -199,11 +172,11 @@ def _run_program(blocks: list[Any], inputs: bytes, max_bytes: int, **_: object) 
         output, error = program.run(loader, codec.decode(inputs)["stdin"], max_bytes)
     except Unacceptable as refusal:
         return {"status": "unacceptable", "reason": str(refusal)}
-    return _returning(output, max_bytes) | ({"interruption": _describe(error)} if error else {})
+    return _returning(output, max_bytes) | ({"interruption": error_details.describe(error)} if error else {})
 
 
 def _tell(statement: Message, error: BaseException | None) -> bool:
-    news = {"status": "raised", "error": _describe(error)} if error else {"status": "loaded"}
+    news = {"status": "raised", "error": error_details.describe(error)} if error else {"status": "loaded"}
     _send(news | {"statement": statement})
     envelope_bytes, _ = HEADER.unpack(_incoming().read(HEADER.size))
     return bool(msgpack.unpackb(_incoming().read(envelope_bytes))["may_run"])
@@ -314,57 +287,6 @@ def _compile_call(call: str) -> tuple[types.CodeType | None, types.CodeType]:
     if not isinstance(last, ast.Expr):
         raise SyntaxError("it must end in an expression")
     return compile(tree, "<call>", "exec"), compile(ast.Expression(last.value), "<call>", "eval")
-
-
-def _describe(error: BaseException) -> Message:
-    frames = [
-        {"line": line or 0, "function": step.f_code.co_name[:80]}
-        for step, line in traceback.walk_tb(error.__traceback__)
-        if step.f_code.co_filename == FILENAME
-    ]
-    try:
-        text = str(error)
-    except Exception:
-        text = ""
-    if isinstance(error, SyntaxError) and error.filename == FILENAME:
-        frames, text = [{"line": error.lineno or 1, "function": "<module>"}], error.msg
-    name = (
-        getattr(error, "name", None) if isinstance(error, NameError | ImportError | AttributeError) else None
-    )
-    if isinstance(error, ImportError) and text.startswith("cannot import name '"):
-        name = text.split("'")[1]
-    return {
-        "classes": [kind.__name__[:80] for kind in type(error).__mro__[:20]],
-        "text": text[:_MAX_TEXT],
-        "frames": frames[-MAX_FRAMES:],
-        "name": name[:80] if isinstance(name, str) else None,
-        "nearby": _nearby_names(error),
-    }
-
-
-def _nearby_names(error: BaseException) -> list[str]:
-    """The names that a misspelt one may have been meant for."""
-    names: list[object] = []
-    if isinstance(error, ImportError):
-        names = [*_packages, *own_folder.modules()]
-    elif isinstance(error, OSError):  # Those that it names come first.
-        paths = [path for path in own_folder.paths() if len(path) <= 80]
-        return sorted(paths, key=lambda path: os.path.basename(path) not in str(error))[:20]
-    elif isinstance(error, AttributeError):
-        with contextlib.suppress(Exception):
-            names = list(dir(error.obj))
-    elif isinstance(error, NameError):
-        step, _ = list(traceback.walk_tb(error.__traceback__))[-1]
-        names = [*step.f_locals, *step.f_globals, *vars(builtins)]
-    return [name[:30] for name in names if isinstance(name, str) and name.isascii() and name[:1] != "_"][:700]
-
-
-def _record_warning(message: object, category: type[Warning], *_: object, **__: object) -> None:
-    if len(_warned) >= 5 or not issubclass(category, RuntimeWarning):
-        return
-    stack = traceback.walk_stack(sys._getframe())
-    line = next((line for step, line in stack if step.f_code.co_filename == FILENAME), None)
-    _warned.append({"text": str(message)[:_MAX_TEXT], "line": line})
 
 
 _ACTIONS: dict[str, Any] = {
