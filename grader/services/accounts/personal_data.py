@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, case, exists, false, select, true
+from sqlalchemy import ColumnElement, Table, case, exists, false, func, select, true, tuple_
+from sqlalchemy.orm import Session
 
 from grader.engine.hand_in.files import HandIn
 from grader.engine.model.report import Report, student_view
@@ -19,12 +20,19 @@ from grader.store import references
 from grader.store.models import Exercise, Job, Result, Submission, User
 from grader.store.models.assignments import Assignment
 from grader.store.models.audit import AuditEntry
-from grader.store.models.courses import FormerAccount
+from grader.store.models.courses import DraftNotebook, FormerAccount
 from grader.store.models.marking import MARKED_BY_HAND, AnswerDigest, Marking, MarkingClaim
 from grader.store.models.marks import Mark
 from grader.store.models.regrades import PreviewedResult, Symptom
 from grader.store.models.similarity import SimilarPair
-from grader.store.models.submissions import IS_WITHHELD
+from grader.store.models.submissions import IS_WITHHELD, Original
+
+# The export is one JSON value, made in memory, and a term's notebooks may take gigabytes.
+MAX_NOTEBOOK_BYTES = 32 * 2**20  # for each of these tables, whose rows are ordered by this column
+_NOTEBOOKS = {
+    Original.__tablename__: Original.submission_id,
+    DraftNotebook.__tablename__: DraftNotebook.used_at,
+}
 
 # Our own keys, which say nothing about the person.
 _LEFT_OUT = {"token_hash", "idempotency_key", "request_hash", "lease", "account_id"}
@@ -95,7 +103,10 @@ def export(course: CourseAccess, enrolment_id: int) -> PersonalData:
         tests |= {user.table: (user == user_id) & here for user, here in references.own_work(course.id)}
         records = {}
         for table, test in tests.items():
-            query = select(*_COLUMNS.get(table.name, [table])).where(test, _ONLY.get(table.name, true()))
+            columns = _COLUMNS.get(table.name, [table])
+            if table.name in _NOTEBOOKS:
+                columns = _with_newest_notebooks(session, table, test)
+            query = select(*columns).where(test, _ONLY.get(table.name, true()))
             rows = session.execute(query.order_by(*table.primary_key))
             records[table.name] = [_plain(row._asdict()) for row in rows]
         account = session.execute(select(User.name, User.email, User.created_at).filter_by(id=user_id)).one()
@@ -131,6 +142,19 @@ def erase(course: CourseAccess, enrolment_id: int) -> bool:
             each for each in sorted(accounts) if course.actor.scope or not delete_if_unused(session, each)
         ]
         return not remaining
+
+
+def _with_newest_notebooks(session: Session, table: Table, test: ColumnElement[bool]) -> list[Any]:
+    """Its columns. Past the limit a row's `source` is null, and only its size is given."""
+    size, key = func.length(table.c.source), list(table.primary_key)
+    newest_first = select(size, *key).where(test).order_by(_NOTEBOOKS[table.name].desc())
+    room, kept = MAX_NOTEBOOK_BYTES, []
+    for length, *values in session.execute(newest_first):
+        if length <= room:
+            room -= length
+            kept.append(values)
+    source = case((tuple_(*key).in_(kept), table.c.source)).label("source")
+    return [*(column for column in table.columns if column.name != "source"), size.label("size"), source]
 
 
 def _named(records: Mapping[str, list[dict[str, object]]], column: str) -> set[object]:

@@ -33,6 +33,18 @@ def test_a_large_notebook_is_kept_whole_and_graded_from_its_code(context, studen
     assert records["originals"][0]["source"] == {"solution.ipynb": LARGE.decode()}
 
 
+@pytest.mark.parametrize(("mib", "given"), [(0, [False, False]), (1.5, [False, True])])
+def test_an_export_holds_only_the_newest_large_notebooks(context, student, admin, monkeypatch, mib, given):
+    monkeypatch.setattr(personal_data, "MAX_NOTEBOOK_BYTES", mib * 2**20)
+    for _ in given:
+        submit(context, student, *SIGMOID_RELU, [("hw.ipynb", LARGE)])
+    whose = get_course(context, student, SIGMOID_RELU[0]).enrolment_id
+    records = personal_data.export(get_course(context, admin, SIGMOID_RELU[0]), whose).records
+    assert [row["source"] is not None for row in records["originals"]] == given
+    assert all(row["size"] > len(LARGE) for row in records["originals"])
+    assert all("1 / 0" in row["source"]["solution.ipynb"] for row in records["submissions"])
+
+
 @pytest.mark.parametrize("send", [submit, start_run])
 def test_a_damaged_file_is_refused_and_nothing_is_stored(context, student, send):
     with pytest.raises(Invalid, match="damaged"):
