@@ -31,6 +31,7 @@ from grader.services.lti.protocol.passback import send_score
 from grader.services.ops.startup import keep_loading_homeworks
 from grader.services.outbox.dispatcher import Dispatcher
 from grader.services.queue.scheduler import Scheduler, default_slots
+from grader.services.similarity.comparing import keep_comparing
 from grader.settings import Settings
 
 THREADS = MAX_WAITERS + passwords.MAX_IN_LINE + 32  # so that those who wait can never take them all
@@ -104,6 +105,7 @@ class Server(BaseApplication):  # type: ignore[misc]
         self._resources.callback(keep_redrawing(self.context).close)
         self._resources.callback(keep_removing_blobs(self.context).close)
         self._resources.callback(keep_releasing(self.context).close)
+        self._resources.callback(keep_comparing(self.context).close)
         app = create_app(self.context)
         if self._settings.bundled_homeworks:
             self._resources.callback(keep_loading_homeworks(self.context).close)

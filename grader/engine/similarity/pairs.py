@@ -30,6 +30,11 @@ class Pair(NamedTuple):
     similarity: float  # the share of one's own code that the other has too, whichever is greater
     passages: list[Passage]
 
+    @property
+    def lines(self) -> int:
+        """How many are shared, on the side that has fewer."""
+        return min(len({line for passage in self.passages for line in passage[side]}) for side in (0, 1))
+
 
 def similar_pairs(works: Iterable[Work], given: Iterable[str]) -> list[Pair]:
     """The most similar first. `given` is code that every student had."""

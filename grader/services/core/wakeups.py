@@ -36,6 +36,7 @@ class ResultEvent(threading.Event):
 class Wakeups:
     def __init__(self) -> None:
         self.new_jobs = Signal()
+        self.new_comparisons = Signal()
         self._waiters: dict[ResultEvent, str] = {}
         self._lock = threading.Lock()
         self.closed = False

@@ -1,4 +1,4 @@
-// Keeps a regrade's progress up to date, and shows the page afresh when that stage is over.
+// Keeps the progress of background work up to date, and shows the page afresh when that stage is over.
 
 const PAUSE_MS = 1500;
 const section = document.querySelector("[data-progress]");
@@ -14,7 +14,7 @@ async function look() {
       if (fresh.textContent !== section.textContent) section.replaceChildren(...fresh.childNodes);
     }
   } catch {
-    // The server may be restarting, which a regrade survives.
+    // The server may be restarting, which the work survives.
   }
   setTimeout(look, PAUSE_MS);
 }

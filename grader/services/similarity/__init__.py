@@ -1,0 +1,1 @@
+"""Which submissions share code, and all of them as a zip for other tools. Nothing here changes a mark."""

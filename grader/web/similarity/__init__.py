@@ -1,0 +1,1 @@
+"""The similarity report, and the zip of submissions."""
