@@ -45,7 +45,6 @@ def grade(exercise: str, files: tuple[str, ...], as_json: bool, student: bool) -
 
     Exits with 0 if all passed, 1 if some failed or were invalid, and 2 if it could not grade.
     """
-    folder = _find(exercise)
     with Sandbox() as sandbox:
         try:
             built = build(sandbox, read_folder(folder))

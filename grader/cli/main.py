@@ -10,6 +10,7 @@ COMMANDS = {
     "serve": "Serve the pages and the API.",
     "worker": "Grade submissions as a Celery worker.",
     "grade": "Grade files, with no server or database.",
+    "similar": "Rank pairs of hand-ins by the code that they share.",
     "submit": "Send files to an exercise on a running server.",
     "new": "Write an exercise to start from.",
     "check": "Prove exercises sound.",

@@ -31,6 +31,7 @@ from grader.web.shared import (
     visitor,
 )
 from grader.web.shared.charts import charts
+from grader.web.similarity import similarity
 from grader.web.submissions import submissions
 from grader.web.tokens import client_file, tokens
 
@@ -44,7 +45,7 @@ for _module in (
     *(courses, course_admin, audit, assignments, extensions),
     *(authoring, draft_files, editor, regrades, versions),
     *(lesson, downloads, workbench, submissions),
-    *(gradebook, releases, insight),
+    *(gradebook, releases, insight, similarity),
     *(people, invitations, matches, roster),
     *(handshake, lms, platforms, webhooks, deliveries, api_docs),
 ):
