@@ -22,8 +22,9 @@ from grader.store.models import Course, Enrolment, Exercise, Submission, User
 from grader.store.models.audit import AuditEntry
 from grader.store.models.outbox import Delivery
 
-# These need a link that works once, a provided file or an LMS, and read nothing that grows with a course.
-LEFT_OUT = re.compile(r"<token>|<path:filename>|/provided/|<int:platform_id>|/lti/login|/lms/")
+# These need a link that works once, a provided file, a similar pair or an LMS.
+# They read nothing that grows with a course.
+LEFT_OUT = re.compile(r"<token>|<path:filename>|/provided/|<int:platform_id>|<other_id>|/lti/login|/lms/")
 _PAGES, _API = "/courses/<course>", "/api/v1/courses/<course>"
 _SUBMISSION_FILTERS = (
     "verdict=passed",
@@ -64,6 +65,8 @@ EXPORTS = {
     f"{_PAGES}/gradebook/download": ("format=csv", "format=xlsx", "format=canvas", "format=moodle"),
     f"{_API}/grades-export": ("format=csv",),
     f"{_API}/personal-data/<path:person>": ("",),
+    f"{_PAGES}/similarity/<slug>/submissions.zip": ("",),
+    f"{_API}/exercises/<slug>/submissions.zip": ("",),
 }
 
 

@@ -18,8 +18,10 @@ from benchmarks import disguises
 from grader.engine.hand_in.files import HandIn
 from grader.engine.similarity.fingerprints import code_of
 from grader.engine.similarity.pairs import Work, similar_pairs
+from grader.engine.similarity.process import compare_apart
 
 ANSWERS = Path(__file__).with_name("similarity_answers")
+PARTLY = "only the longest function"
 NOTEBOOKS, MOST_SECONDS = 2000, 30
 
 
@@ -48,11 +50,19 @@ def flagged(task: Task, codes: list[str]) -> set[tuple[int, int]]:
     return {(pair.a, pair.b) for pair in similar_pairs(works, [task.starter])}
 
 
+def _longest(code: str) -> str:
+    return max(re.findall(r"^def .*\n(?: .*\n)*", code, re.MULTILINE), key=len)
+
+
 def copies(task: Task) -> Iterator[tuple[str, int, str]]:
     random = Random(0)
     for disguise in disguises.DISGUISES:
         for source, answer in enumerate(task.answers):
             yield disguise.__name__.replace("_", " "), source, disguise(answer, random)
+    written = [answer.removeprefix(task.starter) for answer in task.answers]
+    for source, theirs in enumerate(written):
+        own = written[source - 1]
+        yield PARTLY, source, task.starter + own.replace(_longest(own), _longest(theirs))
     for source, code in task.reworded:
         yield "reworded", source, code
 
@@ -66,7 +76,10 @@ def accuracy(task: Task) -> None:
     print(f"  the same, with no class to compare with: {alone} of {comb(count, 2)}")
     tried, found, wrong = Counter[str](), Counter[str](), 0
     for kind, source, code in copies(task):
-        pairs = flagged(task, [*task.answers, code])
+        others = list(task.answers)
+        if kind == PARTLY:  # The rest is their own answer, which therefore leaves the class.
+            others[source - 1] = task.starter
+        pairs = flagged(task, [*others, code])
         tried[kind] += 1
         found[kind] += (source, count) in pairs
         wrong += len(pairs - {(source, count)})
@@ -91,8 +104,6 @@ def notebooks(count: int) -> list[bytes]:
 
 
 def speed() -> bool:
-    from grader.engine.similarity.process import compare_apart
-
     made = notebooks(NOTEBOOKS)
     sent = ((HandIn({"solution.ipynb": data}).pack(), author, False) for author, data in enumerate(made))
     pairs = compare_apart(sent, [], lambda: None)

@@ -46,14 +46,7 @@ def grade(exercise: str, files: tuple[str, ...], as_json: bool, student: bool) -
     Exits with 0 if all passed, 1 if some failed or were invalid, and 2 if it could not grade.
     """
     with Sandbox() as sandbox:
-        try:
-            built = build(sandbox, read_folder(folder))
-        except LacksPackages as lack:
-            raise CannotGrade("\n".join(problem.message for problem in lack.problems)) from None
-        except BrokenExercise as broken:
-            raise CannotGrade(f"The exercise is broken.\n{broken}") from None
-        except SandboxFault as fault:
-            raise CannotGrade(str(fault)) from None
+        built = build_named(sandbox, exercise)
         at_once = min(len(files), len(os.sched_getaffinity(0)) + _BEYOND_THE_CPUS)
         sandbox.has_backlog, sandbox.spares_wanted = True, at_once
         gc.freeze()  # or each full collection would walk every imported module
@@ -64,6 +57,18 @@ def grade(exercise: str, files: tuple[str, ...], as_json: bool, student: bool) -
         finally:
             pool.shutdown(cancel_futures=True)
     sys.exit(max(EXIT_STATUS[verdict] for verdict in verdicts))
+
+
+def build_named(sandbox: Sandbox, exercise: str) -> BuiltExercise:
+    """From a folder or a bundled slug."""
+    try:
+        return build(sandbox, read_folder(_find(exercise)))
+    except LacksPackages as lack:
+        raise CannotGrade("\n".join(problem.message for problem in lack.problems)) from None
+    except BrokenExercise as broken:
+        raise CannotGrade(f"The exercise is broken.\n{broken}") from None
+    except SandboxFault as fault:
+        raise CannotGrade(str(fault)) from None
 
 
 def _find(exercise: str) -> Path:

@@ -6,17 +6,13 @@ from pathlib import Path
 
 import click
 
-from grader.cli.grade import CannotGrade, find_folder
-from grader.engine.building.build import build
-from grader.engine.building.folder import read_folder
-from grader.engine.building.problems import BrokenExercise
+from grader.cli.grade import CannotGrade, build_named
 from grader.engine.hand_in.files import BadHandIn
 from grader.engine.hand_in.receiving import receive, uploads_at
 from grader.engine.model.exercise import BuiltExercise
 from grader.engine.model.plurals import count
 from grader.engine.model.rendering import printable
 from grader.engine.model.report import percent
-from grader.engine.sandbox.faults import SandboxFault
 from grader.engine.sandbox.warm import Sandbox
 from grader.engine.similarity.fingerprints import code_of, given_code
 from grader.engine.similarity.pairs import Work, similar_pairs
@@ -34,14 +30,8 @@ def similar(exercise: str, files: tuple[str, ...], as_json: bool) -> None:
 
     Exits with 0 whatever it finds, and with 2 if it could not compare.
     """
-    folder = find_folder(exercise)
     with Sandbox() as sandbox:
-        try:
-            built = build(sandbox, read_folder(folder))
-        except BrokenExercise as broken:
-            raise CannotGrade(f"The exercise is broken.\n{broken}") from None
-        except SandboxFault as fault:
-            raise CannotGrade(str(fault)) from None
+        built = build_named(sandbox, exercise)
     read: list[str] = []
     pairs = similar_pairs(_works(files, built, read), given_code(built))
     if not read:

@@ -11,6 +11,7 @@ from grader.services.accounts import accounts, tokens
 from tests.fixtures.api import client_with, operations_in, problem
 from tests.fixtures.classroom import DOUBLE, scoring
 from tests.fixtures.context import PASSWORD
+from tests.fixtures.similarity import report_pair
 
 ROSTER = (
     b"Student ID,Name,Email,Seat\nr1,Student Two,two@example.edu,A\nr2,Student Three,three@example.edu,B\n"
@@ -190,6 +191,12 @@ class Tour:
         assert len(self("exportPerson")["records"]["submissions"]) == 1
         assert self("getCourseInsight")["exercises"][0]["attempted"] == 2
         assert len(self("getExerciseInsight")["groups"][0]["members"]) == 2
+        assert self("startSimilarityReport", {})["report"]["state"] == "running"
+        assert self("getSimilarity")["submissions"] == 2
+        report_pair(self.classroom.context, listed["id"], own["id"])
+        assert self("listSimilarPairs")["items"][0]["a"]["submission_id"] == listed["id"]
+        assert self("getSimilarPair", other_id=own["id"])["passages"][0]["b"][0]["code"] == half["source"]
+        assert self("downloadSubmissions").startswith(b"PK")
 
     def _hand_marks(self):
         def publish(name):

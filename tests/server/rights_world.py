@@ -28,6 +28,7 @@ from grader.store.models.outbox import Delivery
 from tests.fixtures.classroom import DOUBLE, scoring
 from tests.fixtures.pages import Tab, hidden_fields
 from tests.fixtures.people import as_instructor, join_token_of, on_roster, submit_for
+from tests.fixtures.similarity import report_pair
 
 ROSTER = "Name,ID\nStudent Nine,s-9\n"
 LESSON = DOUBLE | {
@@ -117,7 +118,7 @@ class World:
             room.submit(room.student, scoring(4), slug),
             runs.start_run(context, room.student, room.slug, slug, scoring(4)),
         )
-        room.submit(pupil, scoring(2) + f"  # {secret}".encode(), slug)
+        other = room.submit(pupil, scoring(2) + f"  # {secret}".encode(), slug)
         submit_for(room, "unclaimed", scoring(1))
         self._grade_queued()
         slower = LESSON | {"exercise.toml": LESSON["exercise.toml"] + b"\n[limits]\ncpu_seconds = 2"}
@@ -147,6 +148,7 @@ class World:
             pick = tickets.issue(session, "pick", picking, timedelta(hours=1))
             delivery_id = session.scalar(select(Delivery.id).filter_by(course_id=room.id))
             result_id = session.scalar(select(Submission.result_id).filter_by(public_id=submission.id))
+        report_pair(context, submission.id, other.id)
         return {
             "slug": slug,
             "spare": spare,
@@ -158,6 +160,7 @@ class World:
             "assignment_id": week.id,
             "submission_id": submission.id,
             "result_id": result_id,
+            "other_id": other.id,
             "run_id": run.id,
             "regrade_id": regrade_id,
             "invitation_id": invitations.list_invitations(staff)[0].id,

@@ -15,6 +15,7 @@ MAX_PAIRS = 1000
 MOST_PARTNERS = 10  # for each hand-in, so that one large group leaves room for the other pairs
 LEAST_SIMILARITY = 0.4
 _LEAST_TOKENS, _MORE_PER_DOUBLING = 40, 3  # A larger class has more pairs to agree by chance.
+_A_GREAT_DEAL = 4  # times the least, which is enough whatever its share, as for one part of a long homework
 _COMMON_SHARE, _NEVER_COMMON, _ALWAYS_COMMON = 0.25, 4, 200
 
 
@@ -85,11 +86,11 @@ class _Index:
         starts, counts = self._starts[places], self._counts[places]
         # The more people have it, the less it says about any two of them.
         weights = self.own[a].weights[firsts] / np.sqrt(np.maximum(counts - 1, 1))
-        if (total := weights.sum()) < self._least_tokens:
+        if (total := weights.sum()) < (least := self._least_tokens):
             return
         entries = np.arange(counts.sum()) + (starts - counts.cumsum() + counts).repeat(counts)
         shared = np.bincount(self._holders[entries], weights.repeat(counts), len(is_eligible)).round(3)
-        is_enough = shared >= max(self._least_tokens, LEAST_SIMILARITY * total)
+        is_enough = shared >= np.clip(LEAST_SIMILARITY * total, least, _A_GREAT_DEAL * least)
         others = np.flatnonzero(is_eligible & is_enough)
         for b in others[np.argsort(-shared[others], kind="stable")][:MOST_PARTNERS]:
             yield int(b), (round(float(shared[b] / total), 3), float(shared[b]))

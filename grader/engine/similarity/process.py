@@ -16,6 +16,7 @@ from itertools import chain
 import msgpack
 
 from grader.engine.hand_in.files import HandIn
+from grader.engine.sandbox import cpus
 from grader.engine.similarity.fingerprints import code_of
 from grader.engine.similarity.pairs import Pair, Work, similar_pairs
 from grader.engine.similarity.passages import Passage
@@ -41,6 +42,7 @@ def compare_apart(
         subprocess.Popen(command, 0, stdin=subprocess.PIPE, stdout=output, env=environment) as child,
     ):
         assert child.stdin
+        cpus.set_free(child.pid)
         try:
             with child.stdin, suppress(BrokenPipeError):
                 for message in chain([given], works):

@@ -82,4 +82,4 @@ def start(exercise: ExerciseAccess, earlier_courses: Iterable[str] = ()) -> None
             other.audit(
                 session, "included the submissions in another course's similarity report", exercise_id=id
             )
-        session.after_commit.append(course.context.wakeups.new_comparisons.notify)
+        session.after_commit.add(course.context.wakeups.new_comparisons.notify)
