@@ -26,11 +26,9 @@ def test_compare_and_read_a_pair(site, page, classroom, context, grade_queued):
     compare_next(context)
     expect_heading(page, "1 pair to look at")
     check(page)
-    page.screenshot(path="/tmp/sim1.png", full_page=True)  # SHOT
     page.get_by_role("link", name="<b>One</b> and Two").click()
     expect(page.locator("main")).to_contain_text("evidence for you to weigh")
     expect(page.locator("mark:visible", has_text="np.eye")).to_have_count(2)
-    page.screenshot(path="/tmp/sim2.png", full_page=True)  # SHOT
     page.get_by_text("Show all of both").click()
     expect(page.locator(".compared > div:visible", has_text="line.strip").first).to_be_visible()
     expect(page.locator("mark", has_text="1e-12")).to_have_count(0)

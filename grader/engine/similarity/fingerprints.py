@@ -23,6 +23,7 @@ MAX_FINGERPRINTS = 20_000  # for one hand-in, which is some 6,000 statements of 
 MAX_GIVEN_BYTES = 8 * 2**20
 _MOST_NAMES = 6
 _HEAVIEST = 30  # tokens, or one pasted table would outweigh all the code
+_LONGEST = 50  # lines of one statement that are marked
 _FENCED = re.compile(r"^ *```.*\n((?:(?! *```).*\n)*+)", re.MULTILINE)
 
 
@@ -83,6 +84,7 @@ def fingerprints(code: Listing, given: Set[int]) -> Fingerprints:
                     for n, name in enumerate(reads[:_MOST_NAMES])
                     if name in setters
                 ]
+                last = min(last, first + _LONGEST)
                 keys += own
                 counts.append(len(own))
                 rows.append((key, min(size, _HEAVIEST) / len(own), first + offset - 1, last + offset - 1))
