@@ -34,8 +34,8 @@ def grade_visible(sandbox: Sandbox, exercise: BuiltExercise, hand_in: HandIn | b
     Unlike a run, it is `invalid` only where `grade` would be, whatever the hidden cases gave.
     """
     if not exercise.cases:
-        return _accept(exercise, hand_in)
-    return _run(sandbox, exercise, hand_in, None, only_visible=True)
+        return grade(sandbox, exercise, hand_in)
+    return _noting_answers(_run(sandbox, exercise, hand_in, None, only_visible=True), exercise, hand_in)
 
 
 def try_out(

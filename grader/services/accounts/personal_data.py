@@ -14,7 +14,7 @@ from grader.engine.model.source import decode_text
 from grader.services.access.course_access import CourseAccess
 from grader.services.accounts.administration import delete_if_unused
 from grader.services.core.errors import Invalid
-from grader.services.marks.withholding import SHOWN_ATTEMPTS, SHOWN_SCORE, SHOWN_VERDICT
+from grader.services.marks.withholding import MAY_SHOW_MARKINGS, SHOWN_ATTEMPTS, SHOWN_SCORE, SHOWN_VERDICT
 from grader.services.people import enrolments, people
 from grader.store import references
 from grader.store.models import Exercise, Job, Result, Submission, User
@@ -56,7 +56,7 @@ _ONLY = {
     AnswerDigest.__tablename__: false(),
     # Nor is a hand mark, until it is finished and released.
     Marking.__tablename__: Marking.points.is_not(None)
-    & _is_shown(Marking.submission_id)
+    & exists().where(Submission.id == Marking.submission_id, MAY_SHOW_MARKINGS)
     & Marking.exercise_id.in_(select(Exercise.id).where(Exercise.marks_released_at.is_not(None))),
     MarkingClaim.__tablename__: false(),
     AuditEntry.__tablename__: ~AuditEntry.action.startswith(MARKED_BY_HAND),

@@ -16,11 +16,11 @@ from grader.services.gradebook.submission_records import find_submission
 from grader.services.marking.decisions import Decision, clean_decision
 from grader.services.marks import marks
 from grader.services.marks.hand_points import points_of, read_rubric, rubric_from
+from grader.services.marks.withholding import MAY_SHOW_MARKINGS
 from grader.services.submissions.submissions import get_submission
 from grader.store.models import Exercise, Submission
 from grader.store.models.base import now
 from grader.store.models.marking import MARKED_BY_HAND, Marking
-from grader.store.models.submissions import IS_WITHHELD
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,9 @@ def get_marking(course: CourseAccess, submission_id: str, part: str) -> MarkingV
 def released_markings(context: Context, actor: Actor, submission_id: str) -> list[MarkingView]:
     """For anyone who may see the submission: its parts that are both marked and released."""
     get_submission(context, actor, submission_id)
-    query = select(Submission).join(Exercise).where(Exercise.marks_released_at.is_not(None), ~IS_WITHHELD)
+    query = (
+        select(Submission).join(Exercise).where(Exercise.marks_released_at.is_not(None), MAY_SHOW_MARKINGS)
+    )
     with context.reading() as session:
         submission = session.scalar(query.where(Submission.public_id == submission_id))
         views = markings_in(session, submission) if submission else []

@@ -6,7 +6,7 @@ The writer of marks decides which have one. Whatever a student can reach reads t
 
 from collections.abc import Mapping
 
-from sqlalchemy import bindparam, case, func, select, update
+from sqlalchemy import bindparam, case, exists, func, select, update
 from sqlalchemy.orm import Session
 
 from grader.engine.model.report import Report
@@ -27,6 +27,10 @@ _SEEM_SCORED = select(func.count()).where(
     SHOWN_VERDICT.in_(["passed", "failed"]),
 )
 SHOWN_ATTEMPTS = case((Mark.is_withheld, _SEEM_SCORED.correlate(Mark).scalar_subquery()), else_=Mark.attempts)
+# Of a submission. Hand marks on any of the student's, practice included, would tell which one counts.
+MAY_SHOW_MARKINGS = ~exists().where(
+    Mark.exercise_id == Submission.exercise_id, Mark.enrolment_id == Submission.enrolment_id
+).where(Mark.is_withheld).correlate(Submission)
 
 _REPORTS_AT_ONCE = 200
 _SET = update(Submission).where(Submission.id == bindparam("submission"))
