@@ -46,6 +46,7 @@ class AnswerView:
     alike: MarkingView | None  # of the same answer, where that was marked without this one
     earlier: EarlierMarking | None
     claimed_by: str | None  # another marker
+    is_held: bool  # by this one
     previous_id: str | None
     progress: PartProgress
     remarks: list[RemarkView]
@@ -64,7 +65,8 @@ def get_answer(exercise: ExerciseAccess, submission_id: str, part: str) -> Answe
         report = session.scalar(select(Result.report).filter_by(id=submission.result_id))
         group, row = group_of(session, exercise, part, submission.id), session.get(Marking, (submission.id, part))
         twin = group.marked_apart[0] if group.marked_apart and not row else None
-        own_at = row.at if row and row.marker == marker_of(exercise.course.actor) and row.is_finished else None
+        marker, holder = marker_of(exercise.course.actor), holder_of(session, exercise, part, submission.id)
+        own_at = row.at if row and row.marker == marker and row.is_finished else None
         counts = select(Submission.public_id).join(Mark, Mark.submission_id == Submission.id)
         written = answer_for(hand_in, exercise.built, part) if subject.question else None
         answer = AnswerView(
@@ -83,7 +85,8 @@ def get_answer(exercise: ExerciseAccess, submission_id: str, part: str) -> Answe
             following=[each.public_id for each in group.following],
             alike=view_of(twin.public_id, found, session.get(Marking, (twin[0], part))) if twin else None,
             earlier=None,
-            claimed_by=holder_of(session, exercise, part, submission.id),
+            claimed_by=holder.who if holder and holder.marker != marker else None,
+            is_held=bool(holder and holder.marker == marker),
             previous_id=_previous(session, exercise, part, own_at),
             progress=progress_in(session, exercise, found),
             remarks=remarks_in(session, exercise.id, part),

@@ -71,6 +71,12 @@ def progress(exercise: ExerciseAccess) -> list[PartProgress]:
         return [progress_in(session, exercise, part) for part in rubric.parts] if rubric else []
 
 
+def part_progress(exercise: ExerciseAccess, part: str) -> PartProgress:
+    exercise.course.require("read")
+    with exercise.course.context.reading() as session:
+        return progress_in(session, exercise, require_part(read_rubric(session, exercise.id), part))
+
+
 def progress_in(session: Session, exercise: ExerciseAccess, part: RubricPart) -> PartProgress:
     counts = counting(exercise.id, part.name).with_only_columns(func.count(), func.count(Marking.points))
     answers, marked = session.execute(counts).one()
@@ -152,8 +158,11 @@ def claim_answer(exercise: ExerciseAccess, part: str, submission_id: str) -> Cla
     with exercise.course.locked() as session:
         require_part(read_rubric(session, exercise.id), part)
         submission = submission_in(session, exercise, submission_id)
-        if who := holder_of(session, exercise, part, submission.id):
-            raise Conflict(f"{who} is marking this answer.")
+        if (marking := session.get(Marking, (submission.id, part))) and marking.points is not None:
+            raise Conflict(f"{marking.who} has marked this answer.")
+        holder = holder_of(session, exercise, part, submission.id)
+        if holder and holder.marker != marker_of(exercise.course.actor):
+            raise Conflict(f"{holder.who} is marking this answer.")
         return _claim(session, exercise, part, submission.id)
 
 
@@ -164,14 +173,11 @@ def give_back(exercise: ExerciseAccess, part: str) -> None:
         _drop_claims(session, exercise, part)
 
 
-def holder_of(session: Session, exercise: ExerciseAccess, part: str, submission_id: int) -> str | None:
-    """The other marker who has claimed this answer or its group, if one has."""
+def holder_of(session: Session, exercise: ExerciseAccess, part: str, submission_id: int) -> MarkingClaim | None:
+    """The claim on this answer, or else one on its group."""
     own = session.scalar(select(AnswerDigest.digest).filter_by(submission_id=submission_id, part=part))
-    claims = [each for each in live_claims(session, exercise.id, part) if each[1] == (own or submission_id)]
-    marker = marker_of(exercise.course.actor)
-    if any(claim.marker == marker and claim.submission_id == submission_id for claim, _ in claims):
-        return None
-    return next((claim.who for claim, _ in claims if claim.marker != marker), None)
+    claims = [claim for claim, key in live_claims(session, exercise.id, part) if key == (own or submission_id)]
+    return min(claims, key=lambda claim: claim.submission_id != submission_id, default=None)
 
 
 def live_claims(session: Session, exercise_id: int, part: str) -> list[tuple[MarkingClaim, str | int]]:
