@@ -54,7 +54,9 @@ class NextClaim(ResponseBody):
 
 
 class NewClaim(RequestBody):
-    after: str | None = Field(default=None, description="The submission that you have just marked or skipped.")
+    after: str | None = Field(
+        default=None, description="The submission that you have just marked or skipped."
+    )
 
 
 class GroupMarking(ResponseBody):

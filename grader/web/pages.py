@@ -16,6 +16,7 @@ from grader.web.gradebook import gradebook, releases
 from grader.web.insight import insight
 from grader.web.lessons import downloads, lesson, workbench
 from grader.web.lti import handshake, lms, platforms
+from grader.web.marking import answer, overview
 from grader.web.outbox import deliveries, webhooks
 from grader.web.people import invitations, matches, people, roster
 from grader.web.shared import (
@@ -46,6 +47,7 @@ for _module in (
     *(authoring, draft_files, editor, regrades, versions),
     *(lesson, downloads, workbench, submissions),
     *(gradebook, releases, insight, similarity),
+    *(overview, answer),
     *(people, invitations, matches, roster),
     *(handshake, lms, platforms, webhooks, deliveries, api_docs),
 ):

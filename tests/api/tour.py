@@ -204,6 +204,7 @@ class Tour:
             return self("putExercise", _texts(DOUBLE | {"exercise.toml": DOUBLE["exercise.toml"] + rubric}))
 
         publish("claer")
+        self._queue()
         note = {"line": 1, "text": "Neat."}
         assert self("saveMarking", {"items": ["claer"], "line_comments": [note]})["points"] == 4
         assert publish("clear")["lost_markings"] == 1
@@ -217,6 +218,18 @@ class Tour:
             self(f"takeBack{what}")
             assert (self("getMark")["is_pending"], self("getGrades")["points"]) == (True, None)
         self("putExercise", _texts(DOUBLE))
+
+    def _queue(self):
+        assert self("changeMarkingSettings", {"hides_names": True})["hides_names"]
+        assert self("claimNextAnswer", {})["claim"]["expires_at"]
+        assert self("getMarkingProgress")["parts"][0]["markers"] == ["tour"]
+        assert {each["student_name"] for each in self("listAnswers")["items"]} == {None}
+        self("claimAnswer")
+        self("giveBackClaim")
+        assert self("markGroup", {"is_finished": False})["others"] == 0
+        self.ids["remark_id"] = self("createRemark", {"text": "Neat."})["id"]
+        assert self("listRemarks")["items"][0]["text"] == "Neat."
+        self("deleteRemark")
 
     def _lessons(self):
         self("changeCourse", {"solutions": "always"})

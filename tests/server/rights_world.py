@@ -24,6 +24,7 @@ from grader.services.people.roster import importing
 from grader.services.submissions import runs
 from grader.store.models import Course, Enrolment, Submission, User
 from grader.store.models.lti import LinkedCourse, Platform
+from grader.store.models.marking import Remark
 from grader.store.models.outbox import Delivery
 from tests.fixtures.classroom import DOUBLE, scoring
 from tests.fixtures.pages import Tab, hidden_fields
@@ -147,6 +148,8 @@ class World:
             picking = [link.id, {"deep_link_return_url": self._url, "accept_types": ["ltiResourceLink"]}]
             pick = tickets.issue(session, "pick", picking, timedelta(hours=1))
             delivery_id = session.scalar(select(Delivery.id).filter_by(course_id=room.id))
+            exercise_id = session.scalar(select(Submission.exercise_id).filter_by(public_id=submission.id))
+            session.add(remark := Remark(exercise_id=exercise_id, part="", text=secret))
             result_id = session.scalar(select(Submission.result_id).filter_by(public_id=submission.id))
         report_pair(context, submission.id, other.id)
         return {
@@ -162,6 +165,7 @@ class World:
             "result_id": result_id,
             "other_id": other.id,
             "run_id": run.id,
+            "remark_id": remark.id,
             "regrade_id": regrade_id,
             "invitation_id": invitations.list_invitations(staff)[0].id,
             "webhook_id": hook.id,

@@ -100,7 +100,9 @@ def _row(exercise: ExerciseAccess, subject: Subject, found: Any, content: str) -
 
 def _store(session: Session, part: str, rows: list[dict[str, Any]]) -> None:
     ids = [row["submission_id"] for row in rows]
-    session.execute(delete(AnswerDigest).where(AnswerDigest.submission_id.in_(ids), AnswerDigest.part == part))
+    session.execute(
+        delete(AnswerDigest).where(AnswerDigest.submission_id.in_(ids), AnswerDigest.part == part)
+    )
     remaining = set(session.scalars(select(Submission.id).where(Submission.id.in_(ids))))  # unless erased
     if rows := [row for row in rows if row["submission_id"] in remaining]:
         session.connection().execute(insert(AnswerDigest), rows)

@@ -63,7 +63,10 @@ def get_answer(exercise: ExerciseAccess, submission_id: str, part: str) -> Answe
         original = session.scalar(select(Original.source).filter_by(submission_id=submission.id))
         hand_in, subject = HandIn.unpack(original or submission.source), subject_of(exercise.built, part)
         report = session.scalar(select(Result.report).filter_by(id=submission.result_id))
-        group, row = group_of(session, exercise, part, submission.id), session.get(Marking, (submission.id, part))
+        group, row = (
+            group_of(session, exercise, part, submission.id),
+            session.get(Marking, (submission.id, part)),
+        )
         twin = group.marked_apart[0] if group.marked_apart and not row else None
         marker, holder = marker_of(exercise.course.actor), holder_of(session, exercise, part, submission.id)
         own_at = row.at if row and row.marker == marker and row.is_finished else None
@@ -116,7 +119,9 @@ def _previous(session: Session, exercise: ExerciseAccess, part: str, before: dat
     """What this marker finished last, or last before that time. A group's markings share one time."""
     query = (
         select(Marking.submission_id)
-        .filter_by(exercise_id=exercise.id, part=part, marker=marker_of(exercise.course.actor), is_finished=True)
+        .filter_by(
+            exercise_id=exercise.id, part=part, marker=marker_of(exercise.course.actor), is_finished=True
+        )
         .order_by(Marking.at.desc(), Marking.submission_id)
         .limit(1)
     )

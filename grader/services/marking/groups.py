@@ -63,7 +63,12 @@ def group_of(session: Session, exercise: ExerciseAccess, part: str, submission_i
 
 
 def mark_group(
-    exercise: ExerciseAccess, submission_id: str, part: str, decision: Decision, *, revision: str | None = None
+    exercise: ExerciseAccess,
+    submission_id: str,
+    part: str,
+    decision: Decision,
+    *,
+    revision: str | None = None,
 ) -> GroupMarking:
     """Comments on lines stay with the one answer, since the others' lines differ. So does a draft."""
     course = exercise.course

@@ -52,7 +52,9 @@ class Mask:
         # A short or plain id, or one word of a name in lower case, could well be part of the code.
         ids = [enrolment.external_id or "", *(email.partition("@")[0] for email in emails)]
         ids = [each for each in ids if len(each) > 3 and not (each.isalpha() and len(each) < 7)]
-        whole = [r"[ \t_.,-]{0,3}".join(order) for words in names if words[1:] for order in (words, words[::-1])]
+        whole = [
+            r"[ \t_.,-]{0,3}".join(order) for words in names if words[1:] for order in (words, words[::-1])
+        ]
         any_case = [*map(re.escape, [*emails, *ids]), *whole]
         words = {word for words in names for word in words if len(word) > 1 and not word.isdigit()}
         proper = {form for word in words for form in (word, word.capitalize(), word.upper())}

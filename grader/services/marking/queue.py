@@ -140,12 +140,17 @@ def claim_next(exercise: ExerciseAccess, part: str, *, after: str | None = None)
         others = [(claim, key) for claim, key in claims if claim.marker != marker]
         taken = {key for _, key in others} | {claim.submission_id for claim, _ in others}
         # So a marker who comes back, or sends the same request twice, gets the answer that they hold.
-        own = next((c.submission_id for c, _ in claims if c.marker == marker and c.submission_id != last), None)
+        own = next(
+            (c.submission_id for c, _ in claims if c.marker == marker and c.submission_id != last), None
+        )
         for group in _rotated(groups, own or last, skip=own is None):
             if group[0].digest in taken or any(answer.submission_id in taken for answer in group):
                 continue
             for answer in (answer for answer in group if answer.points is None):
-                is_waiting = Mark.enrolment_id == answer.enrolment_id, Mark.submission_id == answer.submission_id
+                is_waiting = (
+                    Mark.enrolment_id == answer.enrolment_id,
+                    Mark.submission_id == answer.submission_id,
+                )
                 if session.execute(unmarked(exercise.id, part).where(*is_waiting)).first():
                     return _claim(session, exercise, part, answer.submission_id)
         _drop_claims(session, exercise, part)
@@ -173,10 +178,14 @@ def give_back(exercise: ExerciseAccess, part: str) -> None:
         _drop_claims(session, exercise, part)
 
 
-def holder_of(session: Session, exercise: ExerciseAccess, part: str, submission_id: int) -> MarkingClaim | None:
+def holder_of(
+    session: Session, exercise: ExerciseAccess, part: str, submission_id: int
+) -> MarkingClaim | None:
     """The claim on this answer, or else one on its group."""
     own = session.scalar(select(AnswerDigest.digest).filter_by(submission_id=submission_id, part=part))
-    claims = [claim for claim, key in live_claims(session, exercise.id, part) if key == (own or submission_id)]
+    claims = [
+        claim for claim, key in live_claims(session, exercise.id, part) if key == (own or submission_id)
+    ]
     return min(claims, key=lambda claim: claim.submission_id != submission_id, default=None)
 
 
@@ -224,13 +233,20 @@ def _groups(session: Session, exercise: ExerciseAccess, subject: Subject) -> lis
     # The digest breaks ties, so that the order tells nothing of who is who.
     return sorted(
         groups.values(),
-        key=lambda group: (-len(group), -(group[0].score or 0), group[0].behaviour or "", group[0].digest or ""),
+        key=lambda group: (
+            -len(group),
+            -(group[0].score or 0),
+            group[0].behaviour or "",
+            group[0].digest or "",
+        ),
     )
 
 
 def _rotated(groups: list[list[_Answer]], submission_id: int | None, skip: bool) -> list[list[_Answer]]:
     """From the group that holds this submission, or from the one after it."""
-    places = (n for n, group in enumerate(groups) for answer in group if answer.submission_id == submission_id)
+    places = (
+        n for n, group in enumerate(groups) for answer in group if answer.submission_id == submission_id
+    )
     if (place := next(places, None)) is None:
         return groups
     # Where one answer was marked apart, the rest of its group comes next.
@@ -244,7 +260,9 @@ def _claim(session: Session, exercise: ExerciseAccess, part: str, submission_id:
     _drop_claims(session, exercise, part)
     session.execute(delete(MarkingClaim).filter_by(submission_id=submission_id, part=part))
     names = {"marker": marker_of(actor), "who": actor.name}
-    session.execute(insert(MarkingClaim).values(submission_id=submission_id, part=part, expires_at=expires_at, **names))
+    session.execute(
+        insert(MarkingClaim).values(submission_id=submission_id, part=part, expires_at=expires_at, **names)
+    )
     return Claim(session.scalars(select(Submission.public_id).filter_by(id=submission_id)).one(), expires_at)
 
 
