@@ -13,6 +13,7 @@ from sqlalchemy import select
 
 from benchmarks import page, scale_report, workload
 from benchmarks.deployment import STUDENTS, DefaultSite, Rest, use_default_environment
+from benchmarks.scale_marking import measure_marking
 from benchmarks.scale_pages import Visit, Visitors
 from benchmarks.scale_report import Measured, Page
 from benchmarks.scale_seed import Size, grade_originals, seed
@@ -98,9 +99,10 @@ def measure(name: str, site: Site, size: Size, is_full: bool, delete_full: bool)
     costs["Import a roster that changes everyone"] = tasks.import_roster(new=False)
     costs["Apply a regrade of a whole exercise"] = tasks.apply_regrade()
     regrades_a_second = size.students / tasks.regrade() if is_full else None
+    marked = measure_marking(site.context, course) if is_full else None
     if delete_full or not is_full:
         costs["Delete the course"] = tasks.delete_course()
-    return Measured(size, pages, peaks, costs, first_rows, submitting, regrades_a_second)
+    return Measured(size, pages, peaks, costs, first_rows, submitting, regrades_a_second, marked)
 
 
 def time_page(visitors: Visitors, visit: Visit, is_full: bool) -> Page:

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from benchmarks.page import figure, outcome, table
+from benchmarks.scale_marking import MOVE_MS, Marked
 from benchmarks.scale_pages import Visit
 from benchmarks.scale_seed import Size
 
@@ -27,6 +28,7 @@ class Measured(NamedTuple):
     first_rows: float  # the share of the CSV export's time that passes before its first student comes
     submit_seconds: tuple[float, float] | None  # on an empty database, and on this one
     regrades_a_second: float | None
+    marked: Marked | None
 
 
 def report(machine: str, measured: Mapping[str, Sequence[Measured]]) -> str:
@@ -92,6 +94,10 @@ def _outcomes(tenth: Measured, full: Measured) -> dict[str, tuple[str, bool]]:
             here <= empty * (1 + SUBMIT_MARGIN),
         ),
         f"Regrading {full.size.students:,}: {REGRADE_RATE} a second": (figure(rate), rate >= REGRADE_RATE),
+        f"Marking, from one answer to the next: p95 under {MOVE_MS} ms": (
+            f"{figure(full.marked.p95 * 1000)} ({figure(full.marked.p95_cpu * 1000)} of CPU)",
+            full.marked.p95 * 1000 < MOVE_MS,
+        ),
     }
 
 

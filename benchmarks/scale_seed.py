@@ -75,7 +75,7 @@ def seed(context: Context, slug: str, size: Size, originals: Sequence[Original])
         course = Course(slug=slug, title="A large course", join_token=new_token())
         session.add(course)
         session.flush()
-        students = _enrol(session, course, size.students, chance)
+        students = enrol(session, course, size.students, chance)
     # Some students try far more often than others.
     zeal = [chance.lognormvariate(0, 0.7) for _ in students]
     each, spare = divmod(size.submissions - size.students, size.exercises - 1)
@@ -108,7 +108,7 @@ class _Added(NamedTuple):
     samples: list[Sample]
 
 
-def _enrol(session: Session, course: Course, count: int, chance: random.Random) -> list[Enrolment]:
+def enrol(session: Session, course: Course, count: int, chance: random.Random) -> list[Enrolment]:
     """Half have accounts, and half are known only from a roster."""
     users = [User(name="Instructor", creates_courses=True, email=f"instructor@{course.slug}.example.edu")]
     for number in chance.sample(range(count), count):

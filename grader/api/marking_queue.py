@@ -54,9 +54,7 @@ class NextClaim(ResponseBody):
 
 
 class NewClaim(RequestBody):
-    after: str | None = Field(
-        default=None, description="The submission that you have just marked or skipped."
-    )
+    after: str | None = Field(default=None, description="The submission that you marked or skipped.")
 
 
 class GroupMarking(ResponseBody):

@@ -3,15 +3,17 @@
 import re
 import time
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from sqlalchemy import Select, and_, delete, insert, select
 from sqlalchemy.orm import Session
 
 from grader.engine.hand_in.answers import answer_for
-from grader.engine.hand_in.files import NOTEBOOK, BadHandIn, HandIn
+from grader.engine.hand_in.files import DEFAULT_FILE, NOTEBOOK, BadHandIn, HandIn, without_extension
 from grader.engine.hand_in.listing import Listing
+from grader.engine.hand_in.notebooks import looks_like_notebook, read_cells
 from grader.engine.hand_in.outlines import is_bare, load, text_in
 from grader.engine.model.exercise import BuiltExercise
 from grader.engine.similarity import digests
@@ -62,7 +64,7 @@ def with_digests(exercise_id: int, subject: Subject) -> Select[Any, Any]:
 
 def fill_in(exercise: ExerciseAccess, subject: Subject, submission_ids: list[int], seconds: float) -> None:
     """It stops when the time is up. An answer without a digest is simply in no group yet."""
-    context, deadline, known = exercise.course.context, time.monotonic() + seconds, dict[bytes, str]()
+    context, deadline, known = exercise.course.context, time.monotonic() + seconds, dict[str, str]()
     facts = Submission.id, Submission.source, Submission.result_id, Submission.score, Result.subtotals
     query = select(*facts, Symptom.behaviour).join(Result, Result.id == Submission.result_id)
     query = query.outerjoin(Symptom, Symptom.result_id == Result.id)
@@ -73,13 +75,23 @@ def fill_in(exercise: ExerciseAccess, subject: Subject, submission_ids: list[int
         for row in found:
             if rows and time.monotonic() > deadline:
                 break
-            if (key := digest(row.source).encode()) not in known:
-                known[key] = _digest(HandIn.unpack(row.source), exercise.built, subject)
+            if (key := digest(row.source)) not in known:
+                known[key] = _digest(unpacked(row.source), exercise.built, subject)
             rows.append(_row(exercise, subject, row, known[key]))
         if rows:
-            retry_on_conflict(context, lambda session, rows=rows: _store(session, subject.part, rows))  # type: ignore[misc]
+            retry_on_conflict(context, partial(_store, part=subject.part, rows=rows))
         if time.monotonic() > deadline:
             return
+
+
+def unpacked(stored: bytes) -> HandIn:
+    """A notebook that was pasted is stored under a script's name."""
+    hand_in = HandIn.unpack(stored)
+    if hand_in.is_plain and looks_like_notebook(data := hand_in.files[DEFAULT_FILE]):
+        with suppress(BadHandIn):
+            read_cells(data, "")
+            return replace(hand_in, files={without_extension(DEFAULT_FILE) + NOTEBOOK: data})
+    return hand_in
 
 
 def _row(exercise: ExerciseAccess, subject: Subject, found: Any, content: str) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from grader.engine.model.report import Place, Report
 from grader.services.access.names import NAME_IN_COURSE
 from grader.services.core.revisions import Difference
 from grader.services.exercises.exercises import ExerciseAccess
-from grader.services.marking.answer_digests import Subject, line_defining, subject_of
+from grader.services.marking.answer_digests import Subject, line_defining, subject_of, unpacked
 from grader.services.marking.earlier import EarlierMarking, earlier_marking
 from grader.services.marking.groups import group_of
 from grader.services.marking.hidden_names import Mask, hides_names
@@ -61,7 +61,7 @@ def get_answer(exercise: ExerciseAccess, submission_id: str, part: str) -> Answe
         enrolment, user, name = session.execute(person.where(Enrolment.id == submission.enrolment_id)).one()
         mask = Mask(enrolment, user) if hides_names(session, exercise.id) else None
         original = session.scalar(select(Original.source).filter_by(submission_id=submission.id))
-        hand_in, subject = HandIn.unpack(original or submission.source), subject_of(exercise.built, part)
+        hand_in, subject = unpacked(original or submission.source), subject_of(exercise.built, part)
         report = session.scalar(select(Result.report).filter_by(id=submission.result_id))
         group, row = (
             group_of(session, exercise, part, submission.id),

@@ -1,0 +1,151 @@
+"""From saving one answer to the whole page of the next, in a notebook homework that a large class handed in.
+
+`benchmarks.scale` runs it within its course. Alone, it makes a course of this one exercise, on SQLite or
+on the empty PostgreSQL database that it is given.
+"""
+
+import argparse
+import base64
+import gc
+import json
+import random
+import re
+import sys
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+import numpy as np
+from flask.testing import FlaskClient
+from sqlalchemy import func, select
+
+from benchmarks.scale_bulk import Attempt, Sample, settle, store_work
+from benchmarks.scale_seed import enrol
+from grader.bundled import EXERCISES
+from grader.engine.building.build import build
+from grader.engine.building.folder import read_folder
+from grader.engine.grading.grade import grade
+from grader.engine.hand_in.files import HandIn
+from grader.engine.sandbox.warm import Sandbox
+from grader.server.app import create_app
+from grader.services.accounts import accounts
+from grader.services.core.context import Context
+from grader.services.core.text import new_token
+from grader.services.exercises.exercises import add_version
+from grader.services.marks import marks
+from grader.services.ops.startup import migrate
+from grader.settings import Settings
+from grader.store.models import Course, Enrolment, ExerciseVersion, User
+from grader.store.models.base import now
+
+MOVE_MS, MOVES = 100, 40
+SLUG, PART = "marked-homework", "forward"
+RUBRIC = f'\n[[rubric]]\nname = "clear"\npart = "{PART}"\npoints = 2\n'.encode()
+IN_ONE_GROUP = 0.15
+PICTURE_BYTES = 30_000
+
+
+class Marked(NamedTuple):
+    """In seconds. The CPU time is this process's, which leaves out a PostgreSQL server's."""
+
+    start: float  # the first answer, for which all are grouped
+    start_cpu: float
+    group: float  # marking the one large group
+    group_cpu: float
+    median: float
+    p95: float
+    median_cpu: float
+    p95_cpu: float
+
+
+def measure_marking(context: Context, course: str) -> Marked:
+    client, part = _add_homework(context, course), f"?part={PART}"
+    overview = f"/courses/{course}/marking/{SLUG}"
+    client.post(f"{overview}/names", data=_fields(client.get(overview).text) | {"hide": "1"})
+    address, page, times = f"{overview}/next{part}", client.get(overview).text, []
+    gc.collect()
+    gc.freeze()  # as the server does
+    for _ in range(MOVES + 2):
+        start, start_cpu = time.perf_counter(), time.process_time()
+        # As the page's script sends it.
+        sent = client.post(address, data=_fields(page) | {"item": "clear"}, headers={"X-Fragment": "1"})
+        page = client.get(address := sent.text).text
+        times.append((time.perf_counter() - start, time.process_time() - start_cpu))
+        if "Save and next" not in page or ('name="group"' in page) != (len(times) == 1):
+            raise SystemExit(f"The marking page did not move on as expected: {sent.status} {sent.text[:200]}")
+    wall, cpu = np.percentile(times[2:], [50, 95], axis=0).T
+    return Marked(*times[0], *times[1], *wall, *cpu)
+
+
+def _fields(page: str) -> dict[str, str]:
+    return dict(re.findall(r'name="(csrf_token|revision|group)" value="([^"]*)"', page))
+
+
+def _add_homework(context: Context, course: str) -> FlaskClient:
+    """Each student has two attempts, and a picture in the second. Gives the instructor's browser."""
+    files, chance = dict(read_folder(EXERCISES / "two-layer-network")), random.Random(0)
+    files["exercise.toml"] += RUBRIC
+    with Sandbox() as sandbox:
+        built = build(sandbox, files, secret := new_token())
+        starter, solution = (HandIn({"solution.ipynb": files[f"{n}.ipynb"]}) for n in ("starter", "solution"))
+        first, report = (
+            Sample(starter.pack(), grade(sandbox, built, starter)),
+            grade(sandbox, built, solution),
+        )
+    with context.writing() as session:
+        course_id = session.scalars(select(Course.id).filter_by(slug=course)).one()
+        exercise = add_version(session, course_id, SLUG, files, built, secret)
+        exercise.is_practice = True
+        version_id = session.scalars(select(func.max(ExerciseVersion.id))).one()
+        people = select(Enrolment).filter_by(course_id=course_id, removed_at=None)
+        work = []
+        for number, student in enumerate(session.scalars(people.filter_by(role="student"))):
+            own = _notebook(files, 0 if chance.random() < IN_ONE_GROUP else number + 1, chance)
+            for sample in first, Sample(own, report):
+                work.append(Attempt(now(), student.id, exercise.id, version_id, sample))
+        store_work(session, work, chance)
+        marks.refresh(session, exercise.id)
+        instructor = session.scalars(people.filter_by(role="instructor")).first()
+        actor = accounts.actor_of(session.get_one(User, instructor.user_id))
+    settle(context)
+    client = create_app(context).test_client()
+    with client.session_transaction() as cookie:
+        cookie["token"] = accounts.start_session(context, actor)
+    return client
+
+
+def _notebook(files: dict[str, bytes], variant: int, chance: random.Random) -> bytes:
+    """The starter's text around the solution's code, in which each function has a line of its own."""
+    notebook = json.loads(files["solution.ipynb"])
+    for cell in notebook["cells"]:
+        cell["source"] = re.sub(r"(?m)^def .*:$", rf"\g<0>\n    tries = {variant}", "".join(cell["source"]))
+    text = [cell for cell in json.loads(files["starter.ipynb"])["cells"] if cell["cell_type"] == "markdown"]
+    picture = {"image/png": base64.b64encode(chance.randbytes(PICTURE_BYTES)).decode()}
+    code = [cell for cell in notebook["cells"] if cell["cell_type"] == "code"]
+    code[-1]["outputs"] = [{"output_type": "display_data", "metadata": {}, "data": picture}]
+    return HandIn({"solution.ipynb": json.dumps(notebook | {"cells": text + code}).encode()}).pack()
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--students", type=int, default=2000)
+    parser.add_argument("--database-url")
+    options = parser.parse_args()
+    with (
+        TemporaryDirectory() as folder,
+        Context(Settings(data_dir=Path(folder), database_url=options.database_url)) as context,
+    ):
+        migrate(context)
+        with context.writing() as session:
+            session.add(course := Course(slug="large", title="A large course", join_token=new_token()))
+            session.flush()
+            enrol(session, course, options.students, random.Random(0))
+        marked = measure_marking(context, course.slug)
+    for name, seconds in marked._asdict().items():
+        print(f"{name:>10} {seconds * 1000:8.0f} ms")
+    return int(marked.p95 * 1000 >= MOVE_MS)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
