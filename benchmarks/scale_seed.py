@@ -11,6 +11,7 @@ from sqlalchemy.orm import Session
 from benchmarks.scale_bulk import Attempt, Sample, settle, store_work
 from grader.engine.grading.grade import grade
 from grader.engine.model.report import grader_error
+from grader.engine.model.rubrics import Rubric, RubricPart
 from grader.engine.sandbox.warm import Sandbox
 from grader.services.core.context import Context
 from grader.services.core.text import new_token
@@ -31,6 +32,7 @@ PER_ASSIGNMENT = 5
 WEEK = timedelta(weeks=1)
 # By position. The first has a regrade's preview waiting, and the second has one submission from each student.
 PREVIEWED, SENT_ONCE = 0, 1
+_RUBRIC = Rubric(automatic=10, parts=(RubricPart(name="", title="Style", items={"untidy": -1}, limit=10),))
 _OUR_FAULT = grader_error("Grading was started 5 times and never finished.")
 
 
@@ -93,6 +95,8 @@ def seed(context: Context, slug: str, size: Size, originals: Sequence[Original])
                 senders = students if position == SENT_ONCE else chance.choices(students, zeal, k=count)
                 work += _attempts(exercise, senders, opens_at, chance)
                 exercises.append(exercise)
+                if position == size.exercises - 1:
+                    session.get_one(Exercise, exercise.id).rubric = _RUBRIC.model_dump(mode="json")
             store_work(session, work, chance)
             for exercise in exercises:
                 _add_side_work(session, course, exercise.id, students, chance)

@@ -119,9 +119,9 @@ def test_two_markers_mark_a_notebook_homework_that_is_released_and_disputed(
     one, complaints = tab_for(classroom.instructor, "/courses/algebra/gradebook"), []
     one.on("pageerror", lambda error: complaints.append(error.message))
     one.get_by_role("link", name="Mark by hand and release").click()
-    one.get_by_role("link", name="Mark: Sample").click()
+    one.get_by_role("link", name="Mark : Sample").click()
     click(one, "Hide names")
-    click(one, "Next unmarked: The code")
+    click(one, "Next unmarked : The code")
     expect_answer(one, "twice = n + n")
     expect(one.get_by_label("Also mark the other answer that is the same")).to_be_checked()
     expect(one.locator(".notebook img")).to_have_js_property("naturalWidth", 1)
@@ -129,14 +129,12 @@ def test_two_markers_mark_a_notebook_homework_that_is_released_and_disputed(
 
     # The second marker has no JavaScript, and gets the one answer outside the first's group.
     two = tab_for(classroom.assistant, "/courses/algebra/marking/homework", javascript=False)
-    two.screenshot(path="/tmp/marker_0.png")  # SHOT
-    click(two, "Next unmarked: The code")
+    click(two, "Next unmarked : The code")
     two.get_by_label("needless loop").check()
     two.get_by_label("Cell", exact=True).fill("3")
     two.get_by_label("Line", exact=True).fill("3")
     two.get_by_label("Comment on this line").fill("Multiply instead.")
     two.get_by_label("Keep these comments as remarks").check()
-    two.screenshot(path="/tmp/marker_1.png", full_page=True)  # SHOT
     click(two, "Save and next")
     expect(two.get_by_text("Other markers have the rest of this part.")).to_be_visible()
 
@@ -151,7 +149,6 @@ def test_two_markers_mark_a_notebook_homework_that_is_released_and_disputed(
     click(one, "Multiply instead.")
     expect(comment).to_have_value("Good, but 1 thing:\n\nMultiply instead.")
     check(one)
-    one.screenshot(path="/tmp/marker_2.png")  # SHOT
     one.context.set_offline(True)
     one.keyboard.press("Enter")
     expect(one.get_by_role("alert")).to_contain_text("Your work is still here")
@@ -159,14 +156,13 @@ def test_two_markers_mark_a_notebook_homework_that_is_released_and_disputed(
     one.get_by_role("button", name="Save and next").dblclick()
     expect(one.get_by_text("Marked 2 answers.")).to_be_visible()
 
-    click(one, "Next unmarked: Why it doubles")
+    click(one, "Next unmarked : Why it doubles")
     keys = {"3 + 3": "12", "distributivity": "1", "It just is": "0"}
     for marked in range(3):
         expect(one.get_by_role("link", name=f"{marked} of 3 marked")).to_be_visible()
         expect_answer(one, "The student\u2019s answer")
         written = " ".join(one.locator("#written").inner_text().replace("+", " + ").split())
         one.keyboard.type(next(keys[words] for words in keys if words in written))
-        one.screenshot(path="/tmp/marker_3.png")  # SHOT
         one.keyboard.press("Enter")
     expect(one.get_by_text("This part is all marked.")).to_be_visible()
 
@@ -174,7 +170,7 @@ def test_two_markers_mark_a_notebook_homework_that_is_released_and_disputed(
     expect_heading(gamma, "Failed")
     assert "Multiply instead." not in gamma.content()
     one.get_by_role("link", name="Release", exact=True).click()
-    click(one, "Release: Sample")
+    click(one, "Release : Sample")
     expect(one.get_by_text("The hand marks are released.")).to_be_visible()
 
     def points():

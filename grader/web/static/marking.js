@@ -150,7 +150,7 @@ document.addEventListener("keydown", (event) => {
   else if (!event.repeat) control.click();
 });
 
-for (const each of document.querySelectorAll(".scripted")) each.hidden = false;
+for (const each of document.querySelectorAll(".with-script")) each.hidden = false;
 
 const defining = [...document.querySelectorAll("#definitions a")].map((link) => byId(link.hash.slice(1))).filter(Boolean);
 for (const line of defining) line.classList.add("defines");
