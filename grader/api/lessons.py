@@ -52,6 +52,9 @@ class LessonSummary(ResponseBody):
     is_solved: bool = Field(description="Whether the submission that counts has a full score.")
     mark: OwnMark | None
     is_withheld: bool = Field(description="Whether there is work whose results the student may not see yet.")
+    marked_submission: str | None = Field(
+        description="The id of the submission that counts, once it has hand marks to see."
+    )
 
 
 class Example(ResponseBody):
@@ -69,6 +72,12 @@ class Question(ResponseBody):
     choices: list[str]
 
 
+class WrittenQuestion(ResponseBody):
+    part: str = Field(description="The key of its answer in a submission's `answers`.")
+    title: str
+    question: str
+
+
 class StarterFile(ResponseBody):
     name: str
     size: int = Field(description="In bytes, before it is zipped.")
@@ -84,6 +93,8 @@ class Lesson(ResponseBody):
     download: StarterFile = Field(description="What the download of the starter gives.")
     provided: list[str] = Field(description="The provided files' paths. The prose's links resolve in them.")
     files: list[str] = Field(description="The paths to hand in. If there are none, any one file will do.")
+    questions: list[WrittenQuestion]
+    is_only_written: bool = Field(description="Whether it takes no code.")
     examples: list[Example]
     rules: list[str]
     glossary: dict[str, str]

@@ -96,6 +96,10 @@ class NewMarking(RequestBody):
         default=None, description="The one that you read. Without it, replacing another's marking gets 409."
     )
 
+    def decision(self) -> Decision:
+        lines = tuple(LineComment(**dict(each)) for each in self.line_comments)
+        return Decision(tuple(self.items), self.adjustment, self.comment, lines, self.is_finished)
+
 
 class LostWorkChoice(RequestBody):
     part: str = Field(default="", description=_PART)
@@ -130,9 +134,7 @@ def save_marking(course: CourseAccess, submission_id: str, query: _Part, body: N
     This replaces the part's whole marking.
     """
     course.require("read")  # A conflict shows the other marker's work.
-    lines = tuple(LineComment(**dict(each)) for each in body.line_comments)
-    decision = Decision(tuple(body.items), body.adjustment, body.comment, lines, body.is_finished)
-    return markings.save_marking(course, submission_id, query.part, decision, revision=body.revision)
+    return markings.save_marking(course, submission_id, query.part, body.decision(), revision=body.revision)
 
 
 @blueprint.operation("GET /releases", "read", gives=page_of(Release))

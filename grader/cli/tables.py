@@ -47,6 +47,8 @@ def _show_cases(console: Console, report: Report) -> None:
     failed = (case for case in report.cases if case.verdict != "passed")
     if first := next((case for case in failed if case.call or case.stdin is not None), None):
         console.print(_details(first), soft_wrap=True)
+    for answer in report.answers or ():
+        console.print(Text(answer.message, "yellow" if answer.is_missing else ""), soft_wrap=True)
     for skipped in report.skipped or ():
         if skipped.message not in report.message:
             console.print(Text(skipped.message, "dim"), soft_wrap=True)

@@ -24,6 +24,7 @@ SAVE_WAIT_SECONDS = 60
 IDLE_LINE = re.compile(
     r"\s*(#.*|(check|submit)\(.*|.*\bgrader_client\b.*|from urllib.request import urlopen)?"
 )
+PICTURE = re.compile(r"\(data:[^()]*\)")  # as Colab writes one into a text cell
 NAME_IT = 'give its name, as in check("homework.ipynb")'
 
 
@@ -41,7 +42,7 @@ def code_lines(source: str) -> list[str]:
 
 
 def without_outputs(notebook: dict[str, Any]) -> dict[str, Any]:
-    """Only the code is left, and each cell keeps its number."""
+    """Only the code and the text are left, since any text may be an answer. Each cell keeps its number."""
     cells: list[dict[str, Any]] = [
         {
             "cell_type": "code",
@@ -51,7 +52,12 @@ def without_outputs(notebook: dict[str, Any]) -> dict[str, Any]:
             "execution_count": None,
         }
         if cell.get("cell_type") == "code"
-        else {"cell_type": "markdown", "metadata": {}, "source": ""}
+        else {
+            "cell_type": "markdown",
+            "id": cell.get("id") or (cell.get("metadata") or {}).get("id") or "",
+            "metadata": {},
+            "source": PICTURE.sub("(data:)", source_of(cell)),
+        }
         for cell in notebook["cells"]
     ]
     return {"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 4}

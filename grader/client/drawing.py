@@ -54,6 +54,10 @@ def headline(report: dict[str, Any]) -> tuple[str, str]:
 
 
 def outline(report: dict[str, Any]) -> Iterator[Entry]:
+    if answers := report.get("answers"):
+        missing = sum(answer["is_missing"] for answer in answers)
+        title = f"Written answers: {missing} missing" if missing else "Written answers"
+        yield Entry(title, remarks=tuple(answer["message"] for answer in answers), is_open=True)
     cases, parts = report.get("cases", []), report.get("parts") or []
     failed = [case for case in cases if case["verdict"] not in ("passed", "skipped")]
     first = next((case for case in failed if case["visible"]), failed[0] if failed else None)

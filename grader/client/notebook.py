@@ -125,6 +125,8 @@ class Exercise:
             facts.append(f"Attempts left: {lesson['attempts_left']}.")
         if lesson.get("is_overdue"):
             facts.append("The deadline has passed.")
+        if lesson.get("marked_submission"):
+            facts.append("Your work has been marked. If this comes to count, it must be marked again.")
         say(" ".join(facts))
         answer = ask(input, "Save your work, then type yes to submit: ", "Use submit(confirm=False).")
         return answer.strip().lower() in ("y", "yes")
@@ -166,8 +168,12 @@ class Exercise:
         bare = without_outputs(notebook)
         data = json.dumps(notebook if is_final else bare).encode()
         if len(data) > MAX_NOTEBOOK_BYTES:
-            data, description = json.dumps(bare).encode(), f"only the code of {description} (it is too large)"
-        code = files, [lines for cell in bare["cells"] if (lines := code_lines(source_of(cell)))]
+            data, description = (
+                json.dumps(bare).encode(),
+                f"only the code and text of {description} (it is too large)",
+            )
+        texts = [source_of(cell) for cell in bare["cells"] if cell["cell_type"] != "code"]
+        code = files, texts, [lines for cell in bare["cells"] if (lines := code_lines(source_of(cell)))]
         sent = {**files, stands_for.rpartition(".")[0] + ".ipynb": without_tokens(data)}
         return Work(sent, ", and ".join([description, *files]), code)
 

@@ -19,6 +19,7 @@ from grader.web.lti import handshake, lms, platforms
 from grader.web.marking import answer, overview
 from grader.web.outbox import deliveries, webhooks
 from grader.web.people import invitations, matches, people, roster
+from grader.web.second_looks import second_looks
 from grader.web.shared import (
     assets,
     errors,
@@ -47,7 +48,7 @@ for _module in (
     *(authoring, draft_files, editor, regrades, versions),
     *(lesson, downloads, workbench, submissions),
     *(gradebook, releases, insight, similarity),
-    *(overview, answer),
+    *(overview, answer, second_looks),
     *(people, invitations, matches, roster),
     *(handshake, lms, platforms, webhooks, deliveries, api_docs),
 ):
@@ -62,6 +63,7 @@ def install(app: Flask) -> None:
         same_page=query_args.same_page,
         new_token=new_token,
         anchor=hand_ins.anchor,
+        answer_anchor=hand_ins.answer_anchor,
         MIN_PASSWORD_LENGTH=MIN_PASSWORD_LENGTH,
     )
     app.jinja_env.filters.update(
@@ -69,6 +71,7 @@ def install(app: Flask) -> None:
         inline_markdown=markup.inline_markdown,
         lesson_markdown=downloads.lesson_markdown,
         lesson_files=downloads.lesson_files,
+        answer_markdown=hand_ins.answer_markdown,
         faults=hand_ins.faults,
         python_lines=markup.python_lines,
         percent=percent,

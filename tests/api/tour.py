@@ -212,6 +212,11 @@ class Tour:
         assert self("listReleases")["items"][0]["lost_work"][0]["markings"] == 1
         assert self("settleLostWork", {"item": "claer", "now_named": "clear"}) == {"markings": 1}
         assert self("listMarkings")["items"][0]["items"] == ["clear"]
+        self("releaseExercise")
+        self.ids["look_id"] = self("askForSecondLook", {"request": "Why?"})["id"]
+        assert self("listSecondLooks")["items"][0]["request"] == "Why?"
+        self("answerSecondLook", {"reply": "It stands."})
+        assert self("getHandMarks")["parts"][0]["second_looks"][0]["reply"] == "It stands."
         for what in "Exercise", "Assignment":
             self(f"release{what}")
             assert self("getMark")["points"] == 7.5

@@ -87,6 +87,7 @@ SITE = {
     "GET /submissions/<submission_id>/download": "owner|read",
     "GET /submissions/<submission_id>/changes": "owner|read",
     "POST /submissions/<submission_id>/comment": Row("grade", {"comment": "Good."}),
+    "POST /submissions/<submission_id>/second-looks": Row("owner", {"request": "Why?"}, or_else=409),
     "GET /runs/<run_id>": "owner",
 }
 ADMIN = {
@@ -120,6 +121,7 @@ COURSE = {
     "GET /exercises/<slug>/history/<draft_id>": Row("learn", parts={"draft_id": "none"}, or_else=404),
     "POST /exercises/<slug>": Row("learn", CODE),
     "POST /exercises/<slug>/run": Row("learn", CODE),
+    "POST /exercises/<slug>/preview": Row("member", {"text": "Because."}),
     "POST /exercises/<slug>/draft": Row("learn", CODE),
     "POST /exercises/<slug>/hints": Row("learn", CODE | {"hint": "1"}),
     "POST /exercises/<slug>/solution": Row("learn", CODE),
@@ -169,6 +171,9 @@ COURSE = {
     "GET /gradebook/submissions": Row("read", query={"student": "{person}", "exercise": "{slug}"}),
     "GET /gradebook/export": "read",
     "GET /gradebook/download": Row("read", query={"format": "csv", "assignment": "{assignment_id}"}),
+    "GET /second-looks": "read",
+    "GET /second-looks/<look_id>": "read",
+    "POST /second-looks/<look_id>": Row("grade read", {"reply": "It stands."}),
     "GET /releases": "read",
     "POST /releases/assignments/<assignment_id>": Row("author", {"take_back": "1"}),
     "POST /releases/exercises/<slug>": Row("author", {"release": "1"}),
@@ -265,6 +270,8 @@ API_SITE = {
     "GET /api/v1/runs/<run_id>/source": "owner|submit",
 }
 API_SUBMISSION = {
+    "GET /hand-marks": "owner|read|submit",
+    "POST /second-looks": Row("owner|submit", {"request": "Why?"}, or_else=409),
     "GET ": "owner|submit|read",
     "GET /source": "owner|submit|read",
     "GET /comment": "owner|submit|read",
@@ -332,6 +339,8 @@ API_COURSE = {
     "GET /submissions/<submission_id>/markings": "read",
     "GET /submissions/<submission_id>/marking": "read",
     "PUT /submissions/<submission_id>/marking": Row("grade read", {"items": ["untidy"]}),
+    "GET /second-looks": "read",
+    "POST /second-looks/<look_id>/reply": Row("grade read", {"reply": "It stands."}),
     "GET /releases": "read",
     "PUT /exercises/<slug>/release": "author",
     "DELETE /exercises/<slug>/release": "author",

@@ -24,7 +24,7 @@ from grader.services.people.roster import importing
 from grader.services.submissions import runs
 from grader.store.models import Course, Enrolment, Submission, User
 from grader.store.models.lti import LinkedCourse, Platform
-from grader.store.models.marking import Remark
+from grader.store.models.marking import Remark, SecondLook
 from grader.store.models.outbox import Delivery
 from tests.fixtures.classroom import DOUBLE, scoring
 from tests.fixtures.pages import Tab, hidden_fields
@@ -151,8 +151,13 @@ class World:
             exercise_id = session.scalar(select(Submission.exercise_id).filter_by(public_id=submission.id))
             session.add(remark := Remark(exercise_id=exercise_id, part="", text=secret))
             result_id = session.scalar(select(Submission.result_id).filter_by(public_id=submission.id))
+            work = session.scalars(select(Submission).filter_by(public_id=submission.id)).one()
+            look = SecondLook(submission_id=work.id, exercise_id=work.exercise_id, part="", points_before=0)
+            look.request, look.asked_at = secret, work.received_at
+            session.add(look)
         report_pair(context, submission.id, other.id)
         return {
+            "look_id": look.id,
             "slug": slug,
             "spare": spare,
             "person": person,

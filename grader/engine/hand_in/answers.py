@@ -10,11 +10,13 @@ from typing import NamedTuple
 
 from grader.engine.hand_in.files import NOTEBOOK, Answer, BadHandIn, HandIn
 from grader.engine.hand_in.notebooks import looks_like_notebook, read_cells
+from grader.engine.hand_in.outlines import dump, load
 from grader.engine.model.exercise import BuiltExercise
 from grader.engine.model.names import did_you_mean
 from grader.engine.model.rendering import shorten
 from grader.engine.model.report import AnswerReport
 
+ANSWERS_FILE = "answers.md"
 MAX_ANSWER_LENGTH = 20_000
 MAX_ANSWERS_LENGTH = 100_000
 _MARK = re.compile(r"<!--[ \t]{0,9}answer[ \t]{0,9}:([^\n<]{1,300}?)-->", re.IGNORECASE)
@@ -30,7 +32,7 @@ class TextCell(NamedTuple):
 
     @property
     def parts(self) -> list[str]:
-        return [name.strip() for name in _MARK.findall(self.source)]
+        return marked_parts(self.source)
 
     def text_for(self, part: str) -> str:
         """Cells may have been merged. Then each answer runs from its mark to the next."""
@@ -61,9 +63,9 @@ def answers_in(hand_in: HandIn, exercise: BuiltExercise) -> dict[str, Answer]:
 def with_answers(hand_in: HandIn, exercise: BuiltExercise, typed: Mapping[str, str] | None = None) -> HandIn:
     """It holds every answer itself, and so keeps them without its notebooks' text."""
     names = [part.name for part in exercise.questions]
-    for name in (typed or {}).keys() - set(names):
+    if unknown := sorted((typed or {}).keys() - set(names)):
         known = f"Its questions are {', '.join(names)}." if names else "It asks for no written answer."
-        raise BadHandIn(f"This exercise has no question {shorten(name, 80)}. {known}")
+        raise BadHandIn(f"This exercise has no question {shorten(unknown[0], 80)}. {known}")
     if not names:
         return hand_in
     answers = dict.fromkeys(names, Answer("")) | _from_cells(hand_in, exercise) | hand_in.answers
@@ -156,3 +158,38 @@ def _from_cells(hand_in: HandIn, exercise: BuiltExercise) -> dict[str, Answer]:
             text = "\n\n".join(dict.fromkeys(cell.text_for(name) for cell in written))
             answers[name] = Answer(text, written[0].number)
     return answers
+
+
+def in_cells(hand_in: HandIn) -> HandIn:
+    """For showing or downloading: each typed answer is written into the cell that is marked for it."""
+    typed = {name: each.text for name, each in hand_in.answers.items() if each.text.strip() and not each.cell}
+    notebooks, done = {}, set[str]()
+    for cell in text_cells(hand_in) if typed else ():
+        if all(cell.text_for(name) == typed[name].strip() for name in typed.keys() & cell.parts):
+            continue
+        texts = {name: "" if name in done else typed.get(name, cell.text_for(name)) for name in cell.parts}
+        done |= typed.keys() & cell.parts
+        if cell.path not in notebooks:
+            notebooks[cell.path] = load(hand_in.files[cell.path])
+        source = "\n\n".join(f"{mark_of(name)}\n\n{text}" for name, text in texts.items())
+        notebooks[cell.path]["cells"][cell.number - 1]["source"] = source
+    return replace(hand_in, files=hand_in.files | {path: dump(each) for path, each in notebooks.items()})
+
+
+def as_files(hand_in: HandIn) -> dict[str, bytes]:
+    """For downloading. Answers that have no cell are in a file of their own."""
+    if not (texts := written_texts(hand_in)):
+        return hand_in.files
+    files = {path: data for path, data in in_cells(hand_in).files.items() if data.strip()}
+    placed = {name for cell in text_cells(hand_in) for name in cell.parts}
+    rest = "\n".join(f"# {name}\n\n{text}\n" for name, text in texts.items() if name not in placed)
+    return files | ({ANSWERS_FILE: rest.encode()} if rest else {})
+
+
+def written_texts(hand_in: HandIn) -> dict[str, str]:
+    """Those that it holds itself, whatever the exercise asks now."""
+    return {name: text for name, answer in hand_in.answers.items() if (text := answer.text.strip())}
+
+
+def marked_parts(source: str) -> list[str]:
+    return [name.strip() for name in _MARK.findall(source)]

@@ -8,7 +8,7 @@ from grader.engine.model.source import decode_text
 
 def code_only(hand_in: HandIn) -> HandIn:
     """It grades as `hand_in` does, and each cell keeps its number."""
-    return put_together(outline(hand_in))
+    return HandIn(put_together(outline(hand_in)).files, hand_in.answers)
 
 
 def as_text(hand_in: HandIn) -> str:

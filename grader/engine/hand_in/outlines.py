@@ -61,7 +61,7 @@ def without_outputs(rest: bytes) -> bytes:
         cell.pop("attachments", None)
         if _is_code(cell):
             cell["outputs"] = []
-    return _dump(notebook)
+    return dump(notebook)
 
 
 def load(data: bytes) -> dict[str, Any]:
@@ -102,7 +102,7 @@ def _file(code: Outline, rest: bytes | None) -> bytes:
         else {"cell_type": "code", "metadata": {}, "source": text, "outputs": [], "execution_count": None}
         for text in code.texts
     ]
-    return _dump(_notebook({"rest": code.rest}, cells))
+    return dump(_notebook({"rest": code.rest}, cells))
 
 
 def _notebook(metadata: dict[str, str], cells: list[Any]) -> dict[str, Any]:
@@ -113,12 +113,12 @@ def _with_code(notebook: dict[str, Any], texts: Iterable[str | None]) -> bytes:
     for cell, text in zip(notebook["cells"], texts, strict=True):
         if _is_code(cell):
             cell["source"] = (text or "").splitlines(keepends=True)
-    return _dump(notebook)
+    return dump(notebook)
 
 
 def _is_code(cell: dict[str, Any]) -> bool:
     return bool(cell["cell_type"] == "code")
 
 
-def _dump(notebook: dict[str, Any]) -> bytes:
+def dump(notebook: dict[str, Any]) -> bytes:
     return encode_text(json.dumps(notebook, ensure_ascii=False, separators=(",", ":")))

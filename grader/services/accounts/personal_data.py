@@ -8,12 +8,14 @@ from typing import Any
 from sqlalchemy import ColumnElement, Table, case, exists, false, func, select, true, tuple_
 from sqlalchemy.orm import Session
 
-from grader.engine.hand_in.files import HandIn
+from grader.engine.hand_in.answers import as_files
+from grader.engine.hand_in.files import DEFAULT_FILE, HandIn
 from grader.engine.model.report import Report, student_view
 from grader.engine.model.source import decode_text
 from grader.services.access.course_access import CourseAccess
 from grader.services.accounts.administration import delete_if_unused
 from grader.services.core.errors import Invalid
+from grader.services.marks.released import HAND_MARKS_ARE_OUT
 from grader.services.marks.withholding import MAY_SHOW_MARKINGS, SHOWN_ATTEMPTS, SHOWN_SCORE, SHOWN_VERDICT
 from grader.services.people import enrolments, people
 from grader.store import references
@@ -21,7 +23,7 @@ from grader.store.models import Exercise, Job, Result, Submission, User
 from grader.store.models.assignments import Assignment
 from grader.store.models.audit import AuditEntry
 from grader.store.models.courses import DraftNotebook, FormerAccount
-from grader.store.models.marking import MARKED_BY_HAND, AnswerDigest, Marking, MarkingClaim
+from grader.store.models.marking import MARKED_BY_HAND, AnswerDigest, Marking, MarkingClaim, SecondLook
 from grader.store.models.marks import Mark
 from grader.store.models.regrades import PreviewedResult, Symptom
 from grader.store.models.similarity import SimilarPair
@@ -59,6 +61,7 @@ _ONLY = {
     & exists().where(Submission.id == Marking.submission_id, MAY_SHOW_MARKINGS)
     & Marking.exercise_id.in_(select(Exercise.id).where(Exercise.marks_released_at.is_not(None))),
     MarkingClaim.__tablename__: false(),
+    SecondLook.__tablename__: SecondLook.submission_id.in_(select(Submission.id).where(HAND_MARKS_ARE_OUT)),
     AuditEntry.__tablename__: ~AuditEntry.action.startswith(MARKED_BY_HAND),
 }
 _AS_SHOWN: dict[str, Any] = {
@@ -168,8 +171,13 @@ def _plain(row: Mapping[str, Any]) -> dict[str, object]:
 def _plain_value(name: str, value: object) -> object:
     if name == "report" and value:
         return student_view(Report.model_validate(value)).as_json()
-    if name == "source" and isinstance(value, bytes) and not (hand_in := HandIn.unpack(value)).is_plain:
-        return {path: decode_text(data) for path, data in hand_in.files.items()}
+    if name == "source" and isinstance(value, bytes) and (files := as_files(HandIn.unpack(value))):
+        is_plain = files.keys() == {DEFAULT_FILE}
+        return (
+            decode_text(files[DEFAULT_FILE])
+            if is_plain
+            else {p: decode_text(data) for p, data in files.items()}
+        )
     if isinstance(value, bytes):
         return decode_text(value)
     return value.isoformat() if isinstance(value, datetime) else value

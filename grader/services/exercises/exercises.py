@@ -36,6 +36,7 @@ from grader.services.marks.deadlines import (
     Deadlines,
     deadlines_of,
 )
+from grader.services.marks.released import MARKED_SUBMISSION
 from grader.store import blobs, parts
 from grader.store.models import Course, Enrolment, Exercise, ExerciseVersion, Submission
 from grader.store.models.assignments import Assignment, Extension
@@ -84,6 +85,7 @@ _LIST = (
         Mark.is_pending,
         Exercise.rubric.is_not(None).label("has_rubric"),
         Mark.is_withheld,
+        MARKED_SUBMISSION.label("marked_submission"),
         Mark.overridden,
         IS_SOLVED.label("is_solved"),
         select(Comment.submission_id).join(Submission).where(_OWN_WORK).exists().label("has_comment"),
@@ -125,6 +127,7 @@ class ExerciseSummary:
     has_extension: bool  # one that changes these deadlines
     has_comment: bool
     has_rubric: bool
+    marked_submission: str | None  # the one that counts, once it has hand marks to see
     mark: OwnMark | None
     is_withheld: bool  # There is work, whose results the student may not see yet.
 
@@ -196,6 +199,7 @@ def _summary(row: Any, is_student: bool, at: datetime) -> ExerciseSummary:
         missed_close=is_student and not has_mark and best_score is not None,
         has_extension=own_terms != (row.due_at, row.closes_at, row.max_attempts),
         has_rubric=bool(row.has_rubric),
+        marked_submission=row.marked_submission,
         has_comment=bool(row.has_comment),
         mark=OwnMark(row.score * row.points, row.late_days, row.overridden, row.is_pending)
         if has_mark

@@ -23,6 +23,13 @@ class QuestionView:
 
 
 @dataclass(frozen=True)
+class WrittenQuestion:
+    part: str
+    title: str
+    question: str
+
+
+@dataclass(frozen=True)
 class QuizFeedback:
     chosen: int
     right: bool
@@ -40,6 +47,8 @@ class LessonView:
     download: downloads.StarterFile
     provided: list[str]
     files: tuple[str, ...]  # that the exercise asks for, if it names any
+    questions: list[WrittenQuestion]
+    is_only_written: bool
     examples: list[exercise_facts.Example]
     rules: list[str]
     glossary: dict[str, str]
@@ -68,6 +77,8 @@ def lesson_view(
         download=downloads.starter_file(slug, built),
         provided=sorted(built.provided),
         files=built.files,
+        questions=questions_of(built),
+        is_only_written=built.is_only_written,
         examples=exercise_facts.examples(built),
         rules=exercise_facts.rules(built),
         glossary=lesson.glossary,
@@ -78,6 +89,10 @@ def lesson_view(
         has_solution=lesson.solution is not None,
         solution_shut=solution_shut,
     )
+
+
+def questions_of(built: BuiltExercise) -> list[WrittenQuestion]:
+    return [WrittenQuestion(part.name, part.title, part.question) for part in built.parts if part.question]
 
 
 def open_hint(exercise: ExerciseAccess, number: int) -> None:

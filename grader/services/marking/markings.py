@@ -9,15 +9,12 @@ from sqlalchemy.orm import Session
 from grader.engine.model.rubrics import Rubric, RubricPart
 from grader.services.access.course_access import CourseAccess
 from grader.services.access.rights import Actor
-from grader.services.core.context import Context
 from grader.services.core.errors import NotFound
 from grader.services.core.revisions import NOTHING, require_revision, revision_of
 from grader.services.gradebook.submission_records import find_submission
 from grader.services.marking.decisions import Decision, clean_decision
 from grader.services.marks import marks
 from grader.services.marks.hand_points import points_of, read_rubric, rubric_from
-from grader.services.marks.withholding import MAY_SHOW_MARKINGS
-from grader.services.submissions.submissions import get_submission
 from grader.store.models import Exercise, Submission
 from grader.store.models.base import now
 from grader.store.models.marking import MARKED_BY_HAND, Marking
@@ -58,18 +55,6 @@ def get_marking(course: CourseAccess, submission_id: str, part: str) -> MarkingV
         submission = find_submission(session, course.id, submission_id)
         found = require_part(read_rubric(session, submission.exercise_id), part)
         return view_of(submission.public_id, found, session.get(Marking, (submission.id, part)))
-
-
-def released_markings(context: Context, actor: Actor, submission_id: str) -> list[MarkingView]:
-    """For anyone who may see the submission: its parts that are both marked and released."""
-    get_submission(context, actor, submission_id)
-    query = (
-        select(Submission).join(Exercise).where(Exercise.marks_released_at.is_not(None), MAY_SHOW_MARKINGS)
-    )
-    with context.reading() as session:
-        submission = session.scalar(query.where(Submission.public_id == submission_id))
-        views = markings_in(session, submission) if submission else []
-    return [view for view in views if view.points is not None]
 
 
 def save_marking(

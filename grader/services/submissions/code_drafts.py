@@ -13,13 +13,12 @@ from sqlalchemy.orm import Session
 
 from grader.engine.hand_in.code_only import as_text
 from grader.engine.hand_in.files import HandIn
-from grader.engine.hand_in.outlines import outline
 from grader.services.core.conflicts import retry_on_conflict
 from grader.services.core.errors import Forbidden, NotFound
 from grader.services.exercises.exercises import ExerciseAccess
 from grader.services.people.moved_drafts import CAME_FROM_AN_ENTRY
 from grader.services.submissions import draft_notebooks, originals
-from grader.services.submissions.draft_code import check_code_size, discards_most, is_blank, revision_of
+from grader.services.submissions.draft_code import check_draft_size, discards_most, is_blank, revision_of
 from grader.services.submissions.draft_notebooks import owner_of
 from grader.services.submissions.submissions import get_submission
 from grader.store.models import Submission
@@ -83,7 +82,7 @@ def save_code_draft(exercise: ExerciseAccess, edit: Edit, *, submitted_as: str |
     """`submitted_as` is the submission that has just been made of this code, if any."""
     if exercise.course.actor.user_id is None:
         raise Forbidden("Only a person can keep a draft.")
-    check_code_size(outline(HandIn.unpack(edit.source)))
+    check_draft_size(HandIn.unpack(edit.source))
     save = partial(_save, exercise=exercise, edit=edit, submitted_as=submitted_as)
     return retry_on_conflict(exercise.course.context, save)
 

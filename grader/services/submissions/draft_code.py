@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Sequence
 
+from grader.engine.hand_in.answers import MAX_ANSWERS_LENGTH, answers_in, written_texts
 from grader.engine.hand_in.files import DEFAULT_FILE, BadHandIn, HandIn, module_name
 from grader.engine.hand_in.outlines import Outline, outline
 from grader.engine.hand_in.receiving import TOO_MUCH, Upload, code_files, receive
@@ -25,15 +26,22 @@ def revision_of(source: bytes) -> str:
         (path, rest, [text and text.replace("\0", "\ufffd") for text in texts])
         for path, texts, rest in outline(hand_in)
     )
+    if answers := sorted(written_texts(hand_in).items()):
+        return digest("answered", json.dumps([files, answers]))[:32]
     return (digest(files[0][2][0] or "") if hand_in.is_plain else digest("files", json.dumps(files)))[:32]
 
 
 def is_blank(source: bytes) -> bool:
-    return not any(file.rest or _code(file).strip() for file in outline(HandIn.unpack(source)))
+    work = HandIn.unpack(source)
+    return not written_texts(work) and not any(file.rest or _code(file).strip() for file in outline(work))
 
 
 def discards_most(old: bytes, new: bytes) -> bool:
-    """Whether most of a file or of a long cell is gone, as after selecting everything and pasting."""
+    """Whether most of a file, a long cell or an answer is gone, as after selecting everything and pasting."""
+    answered, rewritten = (written_texts(HandIn.unpack(source)) for source in (old, new))
+    for part, answer in answered.items():  # A paragraph is one line, so words are compared.
+        if _loses_most("\n".join(answer.split()), "\n".join(rewritten.get(part, "").split())):
+            return True
     before, after = (outline(HandIn.unpack(source)) for source in (old, new))
     kept = {(file.path, file.rest): file for file in after}
     for file in before:
@@ -49,6 +57,13 @@ def check_code_size(files: Iterable[Outline]) -> None:
     check_size(encode_text("".join(text or "" for file in files for text in file.texts)))
 
 
+def check_draft_size(work: HandIn) -> None:
+    """A draft may keep an answer that is still too long to submit."""
+    check_code_size(outline(work))
+    if sum(len(part) + len(answer.text) for part, answer in work.answers.items()) > 2 * MAX_ANSWERS_LENGTH:
+        raise TooLarge("answers", f"Your written answers may have {MAX_ANSWERS_LENGTH:,} characters in all.")
+
+
 def starter_of(exercise: BuiltExercise) -> HandIn:
     blank = dict.fromkeys(exercise.files or (DEFAULT_FILE,), b"")
     if exercise.starter_files:
@@ -62,11 +77,12 @@ def completed(work: HandIn, exercise: BuiltExercise) -> HandIn:
         return work
     asked_for = set(map(module_name, exercise.files))
     starter = starter_of(exercise).files.items()
-    return _overlaid({path: data for path, data in starter if module_name(path) in asked_for}, work.files)
+    whole = _overlaid({path: data for path, data in starter if module_name(path) in asked_for}, work.files)
+    return HandIn(whole.files, work.answers)
 
 
 def with_uploads(work: HandIn, uploads: Sequence[Upload], exercise: BuiltExercise) -> HandIn:
-    """An upload replaces only the files that it holds. A wrong or damaged one is refused."""
+    """An upload replaces only the files and answers that it holds. A wrong or damaged one is refused."""
     try:
         sent = code_files(uploads)
         check_text(sent.values())
@@ -87,7 +103,8 @@ def with_uploads(work: HandIn, uploads: Sequence[Upload], exercise: BuiltExercis
         refusal = TooLarge if str(bad) in (TOO_LARGE, TOO_MUCH) else Invalid
         raise refusal("file", f"{bad} {_UNCHANGED}") from None
     check_code_size(outline(merged))
-    return merged
+    new = HandIn({path: data for path, data in merged.files.items() if data != work.files.get(path)})
+    return HandIn(merged.files, work.answers | answers_in(new, exercise))
 
 
 def check_text(files: Iterable[bytes]) -> None:

@@ -37,7 +37,7 @@ def whole(exercise: ExerciseAccess, hand_in: HandIn) -> HandIn:
     query = select(DraftNotebook.id, DraftNotebook.source).filter_by(**owner_of(exercise))
     with exercise.course.context.reading() as session:
         rests |= dict(session.execute(query.where(DraftNotebook.id.in_(names))).all())
-    return put_together(outlines, rests)
+    return HandIn(put_together(outlines, rests).files, hand_in.answers)
 
 
 def _keep(session: Session, owner: dict[str, object], rests: dict[str, bytes]) -> None:

@@ -3,12 +3,10 @@
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
-from itertools import chain
 
 from sqlalchemy import bindparam, insert, select
 from sqlalchemy.orm import Session
 
-from grader.engine.hand_in.receiving import Upload
 from grader.services.access.rights import Actor
 from grader.services.core.conflicts import retry_on_conflict
 from grader.services.core.context import Context
@@ -92,11 +90,10 @@ def submit(
             return waiter.until_graded(partial(receipt, context, actor, earlier.public_id))
 
 
-def _take(request: _Request, sent: bytes | list[Upload]) -> SubmissionView:
+def _take(request: _Request, sent: uploads.Opened) -> SubmissionView:
     context, address = request.context, (request.course, request.slug)
     if request.key:
-        contents = [sent] if isinstance(sent, bytes) else chain.from_iterable(sent)
-        request = replace(request, hash=digest(*address, request.student or "", *contents))
+        request = replace(request, hash=digest(*address, request.student or "", *sent.contents))
     try:
         packed = uploads.pack(context, request.actor, *address, sent)
     except (NotFound, Invalid):  # The exercise may have changed since the first request.

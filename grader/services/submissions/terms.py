@@ -3,6 +3,7 @@
 from datetime import datetime
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict, ValidationError
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from grader.services.core.errors import Conflict
@@ -10,6 +11,9 @@ from grader.services.core.times import to_the_minute
 from grader.services.exercises.availability import attempts_left
 from grader.services.exercises.exercises import ExerciseAccess
 from grader.services.marks.deadlines import Deadlines
+from grader.services.marks.released import MARKED_SUBMISSION
+from grader.store.models import Exercise
+from grader.store.models.marks import Mark
 
 
 class Terms(BaseModel):
@@ -21,14 +25,16 @@ class Terms(BaseModel):
     due_at: AwareDatetime | None = None
     late_penalty: float = 0
     last_counts: bool = False
+    is_marked: bool = False  # by hand, as far as the student may know
 
     @classmethod
-    def of(cls, deadlines: Deadlines, attempts_left: int | None) -> "Terms":
+    def of(cls, deadlines: Deadlines, attempts_left: int | None, is_marked: bool = False) -> "Terms":
         return cls(
             attempts_left=attempts_left,
             due_at=deadlines.due_at,
             late_penalty=deadlines.late_penalty,
             last_counts=deadlines.counts == "last",
+            is_marked=is_marked,
         )
 
     @classmethod
@@ -62,7 +68,7 @@ def enforce_terms(
     """A due date that was shown and has since passed is no change."""
     deadlines, zone, costs = exercise.deadlines, exercise.deadlines.time_zone, []
     left = attempts_left(session, deadlines, exercise.id, enrolment_id)
-    terms = Terms.of(deadlines, left)
+    terms = Terms.of(deadlines, left, _is_marked(session, exercise, enrolment_id))
     if left is not None and (shown.attempts_left is None or left < shown.attempts_left):
         which = "your last attempt" if left == 1 else f"one of your {left} remaining attempts"
         costs.append(f"This would use {which}.")
@@ -71,5 +77,16 @@ def enforce_terms(
         costs.append(f"It was due on {due}, so this would lose {100 * (1 - kept):g}% of its score.")
     if terms.last_counts and not shown.last_counts:
         costs.append("Your last attempt counts, even if an earlier one scored more.")
+    if terms.is_marked and not shown.is_marked:
+        costs.append("Your work has been marked. If this comes to count, it must be marked again.")
     if costs:
         raise TermsChanged(costs, terms)
+
+
+def _is_marked(session: Session, exercise: ExerciseAccess, enrolment_id: int) -> bool:
+    if not exercise.built.rubric:
+        return False
+    query = select(MARKED_SUBMISSION).select_from(Mark).join(Exercise)
+    return bool(
+        session.scalar(query.where(Mark.exercise_id == exercise.id, Mark.enrolment_id == enrolment_id))
+    )

@@ -68,3 +68,23 @@ class Remark(Base):
     exercise_id: Mapped[int] = mapped_column(part_of("exercises"), index=True)
     part: Mapped[str]
     text: Mapped[str]
+
+
+class SecondLook(Base):
+    """A student's request that staff look again at one marked part, and the reply."""
+
+    __tablename__ = "second_looks"
+    __table_args__ = ({"sqlite_autoincrement": True},)
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    submission_id: Mapped[int] = mapped_column(part_of("submissions"), index=True)
+    part: Mapped[str]
+    exercise_id: Mapped[int] = mapped_column(part_of("exercises"), index=True)
+    request: Mapped[str]
+    asked_at: Mapped[datetime]
+    points_before: Mapped[float]  # in the rubric's unit
+    # These are null while it waits.
+    reply: Mapped[str | None]
+    replied_by: Mapped[str | None]  # their name at the time
+    replied_at: Mapped[datetime | None]
+    points_after: Mapped[float | None]

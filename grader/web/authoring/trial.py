@@ -5,9 +5,10 @@ from typing import Any
 
 from flask import render_template, request, url_for
 
+from grader.engine.hand_in.answers import written_texts
 from grader.engine.hand_in.code_only import as_text
 from grader.engine.hand_in.files import HandIn
-from grader.engine.hand_in.outlines import put_together, take_apart
+from grader.engine.hand_in.outlines import take_apart
 from grader.engine.model.exercise import BuiltExercise
 from grader.engine.model.source import encode_text
 from grader.services.authoring.publishing import Trial
@@ -25,7 +26,7 @@ def trial_page(course: str, slug: str, trial: Trial | None = None) -> str:
     work: HandIn | None = None
     shown: dict[str, object] = {}
     with suppress(Invalid):  # The editor's own form brings no code.
-        work = sent_code(trial.built) if trial else put_together(hand_in_form.typed() or [])
+        work = sent_code(trial.built) if trial else hand_in_form.work_of(hand_in_form.typed() or [])
     if trial:
         work, lesson = work or starter_of(trial.built), trial.lesson
         shown = {
@@ -35,6 +36,7 @@ def trial_page(course: str, slug: str, trial: Trial | None = None) -> str:
             "checked": checks_quiz(),
         }
     shown["work"] = lesson_files((work if work and work.files else HandIn.pasted(b"")).files)
+    shown["answers"] = written_texts(work) if work else {}
     return render_template(
         "authoring/trial.html", course_slug=course, slug=slug, trial=trial, url_for=_url_in_a_trial, **shown
     )
@@ -42,12 +44,14 @@ def trial_page(course: str, slug: str, trial: Trial | None = None) -> str:
 
 def sent_code(exercise: BuiltExercise) -> HandIn:
     """Nothing is stored, so only the starter's notebooks keep their text from one page to the next."""
-    if typed := hand_in_form.typed():
-        work, uploads = put_together(typed, take_apart(starter_of(exercise))[1]), hand_in_form.uploads()
+    if (not exercise.lesson.lab or "source" in request.form) and (typed := hand_in_form.typed()):
+        work = hand_in_form.work_of(typed, take_apart(starter_of(exercise))[1])
+        uploads = hand_in_form.uploads()
         return with_uploads(work, uploads, exercise) if uploads else work
     if not (sliders := exercise.lesson.lab):
         raise Invalid("source", "The form came without any code.")
-    return HandIn.pasted(encode_text(sliders.source(lab.values_from_form(sliders, request.form))))
+    code = encode_text(sliders.source(lab.values_from_form(sliders, request.form)))
+    return HandIn(HandIn.pasted(code).files, hand_in_form.answers())
 
 
 def checks_quiz() -> bool:

@@ -11,9 +11,10 @@ from urllib.parse import parse_qsl, urlencode
 
 from flask import Response, after_this_request, g, request, url_for
 
+from grader.engine.hand_in.answers import answers_in
 from grader.engine.hand_in.code_only import code_only
 from grader.engine.hand_in.files import HandIn
-from grader.engine.hand_in.outlines import put_together
+from grader.engine.hand_in.outlines import outline, put_together
 from grader.engine.model.source import encode_text
 from grader.services.core.errors import Invalid, NotFound
 from grader.services.core.text import new_token
@@ -45,17 +46,17 @@ def opening(exercise: ExerciseAccess) -> Opening:
     origin = borrowed or (None if "starter" in request.args else latest)
     work = code_drafts.whole_work(exercise, origin) if origin else starter_of(exercise.built)
     work = completed(work, exercise.built)
+    work = replace(work, answers=answers_in(work, exercise.built))
     # The form sends only code back, so the rest of a notebook must be where a save finds it.
     outlines = draft_notebooks.keep(exercise, work)
     shown, revision = (
         hand_ins.shown(work, outlines, provided_url()),
-        revision_of(put_together(outlines).pack()),
+        revision_of(HandIn(put_together(outlines).files, work.answers).pack()),
     )
     is_draft = latest and latest.id == revision
     if sliders := exercise.built.lesson.lab:
-        revision = revision_of(
-            encode_text(sliders.source(lab.values_from_source(sliders, shown.plain or "")))
-        )
+        code = encode_text(sliders.source(lab.values_from_source(sliders, shown.plain or "")))
+        revision = revision_of(replace(HandIn.pasted(code), answers=work.answers).pack())
     fields = {
         "base": latest.id if latest else "",
         "shown": revision,
@@ -79,7 +80,8 @@ def sent_work(exercise: ExerciseAccess) -> HandIn:
     work = _uploaded(exercise) or _in_editor(exercise)
     if not work:
         raise Invalid("source", "The form came without any code.")
-    return work
+    asked = [part.name for part in exercise.built.questions]  # An old tab may show others.
+    return replace(work, answers={part: work.answers[part] for part in asked if part in work.answers})
 
 
 def save(
@@ -100,9 +102,9 @@ def save(
         _tell_script(saved, revision_of(edit.source))
     if upload := _uploaded(exercise):
         g.uploaded_code = draft_notebooks.keep(exercise, upload)
-        edit = replace(edit, source=put_together(g.uploaded_code).pack())
-        # Beside other files, an upload brings the page's copies of them, which may be out of date.
-        is_whole = len(upload.files) == 1 or edit.kind == "overruling"
+        edit = replace(edit, source=HandIn(put_together(g.uploaded_code).files, upload.answers).pack())
+        # Beside other files or answers, an upload brings the page's copies of them, which may be out of date.
+        is_whole = (len(upload.files) == 1 and not upload.answers) or edit.kind == "overruling"
         edit = replace(edit, kind="overruling" if is_whole else "replacement")
         saved = code_drafts.save_code_draft(exercise, edit, submitted_as=submitted_as)
         _tell_script(saved, revision_of(edit.source))
@@ -126,11 +128,12 @@ def _uploaded(exercise: ExerciseAccess) -> HandIn | None:
 
 
 def _in_editor(exercise: ExerciseAccess) -> HandIn | None:
-    if typed := hand_in_form.typed():
-        return put_together(typed)
-    if sliders := exercise.built.lesson.lab:
-        return HandIn.pasted(encode_text(sliders.source(lab.values_from_form(sliders, request.form))))
-    return None
+    sliders = exercise.built.lesson.lab
+    if sliders and not request.form.keys() & {"source", "layout"}:
+        code = sliders.source(lab.values_from_form(sliders, request.form))
+        return hand_in_form.work_of(outline(HandIn.pasted(encode_text(code))))
+    typed = hand_in_form.typed()
+    return hand_in_form.work_of(typed) if typed else None
 
 
 def _borrowing(arguments: dict[str, str]) -> dict[str, str]:

@@ -17,6 +17,7 @@ from grader.services.core.errors import Conflict, Forbidden, Invalid, Throttled
 from grader.services.core.text import digest
 from grader.services.exercises import lessons
 from grader.services.exercises.exercises import ExerciseAccess
+from grader.services.exercises.lessons import questions_of
 from grader.services.submissions import draft_notebooks, submitting
 from grader.services.submissions.draft_code import check_text
 from grader.services.submissions.intake import check_size
@@ -44,15 +45,17 @@ _NOT_CARRIED = {"csrf_token", "source", "layout", "code", "email", "password"}
 def _unsent_page(course: str, slug: str) -> str:
     """Needs neither the database nor a sign-in, so it can hand the code back whatever went wrong."""
     # With the same key, in case the database failed only after it had stored the code.
-    carried = {name: value for name, value in request.form.items() if name not in _NOT_CARRIED}
+    names = (name for name in request.form if not name.startswith(hand_in_form.ANSWER))
+    carried = {name: request.form[name] for name in names if name not in _NOT_CARRIED}
     carried |= draft_form.next_stamp()
     code, uploaded = None, g.get("uploaded_code")
     with suppress(Invalid):
-        code = hand_in_form.typed()
+        code = hand_in_form.typed() if request.form.keys() & {"source", "layout"} else None
     if not uploaded and "layout" not in request.form:
         uploaded = _uploaded_script()
     if uploaded:
         code, carried["overrule"] = uploaded, "1"
+    answers = g.uploaded.answers if "uploaded_code" in g else hand_in_form.answers()
     if "new_terms" in g:  # The refusal states them.
         carried["terms"] = g.new_terms.model_dump_json()
     return render_template(
@@ -61,6 +64,7 @@ def _unsent_page(course: str, slug: str) -> str:
         slug=slug,
         work=code and hand_ins.shown(put_together(code), code),
         upload_is_lost=any(request.files.getlist("file")) and not uploaded,
+        answers={part: answer.text for part, answer in answers.items()},
         carried=carried,
         submitting=request.endpoint == "pages.workbench.submit",
         signed_out="user" in g and not g.user,
@@ -113,8 +117,16 @@ def save(exercise: ExerciseAccess) -> ResponseReturnValue:
             return ""
         whole = draft_notebooks.whole(exercise, put_together(g.uploaded_code))
         work = hand_ins.shown(whole, g.uploaded_code, provided_url())
-        return str(get_template_attribute("shared/_hand_in.html", "editor")(work))
+        editor = get_template_attribute("shared/_hand_in.html", "editor")
+        boxes = get_template_attribute("shared/_answers.html", "boxes")
+        texts = {part: answer.text for part, answer in g.uploaded.answers.items()}
+        return str(editor(work, questions_of(exercise.built)) + boxes(texts))
     return _to_lesson("result", {"run": awaited, **code}) if awaited else _to_lesson("work", code)
+
+
+@blueprint.post("/preview")
+def preview(exercise: ExerciseAccess) -> str:
+    return hand_ins.answer_markdown(request.form.get("text", ""))
 
 
 @blueprint.post("/hints", on_error=_unsent_page)

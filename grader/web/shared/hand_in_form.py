@@ -1,24 +1,26 @@
 """A hand-in as a form sends it.
 
 One plain file is the box `source`. Anything else is a box `code` for each script and each code cell, and the
-field `layout`, which says whose they are. Uploads are `file`.
+field `layout`, which says whose they are. Uploads are `file`, and a written answer is `answer:` and its part.
 """
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Annotated
 
 from flask import request, session
 from pydantic import Field, TypeAdapter, ValidationError
 
-from grader.engine.hand_in.files import DEFAULT_FILE, MAX_UPLOAD_BYTES, NOTEBOOK
+from grader.engine.hand_in.answers import clean_answer
+from grader.engine.hand_in.files import DEFAULT_FILE, MAX_UPLOAD_BYTES, NOTEBOOK, Answer, HandIn
 from grader.engine.hand_in.notebooks import MAX_CELLS
-from grader.engine.hand_in.outlines import Outline
+from grader.engine.hand_in.outlines import Outline, put_together
 from grader.engine.hand_in.receiving import MAX_CODE_FILES, Upload
 from grader.handlers import MAX_REQUEST_BYTES
 from grader.services.core.errors import Invalid
 from grader.web.shared import lms_sign_ins
 
+ANSWER = "answer:"
 _MAX_BOXES = 10 * MAX_CELLS
 # For each file: its path, the digest of a notebook's rest, and `c` for each code cell or `-` for another.
 _File = tuple[
@@ -44,6 +46,8 @@ def layout_of(files: Iterable[Outline]) -> str:
 
 def typed() -> list[Outline] | None:
     """What is in the boxes, if the form has any."""
+    if not request.form.keys() & {"source", "layout"} and answers():  # The exercise takes no code.
+        return [Outline(DEFAULT_FILE, ("",))]
     if "source" in request.form or "layout" not in request.form:
         return [Outline(DEFAULT_FILE, (text,)) for text in _boxes("source")[:1]] or None
     try:
@@ -61,6 +65,16 @@ def typed() -> list[Outline] | None:
         Outline(path, tuple(next(each) if kind == "c" else None for kind in cells), rest)
         for path, rest, cells in layout
     ]
+
+
+def answers() -> dict[str, Answer]:
+    names = (name for name in request.form if name.startswith(ANSWER))
+    return {name.removeprefix(ANSWER): Answer(clean_answer(request.form[name])) for name in names}
+
+
+def work_of(code: Iterable[Outline], rests: Mapping[str, bytes] | None = None) -> HandIn:
+    """That code, with the form's answers."""
+    return HandIn(put_together(code, rests).files, answers())
 
 
 def uploads() -> list[Upload]:

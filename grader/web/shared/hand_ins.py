@@ -7,12 +7,14 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from flask import Response
 from markupsafe import Markup
 
+from grader.engine.hand_in.answers import MAX_ANSWER_LENGTH, as_files, in_cells, marked_parts, written_texts
 from grader.engine.hand_in.files import DEFAULT_FILE, NOTEBOOK, HandIn
-from grader.engine.hand_in.outlines import Outline, is_bare, load, outline
+from grader.engine.hand_in.outlines import Outline, is_bare, load, outline, text_in
 from grader.engine.model.report import Report
 from grader.handlers import attachment
 from grader.services.core.text import digest
 from grader.web.shared.hand_in_form import layout_of
+from grader.web.shared.markup import markdown
 from grader.web.shared.notebook_markup import NotebookMarkup
 
 
@@ -23,6 +25,7 @@ class Cell:
     number: int | None
     code: str | None
     markup: Markup  # its outputs, or the text of a cell that is not code
+    answer: str | None = None  # the part whose answer it is marked for
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,12 @@ class File:
 class Shown:
     files: list[File]
     layout: str
+    answers: dict[str, str]  # by part
+
+    @property
+    def has_code(self) -> bool:
+        """False where it is written answers alone."""
+        return not self.answers or self.plain != ""
 
     @property
     def plain(self) -> str | None:
@@ -47,15 +56,32 @@ class Shown:
 def shown(hand_in: HandIn, outlines: list[Outline] | None = None, files_url: str = "") -> Shown:
     """`outlines` are its own, where the caller has them. `files_url` leads to the provided files."""
     outlines, markup, files = outlines or outline(hand_in), NotebookMarkup(files_url), []
+    hand_in = in_cells(hand_in)
     for file in outlines:
         data, is_notebook = hand_in.files[file.path], file.path.endswith(NOTEBOOK)
         if is_notebook:
             both = enumerate(zip(file.texts, load(data)["cells"], strict=True), 1)
-            cells = [Cell(number, text, markup.cell(cell)) for number, (text, cell) in both]
+            cells = [Cell(number, text, markup.cell(cell), _answer_in(cell)) for number, (text, cell) in both]
         else:
             cells = [Cell(None, file.texts[0], Markup())]
         files.append(File(file.path, cells, is_notebook, is_notebook and is_bare(data)))
-    return Shown(files, layout_of(outlines))
+    return Shown(files, layout_of(outlines), written_texts(hand_in))
+
+
+def _answer_in(cell: dict[str, object]) -> str | None:
+    return next(iter(marked_parts(text_in(cell["source"]))), None)
+
+
+def answer_anchor(part: str) -> str:
+    return f"answer-{digest(part)[:8]}"
+
+
+def answer_markdown(text: str) -> Markup:
+    """A student's text is not worth a place in the cache. One that is too long to submit says so."""
+    if len(text) > MAX_ANSWER_LENGTH:
+        message = f"This answer has {len(text):,} characters. Shorten it to {MAX_ANSWER_LENGTH:,}."
+        return Markup('<p class="notice warn">{}</p>').format(message)
+    return markdown.__wrapped__(text)
 
 
 def anchor(path: str | None, cell: int | None = None, line: int | None = None) -> str:
@@ -71,11 +97,11 @@ def faults(report: Report | None) -> list[tuple[str | None, int | None, int]]:
 
 def download(hand_in: HandIn, name: str) -> Response:
     """Its one file, or a zip called `name`."""
-    if len(hand_in.files) == 1:
-        [(path, data)] = hand_in.files.items()
+    if len(files := as_files(hand_in)) == 1:
+        [(path, data)] = files.items()
         return attachment([data], "application/octet-stream", path.rpartition("/")[2])
     buffer = BytesIO()
     with ZipFile(buffer, "w", ZIP_DEFLATED, compresslevel=1) as archive:
-        for path, data in hand_in.files.items():
+        for path, data in files.items():
             archive.writestr(path, data)
     return attachment([buffer.getvalue()], "application/zip", f"{name}.zip")

@@ -147,7 +147,7 @@ export function autosave(form, work) {
   }
 
   form.addEventListener("formdata", ({ formData }) => fill(formData, state));
-  form.addEventListener("input", ({ target }) => !isWriting && target.matches("#code textarea, [type=range]") && edited());
+  form.addEventListener("input", ({ target }) => !isWriting && target.matches("#code textarea, #answers textarea, [type=range]") && edited());
   form.addEventListener("click", ({ target }) => target.matches("[data-choose]") && choose());
   document.addEventListener("visibilitychange", () => document.hidden && saveNow());
   addEventListener("online", save);

@@ -12,23 +12,25 @@ const arrival = performance.getEntriesByType("navigation")[0]?.type;
 // Back can show a stored copy of the page, whose draft is out of date.
 if (arrival === "back_forward") await new Promise(() => location.reload());
 
-const work = byId("code") ? await editor() : sliders();
+const code = byId("code") ? await editor() : sliders();
+const work = byId("answers") ? (await import("./answers.js")).withAnswers(byId("answers"), code) : code;
 const draft = autosave(form, work);
 let lastTerms = Promise.resolve();
 
 async function editor() {
   const { codeView } = await import("./code_view.js");
-  return codeView(() => form.requestSubmit(runButton));
+  return codeView(() => runButton && form.requestSubmit(runButton));
 }
 
+// An exercise that is only written has none.
 function sliders() {
   const inputs = [...form.querySelectorAll("input[type=range]")];
   return {
     read: () => inputs.map((input) => input.value).join(" "),
     isChanged: () => inputs.some((input) => input.valueAsNumber !== Number(input.defaultValue)),
-    fill: (body, text) => text.split(" ").forEach((value, index) => body.set(inputs[index].name, value)),
+    fill: (body, text) => inputs.forEach((input, index) => body.set(input.name, text.split(" ")[index])),
     write(text) {
-      text.split(" ").forEach((value, index) => (inputs[index].value = value));
+      inputs.forEach((input, index) => (input.value = text.split(" ")[index]));
       inputs.forEach((input) => input.dispatchEvent(new Event("input", { bubbles: true })));
     },
   };

@@ -3,4 +3,4 @@
 import { codeView } from "./code_view.js";
 
 const form = document.getElementById("work");
-codeView(() => form.requestSubmit()).mark(JSON.parse(document.querySelector("[data-faults]")?.dataset.faults ?? "[]"));
+if (document.getElementById("code")) codeView(() => form.requestSubmit()).mark(JSON.parse(document.querySelector("[data-faults]")?.dataset.faults ?? "[]"));

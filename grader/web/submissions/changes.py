@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from itertools import zip_longest
 
+from grader.engine.hand_in.answers import written_texts
 from grader.engine.hand_in.files import HandIn, module_name
 from grader.engine.hand_in.outlines import Outline, outline
 from grader.engine.model.report import Place
@@ -39,7 +40,15 @@ def changes(older: HandIn, newer: HandIn) -> list[Change]:
             found.append(Change(label, lines, "" if lines else _TOO_LONG))
         if was and now and was.rest and now.rest and was.rest != now.rest:
             found.append(Change(path or "", None, "The notebooks also differ outside their code."))
-    return [replace(each, label=each.label.replace("cell", "Cell", is_single)) for each in found]
+    found = [replace(each, label=each.label.replace("cell", "Cell", is_single)) for each in found]
+    return [*found, *_changed_answers(written_texts(older), written_texts(newer))]
+
+
+def _changed_answers(before: dict[str, str], after: dict[str, str]) -> Iterator[Change]:
+    for part in after | before:
+        if (old := before.get(part, "")) != (new := after.get(part, "")):
+            lines = _lines(old, new)
+            yield Change(f"Answer to {part}", lines, "" if lines else _TOO_LONG)
 
 
 def _changed_cells(older: Outline | None, newer: Outline | None) -> Iterator[tuple[int | None, str, str]]:

@@ -3,6 +3,7 @@
 from flask import Response, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
+from grader.engine.hand_in.answers import written_texts
 from grader.engine.hand_in.files import HandIn
 from grader.engine.hand_in.outlines import outline
 from grader.engine.model.plurals import count
@@ -13,6 +14,8 @@ from grader.services.exercises.exercises import ExerciseAccess
 from grader.services.gradebook import comments
 from grader.services.gradebook.student_work import own_mark
 from grader.services.gradebook.submission_records import get_record, get_report
+from grader.services.marking import second_looks
+from grader.services.marking.own_marks import OwnMarks, own_marks
 from grader.services.submissions import code_drafts
 from grader.services.submissions.history import previous_submission, regradings
 from grader.services.submissions.originals import as_sent
@@ -52,8 +55,12 @@ def _result(
     context: Context, actor: Actor, submission: SubmissionView, full: bool, result_id: int | None = None
 ) -> str:
     course = get_course(context, actor, submission.course)
+    own = own_marks(context, actor, submission.id) if submission.report else OwnMarks()
     return render_template(
         "submissions/result.html",
+        own=own,
+        notes=[note for part in own.parts if part.decision for note in part.decision.line_comments],
+        titles=own.titles,
         course=course,
         submission=submission,
         # The page is asked for again and again until there is a report.
@@ -78,6 +85,17 @@ def save_comment(context: Context, actor: Actor, submission_id: str) -> Response
         "The comment is saved, and the student can see it." if text.strip() else "There is no comment now.",
         full=1,
     )
+
+
+def _own_result(context: Context, actor: Actor, submission_id: str) -> str:
+    return _result(context, actor, get_submission(context, actor, submission_id), full=False)
+
+
+@blueprint.post("/submissions/<submission_id>/second-looks", on_error=_own_result)
+def ask_again(context: Context, actor: Actor, submission_id: str) -> ResponseReturnValue:
+    form = request.form
+    second_looks.ask(context, actor, submission_id, form.get("part", ""), form.get("request", ""))
+    return redirect_to(".result_page", "Your request is sent. The reply will appear on this page.")
 
 
 @blueprint.get("/runs/<run_id>")
@@ -152,4 +170,6 @@ def _has_lines(changed: list[Change]) -> bool:
 def _size_of(draft: HandIn) -> str:
     files = outline(draft)
     lines = count(sum(len(text.splitlines()) for file in files for text in file.texts if text), "line")
+    if words := sum(len(text.split()) for text in written_texts(draft).values()):
+        lines = f"{lines}, {count(words, 'word')}".removeprefix("0 lines, ")
     return f"{len(files)} files, {lines}" if files[1:] else f"Notebook, {lines}" if files[0].rest else lines

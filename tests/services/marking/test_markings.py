@@ -14,6 +14,7 @@ from grader.services.marking import counting, markings, releases
 from grader.services.marking.decisions import Decision, LineComment
 from grader.services.marking.earlier import earlier_marking
 from grader.services.marking.lost_work import settle_lost_work
+from grader.services.marking.own_marks import own_marks
 from grader.services.people import merging
 from tests.fixtures.api import client_with
 from tests.fixtures.context import at_once, on_both_databases
@@ -111,7 +112,7 @@ def test_nothing_that_a_student_can_reach_changes_until_release(app, hand_marked
             {name: rows for name, rows in export.items() if name != "api_tokens"},
             last_row(work, "canvas"),
             last_row(work, "moodle", "assignment"),
-            markings.released_markings(work.context, room.student, sent),
+            own_marks(work.context, room.student, sent),
         ]
 
     before = seen()

@@ -1,0 +1,27 @@
+"""Which hand marks a student may see, as tests for queries."""
+
+from sqlalchemy import exists, select
+from sqlalchemy.orm import aliased
+
+from grader.store.models import Exercise, Submission
+from grader.store.models.marking import Marking
+from grader.store.models.marks import Mark
+from grader.store.models.submissions import IS_WITHHELD
+
+_exercise, _mark, _counted = aliased(Exercise), aliased(Mark), aliased(Submission)
+# Of a submission. While its student may not know which one counts, a marking would tell them.
+HAND_MARKS_ARE_OUT = (
+    exists()
+    .where(_exercise.id == Submission.exercise_id, _exercise.marks_released_at.is_not(None))
+    .where(_mark.exercise_id == Submission.exercise_id, _mark.enrolment_id == Submission.enrolment_id)
+    .where(_mark.shown_submission_id.is_not(None), ~IS_WITHHELD)
+    .correlate(Submission)
+)
+# Of a mark and its exercise: the public id of the submission that counts, if it has hand marks to see.
+MARKED_SUBMISSION = (
+    select(_counted.public_id)
+    .where(Exercise.marks_released_at.is_not(None), _counted.id == Mark.shown_submission_id)
+    .where(exists().where(Marking.submission_id == _counted.id, Marking.points.is_not(None)))
+    .correlate(Mark, Exercise)
+    .scalar_subquery()
+)

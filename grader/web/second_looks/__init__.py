@@ -1,0 +1,1 @@
+"""Staff's queue of requests for a second look."""

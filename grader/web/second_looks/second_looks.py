@@ -1,0 +1,67 @@
+"""The queue of second looks, and the page on which one is answered."""
+
+from dataclasses import replace
+
+from flask import render_template, request
+from flask.typing import ResponseReturnValue
+
+from grader.services.access.course_access import CourseAccess
+from grader.services.core.errors import Invalid
+from grader.services.marking import second_looks
+from grader.services.marking.decisions import Decision
+from grader.services.marking.markings import get_marking
+from grader.services.marking.second_looks import QueuedLook
+from grader.services.submissions.originals import as_sent
+from grader.services.submissions.submissions import get_submission
+from grader.web.shared import hand_ins
+from grader.web.shared.form_fields import sent_revision
+from grader.web.shared.query_args import cursor
+from grader.web.shared.views import Pages, redirect_to
+
+blueprint = Pages("second_looks", __name__, url_prefix="/courses/<course>/second-looks")
+
+
+@blueprint.get("")
+def queue_page(course: CourseAccess) -> str:
+    state = request.args.get("state", "waiting")
+    page = second_looks.list_looks(course, state=state, cursor=cursor())
+    return render_template("second_looks/queue.html", course=course, state=state, page=page)
+
+
+@blueprint.get("/<int:look_id>")
+def look_page(course: CourseAccess, look_id: int) -> str:
+    look = second_looks.get_look(course, look_id)
+    submission = get_submission(course.context, course.actor, look.submission_id)
+    return render_template(
+        "second_looks/look.html",
+        course=course,
+        look=look,
+        earlier=second_looks.earlier_looks(course, look),
+        marking=get_marking(course, look.submission_id, look.part) if look.is_in_rubric else None,
+        work=hand_ins.shown(as_sent(course.context, submission)),
+    )
+
+
+@blueprint.post("/<int:look_id>", on_error=look_page)
+def reply(course: CourseAccess, look_id: int) -> ResponseReturnValue:
+    course.require("grade")
+    decision = _decision(course, second_looks.get_look(course, look_id))
+    second_looks.reply(course, look_id, request.form.get("reply", ""), decision, revision=sent_revision())
+    return redirect_to(".queue_page", "Your reply is saved.")
+
+
+def _decision(course: CourseAccess, look: QueuedLook) -> Decision | None:
+    """Comments on lines stay as they are."""
+    if "adjustment" not in request.form:
+        return None
+    try:
+        adjustment = float(request.form["adjustment"].strip() or 0)
+    except ValueError:
+        raise Invalid("adjustment", "The adjustment must be a number.") from None
+    return replace(
+        get_marking(course, look.submission_id, look.part).decision,
+        items=tuple(request.form.getlist("items")),
+        adjustment=adjustment,
+        comment=request.form.get("comment", ""),
+        is_finished=True,
+    )
