@@ -2,7 +2,6 @@
 
 import json
 import re
-from dataclasses import replace
 from typing import Any
 
 from sqlalchemy import select
@@ -77,7 +76,8 @@ class Mask:
                 text = self.text(decode_text(data))
             shown = self.text(path)
             files[f"{number}/{shown}" if shown in files else shown] = encode_text(text)
-        return replace(hand_in, files=files)
+        answers = {part: each._replace(text=self.text(each.text)) for part, each in hand_in.answers.items()}
+        return HandIn(files, answers)
 
     def _within(self, value: Any, key: str = "", depth: int = 0) -> Any:
         if (key in _STRUCTURE and isinstance(value, str)) or (key.startswith("image/") and "svg" not in key):

@@ -3,18 +3,16 @@
 from sqlalchemy import exists, select
 from sqlalchemy.orm import aliased
 
+from grader.services.marks.withholding import MAY_SHOW_MARKINGS
 from grader.store.models import Exercise, Submission
 from grader.store.models.marking import Marking
 from grader.store.models.marks import Mark
-from grader.store.models.submissions import IS_WITHHELD
 
-_exercise, _mark, _counted = aliased(Exercise), aliased(Mark), aliased(Submission)
-# Of a submission. While its student may not know which one counts, a marking would tell them.
-HAND_MARKS_ARE_OUT = (
+_exercise, _counted = aliased(Exercise), aliased(Submission)
+# Of a submission.
+HAND_MARKS_ARE_OUT = MAY_SHOW_MARKINGS & (
     exists()
     .where(_exercise.id == Submission.exercise_id, _exercise.marks_released_at.is_not(None))
-    .where(_mark.exercise_id == Submission.exercise_id, _mark.enrolment_id == Submission.enrolment_id)
-    .where(_mark.shown_submission_id.is_not(None), ~IS_WITHHELD)
     .correlate(Submission)
 )
 # Of a mark and its exercise: the public id of the submission that counts, if it has hand marks to see.

@@ -2,19 +2,18 @@
 
 from dataclasses import replace
 
-from flask import render_template, request
+from flask import render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from grader.services.access.course_access import CourseAccess
-from grader.services.core.errors import Invalid
+from grader.services.exercises.exercises import get_exercise
 from grader.services.marking import second_looks
+from grader.services.marking.answers import get_answer
 from grader.services.marking.decisions import Decision
 from grader.services.marking.markings import get_marking
 from grader.services.marking.second_looks import QueuedLook
-from grader.services.submissions.originals import as_sent
-from grader.services.submissions.submissions import get_submission
 from grader.web.shared import hand_ins
-from grader.web.shared.form_fields import sent_revision
+from grader.web.shared.form_fields import number, sent_revision
 from grader.web.shared.query_args import cursor
 from grader.web.shared.views import Pages, redirect_to
 
@@ -31,14 +30,17 @@ def queue_page(course: CourseAccess) -> str:
 @blueprint.get("/<int:look_id>")
 def look_page(course: CourseAccess, look_id: int) -> str:
     look = second_looks.get_look(course, look_id)
-    submission = get_submission(course.context, course.actor, look.submission_id)
+    exercise = get_exercise(course, look.exercise)
+    answer = get_answer(exercise, look.submission_id, look.part) if look.is_in_rubric else None
+    files_url = url_for("pages.downloads.provided_file", slug=look.exercise, path="")
     return render_template(
         "second_looks/look.html",
         course=course,
         look=look,
         earlier=second_looks.earlier_looks(course, look),
-        marking=get_marking(course, look.submission_id, look.part) if look.is_in_rubric else None,
-        work=hand_ins.shown(as_sent(course.context, submission)),
+        answer=answer,
+        files_url=files_url,
+        work=answer and hand_ins.shown(answer.hand_in, files_url=files_url),
     )
 
 
@@ -54,14 +56,10 @@ def _decision(course: CourseAccess, look: QueuedLook) -> Decision | None:
     """Comments on lines stay as they are."""
     if "adjustment" not in request.form:
         return None
-    try:
-        adjustment = float(request.form["adjustment"].strip() or 0)
-    except ValueError:
-        raise Invalid("adjustment", "The adjustment must be a number.") from None
     return replace(
         get_marking(course, look.submission_id, look.part).decision,
         items=tuple(request.form.getlist("items")),
-        adjustment=adjustment,
+        adjustment=number("adjustment") or 0.0,
         comment=request.form.get("comment", ""),
         is_finished=True,
     )
