@@ -2,6 +2,7 @@
 
 from flask import Blueprint, Flask
 
+from grader.engine.model.rendering import shows_table
 from grader.engine.model.report import percent
 from grader.services.accounts.passwords import MIN_PASSWORD_LENGTH
 from grader.services.core.idempotency import ResponseLost, StillRunning
@@ -74,6 +75,7 @@ def install(app: Flask) -> None:
         answer_markdown=hand_ins.answer_markdown,
         faults=hand_ins.faults,
         python_lines=markup.python_lines,
+        shows_table=shows_table,
         percent=percent,
         points=points_text,
         in_zone=formats.in_zone,

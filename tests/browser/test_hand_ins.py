@@ -5,14 +5,16 @@ from contextlib import suppress
 import pytest
 from playwright.sync_api import Error, expect
 
+from tests.browser.test_accessibility import check
 from tests.fixtures.browser import expect_heading, press, settle, sign_in
 from tests.fixtures.context import on_postgresql
 from tests.fixtures.exercises import write_files
 from tests.fixtures.hand_ins import TWO_FILES, notebook, picture, publish
 
 pytestmark = pytest.mark.usefixtures("warm_builds", "student")
+WIDE = " + ".join("n" * 40)
 WRONG = notebook(
-    "# md:# My network\nIt is $5n$.", "1 + 1", "def net(n):\n    return n / 0", outputs=[picture(5 * 2**20)]
+    f"# md:# My network\n$${WIDE}$$", "1 + 1", "def net(n):\n    return n / 0", outputs=[picture(5 * 2**20)]
 )
 DROP = """text => {
   const dataTransfer = new DataTransfer();
@@ -72,6 +74,10 @@ def get_marks_by_part(page, address):
 
 def test_a_notebook_gets_marks_by_part(context, admin, page, site, grading):
     get_marks_by_part(page, site + publish(context, admin, TWO_FILES))
+    check(page)
+    page.get_by_role("link", name="Back to the exercise").click()
+    page.get_by_role("tab", name="net.ipynb").click()
+    check(page)
 
 
 @on_postgresql

@@ -19,6 +19,7 @@ MAX_SHOWN_OUTPUT = 4000  # characters of a program's input or output
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 _SHORT_ROW = 4
 _TABLE_ROWS, _TABLE_COLUMNS, _CELL = 8, 8, 30
+_TABLE_HEADING = re.compile(r"\b(DataFrame|Series) of [^\n]{1,80}:\n")
 _BRACKETS = {list: "[]", np.ndarray: "[]", tuple: "()", set: "{}", frozenset: "{}", dict: "{}"}
 _KINDS = {
     bool: "a bool",
@@ -83,6 +84,11 @@ def render(value: object, limit: int = 800) -> str:
         shown.append(piece)
         length += len(piece)
     return printable("".join(shown))
+
+
+def shows_table(text: str) -> bool:
+    """Whether `render` has laid it out in columns, which wrapping its lines would jumble."""
+    return bool(_TABLE_HEADING.search(text))
 
 
 def _pieces(value: Any, limit: int) -> Iterator[str]:

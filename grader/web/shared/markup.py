@@ -49,6 +49,8 @@ MATHML_ATTRIBUTES = {
     *("largeop", "linethickness", "lspace", "mathcolor", "mathsize", "mathvariant", "maxsize", "minsize"),
     *("movablelimits", "notation", "rowlines", "rspace", "scriptlevel", "stretchy", "voffset", "width"),
 }
+# Wide maths, code and tables scroll, so the keyboard must be able to reach them.
+FOCUSABLE = {tag: {"tabindex": "0"} for tag in ("div", "pre", "table")}
 _CLEANER = nh3.Cleaner(
     tags=nh3.ALLOWED_TAGS | MATHML_TAGS,
     attributes={
@@ -56,8 +58,7 @@ _CLEANER = nh3.Cleaner(
         **dict.fromkeys(MATHML_TAGS, MATHML_ATTRIBUTES),
         **{tag: {"class"} for tag in ("code", "div", "span")},
     },
-    # Wide maths, code and tables scroll, so the keyboard must be able to reach them.
-    set_tag_attribute_values={tag: {"tabindex": "0"} for tag in ("div", "pre", "table")},
+    set_tag_attribute_values=FOCUSABLE,
 )
 _FORMATTER = HtmlFormatter(nowrap=True)
 

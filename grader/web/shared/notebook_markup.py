@@ -12,7 +12,7 @@ from markupsafe import Markup
 from grader.engine.building.markdown_limits import TooCostly, limited_parser
 from grader.engine.building.provided import path_in
 from grader.engine.hand_in.outlines import text_in
-from grader.web.shared.markup import MATHML_ATTRIBUTES, MATHML_TAGS
+from grader.web.shared.markup import FOCUSABLE, MATHML_ATTRIBUTES, MATHML_TAGS
 from grader.web.shared.maths import DEFINES_MACROS, maths
 
 # For one page, in characters.
@@ -121,7 +121,7 @@ class NotebookMarkup:
             attributes=_ATTRIBUTES,
             attribute_filter=address,
             allowed_classes={"div": {"math"}, "code": {"bad-maths"}},
-            set_tag_attribute_values={tag: {"tabindex": "0"} for tag in ("pre", "table")},
+            set_tag_attribute_values=FOCUSABLE,
         )
         return Markup(re.sub("<(/?)h1>", r"<\1h2>", cleaned.strip()))
 

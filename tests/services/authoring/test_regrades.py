@@ -24,6 +24,7 @@ from grader.store.models.submissions import Lane
 from tests.fixtures.classroom import DOUBLE, scoring
 from tests.fixtures.context import at_once, count_rows, grade_next, on_both_databases, on_postgresql
 from tests.fixtures.exercises import case, exercise_files
+from tests.fixtures.hand_ins import notebook, picture
 from tests.fixtures.regrades import FIXED, as_instructor, publish_fix
 
 
@@ -54,6 +55,18 @@ def marks_of(classroom):
 
 def fail_next(context, lane):
     jobs.finish(context, jobs.claim_next(context, lane), grader_error("The disk was full."))
+
+
+def test_a_large_notebook_is_regraded(classroom, where, grade_queued):
+    work = notebook("# md:Mine", "1 / 0", scoring(2).decode(), outputs=[picture(2**20)])
+    classroom.submit(classroom.student, [("work.ipynb", work)])
+    grade_queued()
+    assert marks_of(classroom) == [0.5]
+    publish_fix(classroom)
+    regrade_id = regrades.start(*where)
+    grade_queued()
+    regrades.apply(*where, regrade_id)
+    assert marks_of(classroom) == [1]
 
 
 @on_both_databases

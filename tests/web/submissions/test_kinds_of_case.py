@@ -37,3 +37,13 @@ def test_the_lesson_and_the_report(app, classroom, grade_queued):
     assert subtotals == ["Program 0 of 1 point", "Guess 1.5 of 3 points", "No <loops> 0 of 1 point"]
     for words in ("Failed 30%", "Input 3 4 Expected 7 Output 34", "Guess · 0.5 of 2 points Partly right"):
         assert words in text_of(page)
+
+
+def test_only_a_table_is_kept_from_wrapping(app, classroom):
+    given = "import pandas as pd; log = pd.DataFrame({'loss': [1, 2]}); xs = [1, 2]"
+    sized = case("size", "size(log, xs)", given=given, returns="2", visible=True)
+    classroom.add_exercise("homework", exercise_files('packages = ["pandas"]', sized))
+    tab = Tab(app)
+    tab.sign_in(classroom.email_of(classroom.enrol()))
+    [table] = soup(tab.get(LESSON)).select(".values pre.unwrapped[tabindex]")
+    assert table.text.strip().startswith("log = DataFrame of 2 rows")
