@@ -132,7 +132,8 @@ def _changes(
     known: dict[tuple[Any, ...], Deadlines] = {}  # Most of a class has the same.
     persons = connection.execute(people, names).all()
     hand = read_hand_marks(session, exercise_id, enrolment_id) if persons and persons[0].has_rubric else None
-    updates, to_withhold = [], {}
+    updates: list[MarkUpdate] = []
+    to_withhold: dict[int, bool] = {}
     for person in persons:
         student, override, stored = person[0], person[1], person[-len(_STORED) :]
         if (columns := person[3 : -len(_STORED)]) not in known:

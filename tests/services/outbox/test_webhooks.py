@@ -54,7 +54,7 @@ def test_the_standard_library_verifies_both_events(context, classroom, receiver,
     graded, changed = events[0]["data"], events[1]["data"]
     assert (graded["id"], graded["student"], graded["exercise"]) == (first, "stüdent-1", "double")
     assert Report(**graded["report"]) == submissions.get_submission(context, student, first).report
-    assert set(graded["report"]["cases"][3]) == {"name", "visible", "verdict", "points", "message"}
+    assert set(graded["report"]["cases"][3]) == {"name", "visible", "verdict", "points", "earned", "message"}
     assert (changed["points"], changed["max_points"], changed["submission_id"]) == (7.5, 10, first)
     assert {(each.state, each.tries) for each in listed(classroom)} == {("delivered", 1)}
     body, headers = receiver.received[1]
