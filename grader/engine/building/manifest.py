@@ -141,9 +141,9 @@ def _contradictions(manifest: Manifest) -> list[Problem]:
 
 
 def _rubric_faults(manifest: Manifest) -> Iterator[str]:
-    for (part, name), uses in Counter((item.part, item.name) for item in manifest.rubric).items():
+    for (owner, name), uses in Counter((item.part, item.name) for item in manifest.rubric).items():
         if uses > 1:
-            yield f"Two rubric items{f' of the part {part}' if part else ''} are named {name}."
+            yield f"Two rubric items{f' of the part {owner}' if owner else ''} are named {name}."
     with_cases = {case.part for case in manifest.cases if case.part}
     marked = dict.fromkeys(item.part for item in manifest.rubric if item.part)
     for name in marked:

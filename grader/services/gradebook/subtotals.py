@@ -45,14 +45,14 @@ def read_subtotals(
         return
     counted = Mark.submission_id if for_staff else Mark.shown_submission_id
     chosen &= Mark.exercise_id.in_(list(rubrics))
-    by_hand: dict[int, dict[str, float | None]] = defaultdict(dict)
+    by_hand: dict[int | None, dict[str, float | None]] = defaultdict(dict)
     if any(rubrics.values()):
         marked = select(Marking.submission_id, Marking.part, Marking.points).where(chosen)
         marked = marked.join_from(Mark, Marking, Marking.submission_id == counted)
         if not for_staff:
             marked = marked.join_from(Mark, Exercise).where(Exercise.marks_released_at.is_not(None))
-        for submission_id, part, points in session.connection().execute(marked):
-            by_hand[submission_id][part] = points
+        for marked_id, part, points in session.connection().execute(marked):
+            by_hand[marked_id][part] = points
     query = (
         select(Mark.enrolment_id, Mark.exercise_id, Exercise.points, counted, Result.score, Result.subtotals)
         .join_from(Mark, Exercise)

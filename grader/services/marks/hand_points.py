@@ -13,7 +13,7 @@ from grader.store.models import Exercise, Submission
 from grader.store.models.marking import Marking
 
 _RUBRIC = select(Exercise.rubric, Exercise.marks_released_at).where(Exercise.id == bindparam("exercise"))
-_MARKED = select(Marking.submission_id, Marking.points).where(Marking.points.is_not(None))
+_MARKED = select(Marking.submission_id, Marking.points)
 _OF_ALL = _MARKED.where(Marking.exercise_id == bindparam("exercise")).order_by(Marking.part)
 _OF_ONE = (
     _MARKED.join(Submission)
@@ -40,7 +40,8 @@ def read_hand_marks(session: Session, exercise_id: int, enrolment_id: int | None
         return None
     points: dict[int, list[float]] = defaultdict(list)
     for submission_id, earned in connection.execute(_OF_ALL if enrolment_id is None else _OF_ONE, names):
-        points[submission_id].append(earned)
+        if earned is not None:
+            points[submission_id].append(earned)
     return HandMarks(rubric, released_at is not None, points)
 
 
