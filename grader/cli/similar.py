@@ -7,14 +7,15 @@ from pathlib import Path
 import click
 
 from grader.cli.grade import CannotGrade, build_named
-from grader.engine.hand_in.files import BadHandIn
-from grader.engine.hand_in.receiving import receive, uploads_at
+from grader.engine.hand_in.choosing import listing_for
+from grader.engine.hand_in.files import BadHandIn, HandIn
+from grader.engine.hand_in.receiving import code_files, uploads_at
 from grader.engine.model.exercise import BuiltExercise
 from grader.engine.model.plurals import count
 from grader.engine.model.rendering import printable
 from grader.engine.model.report import percent
 from grader.engine.sandbox.warm import Sandbox
-from grader.engine.similarity.fingerprints import code_of, given_code
+from grader.engine.similarity.fingerprints import given_code
 from grader.engine.similarity.pairs import Work, similar_pairs
 
 
@@ -52,7 +53,7 @@ def _works(files: tuple[str, ...], exercise: BuiltExercise, read: list[str]) -> 
     """Adds the path of each to `read`."""
     for path in {Path(path).resolve(): path for path in files}.values():
         try:
-            code = code_of(receive(uploads_at(Path(path)), exercise))
+            code = listing_for(HandIn(code_files(uploads_at(Path(path)))), exercise)
         except (BadHandIn, OSError) as error:
             click.echo(printable(f"{path} is left out. {error}"), err=True)
             continue
