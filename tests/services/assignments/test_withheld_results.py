@@ -9,6 +9,7 @@ from sqlalchemy import select, update
 
 from grader.engine.model.report import grader_error
 from grader.services.access.course_access import get_course
+from grader.services.accounts import personal_data
 from grader.services.assignments import assignments
 from grader.services.assignments.assignment_settings import AssignmentSettings
 from grader.services.assignments.extensions import ExtensionGrant, set_extension
@@ -90,6 +91,10 @@ def test_marks_go_out_after_each_students_own_close(
     assert shown(classroom, first, classroom.assistant, full=True).score == 0.75
     staffs = get_work(link.staff, link.student, "double").mark.cell
     assert (staffs.points, staffs.is_withheld) == (7.5, True)
+    records = personal_data.export(link.staff, link.student).records
+    assert (
+        not records["results"] and records["submissions"][0]["score"] is records["marks"][0]["score"] is None
+    )
     assert events(classroom) == [("submission.graded", None)] * 2 and not strict_lms.scores
 
     let_it_close(classroom)
