@@ -38,18 +38,20 @@ from grader.services.ops.startup import migrate
 from grader.settings import Settings
 from grader.store.models import Course, Enrolment, ExerciseVersion, User
 from grader.store.models.base import now
+from grader.store.models.marking import AnswerDigest
 
 MOVE_MS, MOVES = 100, 40
 SLUG, PART = "marked-homework", "forward"
 RUBRIC = f'\n[[rubric]]\nname = "clear"\npart = "{PART}"\npoints = 2\n'.encode()
 IN_ONE_GROUP = 0.15
 PICTURE_BYTES = 30_000
+_AS_THE_SCRIPT = {"X-Fragment": "1"}
 
 
 class Marked(NamedTuple):
     """In seconds. The CPU time is this process's, which leaves out a PostgreSQL server's."""
 
-    start: float  # the first answer, for which all are grouped
+    start: float  # grouping every answer, before the first opens
     start_cpu: float
     group: float  # marking the one large group
     group_cpu: float
@@ -63,19 +65,28 @@ def measure_marking(context: Context, course: str) -> Marked:
     client, part = _add_homework(context, course), f"?part={PART}"
     overview = f"/courses/{course}/marking/{SLUG}"
     client.post(f"{overview}/names", data=_fields(client.get(overview).text) | {"hide": "1"})
-    address, page, times = f"{overview}/next{part}", client.get(overview).text, []
     gc.collect()
     gc.freeze()  # as the server does
+    address, page, times = f"{overview}/next{part}", client.get(overview).text, []
+    start, start_cpu, grouped = time.perf_counter(), time.process_time(), None
+    while grouped != (grouped := _count_digests(context)):  # A busy machine needs more than one start.
+        client.post(address, data=_fields(page), headers=_AS_THE_SCRIPT)
+    started = time.perf_counter() - start, time.process_time() - start_cpu
+    client.post(f"{overview}/stop{part}", data=_fields(page))
     for _ in range(MOVES + 2):
         start, start_cpu = time.perf_counter(), time.process_time()
-        # As the page's script sends it.
-        sent = client.post(address, data=_fields(page) | {"item": "clear"}, headers={"X-Fragment": "1"})
+        sent = client.post(address, data=_fields(page) | {"item": "clear"}, headers=_AS_THE_SCRIPT)
         page = client.get(address := sent.text).text
         times.append((time.perf_counter() - start, time.process_time() - start_cpu))
         if "Save and next" not in page or ('name="group"' in page) != (len(times) == 1):
             raise SystemExit(f"The marking page did not move on as expected: {sent.status} {sent.text[:200]}")
     wall, cpu = np.percentile(times[2:], [50, 95], axis=0).T
-    return Marked(*times[0], *times[1], *wall, *cpu)
+    return Marked(*started, *times[1], *wall, *cpu)
+
+
+def _count_digests(context: Context) -> int:
+    with context.reading() as session:
+        return session.scalars(select(func.count()).select_from(AnswerDigest)).one()
 
 
 def _fields(page: str) -> dict[str, str]:

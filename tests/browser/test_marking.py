@@ -161,7 +161,7 @@ def test_two_markers_mark_a_notebook_homework_that_is_released_and_disputed(
     for marked in range(3):
         expect(one.get_by_role("link", name=f"{marked} of 3 marked")).to_be_visible()
         expect_answer(one, "The student\u2019s answer")
-        written = " ".join(one.locator("#written").inner_text().replace("+", " + ").split())
+        written = " ".join(one.locator(".written-answer").inner_text().replace("+", " + ").split())
         one.keyboard.type(next(keys[words] for words in keys if words in written))
         one.keyboard.press("Enter")
     expect(one.get_by_text("This part is all marked.")).to_be_visible()

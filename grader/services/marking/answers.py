@@ -3,14 +3,16 @@
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
+from typing import NamedTuple
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from grader.engine.hand_in.answers import answer_for
+from grader.engine.hand_in.answers import answers_in
 from grader.engine.hand_in.files import BadHandIn, HandIn
 from grader.engine.hand_in.listing import Listing
 from grader.engine.model.report import Place, Report
+from grader.engine.model.subtotals import NO_PART
 from grader.services.access.names import NAME_IN_COURSE
 from grader.services.core.revisions import Difference
 from grader.services.exercises.exercises import ExerciseAccess
@@ -28,6 +30,11 @@ from grader.store.models.marks import Mark
 from grader.store.models.submissions import Original
 
 
+class Written(NamedTuple):
+    question: str
+    text: str | None
+
+
 @dataclass(frozen=True)
 class AnswerView:
     """While names are hidden, the student's are blotted out of all of it but `paths`."""
@@ -37,7 +44,7 @@ class AnswerView:
     enrolment_id: int | None
     counting_id: str | None  # the student's submission that counts, which may be another
     subject: Subject
-    written: str | None
+    written: list[Written]  # the part's own answer, or all of them for the whole exercise
     hand_in: HandIn
     paths: tuple[str, ...]  # of its files, as comments on lines name them
     places: dict[str, Place]  # of the part's definitions
@@ -71,7 +78,6 @@ def get_answer(exercise: ExerciseAccess, submission_id: str, part: str) -> Answe
         marker, holder = marker_of(exercise.course.actor), holder_of(session, exercise, part, submission.id)
         own_at = row.at if row and row.marker == marker and row.is_finished else None
         counts = select(Submission.public_id).join(Mark, Mark.submission_id == Submission.id)
-        written = answer_for(hand_in, exercise.built, part) if subject.question else None
         answer = AnswerView(
             marking=view_of(submission.public_id, found, row),
             student_name=name,
@@ -80,7 +86,7 @@ def get_answer(exercise: ExerciseAccess, submission_id: str, part: str) -> Answe
                 counts.where(Mark.exercise_id == exercise.id, Mark.enrolment_id == enrolment.id)
             ),
             subject=subject,
-            written=written.text if written else None,
+            written=_written(hand_in, exercise, part),
             hand_in=hand_in,
             paths=tuple(hand_in.files),
             places=_places(HandIn.unpack(submission.source), subject),
@@ -104,6 +110,12 @@ def paths_in(exercise: ExerciseAccess, submission_id: str) -> tuple[str, ...]:
     exercise.course.require("read")
     with exercise.course.context.reading() as session:
         return tuple(HandIn.unpack(submission_in(session, exercise, submission_id).source).files)
+
+
+def _written(hand_in: HandIn, exercise: ExerciseAccess, part: str) -> list[Written]:
+    asked = [each for each in exercise.built.questions if part in (each.name, NO_PART)]
+    texts = {name: each.text for name, each in answers_in(hand_in, exercise.built).items()} if asked else {}
+    return [Written(each.question or "", texts.get(each.name)) for each in asked]
 
 
 def _places(hand_in: HandIn, subject: Subject) -> dict[str, Place]:
@@ -140,7 +152,7 @@ def _masked(answer: AnswerView, mask: Mask) -> AnswerView:
         answer,
         student_name=None,
         enrolment_id=None,
-        written=hide(answer.written),
+        written=[Written(question, hide(text)) for question, text in answer.written],
         hand_in=mask.hand_in(answer.hand_in),
         places={name: at.model_copy(update={"path": hide(at.path)}) for name, at in answer.places.items()},
         report=mask.report(answer.report) if answer.report else None,

@@ -22,7 +22,7 @@ def answer_page(exercise: ExerciseAccess, submission_id: str) -> str:
     answer = answers.get_answer(exercise, submission_id, asked_part())
     decision, files_url = _to_start_from(answer), url_for("pages.downloads.provided_file", path="")
     is_resent = "error" in g and "revision" in request.form
-    written = {"cell_type": "markdown", "source": answer.written}
+    markup = NotebookMarkup(files_url)
     return render_template(
         "marking/answer.html",
         course=exercise.course,
@@ -30,7 +30,9 @@ def answer_page(exercise: ExerciseAccess, submission_id: str) -> str:
         answer=answer,
         work=hand_ins.shown(answer.hand_in, files_url=files_url),
         files_url=files_url,
-        written=NotebookMarkup(files_url).cell(written) if answer.written else None,
+        written=[
+            (asked, markup.cell({"cell_type": "markdown", "source": text})) for asked, text in answer.written
+        ],
         decision=decision,
         is_resent=is_resent,
         rows=decision_form.sent_rows() if is_resent else decision_form.rows_of(decision, answer.paths),

@@ -154,7 +154,7 @@ for (const each of document.querySelectorAll(".with-script")) each.hidden = fals
 
 const defining = [...document.querySelectorAll("#definitions a")].map((link) => byId(link.hash.slice(1))).filter(Boolean);
 for (const line of defining) line.classList.add("defines");
-const hasNews = document.querySelector("#work > .notice, #earlier, #written, #refusal");
+const hasNews = document.querySelector("#work > .notice, #earlier, .written-answer, #refusal");
 const first = document.querySelector(".defines");
 if (first && !hasNews && !location.hash && first.getBoundingClientRect().top > innerHeight * 0.7) {
   first.scrollIntoView();
