@@ -181,4 +181,22 @@ def test_two_markers_mark_a_notebook_homework_that_is_released_and_disputed(
 
     # Worked by hand, out of 20: (4 + 1 + 5) x 2, (4 + 1 + 3) x 2, and (3 - 0.5 + 0) x 2 x 0.9 for a day late.
     assert points() == pytest.approx([20, 16, 4.5])
+
+    gamma.reload()
+    expect(gamma.locator(".line-note")).to_have_text("Multiply instead.")
+    why = gamma.locator("section.card", has=gamma.get_by_role("heading", name="Why it doubles")).last
+    why.get_by_text("Ask for a second look").click()
+    why.get_by_label("What should staff look at again").fill("My loop is an example.")
+    click(gamma, "Send the request")
+    expect(gamma.get_by_text("You asked for a second look")).to_be_visible()
+    two.get_by_role("link", name="Second looks").click()
+    two.get_by_role("link", name="My loop is an example.").click()
+    expect(two.locator("main")).to_contain_text("It just is.")
+    two.get_by_label("gives an example").check()
+    two.get_by_label("Reply").fill("So it is.")
+    click(two, "Send the reply")
+    expect(two.get_by_text("Your reply is saved.")).to_be_visible()
+    gamma.reload()
+    expect(gamma.get_by_text("The points went from 0 to 2.")).to_be_visible()
+    assert points() == pytest.approx([20, 16, (3 - 0.5 + 2) * 2 * 0.9])
     assert complaints == []

@@ -11,7 +11,6 @@ from grader.web.marking import decision_form
 from grader.web.marking.overview import asked_part, overview_page
 from grader.web.shared import fragments, hand_ins
 from grader.web.shared.form_fields import sent_revision
-from grader.web.shared.notebook_markup import NotebookMarkup
 from grader.web.shared.views import Pages
 
 blueprint = Pages("answer", __name__, url_prefix="/courses/<course>/marking/<slug>")
@@ -22,7 +21,6 @@ def answer_page(exercise: ExerciseAccess, submission_id: str) -> str:
     answer = answers.get_answer(exercise, submission_id, asked_part())
     decision, files_url = _to_start_from(answer), url_for("pages.downloads.provided_file", path="")
     is_resent = "error" in g and "revision" in request.form
-    markup = NotebookMarkup(files_url)
     return render_template(
         "marking/answer.html",
         course=exercise.course,
@@ -30,9 +28,6 @@ def answer_page(exercise: ExerciseAccess, submission_id: str) -> str:
         answer=answer,
         work=hand_ins.shown(answer.hand_in, files_url=files_url),
         files_url=files_url,
-        written=[
-            (asked, markup.cell({"cell_type": "markdown", "source": text})) for asked, text in answer.written
-        ],
         decision=decision,
         is_resent=is_resent,
         rows=decision_form.sent_rows() if is_resent else decision_form.rows_of(decision, answer.paths),
