@@ -184,7 +184,7 @@ def test_two_markers_mark_a_notebook_homework_that_is_released_and_disputed(
 
     gamma.reload()
     expect(gamma.locator(".line-note")).to_have_text("Multiply instead.")
-    why = gamma.locator("section.card", has=gamma.get_by_role("heading", name="Why it doubles")).last
+    why = gamma.locator("details", has_text="second look at Why it doubles")
     why.get_by_text("Ask for a second look").click()
     why.get_by_label("What should staff look at again").fill("My loop is an example.")
     click(gamma, "Send the request")

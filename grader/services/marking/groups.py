@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from sqlalchemy import Row, bindparam, insert, select, update
+from sqlalchemy import Row, bindparam, func, insert, select, update
 from sqlalchemy.orm import Session
 
 from grader.services.exercises.exercises import ExerciseAccess
@@ -38,17 +38,18 @@ class GroupMarking:
 def group_of(session: Session, exercise: ExerciseAccess, part: str, submission_id: int) -> Group:
     """An answer leads those that nobody has touched while it is unmarked, and any marked along with it."""
     subject = subject_of(exercise.built, part)
-    own_digest = AnswerDigest.digest == (
+    own_digest = (
         select(AnswerDigest.digest)
         .join(Submission, Submission.result_id == AnswerDigest.result_id)
         .where(Submission.id == submission_id, AnswerDigest.submission_id == submission_id)
         .where(AnswerDigest.part == part, AnswerDigest.basis == subject.basis)
-        .correlate(None)
-        .scalar_subquery()
     )
+    is_same = AnswerDigest.digest == (session.scalar(own_digest) or "")
+    if session.scalars(select(func.count()).where(is_same)).one() < 2:  # Most are alone, and this is quick.
+        return Group([], [])
     decided = (getattr(Marking, name) for name in _SHARED)
     query = with_digests(exercise.id, subject).add_columns(Submission.public_id, Marking.points, *decided)
-    rows = session.connection().execute(query.where(own_digest).order_by(Submission.id)).all()
+    rows = session.connection().execute(query.where(is_same).order_by(Submission.id)).all()
     own = session.get(Marking, (submission_id, part), populate_existing=True)
     marker, claims = marker_of(exercise.course.actor), live_claims(session, exercise.id, part)
     elsewhere = {submission_id} | {claim.submission_id for claim, _ in claims if claim.marker != marker}

@@ -3,6 +3,7 @@
 import re
 from base64 import b64encode
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 from urllib.parse import quote, unquote
 
@@ -37,6 +38,9 @@ _TAG = re.compile(r"<(?!/?m(?:[ino]|row|su[bp]|subsup|frac|t[dr]|text|space)>)")
 _MAX_TAGS, _MAX_REOPENED = 5000, 5_000_000
 _ATTRIBUTES = {**nh3.ALLOWED_ATTRIBUTES, **dict.fromkeys(MATHML_TAGS, MATHML_ATTRIBUTES)}
 _MARKDOWN = limited_parser({"html": True}, renderer=maths)
+# A class's notebooks share the starter's text, and a marker opens one after another.
+_MAX_SHARED = 3000
+_shared = lru_cache(maxsize=256)(_MARKDOWN.render)
 
 
 class NotebookMarkup:
@@ -95,7 +99,9 @@ class NotebookMarkup:
         if not self._take("markdown", len(text) * (_COST_OF_MACROS if DEFINES_MACROS.search(text) else 1)):
             return self._plain(text)
         try:  # Jupyter takes an environment for maths without its dollars.
-            html = _MARKDOWN.render(text if "$$" in text else _ENVIRONMENT.sub(r"$$\g<0>$$", text))
+            html = (_shared if len(text) <= _MAX_SHARED else _MARKDOWN.render)(
+                text if "$$" in text else _ENVIRONMENT.sub(r"$$\g<0>$$", text)
+            )
         except TooCostly:
             return self._plain(text)
         return self._cleaned(html, pictures) or self._plain(text)
