@@ -175,7 +175,8 @@ class Exercise:
         texts = [source_of(cell) for cell in bare["cells"] if cell["cell_type"] != "code"]
         code = files, texts, [lines for cell in bare["cells"] if (lines := code_lines(source_of(cell)))]
         sent = {**files, stands_for.rpartition(".")[0] + ".ipynb": without_tokens(data)}
-        return Work(sent, ", and ".join([description, *files]), code)
+        names = ", ".join(files)
+        return Work(sent, f"{description}, with {names}" if names else description, code)
 
     def _show(self, site: Site, kind: str, sent: dict[str, Any], note: str) -> None:
         drawn = site.graded(kind, sent)["report"], note, site.page_of(kind, sent)
