@@ -115,7 +115,9 @@ def list_queue(exercise: ExerciseAccess, part: str, *, cursor: str | None = None
         for answer in page.items
         if (row := rows.get(answer.submission_id))
     ]
-    return CountedPage(**vars(page) | {"items": entries})
+    return CountedPage(
+        entries, page.next_cursor, total=page.total, skipped=page.skipped, previous_cursor=page.previous_cursor
+    )
 
 
 def claim_next(exercise: ExerciseAccess, part: str, *, after: str | None = None) -> Claim | None:
