@@ -27,7 +27,7 @@ quiz = [{question = "What is 2 + 2?", choices = ["3", "4"], answer = "4", explan
 """,
 }
 # Their descriptions say that either of `read` and `submit` will do.
-_EITHER = {"getSubmission", "getSource", "getComment", "setComment"}
+_EITHER = {"getSubmission", "getSource", "getComment", "setComment", "getHandMarks"}
 
 
 def _texts(files):

@@ -116,7 +116,11 @@ def list_queue(exercise: ExerciseAccess, part: str, *, cursor: str | None = None
         if (row := rows.get(answer.submission_id))
     ]
     return CountedPage(
-        entries, page.next_cursor, total=page.total, skipped=page.skipped, previous_cursor=page.previous_cursor
+        entries,
+        page.next_cursor,
+        total=page.total,
+        skipped=page.skipped,
+        previous_cursor=page.previous_cursor,
     )
 
 
