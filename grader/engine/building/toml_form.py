@@ -5,6 +5,7 @@ Nothing is validated here. What is typed is always stored, and `build` says what
 
 import json
 import tomllib
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
@@ -35,7 +36,8 @@ SETTINGS = (
     "packages",
     *_RULES,
 )
-PART_KEYS = ("title", *_RULES, "limits.cpu_seconds", "limits.memory_mib")
+ITEM_KEYS = ("name", "part", "points")
+PART_KEYS = ("title", "question", *_RULES, "limits.cpu_seconds", "limits.memory_mib")
 CASE_KEYS = (
     *("name", "part", "given", "call", "returns", "raises", "at_least", "at_most", "stdin", "prints"),
     *("check", "label", "hint", "repeat", "points", "visible"),
@@ -46,6 +48,13 @@ CASE_KEYS = (
 class CaseRow:
     values: dict[str, str]  # by CASE_KEYS; `visible` is "yes" or empty
     origin: str = ""  # its name when it was read, which finds its comments and other keys
+    remove: bool = False
+
+
+@dataclass(frozen=True)
+class ItemRow:
+    values: dict[str, str]  # by ITEM_KEYS
+    origin: tuple[str, str] = ("", "")  # its name and part when it was read
     remove: bool = False
 
 
@@ -63,18 +72,22 @@ class ManifestFields:
     settings: dict[str, str]  # by SETTINGS
     cases: list[CaseRow] = field(default_factory=list)
     parts: list[PartRow] = field(default_factory=list)
+    rubric: list[ItemRow] | None = None
 
     @property
     def used_parts(self) -> list[str]:
-        return list(dict.fromkeys(filter(None, (row.values.get("part", "").strip() for row in self.cases))))
+        rows = [*(row.values for row in self.cases), *(row.values for row in self.rubric or ())]
+        return list(dict.fromkeys(filter(None, (values.get("part", "").strip() for values in rows))))
 
 
 def read_manifest(text: str) -> ManifestFields:
-    """A part has a row if it has a table, or if a case names it."""
+    """A part has a row if it has a table, or if a case or a rubric item names it."""
     document = _parse(text)
-    rows = [{key: shown(table, key) for key in CASE_KEYS} for table in _cases(document)]
+    rows = [{key: shown(table, key) for key in CASE_KEYS} for table in _tables(document, "cases")]
+    items = [{key: shown(table, key) for key in ITEM_KEYS} for table in _tables(document, "rubric")]
+    rubric = [ItemRow(values, (values["name"], values["part"])) for values in items]
     settings = {key: shown(document, key) for key in SETTINGS}
-    fields = ManifestFields(settings, [CaseRow(values, values["name"]) for values in rows])
+    fields = ManifestFields(settings, [CaseRow(values, values["name"]) for values in rows], rubric=rubric)
     tables = {name: document["parts"][key] for name, key in _part_keys(document).items()}
     parts = [
         PartRow(name, {key: shown(tables.get(name, {}), key) for key in PART_KEYS})
@@ -136,11 +149,11 @@ def _parse(text: str) -> tomlkit.TOMLDocument:
     return document
 
 
-def _cases(document: tomlkit.TOMLDocument) -> list[Table]:
-    cases = document.get("cases")
-    if cases is not None and (not isinstance(cases, AoT) or len(cases) > MAX_ROWS):
+def _tables(document: tomlkit.TOMLDocument, kind: str) -> list[Table]:
+    tables = document.get(kind)
+    if tables is not None and (not isinstance(tables, AoT) or len(tables) > MAX_ROWS):
         raise NeedsRawEditing
-    return list(cases or ())
+    return list(tables or ())
 
 
 def _part_keys(document: tomlkit.TOMLDocument) -> dict[str, str]:
@@ -160,10 +173,12 @@ def _meaning(table: dict[str, Any]) -> str:
 
 
 def _write_fields(document: tomlkit.TOMLDocument, fields: ManifestFields) -> None:
-    _write_cases(document, fields.cases)
+    _write_rows(document, "cases", ("name",), fields.cases)
     for key, typed in fields.settings.items():
         put(document, key, typed, inline=False)
     _write_parts(document, fields.parts)
+    if fields.rubric is not None:
+        _write_rows(document, "rubric", ("name", "part"), fields.rubric)
 
 
 def _write_parts(document: Any, rows: list[PartRow]) -> None:
@@ -181,14 +196,19 @@ def _write_parts(document: Any, rows: list[PartRow]) -> None:
         del document["parts"]
 
 
-def _write_cases(document: tomlkit.TOMLDocument, rows: list[CaseRow]) -> None:
-    unclaimed = dict(enumerate(_cases(document)))
+def _write_rows(
+    document: tomlkit.TOMLDocument, kind: str, naming: tuple[str, ...], rows: Iterable[CaseRow | ItemRow]
+) -> None:
+    """The keys in `naming` tell one row from another."""
+    unclaimed = dict(enumerate(_tables(document, kind)))
+    stored = {index: tuple(shown(table, key) for key in naming) for index, table in unclaimed.items()}
     unwanted, added = [], []
     for row in rows:
         wanted = not row.remove and any(value.strip() for value in row.values.values())
         # By its new name too, so that a form that is sent twice adds nothing twice.
-        names = (row.origin, row.values["name"])
-        matches = (i for name in names for i, table in unclaimed.items() if shown(table, "name") == name)
+        origin = (row.origin,) if isinstance(row, CaseRow) else row.origin
+        names = (origin, tuple(row.values.get(key, "") for key in naming))
+        matches = (i for name in names for i in unclaimed if stored[i] == name)
         if (index := next(matches, None)) is not None:
             table = unclaimed.pop(index)
             unwanted += [] if wanted else [index]
@@ -200,15 +220,15 @@ def _write_cases(document: tomlkit.TOMLDocument, rows: list[CaseRow]) -> None:
     for table in added:
         if document.as_string()[-2:] != "\n\n":
             table.trivia.indent = "\n"
-        document.setdefault("cases", tomlkit.aot()).append(table)
+        document.setdefault(kind, tomlkit.aot()).append(table)
     for index in sorted([*unwanted, *unclaimed], reverse=True):
-        _remove_case(document["cases"], index)
+        _remove_table(document[kind], index)
 
 
-def _remove_case(cases: Any, index: int) -> None:
-    """A comment above a case is parsed as the end of the one before, and must outlive that one."""
-    ending = list(takewhile(lambda entry: entry[0] is None, reversed(cases[index].value.body)))
+def _remove_table(tables: Any, index: int) -> None:
+    """A comment above a table is parsed as the end of the one before, and must outlive that one."""
+    ending = list(takewhile(lambda entry: entry[0] is None, reversed(tables[index].value.body)))
     comment = "".join(item.as_string() for _, item in reversed(ending)).lstrip("\n")
-    if index + 1 < len(cases):
-        cases[index + 1].trivia.indent = comment + cases[index + 1].trivia.indent
-    del cases[index]
+    if index + 1 < len(tables):
+        tables[index + 1].trivia.indent = comment + tables[index + 1].trivia.indent
+    del tables[index]

@@ -8,7 +8,15 @@ import tomlkit
 _NUMBERS = {"cpu_seconds", "memory_mib", "abs", "rel", "repeat", "points"}
 _FLAGS = {"visible", "loops"}  # "yes" or empty
 _LISTS = {"files", "packages", "imports", "names"}  # with commas between
-_PARAGRAPHS = {"given", "call", "returns", "hint", "at_least", "at_most"}  # Most fields hold one line.
+_PARAGRAPHS = {
+    "given",
+    "call",
+    "returns",
+    "hint",
+    "at_least",
+    "at_most",
+    "question",
+}  # Most fields hold one line.
 _VERBATIM = {"stdin", "prints"}  # where even a blank line counts
 _INTEGER = re.compile(r"[+-]?[0-9]{1,18}")
 

@@ -15,10 +15,12 @@ from grader.engine.building.form import CODE_FOLDERS, TEXTS, Form, MistakeRow
 from grader.engine.building.paths import MAX_FILES, TOO_MUCH
 from grader.engine.building.toml_form import (
     CASE_KEYS,
+    ITEM_KEYS,
     MAX_ROWS,
     PART_KEYS,
     SETTINGS,
     CaseRow,
+    ItemRow,
     ManifestFields,
     PartRow,
 )
@@ -30,7 +32,7 @@ from grader.services.core.errors import Invalid, TooLarge
 from grader.services.core.json_text import parse_json
 from grader.web.shared import lms_sign_ins
 
-_MAX_PARTS = (MAX_ROWS + 1) * (len(CASE_KEYS) + len(PART_KEYS) + 4) + 5 * MAX_FILES
+_MAX_PARTS = (MAX_ROWS + 1) * (len(CASE_KEYS) + len(PART_KEYS) + len(ITEM_KEYS) + 7) + 5 * MAX_FILES
 _FOLDERS = ("data/", *CODE_FOLDERS)
 _REPLACE = "replace:"  # and then a path, quoted
 _TOO_MANY_ROWS = "The form has more rows than the editor draws."
@@ -96,7 +98,29 @@ def _manifest() -> ManifestFields:
         PartRow(_typed(f"{row}name"), _values(row, PART_KEYS), f"{row}remove" in request.form)
         for row in _rows("part")
     ]
-    return ManifestFields(_values("", SETTINGS), _cases(), parts)
+    rubric = [
+        ItemRow(
+            _values(row, ITEM_KEYS),
+            (_typed(f"{row}origin"), _typed(f"{row}origin-part")),
+            f"{row}remove" in request.form,
+        )
+        for row in _rows("item")
+    ]
+    has_rubric = "has-rubric" in request.form  # An older release's page must not clear it.
+    return ManifestFields(
+        _values("", SETTINGS), _cases(), _with_new_question(parts), rubric if has_rubric else None
+    )
+
+
+def _with_new_question(parts: list[PartRow]) -> list[PartRow]:
+    if not (question := _typed("new-question")).strip():
+        return parts
+    by_name = {row.name: row for row in parts}
+    spare_names = (name for number in count(1) if (name := f"question-{number}") not in by_name)
+    name = _typed("new-question-part").strip() or next(spare_names)
+    values = by_name[name].values if name in by_name else dict.fromkeys(PART_KEYS, "")
+    question = "\n\n".join(filter(None, [values.get("question"), question]))  # Neither is lost.
+    return list((by_name | {name: PartRow(name, values | {"question": question})}).values())
 
 
 def _rows(kind: str) -> Iterable[str]:

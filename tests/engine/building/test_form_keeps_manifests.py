@@ -8,7 +8,14 @@ import pytest
 import tomlkit
 
 from grader.engine.building.manifest import parse_manifest
-from grader.engine.building.toml_form import PART_KEYS, CaseRow, PartRow, read_manifest, write_manifest
+from grader.engine.building.toml_form import (
+    PART_KEYS,
+    CaseRow,
+    ItemRow,
+    PartRow,
+    read_manifest,
+    write_manifest,
+)
 
 WORDS = [
     "plain",
@@ -20,6 +27,7 @@ WORDS = [
     "# [x] = 1",
     "<b>&amp;",
 ]
+ROWS = ("cases", "rubric")
 TEXTS = [*WORDS, "\nfirst\n\n", "a\n  b\t\n", '"""\n']
 
 
@@ -46,8 +54,19 @@ def random_manifest(rng):
         for name in rng.sample(WORDS, rng.randint(1, 4))
     ]
     parts = {case["part"]: some(rng, title=WORDS) | rules_and_limits(rng) for case in cases if "part" in case}
+    rubric = [
+        {"name": name} | some(rng, points=[2, -0.5]) | ({"part": part} if part else {})
+        for part in rng.sample([*parts, "essay", None], rng.randint(0, 2))
+        for name in rng.sample(WORDS[:3], rng.randint(1, 2))
+    ]
+    for part in {item["part"]: None for item in rubric if "part" in item}:
+        parts[part] = parts.get(part, {"title": "Essay"}) | some(rng, question=[*WORDS, "$\\beta$\n\n- why?"])
     compare = some(rng, index=["ignore"], abs=[0.001], order=["any"])
-    tables = {"compare": compare, "parts": {name: part for name, part in parts.items() if part}}
+    tables = {
+        "compare": compare,
+        "parts": {name: part for name, part in parts.items() if part},
+        "rubric": rubric,
+    }
     return (
         {"title": rng.choice(WORDS), "cases": cases}
         | some(rng, files=[["a.py"], ["my nets/two.py", "b.ipynb"]], packages=[["torch", "scikit-learn"]])
@@ -77,11 +96,14 @@ def in_some_layout(rng, manifest):
                     f"[{'.'.join(map(inline, (*path, key)))}]\n" + "".join(lines(value, (*path, key)))
                 )
 
-    top = "".join(lines({key: value for key, value in manifest.items() if key != "cases"}, ()))
-    sections += [None] * len(manifest["cases"])
+    top = "".join(lines({key: value for key, value in manifest.items() if key not in ROWS}, ()))
+    rows = {kind: iter(manifest.get(kind, ())) for kind in ROWS}
+    sections += [kind for kind in ROWS for _ in manifest.get(kind, ())]
     rng.shuffle(sections)
-    cases = ("[[cases]]\n" + "".join(lines(case, None)) for case in manifest["cases"])
-    return top + "\n".join(section or next(cases) for section in sections)
+    return top + "\n".join(
+        f"[[{each}]]\n" + "".join(lines(next(rows[each]), None)) if each in ROWS else each
+        for each in sections
+    )
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -100,11 +122,14 @@ def test_a_manifest_is_kept_and_can_be_typed_over_any_other(seed):
             CaseRow(row.values, before.cases[number].origin if number < len(before.cases) else "new")
             for number, row in enumerate(typed.cases)
         ]
+        origins = [*(row.origin for row in before.rubric), *[("new", "")] * len(typed.rubric)]
+        typed.rubric[:] = [ItemRow(row.values, origins[number]) for number, row in enumerate(typed.rubric)]
         blank = dict.fromkeys(PART_KEYS, "")
         typed.parts.extend(
             PartRow(name, blank, True) for name in before.used_parts if name not in typed.used_parts
         )
         written = parse_manifest(write_manifest(text, typed))
         expected = parse_manifest(tomlkit.dumps(new))
-        assert written.built_parts() == expected.built_parts(), text
+        # The place of a part without cases follows that of its table, which the form does not move.
+        assert set(written.built_parts()) == set(expected.built_parts()), text
         assert written.model_dump(exclude={"parts"}) == expected.model_dump(exclude={"parts"}), text

@@ -158,3 +158,15 @@ def test_every_byte_outlasts_rest_restoring_and_a_copy_of_the_course(author, cou
     copy = course_admin.copy_course(course, title="Next term")
     assert saved(copy) == HOMEWORK
     assert [part.title for part in list_groups(copy)[0].columns[1].parts] == ["Layers", "second"]
+
+
+def test_a_question_and_its_rubric_are_typed_in_the_editor(author, course):
+    assert not soup(author.get(EDITOR)).select_one("#rubric").has_attr("open")
+    typed = {"item-1-name": "cause", "item-1-part": "why", "item-1-points": "2"}
+    typed |= {"new-question": r"Why is $\beta$ small?", "new-question-part": "why"}
+    page = author.post(EDITOR, data=editor_fields(author.get(EDITOR)) | typed | {"action": "try"})
+    assert soup(page).select("#answers math") and soup(page).find("textarea", attrs={"name": "answer:why"})
+    manifest = tomllib.loads(saved(course)["exercise.toml"].decode())
+    assert manifest["rubric"] == [{"name": "cause", "part": "why", "points": 2}]
+    assert manifest["parts"]["why"] == {"question": typed["new-question"]}
+    assert soup(author.get(EDITOR)).select_one("#rubric").has_attr("open")

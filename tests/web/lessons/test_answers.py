@@ -45,7 +45,7 @@ def test_an_essay_has_no_editor_and_is_never_lost(context, admin, student_tab, g
     grade_queued()
     assert "Handed in" in text_of(tab.get(address)) and "was received: Noise." in text_of(tab.get(address))
     assert tab.get(f"{address}/download").text == "# why\n\nNoise.\n"
-    assert "1 word" not in text_of(tab.get(f"{lesson}/history")) and answer_in(tab.get(lesson)) == "Noise."
+    assert "3 words" in text_of(tab.get(f"{lesson}/history")) and answer_in(tab.get(lesson)) == "Noise."
 
 
 def test_an_uploaded_answer_can_be_edited_and_goes_back_to_its_cell(context, admin, student_tab):
