@@ -17,7 +17,7 @@ blueprint = Operations(__name__, "The marking queue", "/courses/<course>/marking
 _PART = "Empty for the items of the exercise as a whole."
 
 
-class PartProgress(ResponseBody):
+class PartMarkingProgress(ResponseBody):
     part: str = at("part", "name", description=_PART)
     title: str = at("part", "title")
     answers: int = Field(description="One for each student with a submission that counts.")
@@ -27,7 +27,7 @@ class PartProgress(ResponseBody):
 
 class MarkingProgress(ResponseBody):
     hides_names: bool
-    parts: list[PartProgress] = Field(description="Empty where the exercise has no rubric.")
+    parts: list[PartMarkingProgress] = Field(description="Empty where the exercise has no rubric.")
 
 
 class MarkingSettings(RequestBody):
