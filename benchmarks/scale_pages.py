@@ -22,10 +22,10 @@ from grader.store.models import Course, Enrolment, Exercise, Submission, User
 from grader.store.models.audit import AuditEntry
 from grader.store.models.outbox import Delivery
 
-# These need a link that works once, a provided file, a similar pair, a second look or an LMS.
+# These need a link that works once, a provided file, a similar pair, a second look, a draft or an LMS.
 # They read nothing that grows with a course.
 LEFT_OUT = re.compile(
-    r"<token>|<path:filename>|/provided/|<int:platform_id>|<other_id>|look_id>|/lti/login|/lms/"
+    r"<token>|<path:filename>|/provided/|<int:platform_id>|<other_id>|look_id>|<draft_id>|/lti/login|/lms/"
 )
 _PAGES, _API = "/courses/<course>", "/api/v1/courses/<course>"
 _SUBMISSION_FILTERS = (
