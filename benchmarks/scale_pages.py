@@ -59,6 +59,7 @@ QUERIES = {
     f"{_API}/submissions": ("verdict=invalid", "cursor={old_submission}", "limit=500"),
 }
 REQUIRED = {
+    f"{_PAGES}/people/<int:person>/merge": "other={deep_student}",
     f"{_PAGES}/authoring/<slug>/file": "path=exercise.toml",
     f"{_API}/lessons/<slug>/quiz/<int:question>": "choice=1",
 }
