@@ -48,8 +48,10 @@ class LessonSummary(ResponseBody):
     is_overdue: bool
     is_closed: bool
     attempts_left: int | None
-    best_score: float | None = Field(description="From 0 to 1, before any late penalty.")
-    is_solved: bool = Field(description="Whether the submission that counts has a full score.")
+    best_score: float | None = Field(description="From 0 to 1, before any late penalty. Null without cases.")
+    is_solved: bool = Field(
+        description="Whether the work that counts has a full score or, without cases, full released marks."
+    )
     mark: OwnMark | None
     is_withheld: bool = Field(description="Whether there is work whose results the student may not see yet.")
     marked_submission: str | None = Field(

@@ -15,7 +15,13 @@ from grader.engine.model.rendering import printable
 from grader.engine.model.report import CaseReport, Grid, PartReport, Report, percent
 
 _INDENT = " " * 12
-_COLOURS = {"passed": "green", "skipped": "dim", "invalid": "yellow", "grader_error": "magenta"}
+_COLOURS = {
+    "handed in": "blue",
+    "passed": "green",
+    "skipped": "dim",
+    "invalid": "yellow",
+    "grader_error": "magenta",
+}
 
 
 def show(files: tuple[str, ...], reports: Iterator[Report]) -> list[str]:
@@ -35,6 +41,13 @@ def show(files: tuple[str, ...], reports: Iterator[Report]) -> list[str]:
     return [report.verdict for report in done]
 
 
+def _outcome(report: Report) -> tuple[str, str]:
+    """The verdict and the score."""
+    if report.is_only_handed_in:
+        return "handed in", ""
+    return report.verdict, "" if report.score is None else percent(report.score)
+
+
 def _verdict(verdict: str) -> Text:
     return Text(verdict, style=f"bold {_COLOURS.get(verdict, 'red')}")
 
@@ -52,8 +65,10 @@ def _show_cases(console: Console, report: Report) -> None:
     for skipped in report.skipped or ():
         if skipped.message not in report.message:
             console.print(Text(skipped.message, "dim"), soft_wrap=True)
-    score = "" if report.score is None else f" {percent(report.score)}"
-    console.print(Text.assemble(_verdict(report.verdict), score, ": ", report.message), soft_wrap=True)
+    verdict, score = _outcome(report)
+    console.print(
+        Text.assemble(_verdict(verdict), score and f" {score}", ": ", report.message), soft_wrap=True
+    )
     if report.staff_note:
         console.print(Text(report.staff_note), soft_wrap=True)
 
@@ -123,9 +138,9 @@ def _show_files(console: Console, files: tuple[str, ...], reports: list[Report])
     echo = partial(click.echo, color=console.is_terminal and not console.no_color)
     echo(click.style(f"{'File':<{width}}  {'Verdict':<12}  Score  Next step", bold=True))
     for name, report in zip(names, reports, strict=True):
-        score = "" if report.score is None else percent(report.score)
-        verdict = click.style(f"{report.verdict:<12}", fg=_COLOURS.get(report.verdict, "red"), bold=True)
+        words, score = _outcome(report)
+        verdict = click.style(f"{words:<12}", fg=_COLOURS.get(words, "red"), bold=True)
         advice = "" if report.verdict == "passed" else "  " + " ".join(printable(report.message).split())
         echo(f"{name:<{width}}  {verdict}  {score:>5}{advice}")
-    totals = Counter(report.verdict for report in reports)
+    totals = Counter(_outcome(report)[0] for report in reports)
     console.print("\n" + ", ".join(f"{number} {verdict}" for verdict, number in totals.most_common()))

@@ -48,7 +48,8 @@ def place_of(item: dict[str, Any]) -> str:
 
 def headline(report: dict[str, Any]) -> tuple[str, str]:
     colour, words = VERDICTS.get(report["verdict"], (IDLE, report["verdict"]))
-    if report.get("is_withheld") and report["verdict"] == "passed":  # on the visible cases alone
+    has_no_cases = report["score"] is not None and not report.get("cases")
+    if report["verdict"] == "passed" and (has_no_cases or report.get("is_withheld")):
         return IDLE, "Handed in"
     return colour, words if report["score"] is None else f"{words}: {percent(report['score'])}"
 

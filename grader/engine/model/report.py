@@ -141,6 +141,11 @@ class Report(Place):
     behaviour: str | None = Field(default=None, exclude=True)
     staff_note: str | None = None
 
+    @property
+    def is_only_handed_in(self) -> bool:
+        """Its exercise has no cases, so its verdict and its score say nothing of the work."""
+        return self.verdict == "passed" and self.score is not None and not self.cases
+
     def as_json(self) -> dict[str, object]:
         """Leave out the details that do not apply; `score` is always there, even when null."""
         return {"verdict": self.verdict, "score": self.score} | self.model_dump(exclude_none=True)

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from sqlalchemy import and_, select
+from sqlalchemy import and_, exists, select
 
 from grader.services.access.course_access import CourseAccess
 from grader.services.assignments.assignments import find_assignment
@@ -19,6 +19,8 @@ from grader.store.models.marks import IS_MARK_WITHHELD, Mark
 
 CHECK_SECONDS = 2.0
 
+# Where nothing is withheld, each check is this one look at an empty index.
+_ANY_WITHHELD = select(exists().select_from(Mark).where(IS_MARK_WITHHELD))
 _STILL_WITHHELD = (
     select(Exercise.id, Enrolment.role, *DEADLINE_COLUMNS)
     .join_from(Assignment, Exercise)
@@ -50,10 +52,12 @@ def set_released(course: CourseAccess, assignment_id: int, is_released: bool) ->
 
 def release_closed(context: Context) -> None:
     """It goes by what is still withheld, so a close that passed while the server was down is not missed."""
-    closed = select(Assignment.id).where(
-        Assignment.hidden_results == "after_close", Assignment.closes_at < now()
-    )
     with context.reading() as session:
+        if not session.connection().scalar(_ANY_WITHHELD):
+            return
+        closed = select(Assignment.id).where(
+            Assignment.hidden_results == "after_close", Assignment.closes_at < now()
+        )
         rows = session.execute(_STILL_WITHHELD.where(Assignment.id.in_(closed.correlate(None)))).all()
     for exercise_id in sorted({row.id for row in rows if not deadlines_of(row).withholds_from(row.role)}):
         with context.writing() as session:

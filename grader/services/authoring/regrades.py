@@ -19,7 +19,7 @@ from grader.services.outbox.outbox import ExerciseOutbox
 from grader.services.queue import lanes
 from grader.store.models import Job, Result, Submission
 from grader.store.models.regrades import PreviewedResult, Regrade
-from grader.store.models.submissions import IS_GRADER_ERROR
+from grader.store.models.submissions import IS_GRADER_ERROR, IS_WITHHELD
 from grader.store.transaction import Transaction
 
 _REPORTS_AT_ONCE = 200
@@ -110,6 +110,7 @@ def apply(course: CourseAccess, slug: str, regrade_id: int) -> int:
         marks.refresh(session, exercise_id)
         if not regrade.only_errors:
             _catch_up(session, exercise, regrade_id)
+        _refresh_visible(session, exercise, regrade_id)
         _drop(session, regrade_id, Result.verdict == "grader_error")
         _record(session, exercise, f"applied a regrade of {count(counted, 'submission')}")
     return counted
@@ -147,6 +148,15 @@ def _catch_up(session: Session, exercise: ExerciseAccess, regrade_id: int) -> No
     lanes.start_over(session, exercise.id, exercise.version_id)
     missed = Submission.id.not_in(select(Result.submission_id).where(previewed(regrade_id)))
     lanes.enqueue_regrades(session, to_regrade(exercise, only_errors=False) & missed, exercise.version_id)
+
+
+def _refresh_visible(session: Session, exercise: ExerciseAccess, regrade_id: int) -> None:
+    """Where results are withheld, graders then bring the reports that students see up to date."""
+    counted = Submission.result_id.in_(select(Result.id).where(previewed(regrade_id)))
+    chosen = and_(Submission.exercise_id == exercise.id, IS_WITHHELD, counted, ~_HAS_JOB)
+    # That of the preview, which a later version that grades alike may have replaced.
+    version_id = session.scalars(select(Regrade.version_id).filter_by(id=regrade_id)).one()
+    lanes.enqueue_regrades(session, chosen, version_id)
 
 
 def _drop(session: Session, regrade_id: int, *only: ColumnElement[bool]) -> None:

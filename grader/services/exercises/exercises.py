@@ -26,7 +26,7 @@ from grader.services.exercises.availability import (
     availability_of,
     may_see,
 )
-from grader.services.exercises.solving import IS_SOLVED
+from grader.services.exercises.solving import HAS_NO_CASES, IS_SOLVED
 from grader.services.exercises.versions import grading_digest
 from grader.services.marks import marks
 from grader.services.marks.deadlines import (
@@ -84,6 +84,7 @@ _LIST = (
         Mark.shown_late_days.label("late_days"),
         Mark.is_pending,
         Exercise.rubric.is_not(None).label("has_rubric"),
+        HAS_NO_CASES.label("has_no_cases"),
         Mark.is_withheld,
         MARKED_SUBMISSION.label("marked_submission"),
         Mark.overridden,
@@ -122,6 +123,7 @@ class ExerciseSummary:
     attempts_left: int | None
     best_score: float | None  # before any penalty, and without practice that is left out
     is_solved: bool
+    is_handed_in: bool  # to an exercise without cases, which has no score to show for it
     has_uncounted_practice: bool
     missed_close: bool  # There is no mark, because all work with a score came after it.
     has_extension: bool  # one that changes these deadlines
@@ -138,7 +140,8 @@ class ExerciseSummary:
     @property
     def is_worth_trying(self) -> bool:
         """A pass that lost to earlier work by its late penalty would lose again."""
-        is_settled = self.is_solved or (self.has_uncounted_pass and self.deadlines.counts == "best")
+        would_lose = self.has_uncounted_pass and self.deadlines.counts == "best"
+        is_settled = self.is_solved or self.is_handed_in or would_lose
         return not (is_settled or self.is_closed or self.attempts_left == 0)
 
 
@@ -178,6 +181,8 @@ def _summary(row: Any, is_student: bool, at: datetime) -> ExerciseSummary:
     is_left_out = deadlines.leaves_out(row.best_practice is not None)
     scores = () if row.is_withheld else (row.best_attempt, None if is_left_out else row.best_practice)
     best_score = max((score for score in scores if score is not None), default=None)
+    has_work = best_score is not None
+    best_score = None if row.has_no_cases else best_score
     own_terms = deadlines.due_at, deadlines.closes_at, deadlines.max_attempts
     return ExerciseSummary(
         slug=row.slug,
@@ -194,9 +199,10 @@ def _summary(row: Any, is_student: bool, at: datetime) -> ExerciseSummary:
         else None,
         best_score=best_score,
         is_solved=bool(row.is_solved and not row.is_withheld) if is_student else best_score == 1,
+        is_handed_in=has_work and bool(row.has_no_cases),
         is_withheld=bool(row.is_withheld),
         has_uncounted_practice=is_student and is_left_out and not row.is_withheld,
-        missed_close=is_student and not has_mark and best_score is not None,
+        missed_close=is_student and not has_mark and has_work,
         has_extension=own_terms != (row.due_at, row.closes_at, row.max_attempts),
         has_rubric=bool(row.has_rubric),
         marked_submission=row.marked_submission,

@@ -28,7 +28,7 @@ from grader.services.marks.hand_points import rubric_from
 from grader.services.marks.withholding import SHOWN_ATTEMPTS
 from grader.store.models import Enrolment, Exercise, ExerciseVersion, Role, User
 from grader.store.models.assignments import Assignment
-from grader.store.models.marks import SENT_SCORE, Mark
+from grader.store.models.marks import IS_STANDING, SENT_SCORE, Mark
 
 # While hand marks are awaited, a student gets the points so far. A system would take them for the whole.
 Reader = Literal["staff", "student", "system"]
@@ -94,6 +94,7 @@ class MarkCell(NamedTuple):
     attempts: int = 0
     is_pending: bool = False  # Its student has only the points so far, and no other system has any.
     is_withheld: bool = False
+    is_standing: bool = False  # Its student and other systems still have an earlier submission's mark.
     unmarked: int | None = None  # parts
     by_hand: float | None = None  # before any late penalty
     subtotals: Mapping[str, Subtotal] = {}  # by a part's name, where they were asked for
@@ -127,18 +128,19 @@ _COLUMNS = select(
     Exercise.marks_released_at,
 ).join_from(Exercise, ExerciseVersion, CURRENT_VERSION)
 _IS_RELEASED = Exercise.marks_released_at.is_not(None)
-_AWAITS_HAND_MARKS = Mark.unmarked.is_not(None) & (~_IS_RELEASED | (Mark.unmarked > 0))
-_SHOWN = Mark.overridden, Mark.shown_late_days, SHOWN_ATTEMPTS, Mark.is_pending, Mark.is_withheld
+_AWAITS_HAND_MARKS = Mark.unmarked.is_not(None) & (~_IS_RELEASED | (Mark.unmarked > 0)) & ~IS_STANDING
+_STATE = Mark.is_pending, Mark.is_withheld, IS_STANDING
+_SHOWN = Mark.overridden, Mark.shown_late_days, SHOWN_ATTEMPTS, *_STATE
 _BY_HAND = Mark.unmarked, Mark.by_hand * Exercise.points
 # The fields of a `MarkCell`, in order.
 _CELL: dict[Reader, tuple[Any, ...]] = {
     "staff": (
         *(Mark.score * Exercise.points, Mark.earned * Exercise.points),
-        *(Mark.overridden, Mark.late_days, Mark.attempts, Mark.is_pending, Mark.is_withheld, *_BY_HAND),
+        *(Mark.overridden, Mark.late_days, Mark.attempts, *_STATE, *_BY_HAND),
     ),
     "student": (
         *(Mark.shown_score * Exercise.points, Mark.shown_earned * Exercise.points, *_SHOWN),
-        *(case((_IS_RELEASED & ~Mark.is_withheld, column)) for column in _BY_HAND),
+        *(case((_IS_RELEASED & ~Mark.is_withheld & ~IS_STANDING, column)) for column in _BY_HAND),
     ),
     "system": (
         SENT_SCORE * Exercise.points,

@@ -14,6 +14,7 @@ from grader.services.core.errors import Invalid, NotFound
 from grader.services.core.paging import MAX_PAGE_SIZE, PAGE_SIZE, Page, first_page, limited
 from grader.services.core.text import check_choice, is_id, is_line
 from grader.services.exercises.exercises import CURRENT_VERSION
+from grader.services.exercises.solving import HAS_NO_CASES
 from grader.services.gradebook import sheet
 from grader.services.gradebook.sheet import Student
 from grader.services.submissions.submissions import OWN_JOB, STATUS
@@ -34,6 +35,7 @@ _ENTRIES = (
         Submission.score,
         case((IS_GRADER_ERROR, Result.report)).label("failure"),
         Comment.text,
+        HAS_NO_CASES.label("has_no_cases"),
         *sheet.STUDENT_COLUMNS,
     )
     .join_from(Submission, Exercise)
@@ -58,6 +60,7 @@ class SubmissionEntry:
     score: float | None
     cause: str | None  # of a `grader_error`
     comment: str | None
+    has_no_cases: bool
 
 
 @dataclass(frozen=True)
@@ -195,4 +198,5 @@ def _entry(row: Any) -> SubmissionEntry:
         score=row.score,
         cause=row.failure and row.failure.get("staff_note"),
         comment=row.text,
+        has_no_cases=row.has_no_cases,
     )

@@ -1,8 +1,11 @@
 """What a marker decides about one part of a submission, and its limits."""
 
+from collections.abc import Collection
 from dataclasses import asdict, dataclass
 from typing import Any, Self
 
+from grader.engine.hand_in.files import NOTEBOOK, BadHandIn, HandIn
+from grader.engine.hand_in.outlines import Outline, outline
 from grader.engine.model.report import Place
 from grader.engine.model.rubrics import RubricPart
 from grader.services.core.errors import Invalid
@@ -74,6 +77,31 @@ def clean_decision(decision: Decision, part: RubricPart) -> Decision:
         ),
         is_finished=decision.is_finished,
     )
+
+
+def check_places(comments: Collection[LineComment], source: bytes) -> None:
+    """A comment on a line that the packed hand-in lacks would show beside nothing."""
+    if not comments:
+        return
+    try:
+        files = outline(HandIn.unpack(source))
+    except BadHandIn:
+        return  # It has no lines to tell apart.
+    for comment in comments:
+        named = [file for file in files if comment.path == file.path or not (comment.path or files[1:])]
+        if not named or not _has_place(named[0], comment):
+            place = comment.place.label
+            raise Invalid("line_comments", f"A comment is on a place that this work does not have: {place}.")
+
+
+def _has_place(file: Outline, comment: LineComment) -> bool:
+    is_notebook = file.path.endswith(NOTEBOOK)
+    if comment.cell is None and is_notebook:
+        return comment.line is None
+    if comment.cell is not None and not (is_notebook and comment.cell <= len(file.texts)):
+        return False
+    text = file.texts[(comment.cell or 1) - 1]
+    return text is None or (comment.line or 1) <= text.count("\n") + 1  # None is a cell that is not code.
 
 
 def _clean_line_comment(comment: LineComment) -> LineComment:

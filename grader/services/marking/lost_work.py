@@ -24,11 +24,11 @@ class LostWork:
     choices: tuple[str, ...]  # the items, or the parts, that it may have become
 
 
-def read_lost_work(session: Session, exercise_id: int, rubric: Rubric) -> list[LostWork]:
+def read_lost_work(session: Session, exercise_id: int, rubric: Rubric | None) -> list[LostWork]:
     query = select(Marking.part, Marking.items).filter_by(exercise_id=exercise_id, points=None)
     lost: Counter[tuple[str, str | None]] = Counter()
     for name, items in session.execute(query.order_by(Marking.part)):
-        part = rubric.part(name)
+        part = rubric.part(name) if rubric else None
         lost.update([(name, item) for item in items if item not in part.items] if part else [(name, None)])
     return [LostWork(part, item, uses, _choices(rubric, part)) for (part, item), uses in lost.items()]
 
@@ -44,7 +44,7 @@ def settle_lost_work(
     with course.locked() as session:
         exercise = sheet.find_column(session, course.id, slug)
         marks.lock(session, exercise.id)
-        known = read_lost_work(session, exercise.id, exercise.rubric) if exercise.rubric else []
+        known = read_lost_work(session, exercise.id, exercise.rubric)
         if not (lost := next((each for each in known if (each.part, each.item) == (part, item)), None)):
             raise Conflict("No marking rests on that any more, or the rubric has it again.")
         if now_named not in lost.choices and (item is None or now_named is not None):
@@ -70,6 +70,8 @@ def settle_lost_work(
         return len(rows)
 
 
-def _choices(rubric: Rubric, name: str) -> tuple[str, ...]:
+def _choices(rubric: Rubric | None, name: str) -> tuple[str, ...]:
+    if not rubric:
+        return ()
     part = rubric.part(name)
     return tuple(part.items) if part else tuple(each.name for each in rubric.parts)

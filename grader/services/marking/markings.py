@@ -12,7 +12,7 @@ from grader.services.access.rights import Actor
 from grader.services.core.errors import NotFound
 from grader.services.core.revisions import NOTHING, require_revision, revision_of
 from grader.services.gradebook.submission_records import find_submission
-from grader.services.marking.decisions import Decision, clean_decision
+from grader.services.marking.decisions import Decision, check_places, clean_decision
 from grader.services.marks import marks
 from grader.services.marks.hand_points import points_of, read_rubric, rubric_from
 from grader.store.models import Exercise, Submission
@@ -83,6 +83,7 @@ def write_marking(
     rubric = read_rubric(session, submission.exercise_id)
     found, marker = require_part(rubric, part), marker_of(course.actor)
     decision = clean_decision(decision, found)
+    check_places(decision.line_comments, submission.source)
     row = session.get(Marking, (submission.id, part), populate_existing=True)
     if row:
         old = view_of(submission.public_id, found, row)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import update
+from sqlalchemy import exists, select, update
 
 from grader.services.access.course_access import CourseAccess
 from grader.services.core.errors import Conflict
@@ -15,6 +15,7 @@ from grader.services.marking.lost_work import LostWork, read_lost_work
 from grader.services.marks import marks
 from grader.store.models import Exercise
 from grader.store.models.base import now
+from grader.store.models.marking import Marking
 from grader.store.transaction import Transaction
 
 
@@ -32,10 +33,12 @@ class ReleaseState:
 
 
 def list_releases(course: CourseAccess) -> list[ReleaseState]:
-    """One for each exercise that has a rubric."""
+    """One for each exercise that has a rubric, or markings from one that was removed."""
     course.require("read")
     with course.context.reading() as session:
         progress = read_progress(session, course.id)
+        is_marked = exists().where(Marking.exercise_id == Exercise.id)
+        marked = set(session.scalars(select(Exercise.id).filter_by(course_id=course.id).where(is_marked)))
         return [
             ReleaseState(
                 column,
@@ -47,7 +50,7 @@ def list_releases(course: CourseAccess) -> list[ReleaseState]:
             )
             for group in sheet.read_groups(session, course.id)
             for column in group.columns
-            if column.rubric
+            if column.rubric or column.id in marked
         ]
 
 

@@ -12,7 +12,7 @@ from grader.services.core.mark_locks import lock as lock
 from grader.services.marks import withholding
 from grader.services.marks.deadlines import DEADLINE_COLUMNS, OWN_EXTENSION, Deadlines, deadlines_of
 from grader.services.marks.hand_points import read_hand_marks, revalue
-from grader.services.marks.rule import Attempt, calculate, withheld
+from grader.services.marks.rule import Attempt, calculate, standing, withheld
 from grader.services.marks.rule import MarkValues as MarkValues
 from grader.services.outbox.outbox import ExerciseOutbox
 from grader.store.models import Course, Enrolment, Exercise, Submission
@@ -140,6 +140,8 @@ def _changes(
             known[columns] = deadlines_of(person)
         before = None if stored[-1] is None else MarkValues._make(stored)
         after = calculate(known[columns], attempts[student], override, hand)
+        if hand and before:
+            after = standing(after, before, known[columns], attempts[student], hand)
         if own := graded.get(student):
             withholds = known[columns].withholds_from(person[2])
             to_withhold.update((key, withholds) for key, is_withheld in own if is_withheld != withholds)

@@ -3,6 +3,7 @@
     mark = the override, or else (automatic points + hand points) x what the late penalty leaves
 
 Both kinds of points are those of the one submission that counts, which no hand mark helps to choose.
+When another comes to count, a mark that was released stands until that one is marked too.
 """
 
 from collections.abc import Mapping, Sequence
@@ -80,6 +81,26 @@ def calculate(
         shown_late_days=late_days,
         is_pending=override is None and (is_unreleased or bool(unmarked)),
         attempts=sum(attempt[2] is not None for attempt in attempts),
+    )
+
+
+def standing(
+    mark: MarkValues, before: MarkValues, deadlines: Deadlines, attempts: list[Attempt], hand: HandMarks
+) -> MarkValues:
+    """Work that returns to the queue takes away no mark that its student, or an LMS, has been given."""
+    earlier = before.shown_submission_id
+    is_marked = len(hand.points.get(earlier or 0, ())) == len(hand.rubric.parts)
+    if not (mark.unmarked and hand.is_released and is_marked) or before.is_pending:
+        return mark
+    if not (counted := _counted(deadlines, [each for each in attempts if each[0] == earlier], hand.rubric)):
+        return mark
+    earned = _earned(deadlines, counted, hand)
+    return mark._replace(
+        shown_score=mark.score if mark.overridden else earned,
+        shown_earned=earned,
+        shown_submission_id=earlier,
+        shown_late_days=counted.late_days,
+        is_pending=False,
     )
 
 

@@ -3,6 +3,7 @@
 import logging
 import time
 from collections import deque
+from collections.abc import Callable
 
 from grader.engine.grading.grade import grade, grade_visible, try_out
 from grader.engine.hand_in.files import HandIn
@@ -45,9 +46,9 @@ class Grader:
 
     def see_through(self, claim: jobs.Claim, watch: Watch) -> None:
         try:
-            only_visible = self._is_withheld(claim)
-            if report := self._try(claim, watch, only_visible):
-                (jobs.finish_visible if only_visible else jobs.finish)(self._context, claim, report)
+            finish = self._ending(claim)
+            if report := self._try(claim, watch, only_visible=finish is not jobs.finish):
+                finish(self._context, claim, report)
                 log.info("Graded.", extra=claim.logged | {"verdict": report.verdict})
         except jobs.LeaseLost:
             log.warning("Another grader took this job over.", extra=claim.logged)
@@ -63,11 +64,16 @@ class Grader:
             jobs.give_back(self._context, self._unfinished[0])
             self._unfinished.popleft()
 
-    def _is_withheld(self, claim: jobs.Claim) -> bool:
-        if not claim.may_be_withheld or claim.regrade_id:
-            return False
+    def _ending(self, claim: jobs.Claim) -> Callable[[Context, jobs.Claim, Report], None]:
+        """A report that is shown while results are withheld comes from running the visible cases alone."""
+        if claim.regrade_id or not (claim.may_be_withheld or claim.lane is Lane.BULK):
+            return jobs.finish
         with self._context.reading() as session:
-            return withholding.applies(session, claim.exercise_id, claim.enrolment_id)
+            if jobs.only_needs_refreshing(session, claim):
+                return jobs.finish_refreshing
+            if claim.may_be_withheld and withholding.applies(session, claim.exercise_id, claim.enrolment_id):
+                return jobs.finish_visible
+        return jobs.finish
 
     def _try(self, claim: jobs.Claim, watch: Watch, only_visible: bool) -> Report | None:
         """None if the job has gone back to the queue."""

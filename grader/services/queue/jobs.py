@@ -19,6 +19,7 @@ from sqlalchemy import (
     select,
     update,
 )
+from sqlalchemy.orm import Session
 
 from grader.engine.model.report import Report
 from grader.engine.model.source import decode_text
@@ -28,14 +29,14 @@ from grader.services.insight.symptoms import note_symptom
 from grader.services.marks import marks
 from grader.services.marks.withholding import SHOWN_VERDICT
 from grader.services.queue import retries
-from grader.services.queue.lanes import JOINING, next_job
+from grader.services.queue.lanes import JOINING, enqueue_regrades, next_job
 from grader.services.queue.results import add_result, count_result, show_visible
 from grader.store.database import DatabaseClock
-from grader.store.models import Exercise, ExerciseVersion, Job, Submission
+from grader.store.models import Exercise, ExerciseVersion, Job, Result, Submission
 from grader.store.models.assignments import Assignment
 from grader.store.models.base import now
 from grader.store.models.regrades import PreviewedResult
-from grader.store.models.submissions import Lane, Run
+from grader.store.models.submissions import IS_WITHHELD, Lane, Run
 from grader.store.transaction import Transaction
 
 LEASE_SECONDS = 15.0
@@ -98,6 +99,13 @@ _REFUND = update(Job).where(Job.tries > 0).values(tries=Job.tries - 1)
 _REMOVE = delete(Job).where(_STILL_HELD)
 _PREVIEW = insert(PreviewedResult)
 _VERDICT = select(Submission.verdict).where(Submission.id == bindparam("id"))
+_WAS_GRADED_WITHHELD = _VERDICT.where(IS_WITHHELD, Submission.verdict.is_not(None))
+_IS_REGRADED = (
+    select(Submission.id)
+    .join(Result, Result.id == Submission.result_id)
+    .where(Submission.id == bindparam("id"), IS_WITHHELD)
+    .where(Result.version_id == bindparam("version"), Result.verdict != "grader_error")
+)
 _ANSWER_RUN = update(Run).where(Run.id == bindparam("run_id"))
 
 
@@ -224,6 +232,23 @@ def finish_visible(context: Context, claim: Claim, report: Report) -> None:
     context.wakeups.announce_result(claim.public_id, shown)
 
 
+def finish_refreshing(context: Context, claim: Claim, report: Report) -> None:
+    """After a regrade, replace what the student sees of a withheld submission. Our own fault does not."""
+    assert claim.submission_id
+    with context.writing() as session:
+        marks.lock(session, claim.exercise_id, claim.enrolment_id)
+        if not session.connection().execute(_REMOVE, claim.held).rowcount:
+            raise LeaseLost
+        if report.verdict != "grader_error" and only_needs_refreshing(session, claim):
+            show_visible(session, claim.submission_id, report, claim.exercise_id, claim.enrolment_id)
+
+
+def only_needs_refreshing(session: Session, claim: Claim) -> bool:
+    """Whether it is withheld, and has its result from the job's version already."""
+    names = {"id": claim.submission_id, "version": claim.version_id}
+    return session.connection().scalar(_IS_REGRADED, names) is not None
+
+
 def _store(session: Transaction, claim: Claim, submission_id: int, report: Report) -> None:
     connection = session.connection()
     if report.verdict == "grader_error" and not claim.regrade_id:
@@ -237,6 +262,8 @@ def _store(session: Transaction, claim: Claim, submission_id: int, report: Repor
     if claim.regrade_id:
         connection.execute(_PREVIEW, {"result_id": result_id, "regrade_id": claim.regrade_id})
     else:
+        if claim.lane is Lane.BULK and connection.scalar(_WAS_GRADED_WITHHELD, {"id": submission_id}):
+            enqueue_regrades(session, Submission.id == submission_id, claim.version_id)  # to refresh it
         count_result(session, submission_id, result_id, report, claim.exercise_id, claim.enrolment_id)
 
 

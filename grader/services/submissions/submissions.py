@@ -24,6 +24,7 @@ from grader.services.exercises.availability import (
 )
 from grader.services.exercises.exercises import CURRENT_VERSION, ExerciseAccess
 from grader.services.exercises.proofs import IS_HELD
+from grader.services.exercises.solving import HAS_NO_CASES
 from grader.services.marks.withholding import SHOWN_REPORT, SHOWN_SCORE, SHOWN_VERDICT
 from grader.services.queue.lanes import IS_RUNNING, PLACE
 from grader.services.submissions.waiting import Progress, Status, waiting_for
@@ -45,6 +46,7 @@ _ONE = (
     COURSES.add_columns(Submission.received_at, Submission.source, Exercise.slug, ExerciseVersion.title)
     .add_columns(_author.user_id, confirmed_ids.column(_author).label("external_id"), *AVAILABILITY_COLUMNS)
     .add_columns(IS_HELD.label("is_held"), IS_WITHHELD.label("is_withheld"))
+    .add_columns(Exercise.rubric.is_not(None).label("has_rubric"))
     .join(Exercise, Exercise.course_id == Course.id)
     .join(Submission, Submission.exercise_id == Exercise.id)
     .join(_author, _author.id == Submission.enrolment_id)
@@ -65,6 +67,7 @@ class SubmissionView(Progress):
     exercise_title: str
     student: str | None  # the external id, where there is one that is confirmed
     is_withheld: bool = False  # Its student sees only the visible cases.
+    has_rubric: bool = False
 
 
 @dataclass(frozen=True)
@@ -77,6 +80,7 @@ class HistoryEntry:
     score: float | None
     is_withheld: bool
     has_comment: bool
+    has_no_cases: bool
 
 
 def get_submission(
@@ -102,8 +106,9 @@ def own_history(exercise: ExerciseAccess, *, cursor: str | None = None) -> Page[
     is_own = Submission.enrolment_id == exercise.course.enrolment_id
     query = (
         select(Submission.public_id, Submission.received_at, _SHOWN_STATUS, SHOWN_VERDICT, SHOWN_SCORE)
-        .add_columns(IS_WITHHELD, Comment.submission_id.is_not(None))
-        .outerjoin_from(Submission, Job, OWN_JOB)
+        .add_columns(IS_WITHHELD, Comment.submission_id.is_not(None), HAS_NO_CASES)
+        .join_from(Submission, Exercise)
+        .outerjoin(Job, OWN_JOB)
         .outerjoin(Comment, Comment.submission_id == Submission.id)
         .where(is_own, Submission.exercise_id == exercise.id)
         .order_by(ORDER_OF_ARRIVAL.desc())
@@ -146,4 +151,5 @@ def _read(
         report=student_view(report) if report and not full else report,
         source=row.source,
         is_withheld=row.is_withheld,
+        has_rubric=row.has_rubric,
     )

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from sqlalchemy import Index, case, false, text
+from sqlalchemy import Index, case, false, func, text
 from sqlalchemy.orm import Mapped, mapped_column
 
 from grader.store.models.base import Base, part_of
@@ -12,7 +12,7 @@ IS_MARK_WITHHELD = text("is_withheld IS TRUE")
 
 
 class Mark(Base):
-    """Derived. Only `services.marks` writes it, and can rebuild it."""
+    """Derived. Only `services.marks` writes it, and can rebuild all but which released mark still stands."""
 
     __tablename__ = "marks"
     __table_args__ = (
@@ -47,6 +47,8 @@ class Mark(Base):
 
 # What other systems get: no score at all, rather than one in which points that are awaited count as zero.
 SENT_SCORE = case((~Mark.is_pending, Mark.shown_score))
+# An earlier submission's released mark is shown and sent, until the one that counts is marked.
+IS_STANDING = func.coalesce(Mark.shown_submission_id != Mark.submission_id, false())
 
 
 class Override(Base):

@@ -55,7 +55,15 @@ def _result(
     context: Context, actor: Actor, submission: SubmissionView, full: bool, result_id: int | None = None
 ) -> str:
     course = get_course(context, actor, submission.course)
-    own = own_marks(context, actor, submission.id) if submission.report else OwnMarks()
+    own = (
+        own_marks(context, actor, submission.id)
+        if submission.report and submission.has_rubric
+        else OwnMarks()
+    )
+    work = submission.hand_in
+    # The page is asked for again and again until there is a report, and a plain script is whole already.
+    if submission.report and not work.is_plain:
+        work = as_sent(context, submission)
     return render_template(
         "submissions/result.html",
         own=own,
@@ -63,8 +71,7 @@ def _result(
         titles=own.titles,
         course=course,
         submission=submission,
-        # The page is asked for again and again until there is a report.
-        work=_shown(submission, as_sent(context, submission) if submission.report else submission.hand_in),
+        work=_shown(submission, work),
         full=full,
         report=submission.report if result_id is None else get_report(course, submission.id, result_id),
         result_id=result_id,

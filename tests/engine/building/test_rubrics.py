@@ -2,6 +2,7 @@
 
 import pytest
 
+from grader.cli.tables import show
 from grader.engine.building.build import build
 from grader.engine.building.problems import BrokenExercise
 from grader.engine.building.review import review
@@ -23,7 +24,7 @@ def test_a_rubric_adds_points_and_owes_no_regrade(sandbox):
     assert "Staff mark 75% of the points by hand." in rules(marked)
 
 
-def test_without_cases_a_hand_in_is_accepted_and_not_run(sandbox):
+def test_without_cases_a_hand_in_is_accepted_and_not_run(sandbox, capsys):
     files = exercise_files('[[rubric]]\nname = "clear"\n') | {"solution.py": b"x = 1"}
     built = build(sandbox, files)
     assert not review(sandbox, built, files).warnings and not examples(built)
@@ -31,6 +32,10 @@ def test_without_cases_a_hand_in_is_accepted_and_not_run(sandbox):
     assert grade(sandbox, built, b"while True: pass").verdict == "passed"
     assert grade(sandbox, built, b" ").verdict == "invalid"
     assert try_out(sandbox, built, b"x = 1").score is None
+    for names in ("a.py",), ("a.py", "b.py"):
+        show(names, iter([grade(sandbox, built, b"x = 1")] * len(names)))
+    printed = capsys.readouterr().out
+    assert "2 handed in" in printed and "passed" not in printed and "%" not in printed
 
 
 @pytest.mark.parametrize(

@@ -14,6 +14,7 @@ from grader.services.assignments import assignments
 from grader.services.assignments.assignment_settings import AssignmentSettings
 from grader.services.assignments.extensions import ExtensionGrant, set_extension
 from grader.services.assignments.withheld_results import release_closed, set_released
+from grader.services.authoring import regrades
 from grader.services.core.errors import Conflict
 from grader.services.courses.audit_log import list_entries
 from grader.services.exercises.exercises import list_exercises
@@ -21,12 +22,13 @@ from grader.services.gradebook.student_work import get_work
 from grader.services.queue import jobs
 from grader.services.submissions.submissions import get_submission
 from grader.services.submissions.submitting import submit
-from grader.store.models import Submission
+from grader.store.models import Result, Submission
 from grader.store.models.assignments import Assignment
 from grader.store.models.outbox import Delivery
-from tests.fixtures.classroom import scoring
-from tests.fixtures.context import grade_next, on_both_databases
+from tests.fixtures.classroom import DOUBLE, scoring
+from tests.fixtures.context import count_rows, grade_next, on_both_databases
 from tests.fixtures.people import as_instructor
+from tests.fixtures.processes import Serve, grader_environment, wait_until
 from tests.services.lti.test_passback import Link, on_canvas
 
 NOW = datetime.now(UTC)
@@ -167,3 +169,34 @@ def test_turning_it_on_and_off_after_work_has_come(classroom, grade_queued):
     assert (summary.mark, summary.best_score, summary.is_solved) == (None, None, False)
     change(classroom, exam, hidden_results="shown")
     assert standing(classroom).mark.points == 10 and shown(classroom, graded).score == 0.5
+
+
+@on_both_databases
+def test_a_regrade_updates_the_visible_report_and_shows_no_more(classroom, grade_queued):
+    assign(classroom)
+    staff, wrong = as_instructor(classroom), DOUBLE | {"solution.py": b"def solve(n): return 3 * n"}
+    classroom.add_exercise("double", wrong)
+    previewed = classroom.submit(classroom.student, scoring(2))
+    grade_queued()
+    missed = classroom.submit(classroom.student, scoring(3))
+    classroom.add_exercise("double", DOUBLE)
+    regrade = regrades.start(staff, "double")
+    grade_queued()
+    assert [shown(classroom, each).verdict for each in (previewed, missed)] == ["failed"] * 2
+    regrades.apply(staff, "double", regrade)
+    grade_queued()
+    for each, score in (previewed, 0.5), (missed, 0.75):
+        report = shown(classroom, each)
+        assert (report.verdict, report.score, len(report.cases)) == ("passed", None, 1)
+        assert shown(classroom, each, classroom.instructor, full=True).score == score
+    assert count_rows(classroom.context, Result) == 4
+
+
+def test_a_running_server_releases_results_by_itself(classroom, grade_queued, launch, tmp_path):
+    assign(classroom)
+    sent = classroom.submit(classroom.student, scoring(2))
+    grade_queued()
+    launch(Serve(tmp_path / "serve.log", env=grader_environment(data_dir=tmp_path / "data")))
+    assert shown(classroom, sent).score is None
+    let_it_close(classroom)
+    wait_until(lambda: shown(classroom, sent).score == 0.5, "the release")

@@ -5,22 +5,31 @@ from dataclasses import asdict
 
 import pytest
 
+from grader.client import drawing
+from grader.engine.hand_in.files import HandIn
 from grader.services.access.course_access import get_course
 from grader.services.accounts import personal_data, tokens
 from grader.services.core.errors import Conflict, Invalid
 from grader.services.core.revisions import NOTHING, EditConflict
+from grader.services.courses.course_admin import copy_course
+from grader.services.exercises.exercises import list_exercises
 from grader.services.gradebook import exports, overrides
 from grader.services.marking import counting, markings, releases
-from grader.services.marking.decisions import Decision, LineComment
+from grader.services.marking.decisions import Decision, LineComment, check_places
 from grader.services.marking.earlier import earlier_marking
 from grader.services.marking.lost_work import settle_lost_work
 from grader.services.marking.own_marks import own_marks
-from grader.services.people import merging
+from grader.services.people import detaching, merging
+from grader.services.submissions.submissions import get_submission
 from tests.fixtures.api import client_with
 from tests.fixtures.context import at_once, on_both_databases
+from tests.fixtures.exercises import exercise_files
+from tests.fixtures.hand_ins import notebook
 from tests.fixtures.marking import RUBRIC
 from tests.fixtures.pages import soup, text_of
+from tests.fixtures.people import on_roster
 from tests.services.lti.test_passback import Link, on_canvas
+from tests.services.people.test_identity import claim
 
 
 def waiting(work, part):
@@ -59,7 +68,7 @@ def test_markers_never_overwrite_each_other_and_new_work_returns_to_the_queue(ha
     assert last_row(work, "csv", "part").endswith(",14,10,4,14")
 
     second = work.submit(4)
-    assert (work.mark.shown_score, work.mark.is_pending, waiting(work, "why")) == (0.4, True, 1)
+    assert (work.mark.score, work.mark.shown_score, waiting(work, "why")) == (0.4, 0.7, 1)
     earlier = earlier_marking(work.assistant, second, "")
     assert earlier.marking.decision.items == ("untidy",) and "n <= 4" in earlier.changes[0].diff
     kept = work.classroom.enrolment_id(work.classroom.enrol())
@@ -159,5 +168,99 @@ def test_other_systems_get_a_mark_only_once_it_is_whole(
     assert told() == (None, [])
     work.release()
     assert told() == (12, [12])
-    work.submit(3, b"  # tidier")
-    assert told() == (None, [12, None])
+    again = work.submit(3, b"  # tidier")
+    work.save(again, "why")
+    assert told() == (12, [12])
+    work.save(again, "")
+    assert told() == (6, [12, 6])
+    work.submit(4)
+    work.release(False)
+    assert told() == (None, [12, 6, None])
+    work.release()
+    assert told() == (None, [12, 6, None])
+
+
+def test_a_released_mark_stands_until_newer_work_is_marked(hand_marked, tab_of):
+    work, room = hand_marked, hand_marked.classroom
+    work.finish(work.submit(3))
+    work.release()
+    work.submit(4)
+    history = text_of(tab_of(room.student).get("/courses/algebra/exercises/double/history"))
+    assert "12 of 20" in history and "counts for now. It scored 75%" in history and "so far" not in history
+    assert "8 unmarked" in text_of(tab_of(room.assistant).get("/courses/algebra/gradebook"))
+    assert last_row(work, "canvas").endswith(",12") and last_row(work, "csv").endswith(",,")
+    work.publish(RUBRIC.replace("-1", "-2"))
+    assert work.mark.shown_score == 0.5
+    overrides.set_override(work.staff, work.student, "double", points=15, reason="Appeal")
+    assert (work.mark.shown_score, work.mark.shown_earned) == (0.75, 0.5)
+
+
+def test_a_comment_needs_a_line_that_the_work_has(hand_marked):
+    def is_taken(source, **place):
+        try:
+            check_places([LineComment("Look.", **place)], source)
+        except Invalid:
+            return False
+        return True
+
+    files = {"net.ipynb": notebook("# md:Text", "x = 1\ny = 2"), "util.py": b"z = 3"}
+    both = HandIn(files).pack()
+    for path, cell, line in ("net.ipynb", 2, 2), ("net.ipynb", 1, None), ("util.py", None, 1):
+        assert is_taken(both, path=path, cell=cell, line=line)
+    for path, cell, line in ("net.ipynb", 2, 3), ("net.ipynb", 3, 1), ("net.ipynb", None, 1), (None, None, 1):
+        assert not is_taken(both, path=path, cell=cell, line=line)
+    assert not is_taken(both, path="util.py", cell=1) and not is_taken(both, path="other.py")
+    with pytest.raises(Invalid, match="does not have: line 2"):
+        hand_marked.save(hand_marked.submit(4), "why", line_comments=(LineComment("Look.", line=2),))
+
+
+def test_a_removed_rubrics_markings_are_listed_and_come_back_with_it(hand_marked, tab_of):
+    work = hand_marked
+    work.finish(work.submit(4))
+    work.publish("")
+    page = text_of(tab_of(work.classroom.instructor).get("/courses/algebra/releases"))
+    assert "no longer has a rubric. We keep its 2 markings" in page and work.mark.score == 1
+    work.publish(RUBRIC)
+    assert (work.mark.score, work.mark.unmarked) == (0.7, 0)
+
+
+def test_markings_follow_a_detached_account_and_stay_out_of_a_copy(hand_marked):
+    work, room = hand_marked, hand_marked.classroom
+    claim(room, room.student, entry := on_roster(room, "Student Nine", external_id="009"))
+    work.finish(work.submit(3))
+    work.release()
+    detaching.detach(work.staff, entry, same_person=False)
+    work.student = entry
+    assert work.mark.shown_score is None
+    work.student = room.enrolment_id(room.student)
+    assert (work.mark.shown_score, work.mark.is_pending) == (0.6, False)
+    [state] = releases.list_releases(copy_course(work.staff, title="Next year"))
+    assert (state.exercise.rubric.total, state.released_at, state.marked) == (10, None, 0)
+
+
+@on_both_databases
+def test_work_without_cases_is_only_handed_in_until_it_has_full_marks(hand_marked, tab_of):
+    work, room = hand_marked, hand_marked.classroom
+    room.add_exercise("double", exercise_files('[[rubric]]\nname = "clear"\n') | {"solution.py": b"x = 1"})
+    sent, own = work.submit(4), get_course(work.context, room.student, room.slug)
+    student, staff = tab_of(room.student), tab_of(room.instructor)
+    lesson = "/courses/algebra/exercises/double"
+    pages = [student.get(url) for url in (lesson, f"{lesson}/history", f"/submissions/{sent}/changes")]
+    pages += map(
+        staff.get, (f"/submissions/{sent}?full=1", f"/courses/algebra/gradebook/{work.student}/double")
+    )
+    listed = soup(staff.get("/courses/algebra/gradebook/submissions")).tbody.get_text()
+    report = get_submission(work.context, room.student, sent).report
+    for text in *map(text_of, pages), listed, drawing.as_text(report.as_json(), "", ""):
+        assert "Handed in" in text and "Passed" not in text and "100%" not in text
+
+    def standing():
+        [summary] = list_exercises(own)
+        return summary.is_solved, summary.best_score, summary.is_worth_trying
+
+    work.save(sent, "", "clear")
+    assert standing() == (False, None, False)
+    work.release()
+    assert standing() == (True, None, False)
+    work.save(sent, "")
+    assert standing() == (False, None, False)

@@ -28,7 +28,7 @@ def test_a_student_reads_released_marks_and_disputes_them(hand_marked, tab_of):
     assert "Why it works 4 of 6 points" in text_of(page) and "Not marked yet" in text_of(page)
     assert soup(page).select_one("#line-1 + .line-note").string == "<b>Neat</b>"
     assert f"{result}#marks" in student.get("/courses/algebra").text
-    assert "those marks are set aside" in text_of(student.get(LESSON))
+    assert "staff mark it afresh" in text_of(student.get(LESSON))
     refused = student.post(LESSON, data=hidden_fields(old_tab) | {"source": scoring(4).decode()})
     assert refused.status_code == 409 and "must be marked again" in text_of(refused)
 
@@ -83,6 +83,8 @@ def test_second_looks_are_limited_and_answered_once(hand_marked, monkeypatch):
     monkeypatch.setattr(second_looks, "MAX_REQUESTS_A_DAY", 3)
     with pytest.raises(Throttled):
         ask("")
-    work.submit(4)
+    newer = work.submit(4)
+    assert own_marks(work.context, room.student, sent).counts  # Its mark stands for now.
+    work.finish(newer)
     assert "Another submission counts" in own_marks(work.context, room.student, sent).parts[1].why_not_again
     assert len(personal_data.export(work.staff, work.student).records["second_looks"]) == 3
