@@ -54,6 +54,7 @@ class OwnMarks:
     counts: bool = False  # known only once they are released
     parts: tuple[OwnPart, ...] = ()
     titles: dict[str, str] = field(default_factory=dict)  # by part, which are no secret
+    is_next: bool = False  # It will count once it is marked, and an earlier one's mark stands until then.
 
 
 def own_marks(context: Context, actor: Actor, submission_id: str) -> OwnMarks:
@@ -71,7 +72,9 @@ def own_marks_in(session: Session, submission: Submission) -> OwnMarks:
     if not session.scalar(select(Submission.id).where(Submission.id == submission.id, HAND_MARKS_ARE_OUT)):
         return OwnMarks(is_marked_by_hand=True, titles=titles)
     own = {"enrolment_id": submission.enrolment_id, "exercise_id": submission.exercise_id}
-    counts = session.scalar(select(Mark.shown_submission_id).filter_by(**own)) == submission.id
+    query = select(Mark.shown_submission_id, Mark.submission_id).filter_by(**own)
+    shown_id, counted_id = session.execute(query).first() or (None, None)
+    counts = shown_id == submission.id
     looks = session.scalars(
         select(SecondLook).filter_by(submission_id=submission.id).order_by(SecondLook.id)
     ).all()
@@ -79,7 +82,9 @@ def own_marks_in(session: Session, submission: Submission) -> OwnMarks:
         _part(marking, [SecondLookView.of(row) for row in looks if row.part == marking.part.name], counts)
         for marking in markings
     ]
-    return OwnMarks(True, True, counts, tuple(parts), titles)
+    return OwnMarks(
+        True, True, counts, tuple(parts), titles, is_next=counted_id == submission.id and not counts
+    )
 
 
 def _part(marking: MarkingView, looks: list[SecondLookView], counts: bool) -> OwnPart:

@@ -184,7 +184,8 @@ def test_a_released_mark_stands_until_newer_work_is_marked(hand_marked, tab_of):
     work, room = hand_marked, hand_marked.classroom
     work.finish(work.submit(3))
     work.release()
-    work.submit(4)
+    newer = work.submit(4)
+    assert "will count once all of it is marked" in text_of(tab_of(room.student).get(f"/submissions/{newer}"))
     history = text_of(tab_of(room.student).get("/courses/algebra/exercises/double/history"))
     assert "12 of 20" in history and "counts for now. It scored 75%" in history and "so far" not in history
     assert "8 unmarked" in text_of(tab_of(room.assistant).get("/courses/algebra/gradebook"))
