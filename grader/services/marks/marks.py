@@ -85,6 +85,8 @@ def set_rubric(session: Transaction, exercise: Exercise, rubric: Rubric | None) 
     if repr(stored) != repr(exercise.rubric):  # The order of the items counts too.
         lock(session, exercise.id)
         exercise.rubric = stored
+        if not rubric:  # or the marks of a later rubric would show without a release
+            exercise.marks_released_at = None
         revalue(session, exercise.id, rubric)
         refresh(session, exercise.id)
 

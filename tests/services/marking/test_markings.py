@@ -218,11 +218,12 @@ def test_a_comment_needs_a_line_that_the_work_has(hand_marked):
 def test_a_removed_rubrics_markings_are_listed_and_come_back_with_it(hand_marked, tab_of):
     work = hand_marked
     work.finish(work.submit(4))
+    work.release()
     work.publish("")
     page = text_of(tab_of(work.classroom.instructor).get("/courses/algebra/releases"))
     assert "no longer has a rubric. We keep its 2 markings" in page and work.mark.score == 1
     work.publish(RUBRIC)
-    assert (work.mark.score, work.mark.unmarked) == (0.7, 0)
+    assert (work.mark.score, work.mark.unmarked, work.mark.is_pending) == (0.7, 0, True)
 
 
 def test_markings_follow_a_detached_account_and_stay_out_of_a_copy(hand_marked):
