@@ -195,7 +195,8 @@ class Tour:
         assert self("getSimilarity")["submissions"] == 2
         report_pair(self.classroom.context, listed["id"], own["id"])
         assert self("listSimilarPairs")["items"][0]["a"]["submission_id"] == listed["id"]
-        assert self("getSimilarPair", other_id=own["id"])["passages"][0]["b"][0]["code"] == half["source"]
+        self.ids["other_id"] = own["id"]
+        assert self("getSimilarPair")["passages"][0]["b"][0]["code"] == half["source"]
         assert self("downloadSubmissions").startswith(b"PK")
 
     def _hand_marks(self):
@@ -234,7 +235,7 @@ class Tour:
         assert self("markGroup", {"is_finished": False})["others"] == 0
         self.ids["remark_id"] = self("createRemark", {"text": "Neat."})["id"]
         assert self("listRemarks")["items"][0]["text"] == "Neat."
-        self("deleteRemark")
+        self("deleteRemark", remark_id=self("createRemark", {"text": "Untidy."})["id"])
 
     def _lessons(self):
         self("changeCourse", {"solutions": "always"})

@@ -209,12 +209,18 @@ def test_a_child_holds_no_privilege_descriptor_or_setting(monkeypatch):
     assert codec.decode(held.value) == [0, 1, 2, 3]
 
 
-@pytest.mark.parametrize("statement", [f"open({__file__!r})", "threading.Thread(target=int).start()"])
-def test_a_refusal_is_explained_in_a_plain_sentence(sandbox, statement):
+@pytest.mark.parametrize(
+    ("statement", "refused"),
+    [
+        (f"open({__file__!r})", "files, the network, threads"),
+        ("threading.Thread(target=int).start()", "threads"),
+    ],
+)
+def test_a_refusal_is_explained_in_a_plain_sentence(sandbox, statement, refused):
     report = judge_with(
         sandbox, f"import threading\ndef solve(): {statement}", case(returns="1", visible=True)
     )
-    assert report.message.endswith("Graded code cannot use files, the network, threads or other processes.")
+    assert report.message.endswith(f"Graded code cannot use {refused} or other processes.")
 
 
 def test_the_answer_is_nowhere_in_the_childs_memory(sandbox):
