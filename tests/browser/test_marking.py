@@ -61,7 +61,7 @@ WORK = {
         "def solve(n):\n    twice = n + n\n    return twice",
         "By distributivity: $3 + 3 = 6$.",
     ),
-    "Student Beta": ("def solve(k):  # mine\n    y = k+k\n\n    return y", "By distributivity."),
+    "Student Beta": ("def solve(k):\n    y = k+k\n\n    return y", "By distributivity."),
     "Student Gamma": (LOOP, "It just is."),
 }
 
@@ -123,7 +123,8 @@ def test_two_markers_mark_a_notebook_homework_that_is_released_and_disputed(
     click(one, "Hide names")
     click(one, "Next unmarked : The code")
     expect_answer(one, "twice = n + n")
-    expect(one.get_by_label("Also mark the other answer that is the same")).to_be_checked()
+    expect(one.get_by_label("Also mark the other answer that is the same")).not_to_be_checked()
+    one.keyboard.press("g")
     expect(one.locator(".notebook img")).to_have_js_property("naturalWidth", 1)
     assert "Alpha" not in one.content()
 

@@ -17,11 +17,11 @@ def of(text: str, definitions: list[str] | None = None) -> str:
     return digest(Listing.of_text(text), definitions, keep=["f", "g"])
 
 
-def test_names_comments_layout_and_cells_do_not_count() -> None:
+def test_names_layout_and_cells_do_not_count() -> None:
     cells = [
         "%matplotlib inline\nimport numpy",
-        "def double(a):\n  'Doubles.'\n  return [a*2 for a in a]",
-        "def f(p,\n      q):  # mine\n\ts = (numpy.sum(double(p)))\n\treturn s-q",
+        "def double(a):\n  return [a*2 for a in a]",
+        "def f(p,\n      q):\n\ts = (numpy.sum(double(p)))\n\treturn s-q",
     ]
     notebook = Listing(Block("a.ipynb", number, text) for number, text in enumerate(cells, 1))
     assert digest(notebook, keep=["f"]) == of(ANSWER)
@@ -38,6 +38,10 @@ def test_names_comments_layout_and_cells_do_not_count() -> None:
         ("total - y", "total + y"),
         ("f(x, y)", "f(y, x)"),
         ("def f", "def g"),
+        ("total - y", "total - y  # It is linear."),
+        ("total - y", "total - y\n    # It is linear."),
+        ("def f", "# It is linear.\ndef f"),
+        ("(v):", "(v):\n    'Doubles.'"),
         ("helper(x)", "sorted(x)"),
     ],
 )
@@ -53,6 +57,7 @@ def test_a_name_that_is_passed_by_keyword_counts() -> None:
 
 def test_definitions_leave_out_the_rest_but_not_what_changes_them() -> None:
     assert of(ANSWER + "def g():\n    return 1\nprint(f([1], 2))", ["f"]) == of(ANSWER, ["f"])
+    assert of(f"# By me{ANSWER}def g():\n    return 1  # One.", ["f"]) == of(ANSWER, ["f"])
     assert of("rows = [2, 1]\nrows.sort()", ["rows"]) != of("rows = [2, 1]\nprint(rows)", ["rows"])
 
 

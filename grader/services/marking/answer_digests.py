@@ -2,6 +2,7 @@
 
 import re
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -10,8 +11,8 @@ from typing import Any
 from sqlalchemy import Select, and_, delete, insert, select
 from sqlalchemy.orm import Session
 
-from grader.engine.hand_in.answers import answer_for
-from grader.engine.hand_in.files import DEFAULT_FILE, NOTEBOOK, BadHandIn, HandIn, without_extension
+from grader.engine.hand_in.answers import answer_for, marked_parts
+from grader.engine.hand_in.files import DEFAULT_FILE, NOTEBOOK, BadHandIn, HandIn, is_code, without_extension
 from grader.engine.hand_in.listing import Listing
 from grader.engine.hand_in.notebooks import looks_like_notebook, read_cells
 from grader.engine.hand_in.outlines import is_bare, load, text_in
@@ -125,16 +126,23 @@ def _digest(hand_in: HandIn, built: BuiltExercise, subject: Subject) -> str:
     if subject.question:
         answer = answer_for(hand_in, built, subject.part)
         pieces.append(" ".join(answer.text.split()) if answer else "")
-        if "(See the picture" not in pieces[0] and not any(case.part == subject.part for case in built.cases):
+        if _is_all_there(pieces[0]) and not any(case.part == subject.part for case in built.cases):
             return digest(*pieces)
     with suppress(BadHandIn):
         listing = Listing.of(hand_in)
         # A student who misspelt a function's name has still written something.
-        if subject.definitions and all(line_defining(listing, name) for name in subject.definitions):
-            return digest(*pieces, digests.digest(listing, subject.definitions, keep=built.names))
+        is_defined = subject.definitions and all(line_defining(listing, name) for name in subject.definitions)
+        if is_defined and all(map(_is_all_there, pieces)):
+            code = digests.digest(listing, subject.definitions, keep=built.names)
+            return digest(*pieces, code, *_after_definitions(hand_in, listing, built, subject))
         answers = [" ".join(answer.text.split()) for answer in hand_in.answers.values()]
         return digest(*answers, digests.digest(listing, keep=built.names), *_beside_code(hand_in))
     return digest(hand_in.pack())
+
+
+def _is_all_there(written: str) -> bool:
+    """A marker may find a missing answer in the wrong cell, or in a comment."""
+    return bool(written) and "(See the picture" not in written
 
 
 def line_defining(listing: Listing, name: str) -> int | None:
@@ -144,14 +152,45 @@ def line_defining(listing: Listing, name: str) -> int | None:
     return listing.text.count("\n", 0, starts[-1]) + 1 if starts else None
 
 
-def _beside_code(hand_in: HandIn) -> list[str | bytes]:
-    """A marker of the whole work also reads its notebooks' text, and looks at their pictures."""
-    pieces: list[str | bytes] = []
-    for data in (data for path, data in hand_in.files.items() if path.endswith(NOTEBOOK)):
-        if is_bare(data):  # It holds a digest of all that.
-            pieces.append(data)
+def _beside_code(hand_in: HandIn) -> Iterator[str | bytes]:
+    """A marker of the whole work also reads its other files, and its notebooks' text and outputs."""
+    for path, data in hand_in.files.items():
+        if not is_code(path) or is_bare(data):  # A bare notebook holds a digest of all that.
+            yield data
+        elif path.endswith(NOTEBOOK):
+            for cell in load(data)["cells"]:
+                yield from _prose_and_pictures(cell)
+                yield from _printed(cell)
+
+
+def _after_definitions(
+    hand_in: HandIn, listing: Listing, built: BuiltExercise, subject: Subject
+) -> Iterator[str | bytes]:
+    """A notebook's text and pictures, from each of the part's definitions up to another part's."""
+    lines = {name: line_defining(listing, name) for name in (each.rpartition(".")[2] for each in built.names)}
+    places = {name: listing.place(line) for name, line in lines.items() if line}
+    for path, data in hand_in.files.items():
+        cells = {name: at.cell for name, at in places.items() if at.cell and at.path in (path, None)}
+        own = {cell for name, cell in cells.items() if name in subject.definitions}
+        if not own or not path.endswith(NOTEBOOK):
             continue
-        for cell in load(data)["cells"]:
-            pieces += text_in(cell["source"]).split() if cell["cell_type"] != "code" else ()
-            pieces += _PICTURE.findall(repr([cell.get("outputs"), cell.get("attachments")]))
-    return pieces
+        if is_bare(data):
+            yield data
+        is_own = False
+        for number, cell in enumerate(load(data)["cells"], 1):
+            is_own = number in own or (is_own and number not in cells.values())
+            if is_own and not marked_parts(text_in(cell["source"])):  # Answers are marked on their own.
+                yield from _prose_and_pictures(cell)
+
+
+def _prose_and_pictures(cell: dict[str, Any]) -> list[str]:
+    words = text_in(cell["source"]).split() if cell["cell_type"] != "code" else []
+    return words + _PICTURE.findall(repr([cell.get("outputs"), cell.get("attachments")]))
+
+
+def _printed(cell: dict[str, Any]) -> Iterator[str]:
+    outputs = cell.get("outputs")
+    for output in outputs if isinstance(outputs, list) else ():
+        match output:
+            case {"text": text} | {"data": {"text/plain": text}} | {"ename": text}:
+                yield from text_in(text).split()

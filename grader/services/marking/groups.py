@@ -16,7 +16,8 @@ from grader.services.marks.hand_points import read_rubric
 from grader.store.models import Submission
 from grader.store.models.marking import MARKED_BY_HAND, AnswerDigest, Marking
 
-_SHARED = ("items", "adjustment", "comment", "is_finished", "marker")
+# The time tells answers that were marked together from those that were given the same marking apart.
+_SHARED = ("items", "adjustment", "comment", "is_finished", "marker", "at")
 _REPLACE = update(Marking).where(Marking.submission_id == bindparam("id"), Marking.part == bindparam("name"))
 _REFRESHED_SINGLY = 20  # For more students, it is quicker to refresh the whole exercise.
 
@@ -93,7 +94,7 @@ def mark_group(
 
 def _copy(session: Session, exercise: ExerciseAccess, row: Marking, others: list[Row[Any]]) -> None:
     """In bulk, since a group may be most of a class."""
-    values = {name: getattr(row, name) for name in (*_SHARED, "points", "who", "at")}
+    values = {name: getattr(row, name) for name in (*_SHARED, "points", "who")}
     fresh = values | {"part": row.part, "exercise_id": exercise.id, "line_comments": []}
     if new := [fresh | {"submission_id": each.submission_id} for each in others if each.marker is None]:
         session.connection().execute(insert(Marking), new)

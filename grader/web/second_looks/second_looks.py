@@ -56,8 +56,11 @@ def _decision(course: CourseAccess, look: QueuedLook) -> Decision | None:
     """Comments on lines stay as they are."""
     if "adjustment" not in request.form:
         return None
+    marking = get_marking(course, look.submission_id, look.part)
+    if marking.points is None and not (request.form.getlist("items") or number("adjustment")):
+        return None  # A reply alone must not give a zero to a part that is back in the queue.
     return replace(
-        get_marking(course, look.submission_id, look.part).decision,
+        marking.decision,
         items=tuple(request.form.getlist("items")),
         adjustment=number("adjustment") or 0.0,
         comment=request.form.get("comment", ""),

@@ -33,6 +33,14 @@ function showTotal() {
   byId("total").textContent = isDecided ? `${Number(points.toFixed(2))} of ${byId("total").dataset.of}` : "Unmarked";
 }
 
+// The choice to mark groups of code together holds for the rest of the part.
+const choice = form.querySelector("[data-choice]");
+if (choice) {
+  const key = `marking-groups:${choice.dataset.choice}`;
+  if (!("resent" in form.dataset)) choice.checked = stored(() => sessionStorage.getItem(key)) === "true";
+  choice.addEventListener("change", () => stored(() => sessionStorage.setItem(key, choice.checked)));
+}
+
 // What is typed outlasts a reload, Back or a skip, but never lands on a newer marking.
 const storageKey = `marking:${address}`;
 

@@ -19,12 +19,13 @@ from grader.store.models.base import now
 from grader.store.models.marking import MarkingClaim
 from tests.fixtures.classroom import DOUBLE
 from tests.fixtures.context import on_both_databases
+from tests.fixtures.exercises import case, exercise_files
 from tests.fixtures.hand_ins import notebook, picture
 from tests.fixtures.marking import RUBRIC
 
 SAME = [
     b"def solve(n):\n    twice = 2 * n\n    return twice",
-    b"def solve(x):  # mine\n    y=2*x\n\n    return y",
+    b"def solve(x):\n    y=2*x\n\n    return y",
     b"def solve(k):\n\tout = (2 * k)\n\treturn out",
 ]
 CAUSE, EXAMPLE = Decision(("names the cause",)), Decision(("gives an example",))
@@ -117,6 +118,33 @@ def test_one_decision_marks_and_corrects_a_group_but_not_an_answer_marked_apart(
     assert (answer.following, answer.alike.points, answer.previous_id) == ([], 2, ids[0])
 
 
+def test_correcting_a_group_leaves_an_answer_that_got_the_same_marking_apart(desk):
+    one, two, ids = desk(*SAME)
+    markings.save_marking(one.course, take(one), "why", CAUSE)
+    revision = groups.mark_group(one, ids[1], "why", CAUSE).marking.revision
+    groups.mark_group(two, ids[1], "why", EXAMPLE, revision=revision)
+    assert points(one, ids) == [4, 2, 2]
+
+
+def test_prose_beside_a_parts_code_or_in_the_wrong_cell_makes_another_answer(classroom, grade_queued):
+    rubric = RUBRIC.replace('works"', 'works"\nquestion = "Why?"') + '[[rubric]]\nname = "a"\npart = "code"\n'
+    files = exercise_files(rubric, case("one", "solve(1)", part="code", visible=True))
+    classroom.add_exercise("double", files | {"solution.py": SAME[0]})
+    codes = [each.decode() for each in SAME]
+    works = (
+        notebook(codes[0]),
+        notebook("# md:It adds.", codes[1]),
+        notebook(codes[2], "# md:It doubles."),
+        notebook(codes[1]),
+    )
+    ids = [classroom.submit(classroom.enrol(), each).id for each in works]
+    grade_queued()
+    one = access(classroom, classroom.instructor)
+    for part, following in ("code", [ids[1], ids[3]]), ("why", [ids[3]]):
+        queue.claim_next(one, part)
+        assert answers.get_answer(one, ids[0], part).following == following
+
+
 def test_the_whole_work_is_the_same_only_with_the_same_text_and_pictures(desk):
     code = SAME[0].decode()
     one, _, ids = desk(
@@ -124,6 +152,9 @@ def test_the_whole_work_is_the_same_only_with_the_same_text_and_pictures(desk):
         notebook("# md:It\ndoubles. ", SAME[1].decode()),
         notebook("# md:It halves.", code),
         notebook("# md:It doubles.", code, outputs=[picture(200)]),
+        notebook(
+            "# md:It doubles.", code, outputs=[{"output_type": "stream", "name": "stdout", "text": "4"}]
+        ),
     )
     queue.claim_next(one, "")
     assert answers.get_answer(one, ids[0], "").following == [ids[1]]
