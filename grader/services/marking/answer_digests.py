@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -26,6 +26,7 @@ from grader.store.models import Result, Submission
 from grader.store.models.marking import AnswerDigest
 from grader.store.models.marks import Mark
 from grader.store.models.regrades import Symptom
+from grader.store.models.submissions import Original
 
 _AT_ONCE = 50
 _PICTURE = re.compile(r"'image/[^']+': (\[[^\]]*|'[^']*)")
@@ -77,12 +78,23 @@ def fill_in(exercise: ExerciseAccess, subject: Subject, submission_ids: list[int
             if rows and time.monotonic() > deadline:
                 break
             if (key := digest(row.source)) not in known:
-                known[key] = _digest(unpacked(row.source), exercise.built, subject)
+                in_full = partial(_in_full, exercise, row.id, row.source)
+                known[key] = _digest(unpacked(row.source), in_full, exercise.built, subject)
             rows.append(_row(exercise, subject, row, known[key]))
         if rows:
             retry_on_conflict(context, partial(_store, part=subject.part, rows=rows))
         if time.monotonic() > deadline:
             return
+
+
+def _in_full(exercise: ExerciseAccess, submission_id: int, stored: bytes) -> HandIn:
+    with exercise.course.context.reading() as session:
+        return full_hand_in(session, submission_id, stored)
+
+
+def full_hand_in(session: Session, submission_id: int, stored: bytes) -> HandIn:
+    """A large hand-in's submission holds only its code and answers."""
+    return unpacked(session.scalar(select(Original.source).filter_by(submission_id=submission_id)) or stored)
 
 
 def unpacked(stored: bytes) -> HandIn:
@@ -121,7 +133,7 @@ def _store(session: Session, part: str, rows: list[dict[str, Any]]) -> None:
         session.connection().execute(insert(AnswerDigest), rows)
 
 
-def _digest(hand_in: HandIn, built: BuiltExercise, subject: Subject) -> str:
+def _digest(hand_in: HandIn, in_full: Callable[[], HandIn], built: BuiltExercise, subject: Subject) -> str:
     pieces = []
     if subject.question:
         answer = answer_for(hand_in, built, subject.part)
@@ -134,9 +146,9 @@ def _digest(hand_in: HandIn, built: BuiltExercise, subject: Subject) -> str:
         is_defined = subject.definitions and all(line_defining(listing, name) for name in subject.definitions)
         if is_defined and all(map(_is_all_there, pieces)):
             code = digests.digest(listing, subject.definitions, keep=built.names)
-            return digest(*pieces, code, *_after_definitions(hand_in, listing, built, subject))
+            return digest(*pieces, code, *_after_definitions(in_full(), listing, built, subject))
         answers = [" ".join(answer.text.split()) for answer in hand_in.answers.values()]
-        return digest(*answers, digests.digest(listing, keep=built.names), *_beside_code(hand_in))
+        return digest(*answers, digests.digest(listing, keep=built.names), *_beside_code(in_full()))
     return digest(hand_in.pack())
 
 

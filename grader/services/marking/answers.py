@@ -16,7 +16,7 @@ from grader.engine.model.subtotals import NO_PART
 from grader.services.access.names import NAME_IN_COURSE
 from grader.services.core.revisions import Difference
 from grader.services.exercises.exercises import ExerciseAccess
-from grader.services.marking.answer_digests import Subject, line_defining, subject_of, unpacked
+from grader.services.marking.answer_digests import Subject, full_hand_in, line_defining, subject_of
 from grader.services.marking.earlier import EarlierMarking, earlier_marking
 from grader.services.marking.groups import group_of
 from grader.services.marking.hidden_names import Mask, hides_names
@@ -27,7 +27,6 @@ from grader.services.marks.hand_points import read_rubric
 from grader.store.models import Enrolment, Result, Submission, User
 from grader.store.models.marking import Marking
 from grader.store.models.marks import Mark
-from grader.store.models.submissions import Original
 
 
 class Written(NamedTuple):
@@ -67,8 +66,10 @@ def get_answer(exercise: ExerciseAccess, submission_id: str, part: str) -> Answe
         person = select(Enrolment, User, NAME_IN_COURSE).join(User, User.id == Enrolment.user_id)
         enrolment, user, name = session.execute(person.where(Enrolment.id == submission.enrolment_id)).one()
         mask = Mask(enrolment, user) if hides_names(session, exercise.id) else None
-        original = session.scalar(select(Original.source).filter_by(submission_id=submission.id))
-        hand_in, subject = unpacked(original or submission.source), subject_of(exercise.built, part)
+        hand_in, subject = (
+            full_hand_in(session, submission.id, submission.source),
+            subject_of(exercise.built, part),
+        )
         report = session.scalar(select(Result.report).filter_by(id=submission.result_id))
         group, row = (
             group_of(session, exercise, part, submission.id),

@@ -1,14 +1,15 @@
 """The submissions that count at an exercise. Those of staff, and of people who were removed, are left out."""
 
-from sqlalchemy import and_, bindparam, select
+from sqlalchemy import bindparam, select
 
+from grader.services.marking.counting import IS_CURRENT_STUDENT
 from grader.store.models import Enrolment, Submission
 from grader.store.models.marks import Mark
 
 COUNTED = (
     select(Submission.public_id)
     .join_from(Mark, Submission, Submission.id == Mark.submission_id)
-    .join(Enrolment, and_(Enrolment.id == Mark.enrolment_id, Enrolment.removed_at.is_(None)))
-    .where(Mark.exercise_id == bindparam("exercise"), Enrolment.role == "student")
+    .join(Enrolment, Enrolment.id == Mark.enrolment_id)
+    .where(Mark.exercise_id == bindparam("exercise"), IS_CURRENT_STUDENT)
     .order_by(Mark.enrolment_id)
 )

@@ -135,9 +135,9 @@ def test_prose_beside_a_parts_code_or_in_the_wrong_cell_makes_another_answer(cla
         notebook(codes[0]),
         notebook("# md:It adds.", codes[1]),
         notebook(codes[2], "# md:It doubles."),
-        notebook(codes[1]),
+        notebook(codes[1], metadata={"large": "x" * 400_000}),
     )
-    ids = [classroom.submit(classroom.enrol(), each).id for each in works]
+    ids = [classroom.submit(classroom.enrol(), [("work.ipynb", each)]).id for each in works]
     grade_queued()
     one = access(classroom, classroom.instructor)
     for part, following in ("code", [ids[1], ids[3]]), ("why", [ids[3]]):

@@ -10,6 +10,7 @@ from grader.services.marking.decisions import Decision, LineComment
 from grader.services.marking.own_marks import own_marks
 from tests.fixtures.classroom import scoring
 from tests.fixtures.context import at_once, on_both_databases
+from tests.fixtures.marking import RUBRIC
 from tests.fixtures.pages import hidden_fields, soup, text_of
 
 LESSON, QUEUE = "/courses/algebra/exercises/double", "/courses/algebra/second-looks"
@@ -88,3 +89,14 @@ def test_second_looks_are_limited_and_answered_once(hand_marked, monkeypatch):
     work.finish(newer)
     assert "Another submission counts" in own_marks(work.context, room.student, sent).parts[1].why_not_again
     assert len(personal_data.export(work.staff, work.student).records["second_looks"]) == 3
+
+
+def test_a_reply_alone_gives_no_zero_to_a_part_that_is_back_in_the_queue(hand_marked, tab_of):
+    work, room = hand_marked, hand_marked.classroom
+    work.finish(sent := work.submit(4))
+    work.release()
+    look = second_looks.ask(work.context, room.student, sent, "why", "Please.")
+    work.publish(RUBRIC.replace("names the cause", "finds the cause"))
+    tab_of(room.instructor).fill(f"{QUEUE}/{look.id}", adjustment="", reply="We will mark it again.")
+    answered = second_looks.get_look(work.staff, look.id)
+    assert (answered.reply, answered.points_after) == ("We will mark it again.", None)
