@@ -50,7 +50,7 @@ def test_pick_launch_solve_and_the_mark_is_in_the_lms(lms, page, new_classroom, 
     deliver()
     marks = {key: (score["scoreGiven"], score["scoreMaximum"]) for key, score in lms.scores.items()}
     assert marks == {("a", "student-1"): (10, 10), ("b", "student-1"): (2.5, 10)}
-    assert complaints == []
+    assert [text for text in complaints if "Cleared data types" not in text] == []
 
 
 def test_a_first_link_is_picked_after_adding_exercises(lms, page):

@@ -122,7 +122,7 @@ def test_a_client_that_reads_late_gets_every_byte_in_order(site):
 
 
 def test_a_large_download_takes_no_room_however_slowly_it_is_read(site):
-    data = random.Random(0).randbytes(2**23)  # as much as there is room for
+    data = random.Random(0).randbytes(7 * 2**20)  # There is room for it once, as it is uploaded.
     head = site.submitting().decode().replace("POST", "GET", 1)
     token = {"Authorization": head.partition("Authorization: ")[2].strip()}
     address = f"{site.server.url}/api/v1/courses/starter/exercises/large"

@@ -18,8 +18,9 @@ from grader.services.access.names import NAME_IN_COURSE
 from grader.services.core.errors import NotFound
 from grader.services.core.paging import CountedPage, page_within
 from grader.services.exercises.exercises import ExerciseAccess
+from grader.services.exercises.solving import HAS_NO_CASES
 from grader.services.similarity.reports import other_courses
-from grader.store.models import Enrolment, Submission, User
+from grader.store.models import Enrolment, Exercise, Submission, User
 from grader.store.models.similarity import SimilarityReport, SimilarPair
 from grader.store.models.submissions import ORDER_OF_ARRIVAL
 
@@ -51,6 +52,7 @@ class Attempt:
     received_at: datetime
     verdict: Verdict | None
     score: float | None
+    has_no_cases: bool
 
 
 @dataclass(frozen=True)
@@ -119,8 +121,11 @@ def _pairs(session: Session, exercise_id: int, courses: dict[int, CourseAccess])
 def _in_full(session: Session, side: Side) -> SideInFull:
     source = session.scalar(select(Submission.source).filter_by(public_id=side.submission_id))
     attempts = session.execute(
-        select(Submission.public_id, Submission.received_at, Submission.verdict, Submission.score)
+        select(
+            Submission.public_id, Submission.received_at, Submission.verdict, Submission.score, HAS_NO_CASES
+        )
         .filter_by(enrolment_id=side.enrolment_id, exercise_id=side.exercise_id)
+        .join(Exercise, Exercise.id == Submission.exercise_id)
         .order_by(ORDER_OF_ARRIVAL)
     ).all()
     timeline = [Attempt(*row) for row in attempts[-TIMELINE_LENGTH:]]
