@@ -3,6 +3,8 @@ BIN := .venv/bin
 
 .PHONY: serve test test-conda test-oldest lint bench bench-width endurance constraints torch run-env dev-env programs
 .NOTPARALLEL:
+# Without cached bytecode, each of the processes that the tests start would compile grader again.
+unexport PYTHONDONTWRITEBYTECODE
 
 serve: run-env
 	@exec $(BIN)/grader serve $(ARGS)

@@ -116,7 +116,7 @@ class Api:
     def send(self, method, path, body=None, **headers):
         url = self.url + (path if path.startswith("/") else f"/courses/algebra/{path}")
         options = {"headers": self.headers | headers, "timeout": 2 * PATIENCE_SECONDS, "trust_env": False}
-        return httpx.request(method, url, json=body, **options)
+        return httpx.request(method, url, json=body, verify=False, **options)
 
     def __call__(self, path, method="GET", body=None, **headers):
         response = self.send(method, path, body, **headers)

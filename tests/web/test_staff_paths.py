@@ -80,12 +80,13 @@ def test_the_lesson_page_leads_to_a_comment_on_an_earlier_submission(classroom, 
 
 
 def test_an_exercises_pages_link_to_those_that_one_may_open(classroom, tab_of):
+    editing = "authoring/*", "authoring/*/versions"
     for actor, pages in [
-        (classroom.instructor, {"exercises", "authoring", "insight", "regrades"}),
-        (classroom.assistant, {"exercises", "insight"}),
-        (classroom.student, {"exercises"}),
+        (classroom.instructor, {"exercises/*", "insight/*", "similarity/*", "regrades/*", *editing}),
+        (classroom.assistant, {"exercises/*", "insight/*", "similarity/*"}),
+        (classroom.student, {"exercises/*"}),
     ]:
-        tab, addresses = tab_of(actor), {f"{COURSE}/{page}/double" for page in pages}
+        tab, addresses = tab_of(actor), {f"{COURSE}/{page.replace('*', 'double')}" for page in pages}
         for address in addresses:
             links = soup(tab.get(address)).select("nav[aria-label='This exercise'] a")
             assert {link["href"] for link in links} == addresses - {address}

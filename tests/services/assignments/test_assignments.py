@@ -127,9 +127,9 @@ def test_marks_follow_the_time_of_receipt_the_dates_and_extensions(new_classroom
         patch.setattr(submitting, "now", lambda: datetime(2020, 1, 10, 22, 59, 59, 900_000, tzinfo=UTC))
         submit(classroom)
     grade_queued()
-    assert listed(classroom)[0].mark == exercises.OwnMark(20, 0, False)
+    assert listed(classroom)[0].mark == exercises.OwnMark(20, 0, False, is_pending=False)
     assignment = change(classroom, assignment, due_at=due - 2 * DAY)
-    assert listed(classroom)[0].mark == exercises.OwnMark(16, 2, False)
+    assert listed(classroom)[0].mark == exercises.OwnMark(16, 2, False, is_pending=False)
     extend(classroom, assignment, due_at=due - DAY)
     assert listed(classroom)[0].mark.points == 18
     extend(classroom, assignment)

@@ -64,5 +64,5 @@ def test_the_api_page_shows_all_of_the_spec_and_loads_nothing_from_elsewhere(tab
             assert {each["name"] for each in operation.get("parameters", [])} <= names
             assert all(status in shown.get_text() for status in operation["responses"])
     link = " ".join(page.find(id="createLaunchLink").get_text().split())
-    assert "student required string Your id for the student." in link
+    assert "student required string Your id for the student, who" in link
     assert "expires_in integer In seconds. At least 1. At most 3600. Default: 300." in link
