@@ -1,5 +1,9 @@
 """Writes one case's report from its result."""
 
+from collections.abc import Callable
+from functools import lru_cache
+from typing import TypeVar
+
 from grader.engine.comparing.bounds import bounds_in_words
 from grader.engine.comparing.sketching import figures_of
 from grader.engine.comparing.wording import describe
@@ -17,6 +21,8 @@ from grader.engine.model.report import (
 from grader.engine.sandbox.replies import Outcome
 
 _LONGEST_QUOTED_CALL = 60
+_LARGEST_REMEMBERED = 4096  # bytes
+Words = TypeVar("Words")
 
 
 def explain_into(case: CaseReport, outcome: Outcome, code: Listing, limits: Limits, subject: str) -> None:
@@ -42,14 +48,18 @@ def case_report(result: CaseResult, code: Listing, exercise: BuiltExercise) -> C
         report.stdin = stdin_of(draw)
     else:
         report.call = None if is_lab else case.call
-        report.inputs = {name: render(value) for name, value in codec.decode(draw.inputs).items()}
+        report.inputs = dict(_inputs_in_words(draw.inputs))
     if outcome is None:
         report.message = LIMIT_MESSAGES["skipped"]
         return report
     report.printed = outcome.printed
     if outcome.value is not None:
-        got = codec.decode(outcome.value)
-        report.returned = shorten(got, MAX_SHOWN_OUTPUT) if case.is_program else render(got)
+        is_expected = outcome.value == draw.expected
+        got = want if is_expected else codec.decode(outcome.value)
+        if case.is_program:
+            report.returned = shorten(str(got), MAX_SHOWN_OUTPUT)
+        else:
+            report.returned = _stored_in_words(outcome.value) if is_expected else render(got)
         if case.visible:
             report.figures = figures_of(
                 got, None if passed or case.is_open else want, result.difference, case.compare
@@ -83,7 +93,23 @@ def expected_in_words(case: Case, draw: Draw, want: object) -> str | None:
         return bounds_in_words(draw)
     if case.is_program:
         return shorten(str(want), MAX_SHOWN_OUTPUT)
-    return f"raises {case.raises}" if draw.expected is None else render(want)
+    return f"raises {case.raises}" if draw.expected is None else _stored_in_words(draw.expected)
+
+
+def _remembered(in_words: Callable[[bytes], Words]) -> Callable[[bytes], Words]:
+    """Every report repeats the exercise's own values. Large ones are not kept."""
+    cached = lru_cache(maxsize=512)(in_words)
+    return lambda stored: cached(stored) if len(stored) <= _LARGEST_REMEMBERED else in_words(stored)
+
+
+@_remembered
+def _stored_in_words(stored: bytes) -> str:
+    return render(codec.decode(stored))
+
+
+@_remembered
+def _inputs_in_words(stored: bytes) -> tuple[tuple[str, str], ...]:
+    return tuple((name, render(value)) for name, value in codec.decode(stored).items())
 
 
 def stdin_of(draw: Draw) -> str:
